@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "consul_sync/agent.h"
+#include "consul_sync/registrar.h"
+
+namespace consul_sync {
+
+/// The reconciliation logic as a state machine. It has no thread, clock or connection: the caller gives it
+/// the time and performs its requests, so a test can run hours of it in milliseconds.
+class Reconciler final : public Registrar {
+ public:
+  explicit Reconciler(SyncOptions options);
+  ~Reconciler() override;
+
+  Result<> set(Workload workload) override;
+  void remove(const WorkloadId& workload) override;
+  void restored() override;
+  void hold_removals(Duration duration) override;
+  Result<> promote(const WorkloadId& workload) override;
+  Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,
+                      std::string output) override;
+  Result<> enable_maintenance(const WorkloadId& workload, std::string reason) override;
+  Result<> disable_maintenance(const WorkloadId& workload) override;
+  void resync() override;
+  [[nodiscard]] std::vector<ServiceStatus> status() const override;
+  [[nodiscard]] std::vector<ServiceStatus> status(const WorkloadId& workload) const override;
+  [[nodiscard]] std::optional<Error> agent_error() const override;
+
+  /// Performs every request that is due at `now`.
+  void run_due(Agent& agent, TimePoint now);
+
+  /// When there will next be something to do, if nothing is declared before then.
+  [[nodiscard]] TimePoint next_due() const;
+
+  /// Whether the workload's services are all as declared, and those it dropped are gone.
+  [[nodiscard]] bool synced(const WorkloadId& workload) const;
+
+  /// The connection has a new token. The agent syncs each service with the token that registered it,
+  /// so all are written again.
+  void token_changed();
+
+  /// Says whether drift is being watched for, which `resync` then reports; or why it is not.
+  void set_watching(const Result<>& watching);
+
+  /// `run_due` in parts, for a caller that must not hold its lock across the network. A `Request` touches
+  /// only the agent, so other calls may be made while it runs. Its `Completion` hands the outcome back.
+  /// There is no next request until then.
+  using Completion = std::function<void(TimePoint now)>;
+  using Request = std::function<Completion(Agent& agent)>;
+  [[nodiscard]] std::optional<Request> next_request(TimePoint now);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace consul_sync

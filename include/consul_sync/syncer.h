@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "consul_sync/agent.h"
+#include "consul_sync/registrar.h"
+
+namespace consul_sync {
+
+/// Keeps an agent in sync from threads of its own. Any thread may call it. It has no global state and
+/// handles no signal.
+class Syncer final : public Registrar {
+ public:
+  Syncer(std::unique_ptr<Agent> agent, SyncOptions options);
+  /// Returns promptly even if the agent hangs. Services stay registered.
+  ~Syncer() override;
+
+  Result<> set(Workload workload) override;
+  void remove(const WorkloadId& workload) override;
+  void restored() override;
+  void hold_removals(Duration duration) override;
+  Result<> promote(const WorkloadId& workload) override;
+  Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,
+                      std::string output) override;
+  Result<> enable_maintenance(const WorkloadId& workload, std::string reason) override;
+  Result<> disable_maintenance(const WorkloadId& workload) override;
+  void resync() override;
+  [[nodiscard]] std::vector<ServiceStatus> status() const override;
+  [[nodiscard]] std::vector<ServiceStatus> status(const WorkloadId& workload) const override;
+  [[nodiscard]] std::optional<Error> agent_error() const override;
+
+  /// Waits until the agent has confirmed the workload as declared. On `timed_out` the message says what is
+  /// in the way, and syncing goes on.
+  [[nodiscard]] Result<> wait_synced(const WorkloadId& workload, Duration timeout);
+
+  /// Removes the workload and waits until the agent has confirmed that its services are gone.
+  [[nodiscard]] Result<> drain(const WorkloadId& workload, Duration timeout);
+
+ private:
+  class Threads;
+  std::unique_ptr<Threads> threads_;
+};
+
+}  // namespace consul_sync

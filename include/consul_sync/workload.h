@@ -1,0 +1,96 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "consul_sync/check.h"
+#include "consul_sync/proxy.h"
+#include "consul_sync/types.h"
+
+namespace consul_sync {
+
+using Tags = std::vector<std::string>;
+using Meta = std::map<std::string, std::string>;
+
+enum class ServiceKind { typical, connect_proxy, mesh_gateway, terminating_gateway, ingress_gateway, api_gateway };
+
+struct TaggedAddress {
+  std::string address{};
+  int port{};
+  bool operator==(const TaggedAddress&) const = default;
+};
+
+struct Weights {
+  int passing{1};
+  int warning{1};
+  bool operator==(const Weights&) const = default;
+};
+
+struct NamedPort {
+  std::string name{};
+  int port{};
+  bool is_default{};
+  bool operator==(const NamedPort&) const = default;
+};
+
+struct Locality {
+  std::string region{};
+  std::string zone{};
+  bool operator==(const Locality&) const = default;
+};
+
+/// What a service shows while its workload is a canary. An empty part keeps the usual value.
+struct Canary {
+  Tags tags{};
+  Meta meta{};
+  bool operator==(const Canary&) const = default;
+};
+
+/// One service. Whatever is left empty or zero is not sent.
+struct Service {
+  std::string name{};
+  int port{};
+  Tags tags{};
+  std::string address{};  ///< Empty means the node's. IPv6 is written without brackets.
+  Meta meta{};
+  std::vector<Check> checks{};
+  std::map<std::string, TaggedAddress> tagged_addresses{};
+  Weights weights{};
+  bool enable_tag_override{};
+  Boxed<Canary> canary{};
+
+  ServiceKind kind{};
+  Boxed<Proxy> proxy{};
+  bool connect_native{};
+  Boxed<Service> sidecar{};  ///< The agent fills in what this leaves out, and chooses its ID.
+
+  std::string socket_path{};
+  std::vector<NamedPort> ports{};  ///< In place of `port`, from Consul 1.22.
+  Boxed<Locality> locality{};
+  std::string consul_namespace{};
+  std::string partition{};
+
+  /// With the owner, the workload and the name, these three make the service's identity, and so its ID.
+  /// An alias check or a proxy may name another service of the same workload by its key.
+  std::string task{};
+  std::string port_label{};
+  std::string key{};
+  /// Normally left empty. Set it where other programs must know the ID beforehand.
+  ServiceId id{};
+
+  Secret token{};        ///< Used for this service in place of the agent connection's token.
+  std::string origin{};  ///< Where it was declared, for messages: `web.hcl:12:3`.
+
+  bool operator==(const Service&) const = default;
+};
+
+/// Services that come and go together, such as those of one allocation.
+struct Workload {
+  WorkloadId id{};
+  std::vector<Service> services{};
+  bool canary{};
+  bool operator==(const Workload&) const = default;
+};
+
+}  // namespace consul_sync

@@ -1,0 +1,52 @@
+project(
+  'consul-sync', 'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'buildtype=release', 'default_library=static'],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  '-Wshadow', '-Wconversion', '-Wno-sign-conversion', '-Wnon-virtual-dtor',
+  # Designated initializers leave fields out on purpose.
+  '-Wno-missing-field-initializers',
+  language: 'cpp',
+)
+
+# Debian ships these two without a pkg-config file.
+cpp.has_header('tl/expected.hpp', required: true)
+if get_option('tests')
+  cpp.has_header('doctest/doctest.h', required: true)
+endif
+
+threads = dependency('threads')
+fmt = dependency('fmt')
+json = dependency('nlohmann_json')
+xxhash = dependency('libxxhash')
+re2 = dependency('re2')
+openssl = dependency('openssl')
+httplib = dependency('cpp-httplib')
+spdlog = dependency('spdlog')
+cli11 = dependency('CLI11')
+prometheus = dependency('prometheus-cpp-core')
+
+public_headers = include_directories('include')
+base = declare_dependency(include_directories: [public_headers, include_directories('src')], dependencies: fmt)
+
+# Each folder may use only those before it.
+subdir('src/model')
+subdir('src/plan')
+subdir('src/consul')
+subdir('src/sync')
+subdir('src/hcl')
+subdir('src/jobspec')
+subdir('src/definition')
+subdir('src/sidecar')
+subdir('src/cli')
+subdir('mocks')
+
+if get_option('tests')
+  subdir('tests')
+  subdir('examples')
+endif

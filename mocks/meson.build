@@ -1,0 +1,1 @@
+mocks_dep = base

@@ -1,0 +1,1 @@
+hcl_dep = base

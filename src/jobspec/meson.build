@@ -1,0 +1,1 @@
+jobspec_dep = base

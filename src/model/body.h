@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "consul_sync/result.h"
+#include "consul_sync/workload.h"
+
+namespace consul_sync {
+
+/// The JSON for `/v1/agent/service/register`. Unset fields are left out, because an agent refuses a field
+/// that it does not know even when it is empty. Fails on text that is not UTF-8 and on bad `OpaqueJson`.
+Result<std::string> register_body(const Service& service);
+
+/// The JSON for `/v1/agent/check/register`.
+Result<std::string> register_body(const ServiceId& service, const Check& check);
+
+/// The TTL that the agent is given for this check, if it is a TTL check there.
+std::optional<Duration> ttl_of(const Check& check);
+
+}  // namespace consul_sync

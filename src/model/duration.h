@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "consul_sync/types.h"
+
+namespace consul_sync {
+
+/// Go's syntax, which Consul and Nomad use: `1.5h`, `1m30s`, `-5ms`, `0`.
+std::optional<Duration> parse_duration(std::string_view text);
+
+/// As Go prints it: `1m30s`, `1h0m0s`, `500ms`.
+std::string format_duration(Duration duration);
+
+}  // namespace consul_sync

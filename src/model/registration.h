@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "consul_sync/result.h"
+#include "consul_sync/workload.h"
+
+namespace consul_sync {
+
+/// A valid service as the agent is to hold it: it, its sidecar and their checks have IDs and marks.
+struct Registration {
+  WorkloadId workload;
+  Service service;
+};
+
+using Desired = std::map<ServiceId, Registration>;
+
+/// Validates the workload and gives its services their IDs, their marks and, unless it is zero, a lease.
+/// They stay in the order declared.
+Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner, Duration lease = {});
+
+/// The same for several workloads, which must not share an ID of a service or check.
+Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner);
+
+/// The service, and then its sidecar if it has one.
+std::vector<const Service*> with_sidecar(const Service& service);
+std::vector<Service*> with_sidecar(Service& service);
+
+}  // namespace consul_sync

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "consul_sync/workload.h"
+
+namespace consul_sync {
+
+/// One field that differs. Its name and values are users' text, not yet made printable.
+struct FieldChange {
+  using Value = std::variant<std::monostate, bool, std::int64_t, std::string, std::vector<std::string>>;
+
+  std::string field;  ///< `port`, `meta.version`, `checks`, `sidecar.tags`
+  Value before;       ///< `monostate` where it is absent.
+  Value after;
+  bool operator==(const FieldChange&) const = default;
+};
+
+/// A check that keeps its ID and must still be made anew: the agent would keep its old probe running beside
+/// one of another type, and its old status for a new address.
+struct CheckReset {
+  ServiceId service;
+  CheckId check;
+  Check stand_in;  ///< Holds the service's health meanwhile.
+};
+
+// In `Register` and `Update`, the service is what to send, with the status that each check starts in.
+
+struct Register {
+  Service service;
+};
+
+struct Update {
+  Service service;
+  /// Empty if only what the agent does not report has changed (a check's settings, a proxy's config),
+  /// or if the write is forced.
+  std::vector<FieldChange> changes;
+  bool declaration_changed{};  ///< The digest differs. Otherwise this is drift, or forced.
+  bool keep_catalog_tags{};    ///< Another tool may have set the tags.
+  std::vector<CheckReset> resets;
+  std::vector<CheckId> stale_checks;
+};
+
+// In `Remove` and `Evict`, the service is as the agent has it.
+
+struct Remove {
+  Service service;
+  /// Declared services at the same endpoint. Until one is registered, this one carries the traffic.
+  std::vector<ServiceId> successors;
+  /// A declared service whose ID differs in case alone. The catalog drops both, so it is written again.
+  Boxed<Service> case_twin;
+};
+
+/// The removal of an ID that the agent may be unable to address.
+struct Evict {
+  Service service;
+  bool under_way{};  ///< Already critical and waiting to be reaped: nothing is sent.
+};
+
+/// A declared service that cannot be written without touching someone else's.
+struct Conflict {
+  Service service;
+  std::string reason;
+};
+
+using Action = std::variant<Register, Update, Remove, Evict, Conflict>;
+
+const Service& service_of(const Action& action);
+
+}  // namespace consul_sync

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "model/registration.h"
+#include "plan/action.h"
+#include "plan/observed.h"
+#include "plan/ownership.h"
+
+namespace consul_sync {
+
+struct PlanOptions {
+  Ownership ownership;
+  bool prune{true};  ///< Remove our services that are not desired.
+  bool force{};      ///< Write even what is already right.
+};
+
+struct Plan {
+  std::vector<Action> actions;  ///< Writes and conflicts first and removals after, each in order of ID.
+  std::size_t unchanged{};
+};
+
+/// What would make the agent equal to `desired`. Pure: no I/O and no clock.
+Plan plan(const Desired& desired, const Observed& observed, const PlanOptions& options);
+
+/// The action that removes this service, whoever owns it: a `Remove` or an `Evict`.
+Action plan_removal(const Service& registered, const Observed& observed);
+
+}  // namespace consul_sync

@@ -1,0 +1,1 @@
+sync_dep = base

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "consul_sync/agent.h"
+#include "model/registration.h"
+#include "plan/observed.h"
+
+namespace consul_sync {
+
+/// The distinct tokens that services bring with them.
+std::vector<Secret> tokens_of(const Desired& desired);
+
+/// Reads the agent's services and checks: two requests, and two more for each further token, since a token
+/// sees only its own part. A service that only a further token can see is given that token.
+Result<Observed> observe(Agent& agent, const std::vector<Secret>& tokens = {});
+
+/// The node's name: from a check where there is one, which costs no request and needs no `agent:read`.
+Result<NodeName> node_name(Agent& agent, const NodeName& known);
+
+/// The node's part of the catalog. An error says which ACL rule would help.
+Result<CatalogNode> read_catalog(Agent& agent, const NodeName& known);
+
+}  // namespace consul_sync

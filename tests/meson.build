@@ -1,0 +1,16 @@
+subdir('support')
+
+# Each folder adds `name: {'sources': ..., 'dependencies': ...}`, and gets the program `build/tests/name-test`.
+suites = {}
+foreach folder : ['model', 'plan', 'consul', 'sync', 'hcl', 'jobspec', 'definition', 'sidecar', 'cli', 'mocks', 'e2e']
+  subdir(folder)
+endforeach
+
+foreach name, suite : suites
+  program = executable(
+    name + '-test', suite['sources'],
+    dependencies: [doctest_dep] + suite['dependencies'],
+    link_depends: suite.get('runs', []),
+  )
+  test(name, program, timeout: 900)
+endforeach

@@ -1,0 +1,10 @@
+doctest_dep = declare_dependency(
+  link_with: static_library('doctest-main', 'main.cpp'),
+  include_directories: include_directories('..'),
+  compile_args: [
+    '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
+    '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
+    '-DBUILD_DIR="@0@"'.format(meson.project_build_root()),
+  ],
+  dependencies: [base, threads],
+)
