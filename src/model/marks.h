@@ -24,6 +24,7 @@ inline constexpr std::string_view check_note = "[consul-sync]";
 
 /// Consul allows 64. The rest are kept for marks, today's and later ones.
 inline constexpr std::size_t max_user_meta_pairs = 56;
+inline constexpr std::size_t max_value_bytes = 512;
 
 /// The value of a mark, or "".
 std::string_view value_of(const Service& service, const char* key);

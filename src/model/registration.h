@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <string>
 #include <vector>
 
 #include "consul_sync/result.h"
@@ -16,12 +17,18 @@ struct Registration {
 
 using Desired = std::map<ServiceId, Registration>;
 
+/// Consul raises any shorter `DeregisterCriticalServiceAfter` to this.
+inline constexpr Duration shortest_reap_delay = std::chrono::minutes{1};
+
 /// Validates the workload and gives its services their IDs, their marks and, unless it is zero, a lease.
 /// They stay in the order declared.
 Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner, Duration lease = {});
 
 /// The same for several workloads, which must not share an ID of a service or check.
 Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner);
+
+/// An `invalid` error that starts with where the service was declared, if that is known.
+Error invalid(const Service& service, const std::string& message);
 
 /// The service, and then its sidecar if it has one.
 std::vector<const Service*> with_sidecar(const Service& service);

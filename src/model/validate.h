@@ -5,13 +5,26 @@
 #include <string>
 #include <vector>
 
+#include "consul_sync/result.h"
 #include "consul_sync/workload.h"
 
 namespace consul_sync {
 
 /// A rule that a workload breaks, with enough of a path for a file reader to point at the line.
 struct Violation {
-  enum class Field { whole, name, id, port, address, tags, meta, canary_meta, tagged_addresses, weights, proxy };
+  enum class Field {
+    whole,
+    name,
+    id,
+    port,
+    address,
+    tags,
+    meta,
+    canary_meta,
+    tagged_addresses,
+    weights,
+    proxy
+  };
 
   std::size_t service{};  ///< Index into the workload's services.
   bool in_sidecar{};
@@ -23,5 +36,7 @@ struct Violation {
 
 /// Everything that the agent would refuse, or accept and then mishandle.
 std::vector<Violation> validate(const Workload& workload);
+
+Result<> validate(const Owner& owner);
 
 }  // namespace consul_sync

@@ -1,0 +1,166 @@
+#include "model/registration.h"
+
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/body.h"
+#include "model/claims.h"
+#include "model/ids.h"
+#include "model/marks.h"
+#include "model/text.h"
+#include "model/validate.h"
+#include "model/words.h"
+
+namespace consul_sync {
+namespace {
+
+using IdsByKey = std::map<ServiceId, ServiceId>;
+
+Result<> refuse_violations(const Workload& workload) {
+  Error all;
+  for (const auto& violation : validate(workload)) {
+    if (!all.message.empty()) all.message += '\n';
+    all.message += invalid(workload.services[violation.service], violation.message).message;
+  }
+  if (all.message.empty()) return {};
+  return fail(std::move(all));
+}
+
+IdsByKey assign_service_ids(Workload& workload, const Owner& owner) {
+  IdsByKey by_key;
+  for (auto& service : workload.services) {
+    if (service.id.empty()) service.id = hashed_id(owner, workload.id, service);
+    if (!service.key.empty()) by_key.emplace(service.key, service.id);
+    if (service.sidecar) service.sidecar->id = sidecar_id(service.id);
+  }
+  return by_key;
+}
+
+void settle_canary(Service& service, bool is_canary) {
+  auto canary = std::exchange(service.canary, {});
+  if (!is_canary || !canary) return;
+  if (!canary->tags.empty()) service.tags = std::move(canary->tags);
+  if (!canary->meta.empty()) service.meta = std::move(canary->meta);
+}
+
+void link_references(Service& service, const ServiceId& parent, const IdsByKey& by_key) {
+  const auto link = [&](ServiceId& reference) {
+    if (const auto found = by_key.find(reference); found != by_key.end()) reference = found->second;
+  };
+  if (service.proxy) link(service.proxy->destination_service_id);
+  for (auto& check : service.checks) {
+    auto* alias = std::get_if<AliasProbe>(&check.probe);
+    if (alias == nullptr || !alias->node.empty()) continue;
+    link(alias->service);
+    if (alias->service.empty()) alias->service = parent;
+  }
+}
+
+void identify_checks(Service& service) {
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> ranks;
+  for (auto& check : service.checks) {
+    if (check.id.empty()) {
+      check.id = hashed_id(service, check, ranks[{check.name, type_of(check.probe)}]++);
+    } else {
+      check.notes.append(check.notes.empty() ? "" : " ").append(marks::check_note);
+    }
+  }
+}
+
+Check lease_check(const ServiceId& service, Duration lease) {
+  return {.name = "consul-sync lease",
+          .probe = TtlProbe{lease},
+          .initial_status = Health::passing,
+          .notes = "Passes while the consul-sync that registered this service is alive.",
+          .deregister_critical_after = shortest_reap_delay,
+          .id = lease_check_id(service)};
+}
+
+std::string hash_of_tags(const Tags& tags) {
+  auto hash = hash_of({});
+  for (const auto& tag : tags) hash = hash_of({hash, tag});
+  return hash;
+}
+
+Result<> add_marks(Service& service, const Owner& owner) {
+  const auto declared = register_body(service);
+  if (!declared)
+    return fail(
+        invalid(service, fmt::format("service {}: {}", in_quotes(service.name), declared.error().message)));
+  const auto digest = hash_of({*declared});
+  for (auto* part : with_sidecar(service)) {
+    // The agent gives a sidecar its parent's meta, marks and all, only while it has none of its own.
+    if (part != &service && part->meta.empty()) continue;
+    part->meta[marks::source_key] = marks::source;
+    part->meta[marks::owner_key] = owner.str();
+    part->meta[marks::digest_key] = digest;
+    if (part->enable_tag_override) part->meta[marks::tags_key] = hash_of_tags(part->tags);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner, Duration lease) {
+  if (auto valid = validate(owner).and_then([&] { return refuse_violations(workload); }); !valid) {
+    return fail(valid.error());
+  }
+  const auto by_key = assign_service_ids(workload, owner);
+  std::vector<Registration> registrations;
+  registrations.reserve(workload.services.size());
+  for (auto& service : workload.services) {
+    for (auto* part : with_sidecar(service)) {
+      settle_canary(*part, workload.canary);
+      link_references(*part, service.id, by_key);
+      identify_checks(*part);
+      // A sidecar with no checks gets the agent's, of which one mirrors the parent and so its lease.
+      if (lease > Duration::zero() && (part == &service || !part->checks.empty())) {
+        part->checks.push_back(lease_check(part->id, lease));
+      }
+    }
+    if (auto marked = add_marks(service, owner); !marked) return fail(marked.error());
+    registrations.push_back({workload.id, std::move(service)});
+  }
+  return registrations;
+}
+
+Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner) {
+  Desired desired;
+  Claims claims;
+  for (auto& workload : workloads) {
+    auto registrations = resolve(std::move(workload), owner);
+    if (!registrations) return fail(registrations.error());
+    for (auto& registration : *registrations) {
+      if (auto free = claims.check(registration); !free) return fail(free.error());
+      claims.add(registration);
+      const auto id = registration.service.id;
+      if (const auto earlier = desired.find(id); earlier != desired.end()) {
+        return fail(
+            invalid(registration.service,
+                    fmt::format("service {} is declared twice; the first is at {}",
+                                describe(registration.service), printable(earlier->second.service.origin))));
+      }
+      desired.emplace(id, std::move(registration));
+    }
+  }
+  return desired;
+}
+
+Error invalid(const Service& service, const std::string& message) {
+  return {Error::Kind::invalid,
+          service.origin.empty() ? message : printable(service.origin) + ": " + message};
+}
+
+std::vector<const Service*> with_sidecar(const Service& service) {
+  if (service.sidecar) return {&service, &*service.sidecar};
+  return {&service};
+}
+
+std::vector<Service*> with_sidecar(Service& service) {
+  if (service.sidecar) return {&service, &*service.sidecar};
+  return {&service};
+}
+
+}  // namespace consul_sync
