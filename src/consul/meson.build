@@ -1,3 +1,8 @@
 consul_needs = [model_dep, httplib, openssl, threads]
-consul_lib = static_library('consul', files('status.cpp'), dependencies: consul_needs)
+consul_lib = static_library(
+  'consul',
+  files('config.cpp', 'credentials.cpp', 'endpoint.cpp', 'http.cpp', 'http_agent.cpp', 'replies.cpp', 'session.cpp',
+        'status.cpp', 'tls.cpp', 'watchdog.cpp'),
+  dependencies: consul_needs,
+)
 consul_dep = declare_dependency(link_with: consul_lib, dependencies: consul_needs)

@@ -7,7 +7,7 @@
 namespace consul_sync::consul {
 namespace {
 
-// Agents before 1.11 say this with a 500.
+// Older agents say this with a 500.
 bool says_unknown(std::string_view body) {
   return body.starts_with("Unknown service") || body.starts_with("Unknown check");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,5 +14,10 @@ std::optional<Duration> parse_duration(std::string_view text);
 
 /// As Go prints it: `1m30s`, `1h0m0s`, `500ms`.
 std::string format_duration(Duration duration);
+
+/// `start + wait`, where a wait too long to add means never.
+inline TimePoint after(TimePoint start, Duration wait) {
+  return wait >= TimePoint::max() - std::max(start, TimePoint{}) ? TimePoint::max() : start + wait;
+}
 
 }  // namespace consul_sync

@@ -12,6 +12,7 @@ constexpr std::string_view base32_alphabet = "abcdefghijklmnopqrstuvwxyz234567";
 constexpr std::size_t hash_length = 26;
 constexpr auto service_id_prefix = "_sync-task-";
 constexpr auto check_id_prefix = "_sync-check-";
+constexpr std::string_view sidecar_suffix = "-sidecar-proxy";
 
 std::string base32(const XXH128_canonical_t& hash) {
   std::string out;
@@ -66,7 +67,12 @@ bool is_hashed(const ServiceId& id) { return is_hash_after(service_id_prefix, id
 
 bool is_hashed(const CheckId& id) { return is_hash_after(check_id_prefix, id.str()); }
 
-ServiceId sidecar_id(const ServiceId& parent) { return parent.str() + "-sidecar-proxy"; }
+ServiceId sidecar_id(const ServiceId& parent) { return parent.str() + std::string{sidecar_suffix}; }
+
+std::optional<ServiceId> parent_of_sidecar(const ServiceId& id) {
+  if (!id.str().ends_with(sidecar_suffix)) return {};
+  return id.str().substr(0, id.str().size() - sidecar_suffix.size());
+}
 
 CheckId maintenance_check_id(const ServiceId& service) { return "_service_maintenance:" + service.str(); }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,7 @@ bool is_hashed(const CheckId& id);
 
 // IDs that the agent chooses.
 ServiceId sidecar_id(const ServiceId& parent);
+std::optional<ServiceId> parent_of_sidecar(const ServiceId& id);
 CheckId maintenance_check_id(const ServiceId& service);
 /// `service:ID` for a service's only check; otherwise `service:ID:1` for the one at index 0, and so on.
 CheckId default_check_id(const ServiceId& service, std::size_t index, std::size_t count);

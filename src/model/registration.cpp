@@ -148,6 +148,13 @@ Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner)
   return desired;
 }
 
+const Registration* find_holder(const Desired& desired, const ServiceId& id) {
+  if (const auto found = desired.find(id); found != desired.end()) return &found->second;
+  const auto parent = parent_of_sidecar(id);
+  const auto found = parent ? desired.find(*parent) : desired.end();
+  return found != desired.end() && found->second.service.sidecar ? &found->second : nullptr;
+}
+
 Error invalid(const Service& service, const std::string& message) {
   return {Error::Kind::invalid,
           service.origin.empty() ? message : printable(service.origin) + ": " + message};

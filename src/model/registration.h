@@ -27,6 +27,9 @@ Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
 /// The same for several workloads, which must not share an ID of a service or check.
 Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner);
 
+/// The registration whose service, or whose sidecar, has this ID.
+const Registration* find_holder(const Desired& desired, const ServiceId& id);
+
 /// An `invalid` error that starts with where the service was declared, if that is known.
 Error invalid(const Service& service, const std::string& message);
 

@@ -23,15 +23,17 @@ struct FieldChange {
 /// A check that keeps its ID and must still be made anew: the agent would keep its old probe running beside
 /// one of another type, and its old status for a new address.
 struct CheckReset {
-  ServiceId service;
+  ServiceId service;  ///< Where the check is now, which may be another service of ours.
   CheckId check;
-  Check stand_in;  ///< Holds the service's health meanwhile.
+  Check stand_in;        ///< Holds that service's health meanwhile.
+  bool keep_stand_in{};  ///< That service is leaving, and must not look healthier until it has.
 };
 
 // In `Register` and `Update`, the service is what to send, with the status that each check starts in.
 
 struct Register {
   Service service;
+  std::vector<CheckReset> resets;
 };
 
 struct Update {

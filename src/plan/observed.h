@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <map>
+#include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "consul_sync/workload.h"
@@ -13,6 +16,8 @@ class Observed {
  public:
   Observed() = default;
   Observed(std::vector<Service> services, std::vector<CheckState> checks);
+  Observed(Observed&&) = default;
+  Observed& operator=(Observed&&) = default;
 
   [[nodiscard]] const std::map<ServiceId, Service>& services() const { return services_; }
   [[nodiscard]] const Service* find(const ServiceId& id) const;
@@ -32,16 +37,25 @@ class Observed {
 
   void put(Service service);
   void put(CheckState check);
+  /// With its checks.
   void erase(const ServiceId& id);
   void erase_check(const CheckId& id);
 
  private:
+  /// Keyed by a hash, which keeps it small; a look-up checks what it finds.
+  using Index = std::set<std::pair<std::size_t, const Service*>>;
+
+  void unindex(const Service& service);
+
   std::map<ServiceId, Service> services_;
   std::map<ServiceId, std::vector<CheckState>> checks_;
   std::map<CheckId, ServiceId> service_of_check_;
-  std::multimap<std::string, ServiceId> by_endpoint_;
-  std::multimap<std::string, ServiceId> by_lowercase_id_;
+  Index by_endpoint_;
+  Index by_lowercase_id_;
   NodeName node_;
 };
+
+/// Whether two services have one name, address and port, and so stand for one instance.
+bool same_endpoint(const Service& a, const Service& b);
 
 }  // namespace consul_sync

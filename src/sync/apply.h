@@ -4,13 +4,9 @@
 
 #include "consul_sync/agent.h"
 #include "plan/plan.h"
+#include "sync/execute.h"
 
 namespace consul_sync {
-
-enum class Outcome {
-  done,
-  evicting,  ///< Critical now, and Consul reaps it within about 90 seconds.
-};
 
 /// Called once for each action. An error's message names the service and says what to do.
 using ActionReport = std::function<void(const Action& action, const Result<Outcome>& result)>;

@@ -18,6 +18,9 @@ Result<Observed> observe(Agent& agent, const std::vector<Secret>& tokens = {});
 /// The node's name: from a check where there is one, which costs no request and needs no `agent:read`.
 Result<NodeName> node_name(Agent& agent, const NodeName& known);
 
+/// Adds the ACL rule that would help, to an error from the catalog that may come from the lack of it.
+Error explain_hidden(Error error, const NodeName& node);
+
 /// The node's part of the catalog. An error says which ACL rule would help.
 Result<CatalogNode> read_catalog(Agent& agent, const NodeName& known);
 

@@ -1,0 +1,61 @@
+#include <cstdlib>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "consul/session.h"
+#include "consul_sync/connect.h"
+#include "model/text.h"
+
+namespace consul_sync {
+namespace {
+
+// Consul takes a value that it cannot parse for false, which would turn verification off on a typo.
+Result<> read_switch(const AgentConfig::Environment& environment, const std::string& name, bool& setting) {
+  const auto text = environment(name).value_or("");
+  const auto word = lowercase(text);
+  if (word == "true" || word == "t" || word == "1") {
+    setting = true;
+  } else if (word == "false" || word == "f" || word == "0") {
+    setting = false;
+  } else if (!word.empty()) {
+    return fail(Error::Kind::invalid,
+                fmt::format("{} is {}; set it to true or false", name, in_quotes(text)));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<AgentConfig> AgentConfig::from_env() {
+  return from_env([](const std::string& name) -> std::optional<std::string> {
+    const char* value = std::getenv(name.c_str());
+    if (value == nullptr) return {};
+    return value;
+  });
+}
+
+Result<AgentConfig> AgentConfig::from_env(const Environment& environment) {
+  const auto variable = [&](const char* name) { return environment(name).value_or(""); };
+  AgentConfig config{.token = Secret{variable("CONSUL_HTTP_TOKEN")},
+                     .token_file = variable("CONSUL_HTTP_TOKEN_FILE"),
+                     .basic_auth = Secret{variable("CONSUL_HTTP_AUTH")},
+                     .ca_file = variable("CONSUL_CACERT"),
+                     .ca_path = variable("CONSUL_CAPATH"),
+                     .client_cert = variable("CONSUL_CLIENT_CERT"),
+                     .client_key = variable("CONSUL_CLIENT_KEY"),
+                     .tls_server_name = variable("CONSUL_TLS_SERVER_NAME"),
+                     .consul_namespace = variable("CONSUL_NAMESPACE"),
+                     .partition = variable("CONSUL_PARTITION")};
+  if (auto given = variable("CONSUL_HTTP_ADDR"); !given.empty()) config.address = std::move(given);
+  return read_switch(environment, "CONSUL_HTTP_SSL", config.use_tls)
+      .and_then([&] { return read_switch(environment, "CONSUL_HTTP_SSL_VERIFY", config.verify_tls); })
+      .map([&] { return std::move(config); });
+}
+
+Result<> AgentConfig::validate() const {
+  if (const auto loaded = consul::Session{*this}.reload(); !loaded) return fail(loaded.error());
+  return {};
+}
+
+}  // namespace consul_sync

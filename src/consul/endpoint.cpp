@@ -1,0 +1,96 @@
+#include "consul/endpoint.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fmt/format.h>
+#include <sys/un.h>
+
+#include "model/text.h"
+
+namespace consul_sync::consul {
+namespace {
+
+bool is_unreserved(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' || c == '_' ||
+         c == '.' || c == '~';
+}
+
+bool consists_of(std::string_view text, std::string_view besides_unreserved) {
+  return std::ranges::all_of(
+      text, [&](char c) { return is_unreserved(c) || besides_unreserved.find(c) != std::string_view::npos; });
+}
+
+// Returns what is wrong, or "".
+std::string_view read_authority(std::string_view authority, Endpoint& endpoint) {
+  const auto colon = authority.rfind(':');
+  const bool has_port = colon != std::string_view::npos && !authority.ends_with(']');
+  auto host = has_port ? authority.substr(0, colon) : authority;
+  const bool bracketed = host.starts_with('[') && host.ends_with(']');
+  if (bracketed) host = host.substr(1, host.size() - 2);
+  if (!consists_of(host, bracketed ? ":%" : ""))
+    return "its host is not a name, an IPv4 address or an IPv6 address in brackets";
+  if (host.empty() && !has_port) return "it has no host";
+  endpoint.host = host.empty() ? "127.0.0.1" : host;
+  endpoint.port = endpoint.scheme == Endpoint::Scheme::https ? 443 : 80;
+  if (!has_port) return "";
+  const auto digits = authority.substr(colon + 1);
+  const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), endpoint.port);
+  const bool valid =
+      problem == std::errc{} && end == digits.end() && endpoint.port >= 1 && endpoint.port <= 65535;
+  return valid ? "" : "its port is not a number from 1 to 65535";
+}
+
+}  // namespace
+
+std::string Endpoint::str() const {
+  if (scheme == Scheme::unix_socket) return "unix://" + printable(host);
+  return fmt::format("{}://{}{}", scheme == Scheme::https ? "https" : "http", host_and_port(host, port),
+                     prefix);
+}
+
+Result<Endpoint> parse_endpoint(std::string_view address, bool use_tls) {
+  const auto refuse = [&](std::string_view reason) {
+    // Such an address may hold a password or a token.
+    const bool may_hold_secret = address.find_first_of("@?") != std::string_view::npos;
+    return fail(
+        Error::Kind::invalid,
+        fmt::format("cannot use the Consul address{}: {}; write host:port, https://host:port or unix:///path",
+                    may_hold_secret ? "" : " " + in_quotes(address), reason));
+  };
+  const auto separator = address.find("://");
+  const auto scheme = separator == std::string_view::npos ? "http" : address.substr(0, separator);
+  const auto rest = separator == std::string_view::npos ? address : address.substr(separator + 3);
+
+  if (scheme == "unix") {
+    if (rest.empty() || rest.size() >= sizeof(sockaddr_un::sun_path))
+      return refuse("its path is empty or too long for a socket");
+    return Endpoint{.scheme = Endpoint::Scheme::unix_socket, .host = std::string{rest}};
+  }
+  if (scheme != "http" && scheme != "https") return refuse("its scheme is unknown");
+
+  Endpoint endpoint{.scheme =
+                        use_tls || scheme == "https" ? Endpoint::Scheme::https : Endpoint::Scheme::http};
+  const auto authority = rest.substr(0, rest.find('/'));
+  if (const auto problem = read_authority(authority, endpoint); !problem.empty()) return refuse(problem);
+  const auto path = rest.substr(authority.size());
+  if (!consists_of(path, "/%")) return refuse("its path holds a character that needs escaping");
+  endpoint.prefix = path.substr(0, path.find_last_not_of('/') + 1);
+  return endpoint;
+}
+
+std::string escape(std::string_view text) {
+  // Dots alone would make a dot segment, which a proxy on the way might resolve.
+  const bool only_dots = text.find_first_not_of('.') == std::string_view::npos;
+  std::string escaped;
+  for (const char c : text) {
+    if (is_unreserved(c) && !only_dots) {
+      escaped += c;
+    } else {
+      escaped += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return escaped;
+}
+
+}  // namespace consul_sync::consul

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "consul/credentials.h"
+#include "consul/endpoint.h"
+#include "consul/watchdog.h"
+
+namespace httplib {
+class ClientImpl;
+}
+
+namespace consul_sync::consul {
+
+struct HttpRequest {
+  enum class Method { get, put };
+
+  Method method{};
+  std::string target;  ///< Already escaped; it is sent as it is.
+  std::string body;
+  Secret token;
+  Duration timeout{};
+};
+
+struct HttpReply {
+  int status{};
+  std::string body;
+  std::string index;  ///< `X-Consul-Index`
+};
+
+/// One kept-alive connection, reopened as needed. It follows no redirect and retries nothing.
+/// This is the only code that knows cpp-httplib.
+class HttpConnection {
+ public:
+  /// Connects at the first request. The watchdog must outlive the connection.
+  static Result<std::unique_ptr<HttpConnection>> open(const Endpoint& endpoint, const AgentConfig& config,
+                                                      const Credentials::Tls& tls, Watchdog& watchdog);
+  HttpConnection(Endpoint endpoint, std::size_t max_reply_bytes, Watchdog& watchdog);
+  ~HttpConnection();
+
+  /// Any status is a reply; an error means that none came.
+  Result<HttpReply> send(HttpRequest request);
+
+ private:
+  Result<> make_tls_client(const AgentConfig& config, const Credentials::Tls& tls);
+  void configure_client(const AgentConfig& config);
+
+  Endpoint endpoint_;
+  std::size_t max_reply_bytes_;
+  Watchdog& watchdog_;
+  std::string certificate_rejection_;
+  std::unique_ptr<httplib::ClientImpl> client_;
+};
+
+}  // namespace consul_sync::consul

@@ -1,0 +1,147 @@
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "consul/replies.h"
+#include "consul/session.h"
+#include "consul/status.h"
+#include "consul_sync/connect.h"
+#include "model/body.h"
+
+namespace consul_sync {
+namespace consul {
+namespace {
+
+using Method = HttpRequest::Method;
+
+class HttpAgent final : public Agent {
+ public:
+  explicit HttpAgent(AgentConfig config) : session_(std::move(config)) {}
+
+  Result<std::vector<Service>> services(const Secret& token) override {
+    return read("/v1/agent/services", token, parse_services);
+  }
+
+  Result<std::vector<CheckState>> checks(const Secret& token) override {
+    return read("/v1/agent/checks", token, parse_checks);
+  }
+
+  // Never with `replace-existing-checks`, which would end maintenance mode and remove other parties' checks.
+  Result<> register_service(const Service& service) override {
+    return register_body(service).and_then([&](std::string body) {
+      return write("/v1/agent/service/register", service.token, std::move(body));
+    });
+  }
+
+  Result<> register_check(const ServiceId& service, const Check& check, const Secret& token) override {
+    return register_body(service, check).and_then([&](std::string body) {
+      return write("/v1/agent/check/register", token, std::move(body));
+    });
+  }
+
+  Result<> deregister_service(const ServiceId& id, const Secret& token) override {
+    return write("/v1/agent/service/deregister/" + escape(id.str()), token, {}, interpret_removal);
+  }
+
+  Result<> deregister_check(const CheckId& id, const Secret& token) override {
+    return write("/v1/agent/check/deregister/" + escape(id.str()), token, {}, interpret_removal);
+  }
+
+  Result<> update_ttl(const CheckId& id, Health health, const std::string& output,
+                      const Secret& token) override {
+    return write("/v1/agent/check/update/" + escape(id.str()), token, ttl_update_body(health, output));
+  }
+
+  Result<> set_maintenance(const ServiceId& id, const std::optional<std::string>& reason,
+                           const Secret& token) override {
+    const auto query = reason ? "?enable=true&reason=" + escape(*reason) : "?enable=false";
+    return write("/v1/agent/service/maintenance/" + escape(id.str()) + query, token, {});
+  }
+
+  Result<NodeName> node_name() override { return read("/v1/agent/self", {}, parse_node_name); }
+
+  Result<CatalogNode> catalog(const NodeName& node) override {
+    auto node_services = read(path_of(Watch::Topic::services, node), {}, parse_catalog_services);
+    if (!node_services) return fail(node_services.error());
+    auto node_checks = read(path_of(Watch::Topic::checks, node), {}, parse_catalog_checks);
+    if (!node_checks) return fail(node_checks.error());
+    return CatalogNode{std::move(*node_services), std::move(*node_checks)};
+  }
+
+  // Only the index matters: the filter matches nothing, which keeps the reply small, and any server may
+  // answer.
+  Result<std::uint64_t> watch(const Watch& query) override {
+    const bool of_services = query.topic == Watch::Topic::services;
+    const auto target =
+        fmt::format("{}?stale&index={}&wait={}ms&filter={}", path_of(query.topic, query.node), query.index,
+                    std::chrono::ceil<std::chrono::milliseconds>(query.wait).count(),
+                    escape(of_services ? R"(ID == "")" : R"(CheckID == "")"));
+    // The agent adds up to a sixteenth to the wait.
+    const auto reply =
+        get({.method = Method::get, .target = target, .timeout = query.wait + query.wait / 16});
+    if (!reply) return fail(reply.error());
+    if (of_services) {
+      if (const auto node = parse_catalog_services(reply->body); !node) return fail(node.error());
+    }
+    std::uint64_t index = 0;
+    if (std::from_chars(reply->index.data(), reply->index.data() + reply->index.size(), index).ec !=
+        std::errc{}) {
+      return fail(Error::Kind::garbled, "the reply has no X-Consul-Index");
+    }
+    return std::max<std::uint64_t>(index, 1);
+  }
+
+  Result<bool> reload_credentials() override { return session_.reload(); }
+
+  [[nodiscard]] std::unique_ptr<Agent> another_connection() const override {
+    return connect(session_.config());
+  }
+
+  void cancel() override { session_.cancel(); }
+
+ private:
+  static std::string path_of(Watch::Topic topic, const NodeName& node) {
+    return (topic == Watch::Topic::services ? "/v1/catalog/node-services/" : "/v1/health/node/") +
+           escape(node.str());
+  }
+
+  Result<HttpReply> get(HttpRequest request) {
+    auto reply = session_.send(std::move(request));
+    if (!reply) return reply;
+    if (auto status = interpret(reply->status, reply->body); !status)
+      return fail(with_address(status.error()));
+    return reply;
+  }
+
+  template <class T>
+  Result<T> read(std::string target, const Secret& token, Result<T> (*parse)(std::string_view)) {
+    const auto reply = get({.method = Method::get, .target = std::move(target), .token = token});
+    if (!reply) return fail(reply.error());
+    return parse(reply->body).map_error([&](const Error& error) { return with_address(error); });
+  }
+
+  Result<> write(std::string target, const Secret& token, std::string body,
+                 Result<> (*meaning)(int, std::string_view) = interpret) {
+    const auto reply = session_.send({Method::put, std::move(target), std::move(body), token});
+    if (!reply) return fail(reply.error());
+    return meaning(reply->status, reply->body);
+  }
+
+  // A read that fails is most often a read of the wrong place.
+  [[nodiscard]] Error with_address(const Error& error) const {
+    return {error.kind, fmt::format("{} (at {})", error.message, session_.address())};
+  }
+
+  Session session_;
+};
+
+}  // namespace
+}  // namespace consul
+
+std::unique_ptr<Agent> connect(AgentConfig config) {
+  return std::make_unique<consul::HttpAgent>(std::move(config));
+}
+
+}  // namespace consul_sync

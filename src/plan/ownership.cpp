@@ -1,0 +1,28 @@
+#include "plan/ownership.h"
+
+#include <algorithm>
+
+#include "model/ids.h"
+#include "model/marks.h"
+
+namespace consul_sync {
+
+bool Ownership::owns(const Service& registered) const {
+  const auto mark = marks::value_of(registered, marks::owner_key);
+  const auto is_the_mark = [&](const Owner& candidate) { return candidate.str() == mark; };
+  return !mark.empty() && (is_the_mark(owner) || std::ranges::any_of(adopt_from, is_the_mark));
+}
+
+bool Ownership::may_overwrite(const Service& registered) const {
+  return owns(registered) || (adopt && !marks::owner_of(registered));
+}
+
+bool Ownership::owns(const CheckState& check, const Service& registered) const {
+  if (marks::is_marked(check)) return true;
+  // The agent makes two checks for a sidecar that declares none, and they cannot carry a mark.
+  const bool made_for_sidecar =
+      registered.kind == ServiceKind::connect_proxy && check.name.starts_with("Connect Sidecar ");
+  return (adopt || made_for_sidecar) && is_default_check_id(check.id, registered.id);
+}
+
+}  // namespace consul_sync

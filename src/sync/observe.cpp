@@ -1,0 +1,82 @@
+#include "sync/observe.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/text.h"
+
+namespace consul_sync {
+namespace {
+
+Error unreadable(Error error) {
+  if (error.kind == Error::Kind::unreachable || error.kind == Error::Kind::invalid) return error;
+  error.message = "cannot list the agent's services: " + error.message;
+  if (error.kind == Error::Kind::denied)
+    error.message += "; check the token (CONSUL_HTTP_TOKEN or CONSUL_HTTP_TOKEN_FILE)";
+  return error;
+}
+
+Result<> read_into(Observed& observed, Agent& agent, const Secret& token) {
+  auto services = agent.services(token);
+  if (!services) return fail(services.error());
+  auto checks = agent.checks(token);
+  if (!checks) return fail(checks.error());
+  for (auto& service : *services) {
+    service.token = token;
+    if (observed.find(service.id) == nullptr) observed.put(std::move(service));
+  }
+  for (auto& check : *checks) observed.put(std::move(check));
+  return {};
+}
+
+}  // namespace
+
+std::vector<Secret> tokens_of(const Desired& desired) {
+  std::vector<Secret> tokens;
+  for (const auto& [id, registration] : desired) {
+    const auto& token = registration.service.token;
+    if (!token.empty() && std::ranges::find(tokens, token) == tokens.end()) tokens.push_back(token);
+  }
+  return tokens;
+}
+
+Result<Observed> observe(Agent& agent, const std::vector<Secret>& tokens) {
+  Observed observed;
+  if (auto read = read_into(observed, agent, {}); !read) return fail(unreadable(read.error()));
+  for (const auto& token : tokens) {
+    // A service whose own token is no good fails alone, when it is written.
+    const auto read = read_into(observed, agent, token);
+    if (!read && read.error().kind != Error::Kind::denied) return fail(unreadable(read.error()));
+  }
+  return observed;
+}
+
+Result<NodeName> node_name(Agent& agent, const NodeName& known) {
+  if (!known.empty()) return known;
+  return agent.node_name().map_error([](Error error) {
+    if (error.kind != Error::Kind::denied) return error;
+    error.message =
+        R"(cannot learn the node's name, since there is no check to tell it; the token needs the rules )"
+        R"(agent "NODE" { policy = "read" } and node "NODE" { policy = "read" })";
+    return error;
+  });
+}
+
+Error explain_hidden(Error error, const NodeName& node) {
+  if (error.kind != Error::Kind::not_found && error.kind != Error::Kind::denied) return error;
+  error.message = fmt::format(
+      R"(the catalog does not show node {0}; if ACLs are on, the token needs node:read, with the rule )"
+      R"(node {0} {{ policy = "read" }})",
+      in_quotes(node.str()));
+  return error;
+}
+
+Result<CatalogNode> read_catalog(Agent& agent, const NodeName& known) {
+  return node_name(agent, known).and_then([&](const NodeName& node) {
+    return agent.catalog(node).map_error([&](const Error& error) { return explain_hidden(error, node); });
+  });
+}
+
+}  // namespace consul_sync
