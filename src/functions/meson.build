@@ -1,0 +1,1 @@
+functions_dep = hcl_dep

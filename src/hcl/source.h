@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace consul_sync::hcl {
+
+class Source;
+
+/// Bytes of a source, which must outlive it. The default is "nowhere".
+struct Range {
+  const Source* source{};
+  std::uint32_t begin{};
+  std::uint32_t end{};
+
+  [[nodiscard]] std::string_view text() const;
+  [[nodiscard]] Range through(Range last) const { return {source, begin, last.end}; }
+  bool operator==(const Range&) const = default;
+};
+
+/// Both count from 1, and the column counts characters.
+struct Position {
+  std::size_t line{1};
+  std::size_t column{1};
+  bool operator==(const Position&) const = default;
+};
+
+/// `file:line:column`, or "" for nowhere.
+std::string to_string(Range range);
+
+using SourcePtr = std::shared_ptr<Source>;
+
+/// A named text. A byte-order mark is dropped and CRLF becomes LF; size and encoding are judged by the
+/// parsers.
+class Source : public std::enable_shared_from_this<Source> {
+ public:
+  /// Diagnostics never quote a line that holds one of `secret_words` (given in lower case, matched in any),
+  /// nor a value that runs on from such a line. That holds for syntax errors too.
+  static SourcePtr make(std::string name, std::string text, std::vector<std::string> secret_words = {});
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] std::string_view text() const { return text_; }
+  [[nodiscard]] Range range(std::size_t begin, std::size_t end) const;
+  [[nodiscard]] Position position(std::size_t offset) const;
+  /// The line that holds `offset`, without its newline.
+  [[nodiscard]] Range line(std::size_t offset) const;
+
+  /// Keeps every line that `secret` touches out of diagnostics, even out of those already made.
+  void conceal(Range secret) { secrets_.push_back(secret); }
+  [[nodiscard]] bool may_quote(Range whole_line) const;
+
+ private:
+  Source(std::string name, std::string text, std::vector<std::string> secret_words);
+
+  [[nodiscard]] std::size_t line_index(std::size_t offset) const;
+  [[nodiscard]] bool has_secret_word(std::string_view passage) const;
+
+  std::string name_;
+  std::string text_;
+  std::vector<std::uint32_t> line_starts_;
+  std::vector<std::string> secret_words_;
+  std::vector<Range> secrets_;
+};
+
+}  // namespace consul_sync::hcl

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace consul_sync::hcl {
+
+/// The type of a value, or a constraint on one. Cheap to copy.
+class Type {
+ public:
+  enum class Kind { any, boolean, number, string, list, set, tuple, map, object };
+
+  Type() = default;  ///< `any`
+  static Type boolean() { return Type{Kind::boolean}; }
+  static Type number() { return Type{Kind::number}; }
+  static Type string() { return Type{Kind::string}; }
+  static Type list(Type element) { return collection(Kind::list, std::move(element)); }
+  static Type set(Type element) { return collection(Kind::set, std::move(element)); }
+  static Type map(Type element) { return collection(Kind::map, std::move(element)); }
+  static Type collection(Kind kind, Type element);
+  static Type tuple(std::vector<Type> members);
+  /// `names` are sorted and distinct, one for each member.
+  static Type object(std::vector<std::string> names, std::vector<Type> members);
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  /// Of a list, set or map.
+  [[nodiscard]] const Type& element() const { return members().front(); }
+  /// Of a tuple or object.
+  [[nodiscard]] std::span<const Type> members() const;
+  [[nodiscard]] std::span<const std::string> names() const;
+
+  bool operator==(const Type& other) const;
+
+ private:
+  struct Parts;
+
+  explicit Type(Kind kind, std::shared_ptr<const Parts> parts = {}) : kind_(kind), parts_(std::move(parts)) {}
+
+  Kind kind_{Kind::any};
+  std::shared_ptr<const Parts> parts_;
+};
+
+using Kind = Type::Kind;
+
+constexpr bool is_primitive(Kind kind) {
+  return kind == Kind::boolean || kind == Kind::number || kind == Kind::string;
+}
+constexpr bool is_sequence(Kind kind) {
+  return kind == Kind::list || kind == Kind::set || kind == Kind::tuple;
+}
+constexpr bool is_mapping(Kind kind) { return kind == Kind::map || kind == Kind::object; }
+
+/// As it is written: `list(string)`.
+std::string to_string(const Type& type);
+
+/// For messages: "a list".
+std::string describe(Kind kind);
+
+}  // namespace consul_sync::hcl
