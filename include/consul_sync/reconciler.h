@@ -9,6 +9,8 @@
 
 namespace consul_sync {
 
+class Engine;
+
 /// The reconciliation logic as a state machine. It has no thread, clock or connection: the caller gives it
 /// the time and performs its requests, so a test can run hours of it in milliseconds.
 class Reconciler final : public Registrar {
@@ -36,8 +38,12 @@ class Reconciler final : public Registrar {
   /// When there will next be something to do, if nothing is declared before then.
   [[nodiscard]] TimePoint next_due() const;
 
-  /// Whether the workload's services are all as declared, and those it dropped are gone.
-  [[nodiscard]] bool synced(const WorkloadId& workload) const;
+  /// Succeeds if the workload's services are all as declared, and those it dropped are gone. Otherwise it
+  /// says what is in the way: as `invalid` if the last `set` was refused, or else as `timed_out`.
+  [[nodiscard]] Result<> synced(const WorkloadId& workload) const;
+
+  /// The agent's node, once a check has shown it.
+  [[nodiscard]] NodeName node() const;
 
   /// The connection has a new token. The agent syncs each service with the token that registered it,
   /// so all are written again.
@@ -54,8 +60,7 @@ class Reconciler final : public Registrar {
   [[nodiscard]] std::optional<Request> next_request(TimePoint now);
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Engine> engine_;
 };
 
 }  // namespace consul_sync

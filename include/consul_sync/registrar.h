@@ -49,8 +49,8 @@ struct ServiceStatus {
   ServiceId id{};
   std::string name{};
   SyncState state{};
-  bool leaving{};                ///< No longer declared, and not yet gone from the agent.
-  std::optional<Error> error{};  ///< Set while failing.
+  bool leaving{};                    ///< No longer declared, and not yet gone from the agent.
+  std::optional<Error> error{};      ///< Set while failing.
   std::vector<CheckState> checks{};  ///< As last seen, with maintenance and other parties' checks.
   Health health{Health::critical};   ///< The worst of the checks; critical while unregistered.
 };
@@ -88,7 +88,8 @@ class Registrar {
   virtual Result<> set(Workload workload) = 0;
   virtual void remove(const WorkloadId& workload) = 0;
 
-  /// Everything is declared: what an earlier run left on the agent may now be removed.
+  /// Everything is declared: what an earlier run left on the agent may now be removed. That still waits while
+  /// a workload has only ever been refused, until it is accepted or removed, since its services would go too.
   virtual void restored() = 0;
 
   /// Removes no service for this long, so that services can move between workloads without a gap.

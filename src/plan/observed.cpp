@@ -9,11 +9,6 @@
 namespace consul_sync {
 namespace {
 
-std::size_t endpoint_hash(const Service& service) {
-  const std::hash<std::string> hash;
-  return (hash(service.name) * 31 + hash(service.address)) * 31 + static_cast<std::size_t>(service.port);
-}
-
 std::size_t lowercase_hash(const ServiceId& id) { return std::hash<std::string>{}(lowercase(id.str())); }
 
 template <class Index, class Predicate>
@@ -98,6 +93,11 @@ void Observed::erase_check(const CheckId& id) {
 void Observed::unindex(const Service& service) {
   by_endpoint_.erase({endpoint_hash(service), &service});
   by_lowercase_id_.erase({lowercase_hash(service.id), &service});
+}
+
+std::size_t endpoint_hash(const Service& service) {
+  const std::hash<std::string> hash;
+  return (hash(service.name) * 31 + hash(service.address)) * 31 + static_cast<std::size_t>(service.port);
 }
 
 bool same_endpoint(const Service& a, const Service& b) {

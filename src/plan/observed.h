@@ -20,6 +20,8 @@ class Observed {
   Observed& operator=(Observed&&) = default;
 
   [[nodiscard]] const std::map<ServiceId, Service>& services() const { return services_; }
+  /// Services and checks together.
+  [[nodiscard]] std::size_t size() const { return services_.size() + service_of_check_.size(); }
   [[nodiscard]] const Service* find(const ServiceId& id) const;
   [[nodiscard]] const CheckState* find_check(const CheckId& id) const;
 
@@ -57,5 +59,6 @@ class Observed {
 
 /// Whether two services have one name, address and port, and so stand for one instance.
 bool same_endpoint(const Service& a, const Service& b);
+std::size_t endpoint_hash(const Service& service);
 
 }  // namespace consul_sync

@@ -33,12 +33,14 @@ Result<> read_into(Observed& observed, Agent& agent, const Secret& token) {
 
 }  // namespace
 
+void note_token(std::vector<Secret>& tokens, const Service& service) {
+  if (!service.token.empty() && std::ranges::find(tokens, service.token) == tokens.end())
+    tokens.push_back(service.token);
+}
+
 std::vector<Secret> tokens_of(const Desired& desired) {
   std::vector<Secret> tokens;
-  for (const auto& [id, registration] : desired) {
-    const auto& token = registration.service.token;
-    if (!token.empty() && std::ranges::find(tokens, token) == tokens.end()) tokens.push_back(token);
-  }
+  for (const auto& [id, registration] : desired) note_token(tokens, registration.service);
   return tokens;
 }
 

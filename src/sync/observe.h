@@ -10,6 +10,7 @@ namespace consul_sync {
 
 /// The distinct tokens that services bring with them.
 std::vector<Secret> tokens_of(const Desired& desired);
+void note_token(std::vector<Secret>& tokens, const Service& service);
 
 /// Reads the agent's services and checks: two requests, and two more for each further token, since a token
 /// sees only its own part. A service that only a further token can see is given that token.

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <deque>
+
+#include "consul_sync/reconciler.h"
+#include "plan/situation.h"
+#include "sync/due_queue.h"
+#include "sync/ledger.h"
+#include "sync/mirror.h"
+#include "sync/pass_schedule.h"
+#include "sync/restart_watch.h"
+#include "sync/ttl_reports.h"
+
+namespace consul_sync {
+
+/// All that a reconciler knows. Its three kinds of work (passes, writes and heartbeats) share these and
+/// nothing else.
+struct Books {
+  explicit Books(SyncOptions given);
+  Books(const Books&) = delete;
+  Books& operator=(const Books&) = delete;
+
+  SyncOptions options;
+  Ownership ownership;
+  Jitter jitter;
+
+  Ledger ledger;
+  Mirror mirror;
+  Situation situation;  ///< The two above, as the planner sees them.
+
+  PassSchedule passes;
+  DueQueue<ServiceId> writes;
+  DueQueue<ServiceId> removals;
+  TtlReports reports;
+  RestartWatch restarts;
+
+  std::deque<Event> outbox;  ///< Raised, and not yet delivered.
+
+  /// Puts the entry in its queue, and takes it out of the other.
+  void schedule(const Entry& entry, TimePoint due);
+
+  /// The agent has this service as declared.
+  void settle(Entry& entry, Entry::Progress progress, TimePoint now);
+
+  /// Keeps the service's leases beating, and lets its waiting reports go, for those of its checks that are on
+  /// the agent. That holds even while an edit of the service is refused.
+  void resume_reports(const Entry& entry, TimePoint now, bool just_written);
+
+  void fail_service(Entry& entry, Error error, Event::Kind kind = Event::Kind::failed);
+  void fail_agent(Error error, TimePoint now);
+
+  /// A leaving service is gone, or was never there.
+  void forget(const ServiceId& id);
+};
+
+}  // namespace consul_sync

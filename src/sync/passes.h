@@ -1,0 +1,37 @@
+#pragma once
+
+#include "sync/books.h"
+#include "sync/contests.h"
+
+namespace consul_sync {
+
+/// Lists the agent, and finds from the list what needs doing.
+class Passes {
+ public:
+  explicit Passes(Books& books) : books_(books) {}
+
+  Reconciler::Request begin(TimePoint now);
+
+  /// The desired state is whole.
+  void restored() { restored_ = true; }
+  /// Schedules the removal of our services that nobody has declared, if the desired state is whole.
+  void collect_leftovers(TimePoint now);
+
+  void set_watching(const Result<>& watching, TimePoint now);
+
+ private:
+  void complete(Result<Observed> listed, TimePoint now);
+  void recover(const Error& ended, TimePoint now);
+  void survey(Entry& entry, TimePoint now);
+  void note_drift(Entry& entry, const Action& repair, TimePoint now);
+  void note_health(const Entry& entry, const Observed& before);
+  void schedule_unless_contested(Entry& entry, TimePoint now);
+
+  Books& books_;
+  Contests contests_;
+  bool restored_{};
+  Streak watch_failures_;
+  TimePoint watched_until_;
+};
+
+}  // namespace consul_sync

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "sync/books.h"
+#include "sync/execute.h"
+
+namespace consul_sync {
+
+/// Registers, updates and removes services, one at a time, each from the picture of the agent at that moment.
+class Writes {
+ public:
+  explicit Writes(Books& books) : books_(books) {}
+
+  /// Registrations come before removals.
+  std::optional<Reconciler::Request> next(TimePoint now);
+  [[nodiscard]] TimePoint next_due() const;
+
+  /// The hold begins when the time is next known.
+  void hold_removals(Duration duration) { new_hold_ = duration; }
+  void tick(TimePoint now);
+
+ private:
+  std::optional<Reconciler::Request> write(Entry& entry, TimePoint due, TimePoint now);
+  std::optional<Reconciler::Request> remove(Entry& entry, TimePoint due);
+  Reconciler::Request set_maintenance(const Entry& entry);
+  Reconciler::Request perform(const Entry& entry, Action action);
+
+  /// Whether the list is new enough to act on. If not, another is asked for, and that takes the entry up
+  /// again.
+  bool has_list_for(const Entry& entry, bool must_be_fresh, TimePoint due);
+  [[nodiscard]] bool needs_fresh_list(const Action& action) const;
+  [[nodiscard]] const Entry* unregistered_successor_of(const Service& leaving) const;
+
+  void written(Entry& entry, const Action& action, bool still_wanted, TimePoint now);
+  void removed(Entry& entry, const Service& registered, Outcome outcome, bool still_wanted, TimePoint now);
+  void failed(Entry& entry, const Error& error, bool still_wanted, TimePoint now);
+
+  Books& books_;
+  std::optional<Duration> new_hold_;
+  TimePoint held_until_{TimePoint::min()};
+};
+
+}  // namespace consul_sync
