@@ -8,3 +8,12 @@ doctest_dep = declare_dependency(
   ],
   dependencies: [base, threads],
 )
+
+support_needs = [doctest_dep, mocks_http_dep]
+support_dep = declare_dependency(
+  link_with: static_library(
+    'support', files('http.cpp', 'ports.cpp', 'process.cpp', 'real_consul.cpp', 'temp_dir.cpp'),
+    dependencies: support_needs,
+  ),
+  dependencies: support_needs,
+)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <stop_token>
+#include <string>
+
+namespace consul_sync::mocks::http {
+
+/// Names are in lower case.
+using Headers = std::map<std::string, std::string>;
+
+inline std::string value_of(const Headers& headers, const std::string& name) {
+  const auto found = headers.find(name);
+  return found == headers.end() ? "" : found->second;
+}
+
+struct Request {
+  std::string method{"GET"};
+  std::string target{};  ///< The path and query as sent, still escaped.
+  std::string body{};
+  Headers headers{};
+  std::stop_token stopping{};  ///< Ends whatever waits on this request's behalf.
+};
+
+struct Reply {
+  enum class Delivery {
+    whole,
+    dropped,  ///< The connection is closed with no answer.
+    dripped,  ///< One byte every 50 ms.
+  };
+
+  int status{200};
+  std::string body{};
+  Headers headers{};
+  Delivery delivery{};
+};
+
+}  // namespace consul_sync::mocks::http

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+namespace consul_sync::testing {
+
+/// A loopback port that is free for TCP and UDP, and that no other test is given while this process lives.
+int free_port();
+
+/// `127.0.0.1:PORT`
+inline std::string loopback(int port) { return "127.0.0.1:" + std::to_string(port); }
+
+}  // namespace consul_sync::testing
