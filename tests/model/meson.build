@@ -1,0 +1,5 @@
+suites += {'model': {
+  'sources': files('body_test.cpp', 'ids_test.cpp', 'registration_test.cpp', 'stored_format_test.cpp',
+                   'text_test.cpp', 'validate_test.cpp'),
+  'dependencies': [model_dep],
+}}

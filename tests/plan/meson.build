@@ -1,0 +1,4 @@
+suites += {'plan': {
+  'sources': files('diff_test.cpp', 'health_test.cpp', 'plan_test.cpp'),
+  'dependencies': [plan_dep],
+}}

@@ -1,0 +1,65 @@
+// What these tests pin is stored in users' agents. If one fails, mend the code and not the test.
+// The hashes were worked out apart from the product, with `xxhsum -H2` and a base32 encoder.
+
+#include "model/ids.h"
+#include "model/registration.h"
+#include "support/samples.h"
+
+namespace consul_sync::testing {
+namespace {
+
+Service pinned_service() {
+  const Check ready{
+      .name = "ready", .probe = HttpProbe{"http://10.0.0.5:8080/"}, .interval = std::chrono::seconds{10}};
+  return {.name = "web",
+          .port = 8080,
+          .tags = {"a", "b"},
+          .address = "10.0.0.5",
+          .checks = {ready},
+          .enable_tag_override = true,
+          .task = "nginx",
+          .port_label = "http"};
+}
+
+Service registered_as(Service service, Duration lease = {}) {
+  return must(resolve({.id = "alloc-1", .services = {std::move(service)}}, "node-agent", lease))
+      .at(0)
+      .service;
+}
+
+TEST_CASE("stored format: service IDs") {
+  auto service = pinned_service();
+  CHECK(registered_as(service).id == "_sync-task-572hogr2dqk6wqqifazwll2x5e");
+  service.key = "blue";
+  CHECK(registered_as(service).id == "_sync-task-fuje7lpdwo2bcyheeksgazeyui");
+}
+
+TEST_CASE("stored format: check IDs") {
+  auto service = pinned_service();
+  service.checks.push_back(service.checks[0]);
+  const auto stored = registered_as(service, std::chrono::seconds{15});
+  REQUIRE(stored.checks.size() == 3);
+  CHECK(stored.checks[0].id == "_sync-check-smf52bumplmqq7644lgvho4l7m");
+  CHECK(stored.checks[1].id == "_sync-check-j6oaixq46jb7ouhjdcht4irhpy");
+  CHECK(stored.checks[2].id == "_sync-check-uhn6gddmro55e2kodxhqwhzwci");
+  CHECK(eviction_check_id(stored.id) == "_sync-check-mescyzzw6btlsb6xvxbl77iusy");
+  CHECK(stand_in_check_id("service:web") == "_sync-check-whw3ne4aa4geqpsm5zifi5knoy");
+}
+
+TEST_CASE("stored format: marks") {
+  CHECK(registered_as(pinned_service()).meta == Meta{{"external-source", "consul-sync"},
+                                                     {"sync-owner", "node-agent"},
+                                                     {"sync-digest", "asyjg3ufxteokvg6o2vnj5xohi"},
+                                                     {"sync-tags", "6ymzbpl7t6zwemfywec7vebpka"}});
+}
+
+TEST_CASE("stored format: a check with a chosen ID is marked in its notes") {
+  auto service = pinned_service();
+  service.checks[0].id = "ready";
+  CHECK(registered_as(service).checks[0].notes == "[consul-sync]");
+  service.checks[0].notes = "See the runbook.";
+  CHECK(registered_as(service).checks[0].notes == "See the runbook. [consul-sync]");
+}
+
+}  // namespace
+}  // namespace consul_sync::testing

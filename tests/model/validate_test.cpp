@@ -1,0 +1,83 @@
+#include "model/validate.h"
+
+#include "support/samples.h"
+
+namespace consul_sync::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using Field = Violation::Field;
+
+Meta pairs(int count) {
+  Meta meta;
+  for (int i = 0; i < count; ++i) meta["k" + std::to_string(i)] = "v";
+  return meta;
+}
+
+TEST_CASE("what the agent would refuse or mishandle is refused first, with its limit") {
+  const Check twice{.probe = TtlProbe{1s}, .id = "same"};
+  const struct {
+    Service service;
+    Field field;
+    const char* words;
+  } rows[] = {
+      {{}, Field::name, "needs a name"},
+      {{.name = "a", .port = 70000}, Field::port, "70000 is outside 0 to 65535"},
+      {{.name = "a", .port = -1}, Field::port, "65535"},
+      {{.name = "a", .port = 1, .ports = {{"http", 2}}}, Field::port, "not both"},
+      {{.name = "a", .address = "0.0.0.0"}, Field::address, "wildcard"},
+      {{.name = "a", .address = "0:0::0"}, Field::address, "wildcard"},
+      {{.name = "a", .address = "[::1]"}, Field::address, "without brackets"},
+      {{.name = "a", .meta = {{"app.version", "1"}}}, Field::meta, "\"app.version\" may hold only"},
+      {{.name = "a", .meta = {{"consul-x", "1"}}}, Field::meta, "Consul reserves"},
+      {{.name = "a", .meta = {{"sync-owner", "you"}}}, Field::meta, "consul-sync reserves"},
+      {{.name = "a", .meta = {{std::string(129, 'k'), "1"}}}, Field::meta, "1 to 128"},
+      {{.name = "a", .meta = {{"k", std::string(513, 'v')}}}, Field::meta, "513 bytes; Consul allows 512"},
+      {{.name = "a", .meta = pairs(57)}, Field::meta, "57 pairs; the limit is 56"},
+      {{.name = "a", .canary = Canary{.meta = {{"a.b", ""}}}}, Field::canary_meta, "a.b"},
+      {{.name = "a", .tagged_addresses = {{"lan_ipv4", {"::1", 1}}}}, Field::tagged_addresses, "IPv4"},
+      {{.name = "a", .weights = {0, 1}}, Field::weights, "1 to 65535"},
+      {{.name = "a", .id = "https://x"}, Field::id, "never be deregistered"},
+      {{.name = "a", .id = "_sync-task-x"}, Field::id, "reserved"},
+      {{.name = "a", .checks = {twice, twice}}, Field::id, "\"same\", which is used twice"},
+      {{.name = "a", .checks = {{.probe = TcpProbe{"h:1"}}}}, Field::whole, "needs an interval"},
+      {{.name = "a", .checks = {{.probe = TtlProbe{1s}, .interval = 1s}}},
+       Field::whole,
+       "cannot have an interval"},
+      {{.name = "a", .checks = {{.probe = AliasProbe{}}}}, Field::whole, "needs a service or a node"},
+      {{.name = "a", .checks = {{.probe = TtlProbe{1s}, .failures_before_warning = 2}}},
+       Field::whole,
+       "above"},
+      {{.name = "a", .sidecar = Service{.port = 65536}}, Field::port, "the sidecar of service \"a\""},
+      {{.name = "a", .token = Secret{"x\r\nHost: y"}}, Field::whole, "its token holds a control character"},
+  };
+  for (const auto& row : rows) {
+    CAPTURE(row.words);
+    const auto found = validate(Workload{.id = "w", .services = {row.service}});
+    REQUIRE(found.size() == 1);
+    CHECK(found[0].field == row.field);
+    CHECK(found[0].message == doctest::Contains(row.words));
+  }
+}
+
+TEST_CASE("values at the limits pass") {
+  auto meta = pairs(55);
+  meta[std::string(128, 'k')] = std::string(512, 'v');
+  CHECK(
+      validate(Workload{.services = {{.name = "a", .port = 65535, .address = "::1", .meta = meta}}}).empty());
+}
+
+TEST_CASE("two services cannot share an identity or an ID") {
+  const auto second = [](Service a, Service b) {
+    const auto found = validate(Workload{.services = {std::move(a), std::move(b)}});
+    return found.size() == 1 && found[0].service == 1 ? found[0].message : "";
+  };
+  CHECK(second({.name = "a", .port = 1}, {.name = "a", .port = 2}) == doctest::Contains("the same ID"));
+  CHECK(second({.name = "a", .id = "x"}, {.name = "b", .id = "X"}) == doctest::Contains("ignores case"));
+  CHECK(second({.name = "a", .sidecar = Service{}, .id = "x"}, {.name = "b", .id = "x-sidecar-proxy"}) ==
+        doctest::Contains("twice"));
+  CHECK(validate(Workload{.services = {{.name = "a"}, {.name = "a", .key = "other"}}}).empty());
+}
+
+}  // namespace
+}  // namespace consul_sync::testing
