@@ -53,7 +53,7 @@ TEST_CASE("a proxy's own configuration passes through as JSON") {
         R"({"Proxy":{"Config":{"a":[""],"b":0},"MeshGateway":{"Mode":"local"},)"
         R"("Upstreams":[{"DestinationName":"q","DestinationType":"prepared_query"}]}})");
   proxy.config = {"{"};
-  CHECK(error_of(register_body({.proxy = proxy})) == doctest::Contains("not JSON"));
+  CHECK(error_of(register_body({.proxy = proxy})) == containing("not JSON"));
 }
 
 }  // namespace

@@ -57,8 +57,8 @@ TEST_CASE("a reference to another service's key becomes its hashed ID") {
 TEST_CASE("what cannot be stored faithfully is refused, with where it was declared") {
   CHECK(error_of(resolve({"w", {{.name = "web", .tags = {"caf\xe9"}, .origin = "a.hcl:3:1"}}}, "me")) ==
         "a.hcl:3:1: service \"web\": it holds text that is not UTF-8, which the agent would alter");
-  CHECK(error_of(resolve({"w", {{.name = "web"}}}, "")) == doctest::Contains("an owner is needed"));
-  CHECK(error_of(resolve({"w", {{.name = "web"}}}, std::string(513, 'o'))) == doctest::Contains("512"));
+  CHECK(error_of(resolve({"w", {{.name = "web"}}}, "")) == containing("an owner is needed"));
+  CHECK(error_of(resolve({"w", {{.name = "web"}}}, std::string(513, 'o'))) == containing("512"));
 }
 
 TEST_CASE("two workloads cannot share an ID, and the error names both places") {

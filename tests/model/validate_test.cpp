@@ -56,7 +56,7 @@ TEST_CASE("what the agent would refuse or mishandle is refused first, with its l
     const auto found = validate(Workload{.id = "w", .services = {row.service}});
     REQUIRE(found.size() == 1);
     CHECK(found[0].field == row.field);
-    CHECK(found[0].message == doctest::Contains(row.words));
+    CHECK(found[0].message == containing(row.words));
   }
 }
 
@@ -72,10 +72,10 @@ TEST_CASE("two services cannot share an identity or an ID") {
     const auto found = validate(Workload{.services = {std::move(a), std::move(b)}});
     return found.size() == 1 && found[0].service == 1 ? found[0].message : "";
   };
-  CHECK(second({.name = "a", .port = 1}, {.name = "a", .port = 2}) == doctest::Contains("the same ID"));
-  CHECK(second({.name = "a", .id = "x"}, {.name = "b", .id = "X"}) == doctest::Contains("ignores case"));
+  CHECK(second({.name = "a", .port = 1}, {.name = "a", .port = 2}) == containing("the same ID"));
+  CHECK(second({.name = "a", .id = "x"}, {.name = "b", .id = "X"}) == containing("ignores case"));
   CHECK(second({.name = "a", .sidecar = Service{}, .id = "x"}, {.name = "b", .id = "x-sidecar-proxy"}) ==
-        doctest::Contains("twice"));
+        containing("twice"));
   CHECK(validate(Workload{.services = {{.name = "a"}, {.name = "a", .key = "other"}}}).empty());
 }
 

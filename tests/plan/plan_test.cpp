@@ -50,7 +50,7 @@ TEST_CASE("a check ID that someone else holds is a conflict") {
     observed.put(CheckState{.id = "alive", .service = holder});
     const auto made = plan_for({service}, observed);
     REQUIRE(outline(made) == "!");
-    CHECK(std::get<Conflict>(made.actions[0]).reason == doctest::Contains("\"alive\""));
+    CHECK(std::get<Conflict>(made.actions[0]).reason == containing("\"alive\""));
   }
 }
 

@@ -36,6 +36,20 @@ std::string error_of(const Result<T>& result) {
   return result ? "" : result.error().message;
 }
 
+/// `CHECK(text == containing("words"))`, which shows the whole text when it fails.
+struct Containing {
+  std::string words;
+
+  friend bool operator==(const std::string& text, const Containing& part) {
+    return text.find(part.words) != std::string::npos;
+  }
+  friend std::ostream& operator<<(std::ostream& out, const Containing& part) {
+    return out << "..." << part.words << "...";
+  }
+};
+
+inline Containing containing(std::string words) { return {std::move(words)}; }
+
 /// The value, or the end of the test.
 template <class T>
 T must(Result<T> result) {
