@@ -1,7 +1,7 @@
 project(
   'consul-sync', 'cpp',
   version: '0.1.0',
-  license: 'Apache-2.0',
+  license: 'MIT',
   meson_version: '>=1.0',
   default_options: ['cpp_std=c++20', 'warning_level=2', 'buildtype=release', 'default_library=static'],
 )
