@@ -1,0 +1,51 @@
+# Sourced by the other scripts. Leaves the shell at the top of the checkout.
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+say() { printf '%s\n' "$*" >&2; }
+has() { command -v "$1" >/dev/null; }
+
+# usage SCRIPT: prints the comment at its top, and ends.
+usage() {
+  sed -n '2,/^[^#]/s/^# \?//p' "$1" >&2
+  exit 2
+}
+
+# need_packages NAME...: names the Debian packages that are missing, and installs them.
+need_packages() {
+  if ! has dpkg-query; then
+    say "This is not Debian, so nothing is installed. The build needs the equivalents of: $*"
+    return
+  fi
+  local name missing=() as_root=()
+  for name in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing the missing packages: ${missing[*]}"
+  if ((EUID != 0)); then
+    has sudo || { say "That needs root. Run this as root, then try again: apt-get install ${missing[*]}"; exit 1; }
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# from_conda PACKAGE: installs it from conda-forge into the user's cache, once, and prints the prefix.
+from_conda() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/consul-sync/$1 tool
+  if [[ ! -e $prefix/.complete ]]; then
+    tool=$(command -v micromamba || command -v conda) || return
+    say "Installing $1 from conda-forge into $prefix"
+    rm -rf "$prefix"
+    "$tool" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$1" >&2 || return
+    touch "$prefix/.complete"
+  fi
+  printf '%s\n' "$prefix"
+}
+
+# find_program NAME: succeeds if it is on PATH, or can be put there from conda-forge.
+find_program() {
+  local prefix
+  has "$1" && return
+  prefix=$(from_conda "$1") && export PATH=$PATH:$prefix/bin
+}
