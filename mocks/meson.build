@@ -7,4 +7,19 @@ mocks_http_lib = static_library(
 )
 mocks_http_dep = declare_dependency(link_with: mocks_http_lib, dependencies: [mocks_base, httplib, openssl])
 
-mocks_dep = mocks_http_dep
+mocks_needs = [mocks_http_dep, consul_dep, re2]
+mocks_lib = static_library(
+  'mocks',
+  files('agent/acl.cpp', 'agent/admission.cpp', 'agent/api.cpp', 'agent/catalog.cpp', 'agent/core.cpp',
+        'agent/fake_agent.cpp', 'agent/held_check.cpp', 'agent/in_process.cpp', 'agent/local_state.cpp',
+        'agent/router.cpp',
+        'front/control.cpp', 'front/decode.cpp', 'front/encode.cpp', 'front/fake_server.cpp', 'front/filter.cpp',
+        'front/reads.cpp', 'front/routes.cpp'),
+  dependencies: mocks_needs,
+)
+mocks_dep = declare_dependency(link_with: mocks_lib, dependencies: mocks_needs)
+
+fake_agent_program = executable(
+  'consul-sync-fake-agent', 'programs/fake_agent.cpp',
+  dependencies: [mocks_dep, cli11], install: true,
+)

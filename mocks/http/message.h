@@ -20,6 +20,10 @@ struct Request {
   std::string body{};
   Headers headers{};
   std::stop_token stopping{};  ///< Ends whatever waits on this request's behalf.
+
+  // Decoded from the target by the server.
+  std::string path{};
+  std::map<std::string, std::string> query{};
 };
 
 struct Reply {

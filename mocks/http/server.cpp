@@ -121,6 +121,8 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
 
   void handle(const httplib::Request& in, httplib::Response& out) const {
     Request request{in.method, in.target, in.body, {}, stopping_.get_token()};
+    request.path = httplib::detail::decode_url(in.target.substr(0, in.target.find('?')), false);
+    request.query.insert(in.params.begin(), in.params.end());
     for (const auto& [name, value] : in.headers) request.headers.emplace(lowercase(name), value);
     auto reply = handler_(request);
     connection_of_thread->deliver(reply.delivery);

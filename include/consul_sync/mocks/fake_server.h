@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "consul_sync/mocks/fake_agent.h"
+
+namespace consul_sync::mocks {
+
+namespace http {
+class Server;
+}
+
+/// Serves a fake agent over HTTP while it lives: Consul's routes, and under `/fake/` those that control it.
+class FakeServer {
+ public:
+  /// `address` is `host:port`. Port 0 picks a free one.
+  static Result<FakeServer> listen(const FakeAgent& agent, const std::string& address = "127.0.0.1:0");
+
+  /// `host:port`, with the port in use.
+  [[nodiscard]] std::string address() const;
+
+ private:
+  std::shared_ptr<http::Server> server_;
+};
+
+}  // namespace consul_sync::mocks

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agent/catalog.h"
+
+namespace consul_sync::mocks {
+
+/// Everything that the fake holds. Not thread-safe.
+struct Node {
+  Node(FakeOptions given, TimePoint now)
+      : options(std::move(given)),
+        acl(options.management_token),
+        local(options.node, options.probe_result, now),
+        catalog(options, acl) {}
+
+  FakeOptions options;
+  Acl acl;
+  LocalState local;
+  Catalog catalog;
+  FakeAgent::Servers servers{};
+};
+
+/// The node's part of the catalog, as one token sees it.
+struct CatalogView {
+  bool shows_node{};
+  std::uint64_t services_index{};
+  std::uint64_t checks_index{};
+  std::vector<const Service*> services{};
+  std::vector<ListedCheck> checks{};
+};
+
+/// The agent's endpoints, for the length of one request. Both the HTTP front and the in-process connection
+/// come through here, so they cannot disagree.
+class Api {
+ public:
+  Api(Node& node, Caller caller, bool half_apply)
+      : node_(node), local_(node.local), caller_(std::move(caller)), half_apply_(half_apply) {}
+
+  [[nodiscard]] const Node& node() const { return node_; }
+  [[nodiscard]] bool has_token() const { return !caller_.token.empty(); }
+  [[nodiscard]] bool may_read(const std::string& name) const {
+    return caller_.may_on_service(Access::read, name);
+  }
+
+  [[nodiscard]] std::vector<const Service*> services() const;
+  [[nodiscard]] std::vector<const HeldCheck*> checks() const;
+  [[nodiscard]] Answer<const Service*> service(const ServiceId& id) const;
+  [[nodiscard]] Answer<NodeName> self() const;
+  [[nodiscard]] Answer<CatalogView> catalog(const NodeName& name) const;
+
+  Answer<> register_service(Service service, bool replace_checks);
+  Answer<> deregister_service(const ServiceId& id);
+  Answer<> register_check(const ServiceId& service, Check check);
+  Answer<> deregister_check(const CheckId& id);
+  Answer<> update_check(const CheckId& id, Health health, std::string output);
+  /// The empty ID means the node. Without a reason, maintenance ends.
+  Answer<> set_maintenance(const ServiceId& id, const std::optional<std::string>& reason);
+
+ private:
+  [[nodiscard]] bool is_old() const { return node_.options.profile == Profile::v1_7; }
+  [[nodiscard]] bool may_register(const Service& service) const;
+  [[nodiscard]] Answer<> may_change(const ServiceId& id) const;
+  [[nodiscard]] Answer<> may_change(const CheckId& id) const;
+  [[nodiscard]] Answer<> unknown(std::string_view what, const std::string& id) const;
+  [[nodiscard]] Answer<> may_run(const Check& check) const;
+  [[nodiscard]] int sidecar_port(const ServiceId& parent) const;
+  Answer<> store(Service service, bool is_sidecar, bool replace_checks, bool break_off);
+
+  Node& node_;
+  LocalState& local_;
+  Caller caller_;
+  bool half_apply_;
+};
+
+}  // namespace consul_sync::mocks

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string_view>
+#include <vector>
+
+#include "agent/api.h"
+
+namespace consul_sync::mocks {
+
+/// One request, however it arrived.
+struct Call {
+  Operation operation{};
+  std::string_view id{};
+  std::string_view name{};  ///< The service's, where the request tells it.
+  Secret token{};
+  bool through_backdoor{};
+  Answer<> routed{};  ///< What the router or the decoder made of it.
+  /// For a blocking query: whether to answer now.
+  std::function<bool(const Api&)> is_ready{};
+  Duration wait{};
+  std::stop_token stopping{};
+};
+
+/// What comes of a call. Delivering it, late or spoiled, is the transport's job.
+struct Exchange {
+  enum class Delivery { whole, refused_connection, dropped, garbled, dripped };
+
+  Answer<> answer{};
+  Delivery delivery{};
+  Duration delay{};
+};
+
+/// The node behind a lock, with the faults and the log that stand in front of it.
+class Core {
+ public:
+  using Work = std::function<Answer<>(Api&)>;
+
+  explicit Core(FakeOptions options);
+
+  [[nodiscard]] const FakeOptions& options() const { return node_.options; }
+  ManualClock& clock() { return clock_; }
+
+  /// Runs `work` under the lock, unless a fault or a refusal comes first.
+  Exchange perform(const Call& call, const Work& work);
+
+  /// Reaches the node directly, brought up to the present.
+  void with_node(const std::function<void(Node&)>& visit);
+  /// The same with no lock, for a simulation that has one thread. Only `catch_up` moves it.
+  [[nodiscard]] const Node& unlocked_node() const { return node_; }
+  void catch_up();
+
+  void stop();
+  void restart(FakeAgent::Data data);
+
+  void inject(Fault fault);
+  void clear_faults();
+  std::vector<LoggedRequest> requests();
+  void clear_requests();
+
+  /// Called under the lock as each request is answered, whether or not the log is kept.
+  std::function<void(const Call&, int status, const std::optional<Fault>&)> on_request;
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  Exchange exchange(const Call& call, const Work& work, const std::optional<Fault>& fault, Lock& lock);
+  Answer<> answer(const Call& call, const Work& work, bool half_apply);
+  /// Returns false if the agent stopped meanwhile.
+  bool block(const Call& call, Lock& lock);
+  std::optional<Fault> take_fault(const Call& call);
+  [[nodiscard]] bool matches(const Fault& fault, const Call& call) const;
+  void record(const Call& call, const Exchange& outcome, const std::optional<Fault>& fault);
+  void publish();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  ManualClock clock_;
+  Node node_;
+  TimePoint next_full_sync_;
+  bool running_{true};
+  int stops_{};
+  std::vector<Fault> faults_;
+  std::deque<LoggedRequest> log_;
+};
+
+std::unique_ptr<Agent> connect_in_process(std::shared_ptr<Core> core, Secret token, bool through_backdoor);
+
+}  // namespace consul_sync::mocks

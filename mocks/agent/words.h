@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include "consul_sync/mocks/fake_agent.h"
+#include "model/text.h"
+
+// The words for the harness's enumerations, in control routes and scenario files. Each list is in the order
+// of its enumeration.
+
+namespace consul_sync::mocks {
+
+template <std::size_t size>
+using Words = std::array<std::string_view, size>;
+
+constexpr Words<13> words_of(Operation /*tag*/) {
+  return {"list-services",  "list-checks",      "read-service",
+          "read-self",      "read-catalog",     "watch",
+          "other",          "register-service", "deregister-service",
+          "register-check", "deregister-check", "update-check",
+          "set-maintenance"};
+}
+constexpr Words<7> words_of(Fault::Kind /*tag*/) {
+  return {"status", "delay", "drop-before", "drop-after", "half-apply", "garbage", "drip"};
+}
+constexpr Words<2> words_of(Profile /*tag*/) { return {"1.7", "current"}; }
+constexpr Words<2> words_of(FakeAgent::Data /*tag*/) { return {"kept", "wiped"}; }
+constexpr Words<3> words_of(FakeAgent::Servers /*tag*/) { return {"in-step", "lagging", "absent"}; }
+constexpr Words<3> words_of(Policy::Access /*tag*/) { return {"deny", "read", "write"}; }
+constexpr Words<3> words_of(Health /*tag*/) { return {"passing", "warning", "critical"}; }
+
+template <class Enum>
+std::string_view word_for(Enum value) {
+  return words_of(value).at(static_cast<std::size_t>(value));
+}
+
+/// The error lists the words that would do.
+template <class Enum>
+Result<Enum> parse_word(std::string_view word) {
+  const auto words = words_of(Enum{});
+  const auto found = std::ranges::find(words, word);
+  if (found != words.end()) return static_cast<Enum>(found - words.begin());
+  return fail(Error::Kind::invalid,
+              fmt::format("{} is not one of: {}", in_quotes(word), fmt::join(words, ", ")));
+}
+
+/// Adds the operation with this name, or all the `reads` or `writes`.
+inline Result<> add_operations(std::set<Operation>& operations, std::string_view word) {
+  if (word != "reads" && word != "writes") {
+    return parse_word<Operation>(word).map([&](Operation named) { operations.insert(named); });
+  }
+  for (std::size_t i = 0; i < words_of(Operation{}).size(); ++i) {
+    if (is_write(static_cast<Operation>(i)) == (word == "writes"))
+      operations.insert(static_cast<Operation>(i));
+  }
+  return {};
+}
+
+}  // namespace consul_sync::mocks

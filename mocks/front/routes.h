@@ -1,0 +1,15 @@
+#pragma once
+
+#include "agent/core.h"
+#include "consul_sync/mocks/fake_agent.h"
+#include "http/message.h"
+
+namespace consul_sync::mocks {
+
+/// Consul's own routes.
+http::Reply serve_consul(Core& core, const http::Request& request);
+
+/// Those under `/fake/`.
+http::Reply serve_control(FakeAgent& agent, const http::Request& request);
+
+}  // namespace consul_sync::mocks
