@@ -11,7 +11,7 @@
 #include "consul_sync/workload.h"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace consul_sync {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <ranges>
 
 namespace consul_sync {
 namespace {
@@ -52,9 +53,8 @@ std::optional<std::int64_t> take_term(std::string_view& text) {
     }
   }
   std::int64_t part = 0;
-  for (auto digit = fraction.rbegin(); digit != fraction.rend(); ++digit) {
-    part = (part + (*digit - '0') * unit->nanoseconds) / 10;
-  }
+  for (const char digit : std::views::reverse(fraction))
+    part = (part + (digit - '0') * unit->nanoseconds) / 10;
   if (__builtin_add_overflow(total, part, &total)) return {};
   return total;
 }

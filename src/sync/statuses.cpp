@@ -1,6 +1,8 @@
 #include "sync/statuses.h"
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -40,9 +42,8 @@ ServiceStatus status_of(const Entry& entry, const Books& books) {
 Result<> is_synced(const WorkloadId& workload, const Books& books) {
   if (auto refusal = books.ledger.refusal_of(workload)) return fail(std::move(*refusal));
   // Services are written in order of ID, so from the back an unfinished one is soon found.
-  const auto& ids = books.ledger.ids_of(workload);
-  for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
-    const auto& entry = books.ledger.entries().at(*id);
+  for (const auto& id : std::views::reverse(books.ledger.ids_of(workload))) {
+    const auto& entry = books.ledger.entries().at(id);
     if (entry.is_synced()) continue;
     const auto& obstacle = obstacle_of(entry, books);
     return fail(Error::Kind::timed_out,

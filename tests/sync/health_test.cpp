@@ -1,0 +1,146 @@
+#include "sync/simulated.h"
+
+namespace consul_sync::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto lease = "consul-sync lease";
+
+Workload with_restart(CheckRestart policy) {
+  auto check = tcp_check("up", "app:80");
+  check.interval = 10s;
+  check.restart = policy;
+  return workload_of("web", {check});
+}
+
+TEST_CASE("a lease beats three times a period, even while an edit is refused or the lists fail") {
+  Simulated sim{{.lease = 15s}};
+  auto web = workload_of("web");
+  sim.establish(web);
+  sim.fake.inject(always({.status = 400, .operations = {Operation::register_service}}));
+  web.services[0].tags = {"refused"};
+  must(sim.reconciler.set(web));
+  sim.run(1min);
+  sim.fake.inject(always({.operations = {Operation::list_services}}));
+  sim.run(1min);
+  CHECK(sim.count(Operation::update_check) == 24);
+  CHECK(sim.health(lease) == Health::passing);
+
+  sim.fake.clock().advance(15s);
+  CHECK(sim.health(lease) == Health::critical);
+  sim.fake.clock().advance(90s);
+  CHECK(sim.names().empty());
+}
+
+TEST_CASE("a failed heartbeat starts a pass, and raises no alarm when that mends it") {
+  Simulated sim{{.lease = 15s, .resync_interval = 24h}};
+  sim.establish(workload_of("web"));
+  sim.fake.restart(mocks::FakeAgent::Data::wiped);
+  sim.run(5s);
+  CHECK(sim.health(lease) == Health::passing);
+  CHECK(sim.events.count(Event::Kind::failed) == 0);
+}
+
+TEST_CASE("a TTL report waits for its check, and good news expires") {
+  Simulated sim;
+  must(sim.reconciler.set(workload_of("web", {{.name = "up", .probe = TtlProbe{30s}}})));
+  must(sim.reconciler.update_ttl("web", "up", Health::passing, "ready"));
+  CHECK(error_of(sim.reconciler.update_ttl("web", "typo", Health::passing, "")) ==
+        containing("no TTL check \"typo\""));
+  sim.run();
+  CHECK(sim.fake.checks().at(0).output == "ready");
+  CHECK(sim.reconciler.status("web").at(0).health == Health::passing);
+
+  sim.fake.stop();
+  must(sim.reconciler.update_ttl("web", "up", Health::passing, "long ago"));
+  sim.run(1min);
+  sim.fake.restart(mocks::FakeAgent::Data::kept);
+  sim.run(1s);
+  CHECK(sim.health("up") == Health::critical);
+}
+
+TEST_CASE("a status that was declared and never seen is not put back") {
+  Simulated sim;
+  must(sim.reconciler.set(workload_of("web", {ttl_check("up", Health::passing)})));
+  sim.run();
+  CHECK(sim.health("up") == Health::passing);
+  sim.fake.restart(mocks::FakeAgent::Data::wiped);
+  sim.pass();
+  CHECK(sim.health("up") == Health::critical);
+}
+
+TEST_CASE("a service that failed and was reaped between two passes comes back critical") {
+  Simulated sim{{.resync_interval = 10min}};
+  const Check check{.name = "up",
+                    .probe = TtlProbe{30s},
+                    .initial_status = Health::passing,
+                    .deregister_critical_after = 1min};
+  sim.establish(workload_of("web", {check}));
+  sim.run(5min);
+  REQUIRE(sim.names().empty());
+  sim.pass();
+  CHECK(sim.health("up") == Health::critical);
+}
+
+TEST_CASE("a renamed check takes the health that the old one has now, not at the last pass") {
+  Simulated sim;
+  sim.establish(workload_of("web", {ttl_check("old", Health::passing)}));
+  must(sim.backdoor->update_ttl(sim.fake.checks().at(0).id, Health::warning, "", {}));
+  must(sim.reconciler.set(workload_of("web", {ttl_check("new")})));
+  sim.run();
+  CHECK(sim.health("new") == Health::warning);
+  CHECK(sim.fake.checks().size() == 1);
+}
+
+TEST_CASE("a service added to a workload in maintenance is never out of it") {
+  Simulated sim;
+  auto web = workload_of("web");
+  sim.establish(web);
+  must(sim.reconciler.enable_maintenance("web", "upgrade"));
+  sim.run();
+  sim.fake.inject(always({.operations = {Operation::set_maintenance}}));
+  web.services.push_back({.name = "admin"});
+  must(sim.reconciler.set(web));
+  sim.run();
+  CHECK(sim.fake.checks().size() == 2);
+  CHECK(error_of(sim.reconciler.enable_maintenance("typo", "")) == containing("no workload"));
+}
+
+TEST_CASE("a restart is requested after the grace and the limit, with or without watches") {
+  for (const bool watching : {false, true}) {
+    CAPTURE(watching);
+    Simulated sim;
+    if (watching) sim.reconciler.set_watching({});
+    must(sim.reconciler.set(with_restart({.limit = 3, .grace = 60s})));
+    sim.run(79s);
+    CHECK(sim.events.count(Event::Kind::restart_requested) == 0);
+    sim.run(1s);
+    REQUIRE(sim.events.count(Event::Kind::restart_requested) == 1);
+    CHECK(sim.events.of(Event::Kind::restart_requested)[0].workload == "web");
+  }
+}
+
+TEST_CASE("a recovery, an ignored warning or an agent's restart requests no restart") {
+  Simulated sim;
+  sim.fake.set_probe_result("app:80", Health::warning);
+  must(sim.reconciler.set(with_restart({.limit = 4, .grace = 20s, .ignore_warnings = true})));
+  for (int i = 0; i < 3; ++i) {
+    sim.run(1min);
+    sim.fake.set_probe_result("app:80", Health::critical);
+    sim.run(20s);
+    sim.fake.set_probe_result("app:80", Health::passing);
+  }
+  sim.run(1min);
+  CHECK(sim.events.count(Event::Kind::health_changed) >= 6);
+
+  must(sim.reconciler.set(with_restart({.limit = 1})));
+  sim.fake.stop();
+  sim.run(1min);
+  sim.fake.restart(mocks::FakeAgent::Data::kept);
+  sim.run(1min);
+  CHECK(sim.events.count(Event::Kind::restart_requested) == 0);
+}
+
+}  // namespace
+}  // namespace consul_sync::testing

@@ -1,0 +1,108 @@
+#include "sync/simulated.h"
+
+namespace consul_sync::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+Service leftover(const std::string& id) { return {.name = "old", .meta = {{"sync-owner", "me"}}, .id = id}; }
+
+TEST_CASE("before restored(), what was removed goes and what is unknown stays") {
+  Simulated sim;
+  must(sim.backdoor->register_service(leftover("old")));
+  sim.establish(workload_of("web"));
+  sim.reconciler.remove("web");
+  sim.run(1h);
+  CHECK(sim.names() == "old");
+  sim.reconciler.restored();
+  sim.run();
+  CHECK(sim.names().empty());
+}
+
+TEST_CASE("a workload that was only ever refused keeps leftovers, which may be its own") {
+  Simulated sim;
+  must(sim.backdoor->register_service(leftover("old")));
+  CHECK_FALSE(sim.reconciler.set({"web", {{.name = "web", .port = -1}}}).has_value());
+  CHECK(sim.events.count(Event::Kind::failed) == 1);
+  sim.reconciler.restored();
+  sim.run(1h);
+  CHECK(sim.names() == "old");
+  sim.reconciler.remove("web");
+  sim.run();
+  CHECK(sim.names().empty());
+}
+
+TEST_CASE("a refused edit leaves the last good services in place") {
+  Simulated sim;
+  sim.reconciler.restored();
+  sim.establish(workload_of("web"));
+  CHECK_FALSE(sim.reconciler.set({"web", {{.name = "other", .port = -1}}}).has_value());
+  sim.run(1h);
+  CHECK(sim.names() == "web");
+}
+
+TEST_CASE("while removals are held, a service can move between workloads untouched") {
+  Simulated sim;
+  const Service moving{.name = "moving", .id = "moving"};
+  sim.establish({"a", {moving, {.name = "dropped"}}});
+  CHECK(error_of(sim.reconciler.set({"b", {moving}})) == containing("used twice"));
+  sim.reconciler.hold_removals(2s);
+  sim.reconciler.remove("a");
+  sim.run(1999ms);
+  must(sim.reconciler.set({"b", {moving}}));
+  CHECK(sim.names() == "dropped moving");
+  sim.run(1ms);
+  CHECK(sim.names() == "moving");
+  CHECK(sim.writes() == 1);
+}
+
+TEST_CASE("a renamed task's old service stays until the new one is registered") {
+  Simulated sim;
+  auto web = workload_of("web");
+  sim.establish(web);
+  const auto old_id = only_id(sim.reconciler, "web");
+  sim.fake.inject(always({.operations = {Operation::register_service}}));
+  web.services[0].task = "renamed";
+  must(sim.reconciler.set(web));
+  sim.run(10min);
+  CHECK(sim.fake.services().at(0).id == old_id);
+  sim.fake.clear_faults();
+  sim.run(1min);
+  CHECK(sim.names() == "web");
+  CHECK(sim.fake.services().at(0).id != old_id);
+}
+
+TEST_CASE("a leftover that the agent cannot address is evicted once, and blocks nothing") {
+  Simulated sim;
+  must(sim.backdoor->register_service(leftover("https://old")));
+  sim.reconciler.restored();
+  sim.establish(workload_of("web"));
+  CHECK(sim.health("consul-sync eviction") == Health::critical);
+  sim.run(2min);
+  CHECK(sim.names() == "web");
+  CHECK(sim.writes() == 0);
+  CHECK(sim.events.count(Event::Kind::evicted) == 1);
+}
+
+TEST_CASE("an ID that changes only its case stays in the catalog") {
+  Simulated sim;
+  sim.establish({"web", {{.name = "web", .id = "WEB"}}});
+  must(sim.reconciler.set({"web", {{.name = "web", .id = "web"}}}));
+  sim.run();
+  const auto listed = sim.fake.catalog().services;
+  CHECK(std::ranges::count(listed, ServiceId{"web"}, &Service::id) == 1);
+}
+
+TEST_CASE("the removal of a service that keeps coming back backs off") {
+  Simulated sim;
+  sim.reconciler.restored();
+  for (int i = 0; i < 3000; ++i) {
+    must(sim.backdoor->register_service(leftover("old")));
+    sim.pass();
+  }
+  CHECK(sim.writes() < 20);
+  CHECK(sim.events.of(Event::Kind::contested).at(0).message == containing("same owner"));
+}
+
+}  // namespace
+}  // namespace consul_sync::testing
