@@ -1,4 +1,5 @@
 subdir('support')
+subdir('bench')
 
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}`, and gets the program `build/tests/name-test`.
 suites = {}

@@ -1,0 +1,1 @@
+executable('plan-bench', 'plan_bench.cpp', dependencies: plan_dep)

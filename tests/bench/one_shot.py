@@ -1,0 +1,121 @@
+"""Commands that run once. Each measurement yields (work, column, figure)."""
+
+import json
+import subprocess
+import time
+from collections import defaultdict
+from statistics import median
+
+from agents import CONSUL_SYNC
+from proxy import CountingProxy
+from rig import Consul, Nomad, clean_environment, definition_file, job_file, ours, send_raw, timed
+
+LISTS = [("GET", "/v1/agent/services", ""), ("GET", "/v1/agent/checks", "")]
+
+
+def duration(seconds):
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms" if seconds >= 0.01 else f"{seconds * 1000:.1f} ms"
+
+
+def in_rotation(contenders, rounds):
+    """Each contender once a round, with another one first each time."""
+    names = list(contenders)
+    return (names[(first + step) % len(names)] for first in range(rounds) for step in range(len(names)))
+
+
+def registrations(job):
+    rendered = subprocess.check_output(ours("render", job), env=clean_environment())
+    return [("PUT", "/v1/agent/service/register", json.dumps(body, separators=(",", ":"))) for body in json.loads(rendered)["services"]]
+
+
+def commands(lab, count):
+    job, definitions = lab.write("job.hcl", job_file(count)), lab.write("services.json", definition_file(count))
+    return job, {"ours": lambda address: ours("apply", job, "--http-addr", address),
+                 "cli": lambda address: ["consul", "services", "register", "-http-addr", address, definitions]}
+
+
+def requests_made(consul, command):
+    proxy = CountingProxy(consul.port)
+    timed(command(proxy.address))
+    return f"{len(proxy.since(0, 'GET'))} reads, {len(proxy.since(0, 'PUT')):,} writes"
+
+
+def bulk_apply(lab, _with_nomad):
+    job, programs = commands(lab, 1000)
+    writes = registrations(job)
+    new, unchanged = defaultdict(list), defaultdict(list)
+    for name in in_rotation([*programs, "floor"], 5):
+        with Consul(lab) as consul:
+            if name == "floor":
+                new[name].append(send_raw(consul.port, LISTS + writes))
+                unchanged[name] += [send_raw(consul.port, LISTS) for _ in range(3)]
+            else:
+                new[name].append(timed(programs[name](consul.address)).seconds)
+                unchanged[name] += [timed(programs[name](consul.address)).seconds for _ in range(3 if name == "ours" else 1)]
+    for work, times in (("`apply` 1,000 new", new), ("`apply` 1,000 unchanged", unchanged)):
+        for name, seconds in times.items():
+            yield work, name, duration(median(seconds))
+    for name, command in programs.items():
+        with Consul(lab) as consul:
+            yield "`apply` 1,000 new", name, requests_made(consul, command)
+            yield "`apply` 1,000 unchanged", name, requests_made(consul, command)
+
+
+def nomad_fill(lab, with_nomad):
+    """Nomad needs the proxy, so it is set against the floor through the same proxy."""
+    if not with_nomad:
+        return
+    writes = registrations(lab.write("job.hcl", job_file(1000)))
+    times = defaultdict(list)
+    for name in in_rotation(["nomad", "floor"], 3):
+        with Consul(lab) as consul:
+            if name == "floor":
+                times[name].append(send_raw(CountingProxy(consul.port).port, writes))
+                continue
+            with Nomad(lab, consul) as nomad:
+                nomad.start({"bench": job_file(1000)})
+                while len(sent := nomad.proxy.since(0, "PUT")) < 1000 and nomad.process.poll() is None:
+                    time.sleep(0.5)
+                times[name].append(sent[999].at - sent[0].at)
+    yield "`apply` 1,000 new", "nomad", f"{median(times['nomad']) / median(times['floor']):.2f}x the floor"
+
+
+def single_apply(lab, _with_nomad):
+    job, programs = commands(lab, 1)
+    writes = registrations(job)
+    costs, floor = defaultdict(list), []
+    with Consul(lab) as consul:
+        for name in in_rotation([*programs, "floor"], 15):
+            if name == "floor":
+                floor.append(send_raw(consul.port, LISTS + writes))
+            else:
+                costs[name].append(timed(programs[name](consul.address)))
+            for service in consul.call("/v1/agent/services"):
+                consul.ask("PUT", f"/v1/agent/service/deregister/{service}")
+    yield "`apply` 1, whole process", "floor", duration(median(floor))
+    for name, runs in costs.items():
+        yield "`apply` 1, whole process", name, f"{duration(median(run.seconds for run in runs))}, {median(run.mebibytes for run in runs):.0f} MiB"
+
+
+def render(lab, with_nomad):
+    job = lab.write("job.hcl", job_file(1000))
+    programs = {"ours": ours("render", job)} | ({"nomad": ["nomad", "job", "run", "-output", job]} if with_nomad else {})
+    times = defaultdict(list)
+    for name in in_rotation(programs, 7):
+        times[name].append(timed(programs[name]).seconds)
+    for name, seconds in times.items():
+        yield "`render` 1,000", name, duration(median(seconds))
+
+
+def scaling(lab, _with_nomad):
+    """Per service, over what an empty job costs."""
+    jobs = {count: lab.write(f"job-{count}.hcl", job_file(count)) for count in (0, 1000, 10000)}
+    runs = defaultdict(list)
+    for count in in_rotation(jobs, 7):
+        runs[count].append(timed(ours("render", jobs[count])))
+    seconds, mebibytes = ({count: median(run[part] for run in runs[count]) for count in jobs} for part in (0, 1))
+    for count in (1000, 10000):
+        yield ("`render` per service, at 1,000 and 10,000", "ours",
+               f"{(seconds[count] - seconds[0]) / count * 1e6:.0f} µs, {(mebibytes[count] - mebibytes[0]) / count * 1024:.1f} KiB")
+        figure = subprocess.check_output([CONSUL_SYNC.parent / "tests" / "bench" / "plan-bench", str(count)], text=True)
+        yield "`plan()` per service, at 1,000 and 10,000", "ours", figure.strip()
