@@ -155,9 +155,10 @@ bool may_have_taken_effect(const Error& error) {
 }
 
 Check eviction_check(const ServiceId& service) {
+  // The agent counts a check as critical only from when its TTL first runs out.
   return {
       .name = "consul-sync eviction",
-      .probe = TtlProbe{shortest_reap_delay},
+      .probe = TtlProbe{std::chrono::seconds{1}},
       .initial_status = Health::critical,
       .notes = "The agent cannot deregister this ID, so the service stays critical until Consul reaps it.",
       .deregister_critical_after = shortest_reap_delay,
