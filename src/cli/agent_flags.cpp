@@ -1,0 +1,50 @@
+#include "cli/agent_flags.h"
+
+#include <array>
+
+namespace consul_sync::cli {
+namespace {
+
+struct AgentFlag {
+  const char* name;
+  const char* value;
+  std::string AgentConfig::* field;
+  const char* help;
+};
+
+constexpr std::array<AgentFlag, 9> agent_flag_table{{
+    {"http-addr", "ADDR", &AgentConfig::address,
+     "The agent: HOST:PORT, or an http://, https:// or unix:// address (CONSUL_HTTP_ADDR). By default "
+     "127.0.0.1:8500."},
+    {"token-file", "FILE", &AgentConfig::token_file,
+     "A file that holds the ACL token (CONSUL_HTTP_TOKEN_FILE). Or set CONSUL_HTTP_TOKEN."},
+    {"ca-file", "FILE", &AgentConfig::ca_file, "The CA that signed the agent's certificate (CONSUL_CACERT)."},
+    {"ca-path", "DIR", &AgentConfig::ca_path, "A directory of such CAs (CONSUL_CAPATH)."},
+    {"client-cert", "FILE", &AgentConfig::client_cert, "A certificate for mutual TLS (CONSUL_CLIENT_CERT)."},
+    {"client-key", "FILE", &AgentConfig::client_key, "Its key (CONSUL_CLIENT_KEY)."},
+    {"tls-server-name", "NAME", &AgentConfig::tls_server_name,
+     "The name in the agent's certificate (CONSUL_TLS_SERVER_NAME)."},
+    {"namespace", "NAME", &AgentConfig::consul_namespace,
+     "A Consul Enterprise namespace (CONSUL_NAMESPACE)."},
+    {"partition", "NAME", &AgentConfig::partition, "A Consul Enterprise partition (CONSUL_PARTITION)."},
+}};
+
+}  // namespace
+
+void AgentFlags::declare(Flags& flags) {
+  flags.heading("Agent");
+  for (const auto& flag : agent_flag_table)
+    flags.option(flag.name, flag.value, into(given_.*flag.field), flag.help);
+}
+
+Result<AgentConfig> AgentFlags::config() const {
+  auto merged = AgentConfig::from_env();
+  if (!merged) return merged;
+  for (const auto& flag : agent_flag_table) {
+    if (!(given_.*flag.field).empty()) (*merged).*flag.field = given_.*flag.field;
+  }
+  if (const auto valid = merged->validate(); !valid) return fail(valid.error());
+  return merged;
+}
+
+}  // namespace consul_sync::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/console.h"
+#include "cli/flags.h"
+#include "consul_sync/result.h"
+
+namespace consul_sync::cli {
+
+/// `exec` may also end with any status of its child.
+enum class ExitStatus : int { done = 0, failed = 1, changes_found = 2, bad_usage = 3 };
+
+/// What `--help` says besides the flags. Text is wrapped for you, and a blank line starts a paragraph.
+struct Help {
+  struct Example {
+    std::string purpose;
+    std::string command_line;
+  };
+
+  std::string name;
+  std::string operands;  ///< `INPUT...`
+  std::string summary;   ///< Its line in the list of commands.
+  std::string description;
+  std::vector<Example> examples;
+};
+
+class Command {
+ public:
+  Command() = default;
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+  virtual ~Command() = default;
+
+  [[nodiscard]] virtual Help help() const = 0;
+
+  /// Binds flags and operands to members. Every command also has `--help` and the logging flags.
+  virtual void declare(Flags& flags) = 0;
+
+  /// An error is printed for you, and ends in `bad_usage` if it is `invalid` and in `failed` otherwise.
+  virtual Result<ExitStatus> run(Console& console) = 0;
+};
+
+std::unique_ptr<Command> render_command();
+std::unique_ptr<Command> plan_command();
+std::unique_ptr<Command> apply_command();
+std::unique_ptr<Command> run_command();
+std::unique_ptr<Command> exec_command();
+std::unique_ptr<Command> status_command();
+std::unique_ptr<Command> maint_command();
+std::unique_ptr<Command> purge_command();
+std::unique_ptr<Command> node_command();
+
+}  // namespace consul_sync::cli

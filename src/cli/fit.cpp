@@ -1,0 +1,68 @@
+#include "cli/fit.h"
+
+#include <arpa/inet.h>
+#include <fmt/format.h>
+
+#include "consul/endpoint.h"
+#include "model/registration.h"
+#include "model/text.h"
+
+namespace consul_sync::cli {
+namespace {
+
+// Consul's free edition has this one alone, and refuses a request that names it.
+constexpr auto default_tenancy = "default";
+
+Result<> same_tenancy(const Service& service, std::string_view flag, const std::string& asked,
+                      const std::string& used) {
+  const auto in_use = used.empty() ? default_tenancy : used;
+  if (asked.empty() || asked == in_use) return {};
+  return fail(invalid(
+      service,
+      fmt::format("service {0} is for the Consul {1} {2}, but the {1} in use is {3}; give --{1} {4}",
+                  in_quotes(service.name), flag, in_quotes(asked), in_quotes(in_use), printable(asked))));
+}
+
+bool is_loopback(const std::string& host) {
+  if (in_addr v4{}; inet_pton(AF_INET, host.c_str(), &v4) == 1)
+    return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  return host == "::1" || lowercase(host) == "localhost";
+}
+
+}  // namespace
+
+void stamp_namespace(input::Loaded& loaded) {
+  if (loaded.consul_namespace.empty() || loaded.consul_namespace == default_tenancy) return;
+  for (auto& workload : loaded.workloads) {
+    for (auto& service : workload.services) service.consul_namespace = loaded.consul_namespace;
+  }
+}
+
+Result<> fit_namespace(input::Loaded& loaded, const AgentConfig& config) {
+  stamp_namespace(loaded);
+  for (const auto& workload : loaded.workloads) {
+    for (const auto& service : workload.services) {
+      const auto& asked =
+          service.consul_namespace.empty() ? loaded.consul_namespace : service.consul_namespace;
+      if (auto fits = same_tenancy(service, "namespace", asked, config.consul_namespace); !fits) return fits;
+      if (auto fits = same_tenancy(service, "partition", service.partition, config.partition); !fits)
+        return fits;
+    }
+  }
+  return {};
+}
+
+std::optional<std::string> remote_agent_warning(const AgentConfig& config, const std::string& address) {
+  const auto endpoint = consul::parse_endpoint(config.address, config.use_tls);
+  if (!address.empty() || !endpoint || endpoint->scheme == consul::Endpoint::Scheme::unix_socket ||
+      is_loopback(endpoint->host)) {
+    return {};
+  }
+  return fmt::format(
+      "the agent at {} may be remote, and there is no --address: services will have that agent's address, "
+      "and "
+      "checks will probe its loopback. Give --address with this host's IP",
+      endpoint->str());
+}
+
+}  // namespace consul_sync::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "consul_sync/connect.h"
+#include "input/input.h"
+
+// Whether what a file declares fits the agent that it is meant for.
+
+namespace consul_sync::cli {
+
+/// Gives a job's services the Consul namespace that the job asks for.
+void stamp_namespace(input::Loaded& loaded);
+
+/// `stamp_namespace`; then refuses a service outside the connection's namespace or partition, which could be
+/// written but never read back or removed.
+Result<> fit_namespace(input::Loaded& loaded, const AgentConfig& config);
+
+/// A warning if the agent is on another host and no `--address` says which host this is.
+std::optional<std::string> remote_agent_warning(const AgentConfig& config, const std::string& address);
+
+}  // namespace consul_sync::cli

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "consul_sync/result.h"
+#include "consul_sync/types.h"
+
+namespace consul_sync::cli {
+
+/// Takes in a flag's value. An error says what was expected (`a number from 1 to 65535`), and the parser
+/// adds the flag and what it was given.
+using Reader = std::function<Result<>(const std::string& value)>;
+
+struct Flag {
+  std::string name;   ///< Without its dashes.
+  std::string value;  ///< What help calls the value. Empty for a switch.
+  std::string help;
+  Reader read;
+  bool repeats{};  ///< Otherwise a second, different value is an error.
+  std::string heading{};
+};
+
+/// A command's flags and operands, bound to variables that outlive the parse.
+class Flags {
+ public:
+  /// Where help lists the flags that follow.
+  void heading(std::string title);
+
+  void toggle(std::string name, bool& target, std::string help);
+  void option(std::string name, std::string value, Reader read, std::string help);
+  void repeated(std::string name, std::string value, Reader read, std::string help);
+
+  /// The words that are no flag. Without this call, any is an error.
+  void operands(std::vector<std::string>& target);
+  /// The words after `--`. Without this call, they are operands.
+  void trailing(std::vector<std::string>& target);
+
+  [[nodiscard]] const std::vector<Flag>& all() const { return flags_; }
+
+  /// Not for two threads at once.
+  [[nodiscard]] Result<> parse(std::span<const std::string> words) const;
+
+ private:
+  std::vector<Flag> flags_;
+  std::string heading_{"Flags"};
+  std::vector<std::string>* operands_{};
+  std::vector<std::string>* trailing_{};
+};
+
+// Readers. An empty text is refused: it is nearly always a shell variable that was not set.
+
+Reader into(std::string& text);
+Reader into(std::optional<std::string>& text);
+Reader into(std::vector<std::string>& list);
+/// `KEY=VALUE`. A later value replaces an earlier one.
+Reader into(std::map<std::string, std::string>& pairs);
+/// In Go's syntax, and not negative.
+Reader into(std::optional<Duration>& duration);
+Reader into(std::optional<int>& number, int least, int most);
+
+/// For a reader of your own: the error that says what the value should have been.
+[[nodiscard]] tl::unexpected<Error> expecting(std::string what);
+
+/// An error that ends in the status for bad usage.
+[[nodiscard]] tl::unexpected<Error> bad_usage(std::string message);
+
+}  // namespace consul_sync::cli

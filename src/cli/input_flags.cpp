@@ -1,0 +1,92 @@
+#include "cli/input_flags.h"
+
+#include <filesystem>
+#include <limits>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include "input/input.h"
+#include "model/text.h"
+#include "model/validate.h"
+
+namespace consul_sync::cli {
+namespace {
+
+Reader into_paths(std::vector<std::filesystem::path>& paths) {
+  return [&paths](const std::string& value) -> Result<> {
+    if (value.empty()) return expecting("a file");
+    paths.emplace_back(value);
+    return {};
+  };
+}
+
+tl::unexpected<Error> no_default_owner(std::string_view subject) {
+  return bad_usage(
+      fmt::format("{} no default owner; give --owner NAME or set CONSUL_SYNC_OWNER. That owner's services "
+                  "are removed once "
+                  "no input declares them, so choose a name that nothing else on this agent uses",
+                  subject));
+}
+
+}  // namespace
+
+void InputFlags::declare(Flags& flags) {
+  flags.operands(inputs);
+  flags.heading("Input");
+  flags.repeated("var", "NAME=VALUE", into(given.vars), "A variable of the job. -var works too.");
+  flags.repeated("var-file", "FILE", into_paths(given.var_files),
+                 "A file of variables. -var-file works too.");
+  flags.toggle("allow-undeclared-vars", given.allow_undeclared_vars,
+               "Only warn of a variable that the job does not declare.");
+  flags.toggle("hash-ids", given.hash_ids, "Hash a definition file's IDs, so that replicas can share it.");
+
+  flags.heading("Allocation");
+  flags.repeated("port", "[SCOPE/]LABEL=N", into(given.ports),
+                 "A dynamic port (NOMAD_HOST_PORT_LABEL). SCOPE is a job, group or task.");
+  flags.option("group", "NAME", into(given.group), "Only this group of the job.");
+  flags.option("alloc-id", "ID", into(given.alloc_id), "By default, a UUID derived from the owner.");
+  flags.option("alloc-index", "N", into(given.alloc_index, 0, std::numeric_limits<int>::max()),
+               "By default 0.");
+  flags.option("alloc-address", "IP", into(given.alloc_address), "For the address modes alloc and driver.");
+  flags.toggle("canary", given.canary, "Use the canary tags and meta.");
+
+  declare_node(flags);
+  flags.toggle("ignore-constraints", given.ignore_constraints, "Place every group, whatever the node is.");
+}
+
+void InputFlags::declare_node(Flags& flags) {
+  flags.heading("Node");
+  flags.option("address", "IP", into(given.address),
+               "The host's address. Without it a service has its node's, and checks probe loopback.");
+  flags.repeated("node-config", "FILE", into_paths(given.node_configs),
+                 "A Nomad client config, in HCL or JSON.");
+  flags.repeated("attr", "NAME=VALUE", into(given.attrs), "A further attribute of the node.");
+}
+
+void InputFlags::declare_allow_empty(Flags& flags) {
+  flags.heading("Input");
+  flags.toggle("allow-empty", allow_empty, "Take a directory with no input files to declare no services.");
+}
+
+Result<input::Options> InputFlags::options(const std::optional<Owner>& owner) const {
+  auto complete = given;
+  complete.owner = owner.value_or(Owner{});
+  complete.environment = input::process_environment();
+  return (owner ? validate(*owner) : Result<>{}).and_then([&] { return input::validate(complete); }).map([&] {
+    return complete;
+  });
+}
+
+Result<> InputFlags::require_inputs_and(const std::optional<Owner>& owner) const {
+  if (inputs.empty())
+    return bad_usage("an INPUT is needed: a job file, a service-definition file, a directory of them, or -");
+  if (owner) return {};
+  if (inputs.size() > 1) return no_default_owner("several inputs have");
+  if (inputs.front() == "-") return no_default_owner("standard input has");
+  if (std::error_code unreadable; std::filesystem::is_directory(inputs.front(), unreadable))
+    return no_default_owner(fmt::format("the directory {} has", in_quotes(inputs.front())));
+  return {};
+}
+
+}  // namespace consul_sync::cli

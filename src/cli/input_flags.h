@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/flags.h"
+#include "input/options.h"
+
+namespace consul_sync::cli {
+
+/// The INPUT operands, and the flags that say how they are read.
+struct InputFlags {
+  std::vector<std::string> inputs;
+  bool allow_empty{};
+  input::Options given;  ///< Without the owner and the environment.
+
+  /// The operands and every flag but `--allow-empty`.
+  void declare(Flags& flags);
+  /// Only `--address`, `--node-config` and `--attr`.
+  void declare_node(Flags& flags);
+  void declare_allow_empty(Flags& flags);
+
+  /// Fails on a mistake in the flags or the owner. Without an owner, each file has its default.
+  [[nodiscard]] Result<input::Options> options(const std::optional<Owner>& owner) const;
+
+  /// Fails unless there is an input, and either an owner or one file, which has a default owner.
+  [[nodiscard]] Result<> require_inputs_and(const std::optional<Owner>& owner) const;
+};
+
+}  // namespace consul_sync::cli

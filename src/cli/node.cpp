@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <cstddef>
+
+#include <fmt/format.h>
+
+#include "cli/command.h"
+#include "cli/input_flags.h"
+#include "cli/json_output.h"
+#include "input/input.h"
+#include "model/text.h"
+
+namespace consul_sync::cli {
+namespace {
+
+std::string facts_text(const std::vector<input::NodeFact>& facts, Style style) {
+  std::size_t width = 0;
+  for (const auto& fact : facts) width = std::max(width, fact.name.size());
+  std::string out;
+  for (const auto& fact : facts) {
+    out += fmt::format("{:<{}} = {}  {}\n", printable(fact.name), width, in_quotes(fact.value),
+                       style.paint(Colour::dim, "# " + printable(fact.origin)));
+  }
+  return out;
+}
+
+class NodeCommand final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {.name = "node",
+            .summary = "Print the node facts that constraints and ${...} see.",
+            .description =
+                "Prints the facts that a job's constraints and ${...} references see, and where each "
+                "came from: a config, a flag or this host. Needs no agent.",
+            .examples = {{"Why does a constraint rule this node out?",
+                          "consul-sync node --node-config client.hcl --attr driver.docker=1"}}};
+  }
+
+  void declare(Flags& flags) override {
+    inputs_.declare_node(flags);
+    declare_json(flags, json_);
+  }
+
+  Result<ExitStatus> run(Console& console) override {
+    const auto node = inputs_.options({}).and_then(input::describe_node);
+    if (!node) return fail(node.error());
+    for (const auto& warning : node->warnings) console.warn(warning);
+    console.print(json_ ? facts_json(node->facts) : facts_text(node->facts, console.style()));
+    return ExitStatus::done;
+  }
+
+ private:
+  InputFlags inputs_;
+  bool json_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Command> node_command() { return std::make_unique<NodeCommand>(); }
+
+}  // namespace consul_sync::cli
