@@ -10,24 +10,31 @@ usage() {
   exit 2
 }
 
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif has sudo; then
+    sudo "$@"
+  else
+    say "That needs root, and there is no sudo. Do it as root, and then try again."
+    exit 1
+  fi
+}
+
 # need_packages NAME...: names the Debian packages that are missing, and installs them.
 need_packages() {
   if ! has dpkg-query; then
     say "This is not Debian, so nothing is installed. The build needs the equivalents of: $*"
     return
   fi
-  local name missing=() as_root=()
+  local name missing=()
   for name in "$@"; do
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] || missing+=("$name")
   done
   ((${#missing[@]})) || return 0
   say "Installing the missing packages: ${missing[*]}"
-  if ((EUID != 0)); then
-    has sudo || { say "That needs root. Run this as root, then try again: apt-get install ${missing[*]}"; exit 1; }
-    as_root=(sudo)
-  fi
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # from_conda PACKAGE: installs it from conda-forge into the user's cache, once, and prints the prefix.
