@@ -40,6 +40,9 @@ std::string render(const Diagnostic& diagnostic);
 /// `did you mean "tags"?` for the nearest of `known`, or "" if none is near.
 std::string did_you_mean(std::string_view given, std::span<const std::string_view> known);
 
+/// A name for a message: in quotes, and cut short if it is long.
+std::string cite(std::string_view name);
+
 template <class T>
 using Outcome = tl::expected<T, Diagnostic>;
 

@@ -52,7 +52,7 @@ class Number {
  private:
   class Big;
 
-  Number(std::int64_t whole, int bits) : small_(whole), bits_(bits) {}
+  Number(std::int64_t whole, int bits);
   explicit Number(const Big& big);
 
   std::int64_t small_{};

@@ -21,8 +21,10 @@ struct ScopeOptions {
   /// The folder in which functions look for a relative path. If empty, they may not read files.
   std::string directory{};
   /// Gives a value to a reference whose first name is not defined, from its text, such as `attr.kernel.name`.
-  /// Without it such a reference is an error.
+  /// Alone in `${ }` it comes with the spaces around it. Without this, such a reference is an error.
   std::function<Value(std::string_view reference)> on_undefined{};
+  /// Told of each file or folder that a function looks at, even a missing one.
+  std::function<void(const std::string& path)> on_file{};
 };
 
 /// The names that an expression sees. A cheap handle: copies, and scopes made by `with`, share their

@@ -44,7 +44,9 @@ class Source : public std::enable_shared_from_this<Source> {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string_view text() const { return text_; }
-  [[nodiscard]] Range range(std::size_t begin, std::size_t end) const;
+  [[nodiscard]] Range range(std::size_t begin, std::size_t end) const {
+    return {this, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};
+  }
   [[nodiscard]] Position position(std::size_t offset) const;
   /// The line that holds `offset`, without its newline.
   [[nodiscard]] Range line(std::size_t offset) const;
@@ -54,14 +56,16 @@ class Source : public std::enable_shared_from_this<Source> {
   [[nodiscard]] bool may_quote(Range whole_line) const;
 
  private:
+  static constexpr std::size_t milestone_bytes = 512;
+
   Source(std::string name, std::string text, std::vector<std::string> secret_words);
 
-  [[nodiscard]] std::size_t line_index(std::size_t offset) const;
+  static Position advance(Position from, std::string_view passage);
   [[nodiscard]] bool has_secret_word(std::string_view passage) const;
 
   std::string name_;
   std::string text_;
-  std::vector<std::uint32_t> line_starts_;
+  std::vector<Position> milestones_;  // The position after every `milestone_bytes`.
   std::vector<std::string> secret_words_;
   std::vector<Range> secrets_;
 };

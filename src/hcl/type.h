@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace consul_sync::hcl {
@@ -31,12 +33,18 @@ class Type {
   [[nodiscard]] std::span<const Type> members() const;
   [[nodiscard]] std::span<const std::string> names() const;
 
+  /// What a walk over the whole type costs, and how deep it goes.
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] std::size_t depth() const;
+  [[nodiscard]] bool contains_any() const;
+
   bool operator==(const Type& other) const;
 
  private:
   struct Parts;
 
-  explicit Type(Kind kind, std::shared_ptr<const Parts> parts = {}) : kind_(kind), parts_(std::move(parts)) {}
+  explicit Type(Kind kind) : kind_(kind) {}
+  Type(Kind kind, std::vector<std::string> names, std::vector<Type> members);
 
   Kind kind_{Kind::any};
   std::shared_ptr<const Parts> parts_;

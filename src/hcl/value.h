@@ -37,6 +37,8 @@ class Value {
   /// A null has a kind too: `any`, or what it was converted to.
   [[nodiscard]] Kind kind() const;
   [[nodiscard]] Type type() const;
+  /// Of a list, set or map; `any` for a tuple or object.
+  [[nodiscard]] const Type& element_type() const;
   [[nodiscard]] bool is_null() const { return std::holds_alternative<Type>(data_); }
 
   [[nodiscard]] bool as_bool() const { return std::get<bool>(data_); }
@@ -75,10 +77,12 @@ class Value {
 /// For messages: "null", "a string". Never the content, which may be a secret.
 std::string describe(const Value& value);
 
-/// Compact JSON with sorted keys, as `jsonencode` writes it.
+/// Compact JSON with sorted keys, as `jsonencode` writes it. Infinity, which JSON lacks, is `+Inf` or `-Inf`.
 std::string to_json(const Value& value);
 
-/// A total order on values of one type, which is the order of a set.
-bool precedes(const Value& left, const Value& right);
+std::vector<Type> types_of(std::span<const Value> values);
+
+/// The index of each distinct value's first occurrence, in the order of a set. All must be of one type.
+std::vector<std::size_t> distinct_in_order(std::span<const Value> values);
 
 }  // namespace consul_sync::hcl

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace consul_sync::hcl {
+
+/// Holds a tree, which is freed in one piece, and whatever the tree's views point into.
+class Arena {
+ public:
+  explicit Arena(std::shared_ptr<const void> viewed) : viewed_(std::move(viewed)) {}
+
+  template <class T>
+  const T* keep(const T& part) {
+    return copy(std::span<const T>{&part, 1}).data();
+  }
+
+  template <class T>
+  std::span<const T> keep_all(const std::vector<T>& parts) {
+    return copy(std::span<const T>{parts});
+  }
+
+  std::string_view keep_text(std::string_view text) {
+    return {copy(std::span<const char>{text}).data(), text.size()};
+  }
+
+ private:
+  template <class T>
+  std::span<const T> copy(std::span<const T> parts) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    if (parts.empty()) return {};
+    auto* first = static_cast<T*>(memory_.allocate(parts.size_bytes(), alignof(T)));
+    std::uninitialized_copy(parts.begin(), parts.end(), first);
+    return {first, parts.size()};
+  }
+
+  std::shared_ptr<const void> viewed_;
+  std::pmr::monotonic_buffer_resource memory_;
+};
+
+}  // namespace consul_sync::hcl

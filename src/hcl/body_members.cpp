@@ -1,0 +1,82 @@
+#include "hcl/body_members.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "hcl/failure.h"
+
+namespace consul_sync::hcl {
+namespace {
+
+std::vector<BodyMember> native_members(const syntax::Body& body) {
+  std::vector<BodyMember> members;
+  members.reserve(body.attributes.size() + body.blocks.size());
+  for (const auto& attribute : body.attributes)
+    members.push_back({attribute.name, attribute.name_range, &attribute.value});
+  for (const auto& block : body.blocks)
+    members.push_back({.name = block.type, .range = block.range, .block = &block});
+  std::ranges::sort(members, {}, [](const BodyMember& member) { return member.range.begin; });
+  return members;
+}
+
+std::vector<BodyMember> json_members(const syntax::Node& object) {
+  std::vector<BodyMember> members;
+  for (const auto& [key, value] : object.as<syntax::Object>()->pairs) {
+    const auto name = *syntax::json_string(key);
+    const bool is_comment = name == "//";
+    if (!is_comment) members.push_back({.name = name, .range = key.range, .value = &value, .is_json = true});
+  }
+  return members;
+}
+
+// In JSON each label is a level of objects, and a list may stand at any level for several of them.
+void add_json_blocks(const syntax::Node& node, std::size_t labels, Block& head, std::vector<Block>& blocks) {
+  if (node.as<syntax::Null>() != nullptr) return;
+  const auto* list = node.as<syntax::Tuple>();
+  for (const auto& item : list != nullptr ? list->items : std::span{&node, 1}) {
+    if (item.as<syntax::Object>() == nullptr) {
+      raise(item.range, fmt::format("expected an object for the {} block", cite(head.type)),
+            labels > 0 ? "such a block has a label, which in JSON is a key: {\"label\": {...}}" : "");
+    }
+    if (head.labels.size() == labels) {
+      blocks.push_back({head.type, head.range, head.labels, Body{&item, head.body.scope()}});
+      continue;
+    }
+    for (const auto& label : json_members(item)) {
+      head.labels.push_back({std::string{label.name}, label.range});
+      add_json_blocks(*label.value, labels, head, blocks);
+      head.labels.pop_back();
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<BodyMember> members_of(Body::Syntax body) {
+  if (const auto* native = std::get_if<const syntax::Body*>(&body)) return native_members(**native);
+  return json_members(*std::get<const syntax::Node*>(body));
+}
+
+std::vector<Block> blocks_in(const BodyMember& member, std::size_t labels, const Scope& scope) {
+  std::vector<Block> blocks;
+  if (member.is_json) {
+    Block head{member.name, member.range, {}, Body{member.value, scope}};
+    add_json_blocks(*member.value, labels, head, blocks);
+    return blocks;
+  }
+  const auto written = member.block->labels;
+  if (written.size() != labels) {
+    std::string example;
+    for (std::size_t i = 0; i < labels; ++i) example += "\"name\" ";
+    raise(written.size() > labels ? written[labels].range : member.range,
+          fmt::format("a {} block takes {} label{}", cite(member.name),
+                      labels == 0 ? "no" : std::to_string(labels), labels == 1 ? "" : "s"),
+          fmt::format("write {} {}{{ ... }}", member.name, example));
+  }
+  blocks.push_back({member.name, member.range, {}, Body{&member.block->body, scope}});
+  for (const auto& label : written) blocks.back().labels.push_back({std::string{label.text}, label.range});
+  return blocks;
+}
+
+}  // namespace consul_sync::hcl

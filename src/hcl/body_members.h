@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "hcl/body.h"
+#include "hcl/syntax.h"
+
+namespace consul_sync::hcl {
+
+/// One name in a body, in either syntax. Native syntax says which it is; a JSON property can be read as
+/// either.
+struct BodyMember {
+  std::string_view name;
+  Range range;
+  const syntax::Node* value{};   ///< Set for an attribute and for a JSON property.
+  const syntax::Block* block{};  ///< Set for a native block.
+  bool is_json{};
+
+  [[nodiscard]] bool may_be_block() const { return is_json || block != nullptr; }
+};
+
+/// In the order written.
+std::vector<BodyMember> members_of(Body::Syntax body);
+
+/// The blocks that `member` stands for: one in native syntax, any number in JSON. Faults throw `Failure`.
+std::vector<Block> blocks_in(const BodyMember& member, std::size_t labels, const Scope& scope);
+
+}  // namespace consul_sync::hcl

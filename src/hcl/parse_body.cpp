@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "hcl/diagnostic.h"
+#include "hcl/failure.h"
+#include "hcl/parser.h"
+
+namespace consul_sync::hcl {
+namespace {
+
+void refuse_repeats(const std::vector<syntax::Attribute>& attributes) {
+  if (attributes.size() < 2) return;
+  std::vector<const syntax::Attribute*> by_name;
+  by_name.reserve(attributes.size());
+  for (const auto& attribute : attributes) by_name.push_back(&attribute);
+  std::ranges::sort(by_name, {}, [](const auto* attribute) { return std::pair{attribute->name, attribute}; });
+  const auto first = std::ranges::adjacent_find(by_name, {}, &syntax::Attribute::name);
+  if (first == by_name.end()) return;
+  raise(first[1]->name_range, fmt::format("{} is set twice", cite(first[0]->name)),
+        fmt::format("it was first set at {}", to_string(first[0]->name_range)));
+}
+
+class BodyParser {
+ public:
+  BodyParser(Scanner& scanner, Arena& arena) : in_(scanner), arena_(arena) {}
+
+  // Up to a closing brace or the end of the text.
+  syntax::Body lines() {
+    std::vector<syntax::Attribute> attributes;
+    std::vector<syntax::Block> blocks;
+    for (in_.skip_blanks_and_newlines(); !in_.at_end() && in_.peek() != '}'; in_.skip_blanks_and_newlines()) {
+      const auto head = name();
+      if (accept_equals()) {
+        attributes.push_back(attribute(head));
+      } else {
+        blocks.push_back(block(head));
+      }
+      in_.skip_blanks();
+      if (!in_.at_end() && in_.peek() != '\n') {
+        in_.expected("the end of the line",
+                     in_.peek() == ',' ? "each attribute has its own line, with no comma" : "");
+      }
+    }
+    refuse_repeats(attributes);
+    return {arena_.keep_all(attributes), arena_.keep_all(blocks)};
+  }
+
+ private:
+  syntax::Label name() {
+    in_.count_elements();
+    const auto begin = in_.offset();
+    const auto word = in_.take_identifier();
+    if (word.empty()) {
+      in_.expected(
+          "the name of an attribute or block",
+          in_.peek() == '"'
+              ? R"(names in a block have no quotes; for any other key use a map: meta = { "a.b" = "c" })"
+              : "");
+    }
+    return {word, in_.since(begin)};
+  }
+
+  bool accept_equals() {
+    in_.skip_blanks();
+    return in_.peek(1) != '=' && in_.accept('=');
+  }
+
+  syntax::Attribute attribute(const syntax::Label& head) {
+    return {head.text, head.range, ExpressionParser{in_, arena_}.expression(ExpressionParser::Newlines::end)};
+  }
+
+  syntax::Label label(bool first) {
+    if (in_.peek() == '"') {
+      const auto quoted = parse_template(in_, arena_);
+      const auto* text = quoted.as<syntax::Text>();
+      if (text == nullptr)
+        raise(quoted.range, "a block's label cannot be computed",
+              "write plain text, or use a dynamic block with labels");
+      return {text->content, quoted.range};
+    }
+    const auto begin = in_.offset();
+    const auto word = in_.take_identifier();
+    if (word.empty()) {
+      in_.expected(first ? R"("=" or "{")" : R"("{")",
+                   in_.peek() == '.' ? R"(a name with dots needs quotes, in a map: meta = { "a.b" = "c" })"
+                                     : "write name = value, or open a block with { on this line");
+    }
+    return {word, in_.since(begin)};
+  }
+
+  syntax::Block block(const syntax::Label& head) {
+    const Scanner::Nested nested{in_};
+    std::vector<syntax::Label> labels;
+    for (; in_.peek() != '{'; in_.skip_blanks()) {
+      in_.count_elements();
+      labels.push_back(label(labels.empty()));
+    }
+    const auto opening = in_.offset();
+    in_.take(1);
+    in_.skip_blanks();
+    const auto body = in_.peek() == '\n' || in_.peek() == '}' || in_.at_end() ? lines() : single_line();
+    if (!in_.accept('}')) in_.expected_inside(opening, R"("}")", one_line_hint);
+    return {head.text, head.range, arena_.keep_all(labels), body};
+  }
+
+  syntax::Body single_line() {
+    const auto head = name();
+    if (!accept_equals()) raise(head.range, "expected an attribute", one_line_hint);
+    return {{arena_.keep(attribute(head)), 1}, {}};
+  }
+
+  static constexpr auto one_line_hint =
+      "a block on one line holds one attribute; otherwise start a new line after the {";
+
+  Scanner& in_;
+  Arena& arena_;
+};
+
+}  // namespace
+
+syntax::Body parse_body(Scanner& scanner, Arena& arena) {
+  const auto body = BodyParser{scanner, arena}.lines();
+  if (!scanner.at_end()) raise(scanner.next_range(), "this } closes nothing");
+  return body;
+}
+
+}  // namespace consul_sync::hcl
