@@ -7,6 +7,8 @@
 #include <cstdlib>
 
 #include <fmt/format.h>
+// Its macros would keep pointers into temporaries past their end.
+#define MPFR_USE_NO_MACRO
 #include <mpfr.h>
 
 #include "hcl/failure.h"
