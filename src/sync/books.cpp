@@ -1,5 +1,6 @@
 #include "sync/books.h"
 
+#include <algorithm>
 #include <random>
 #include <utility>
 
@@ -51,6 +52,15 @@ void Books::resume_reports(const Entry& entry, TimePoint now, bool just_written)
                          safe ? after(now, TtlReports::beat_interval(options.lease)) : now);
     }
   }
+}
+
+const Entry* Books::subject_of(const TtlReports::Report& report) {
+  const auto* entry = ledger.holder_of(report.service);
+  if (report.is_lease) return entry != nullptr ? entry : ledger.find(report.service);
+  if (entry == nullptr) return nullptr;
+  const auto& checks =
+      entry->service.id == report.service ? entry->service.checks : entry->service.sidecar->checks;
+  return std::ranges::find(checks, report.check, &Check::id) != checks.end() ? entry : nullptr;
 }
 
 void Books::fail_service(Entry& entry, Error error, Event::Kind kind) {

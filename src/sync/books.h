@@ -46,6 +46,9 @@ struct Books {
   /// the agent. That holds even while an edit of the service is refused.
   void resume_reports(const Entry& entry, TimePoint now, bool just_written);
 
+  /// The entry that a report speaks for, while its check is still declared or its service not yet removed.
+  [[nodiscard]] const Entry* subject_of(const TtlReports::Report& report);
+
   void fail_service(Entry& entry, Error error, Event::Kind kind = Event::Kind::failed);
   void fail_agent(Error error, TimePoint now);
 

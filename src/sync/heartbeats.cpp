@@ -40,7 +40,7 @@ Result<> Heartbeats::report(const WorkloadId& workload, const std::string& check
 std::optional<Reconciler::Request> Heartbeats::next(TimePoint now) {
   if (books_.passes.is_silent()) return {};
   while (const auto* report = books_.reports.take(now)) {
-    const auto* entry = subject_of(*report);
+    const auto* entry = books_.subject_of(*report);
     if (entry == nullptr) {
       books_.reports.drop(CheckId{report->check});
       continue;
@@ -62,17 +62,8 @@ TimePoint Heartbeats::next_due() const {
   return books_.passes.is_silent() ? TimePoint::max() : books_.reports.next_due();
 }
 
-const Entry* Heartbeats::subject_of(const TtlReports::Report& report) const {
-  const auto* entry = books_.ledger.holder_of(report.service);
-  if (report.is_lease) return entry != nullptr ? entry : books_.ledger.find(report.service);
-  if (entry == nullptr) return nullptr;
-  const auto& checks =
-      entry->service.id == report.service ? entry->service.checks : entry->service.sidecar->checks;
-  return std::ranges::find(checks, report.check, &Check::id) != checks.end() ? entry : nullptr;
-}
-
 void Heartbeats::complete(const TtlReports::Report& report, const Result<>& result, TimePoint now) {
-  const auto* entry = subject_of(report);
+  const auto* entry = books_.subject_of(report);
   if (result) {
     books_.passes.write_succeeded();
     books_.reports.sent(report, now);

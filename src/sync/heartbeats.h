@@ -19,8 +19,6 @@ class Heartbeats {
   [[nodiscard]] TimePoint next_due() const;
 
  private:
-  /// The entry that a report speaks for, while its check is still declared or its service not yet removed.
-  [[nodiscard]] const Entry* subject_of(const TtlReports::Report& report) const;
   void complete(const TtlReports::Report& report, const Result<>& result, TimePoint now);
 
   Books& books_;

@@ -199,6 +199,8 @@ void Ledger::retire(Entry& entry, Touched& touched) {
 void Ledger::retire_sidecar(const Entry& parent, Touched& touched) {
   const auto& sidecar = parent.service.sidecar;
   if (!sidecar) return;
+  // The same edit may have declared it as a service of its own.
+  if (const auto* own = find(sidecar->id); own != nullptr && !own->leaving) return;
   auto& entry =
       enter({parent.workload, {.name = sidecar->name, .id = sidecar->id, .token = parent.service.token}});
   entry.leaving = true;

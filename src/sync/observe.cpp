@@ -60,8 +60,8 @@ Result<NodeName> node_name(Agent& agent, const NodeName& known) {
   return agent.node_name().map_error([](Error error) {
     if (error.kind != Error::Kind::denied) return error;
     error.message =
-        R"(cannot learn the node's name, since there is no check to tell it; the token needs the rules )"
-        R"(agent "NODE" { policy = "read" } and node "NODE" { policy = "read" })";
+        "cannot learn the node's name, since there is no check to tell it; the token needs agent:read and "
+        R"(node:read, with the rules agent "NODE" { policy = "read" } and node "NODE" { policy = "read" })";
     return error;
   });
 }

@@ -48,6 +48,7 @@ void Passes::complete(Result<Observed> listed, TimePoint now) {
   const auto before = books_.mirror.replace(std::move(*listed), books_.situation.is_wanted);
   if (ended) recover(*ended, now);
   contests_.forget_old(now);
+  books_.reports.drop_if([&](const auto& report) { return books_.subject_of(report) == nullptr; });
 
   for (auto& [id, entry] : books_.ledger.entries()) {
     if (entry.leaving) {
@@ -141,11 +142,12 @@ void Passes::set_watching(const Result<>& watching, TimePoint now) {
     return;
   }
   // An agent that is away is reported by the pass that finds it so.
-  const auto& error = watching.error();
-  if (error.kind == Error::Kind::unreachable ||
-      (watch_failures_.last() && watch_failures_.last()->kind == error.kind))
-    return;
+  auto error = watching.error();
+  if (error.kind == Error::Kind::unreachable) return;
+  // Both mean a missing rule, which is worth one line.
+  if (error.kind == Error::Kind::not_found) error.kind = Error::Kind::denied;
   watch_failures_.add(error);
+  if (watch_failures_.earlier_of_this_kind() > 0) return;
   books_.outbox.push_back(
       {.kind = Event::Kind::watch_failed,
        .message = "cannot watch for drift, so only the periodic pass will find it: " + error.message});

@@ -76,6 +76,13 @@ void TtlReports::drop(const CheckId& check) {
   reports_.erase(check);
 }
 
+void TtlReports::drop_if(const std::function<bool(const Report&)>& obsolete) {
+  for (auto next = reports_.begin(); next != reports_.end();) {
+    const auto& report = (next++)->second;
+    if (obsolete(report)) drop(CheckId{report.check});
+  }
+}
+
 Duration TtlReports::beat_interval(Duration ttl) {
   // Two beats can be lost before the lease is.
   return std::max<Duration>(ttl / 3, std::chrono::milliseconds{10});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -45,6 +46,7 @@ class TtlReports {
   /// Returns the report's failures so far, unless it has been dropped.
   const Streak* failed(const Report& report, Error error, TimePoint now);
   void drop(const CheckId& check);
+  void drop_if(const std::function<bool(const Report&)>& obsolete);
 
   [[nodiscard]] bool is_queued(const CheckId& check) const { return queue_.contains(check); }
   [[nodiscard]] TimePoint next_due() const { return queue_.next(); }

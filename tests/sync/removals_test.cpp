@@ -72,6 +72,14 @@ TEST_CASE("a renamed task's old service stays until the new one is registered") 
   CHECK(sim.fake.services().at(0).id != old_id);
 }
 
+TEST_CASE("a sidecar that becomes a service of its own stays") {
+  Simulated sim;
+  sim.establish({"w", {{.name = "web", .port = 80, .sidecar = Service{}, .id = "web"}}});
+  sim.establish(
+      {"w", {{.name = "own", .id = "web-sidecar-proxy"}, {.name = "web", .port = 80, .id = "web"}}});
+  CHECK(sim.names() == "own web");
+}
+
 TEST_CASE("a leftover that the agent cannot address is evicted once, and blocks nothing") {
   Simulated sim;
   must(sim.backdoor->register_service(leftover("https://old")));
