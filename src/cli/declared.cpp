@@ -69,7 +69,6 @@ Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owne
     any_good = true;
     for (const auto& warning : loaded->warnings) console.warn(warning);
     if (!owner) declared.owner = loaded->default_owner;
-    declared.has_job |= loaded->kind == input::Loaded::Kind::job;
     std::ranges::move(loaded->workloads, std::back_inserter(workloads));
     std::ranges::move(loaded->filtered, std::back_inserter(declared.filtered));
   }
@@ -88,6 +87,18 @@ Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>&
                             const AgentConfig* agent, Console& console) {
   auto declared = read_declared(flags, owner, agent, console);
   if (declared && !declared->errors.empty()) return give_up(declared->errors, console);
+  return declared;
+}
+
+Result<Declared> read_for_identity(InputFlags flags, const std::optional<Owner>& owner,
+                                   const AgentConfig& agent, Console& console) {
+  constexpr int highest_port = 65535;
+  int made_up = 0;
+  flags.given.pick_port = [&](const std::string&, const std::string&) -> Result<int> {
+    return highest_port - (made_up++ % highest_port);
+  };
+  auto declared = read_whole(flags, owner, &agent, console);
+  if (declared) declared->ports_made_up = made_up > 0;
   return declared;
 }
 

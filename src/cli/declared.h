@@ -15,7 +15,7 @@ struct Declared {
   Owner owner;
   Desired desired;
   std::vector<input::FilteredGroup> filtered;
-  bool has_job{};
+  bool ports_made_up{};
   /// Those of the inputs that are bad. While there are any, `desired` is not the whole.
   std::vector<Error> errors;
 };
@@ -28,6 +28,11 @@ Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owne
 /// The same, but fails if any input is bad.
 Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>& owner,
                             const AgentConfig* agent, Console& console);
+
+/// The same, for a command that needs only the owner and the IDs. No ID depends on a port's number, so the
+/// dynamic ports that are not given are made up.
+Result<Declared> read_for_identity(InputFlags flags, const std::optional<Owner>& owner,
+                                   const AgentConfig& agent, Console& console);
 
 /// Says which groups have no services here, and why.
 void note_filtered(const Declared& declared, Console& console);

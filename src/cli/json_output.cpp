@@ -1,10 +1,17 @@
 #include "cli/json_output.h"
 
+#include <cstddef>
+#include <optional>
 #include <utility>
+#include <variant>
 
 #include <nlohmann/json.hpp>
 
+#include "cli/wording.h"
 #include "model/body.h"
+#include "model/marks.h"
+#include "model/overloaded.h"
+#include "model/words.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -20,6 +27,43 @@ const char* source_word(input::NodeFact::From from) {
   if (from == host) return "host";
   if (from == config) return "config";
   return from == flag ? "flag" : "default";
+}
+
+Json value_json(const FieldChange::Value& value) {
+  return std::visit(
+      Overloaded{[](std::monostate) { return Json{}; }, [](const auto& set) { return Json(set); }}, value);
+}
+
+Json identity_json(const Service& service, const std::optional<Owner>& owner) {
+  return {{"id", service.id.empty() ? Json{} : Json(service.id.str())},
+          {"name", service.name},
+          {"owner", owner ? Json(owner->str()) : Json{}}};
+}
+
+Json action_json(std::string_view verb, const Service& service, const Result<Outcome>* result) {
+  auto json = identity_json(service, marks::owner_of(service));
+  json["action"] = verb;
+  if (result == nullptr) return json;
+  if (*result) {
+    json["result"] = **result == Outcome::done ? "done" : "evicting";
+  } else {
+    json["result"] = "failed";
+    json["error"] = result->error().message;
+  }
+  return json;
+}
+
+Json finding_json(const Finding& finding) {
+  auto json = identity_json(finding.service, finding.owner);
+  json["address"] = finding.service.address;
+  json["port"] = finding.service.port;
+  json["health"] = finding.health ? Json(consul_sync::to_word(*finding.health)) : Json{};
+  json["state"] = to_word(finding.verdict());
+  json["remarks"] = finding.remarks;
+  auto& causes = json["causes"] = Json::array();
+  for (const auto& cause : finding.causes)
+    causes.push_back({{"kind", to_word(cause.kind)}, {"message", cause.message}, {"output", cause.output}});
+  return json;
 }
 
 }  // namespace
@@ -52,6 +96,38 @@ std::string facts_json(const std::vector<input::NodeFact>& facts) {
                     {"origin", fact.origin}});
   }
   return document({{"facts", std::move(list)}});
+}
+
+std::string plan_json(const Plan& plan, const Outcomes& outcomes) {
+  auto actions = Json::array();
+  for (std::size_t i = 0; i < plan.actions.size(); ++i) {
+    const auto& action = plan.actions[i];
+    auto json =
+        action_json(wording_of(action).verb, service_of(action), outcomes.empty() ? nullptr : &outcomes[i]);
+    auto& changes = json["changes"] = Json::array();
+    for (const auto& change : changes_of(action)) {
+      changes.push_back({{"field", change.field},
+                         {"before", value_json(change.before)},
+                         {"after", value_json(change.after)}});
+    }
+    if (const auto* conflict = std::get_if<Conflict>(&action)) json.emplace("error", conflict->reason);
+    actions.push_back(std::move(json));
+  }
+  return document({{"actions", std::move(actions)}, {"unchanged", plan.unchanged}});
+}
+
+std::string maintenance_json(std::string_view verb, const std::vector<Service>& services,
+                             const Outcomes& outcomes) {
+  auto actions = Json::array();
+  for (std::size_t i = 0; i < services.size(); ++i)
+    actions.push_back(action_json(verb, services[i], &outcomes[i]));
+  return document({{"actions", std::move(actions)}});
+}
+
+std::string status_json(const Findings& findings) {
+  auto services = Json::array();
+  for (const auto& finding : findings) services.push_back(finding_json(finding));
+  return document({{"services", std::move(services)}});
 }
 
 }  // namespace consul_sync::cli

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/carry_out.h"
+#include "cli/diagnose.h"
 #include "cli/flags.h"
 #include "input/input.h"
 #include "model/registration.h"
@@ -21,5 +23,13 @@ std::string json_string(std::string_view text);
 Result<std::string> registrations_json(const Desired& desired);
 
 std::string facts_json(const std::vector<input::NodeFact>& facts);
+
+/// With the outcomes, if the plan has been carried out.
+std::string plan_json(const Plan& plan, const Outcomes& outcomes = {});
+
+std::string maintenance_json(std::string_view verb, const std::vector<Service>& services,
+                             const Outcomes& outcomes);
+
+std::string status_json(const Findings& findings);
 
 }  // namespace consul_sync::cli

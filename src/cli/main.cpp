@@ -23,6 +23,11 @@ Commands all_commands() {
   Commands commands;
   for (const auto make : {
            render_command,
+           plan_command,
+           apply_command,
+           status_command,
+           maint_command,
+           purge_command,
            node_command,
        }) {
     commands.push_back(make());

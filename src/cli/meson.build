@@ -1,9 +1,10 @@
 cli_needs = [sync_dep, consul_dep, input_dep, hcl_dep, spdlog]
 cli_lib = static_library(
   'cli',
-  files('agent_flags.cpp', 'console.cpp', 'declared.cpp', 'fit.cpp', 'flags.cpp', 'help.cpp', 'input_flags.cpp',
-        'json_output.cpp', 'logger.cpp', 'owner_flags.cpp', 'style.cpp'),
-  files('node.cpp', 'render.cpp'),
+  files('agent_flags.cpp', 'carry_out.cpp', 'causes.cpp', 'console.cpp', 'declared.cpp', 'diagnose.cpp', 'fit.cpp',
+        'flags.cpp', 'help.cpp', 'input_flags.cpp', 'json_output.cpp', 'logger.cpp', 'owner_flags.cpp',
+        'plan_text.cpp', 'planner.cpp', 'status_text.cpp', 'style.cpp', 'survey.cpp', 'wording.cpp'),
+  files('apply.cpp', 'maint.cpp', 'node.cpp', 'plan.cpp', 'purge.cpp', 'render.cpp', 'status.cpp'),
   dependencies: cli_needs,
 )
 cli_dep = declare_dependency(link_with: cli_lib, dependencies: cli_needs)
@@ -13,3 +14,11 @@ consul_sync_program = executable(
   cpp_args: '-DCONSUL_SYNC_VERSION="@0@"'.format(meson.project_version()),
   dependencies: cli_dep, install: true,
 )
+
+if meson.can_run_host_binaries()
+  man_page = custom_target(
+    output: 'consul-sync.1',
+    command: [find_program('../../scripts/manpage'), consul_sync_program], capture: true,
+    install: true, install_dir: get_option('mandir') / 'man1',
+  )
+endif

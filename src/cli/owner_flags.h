@@ -16,6 +16,7 @@ class OwnerFlags {
   /// `--owner`, `--adopt` and `--adopt-from`.
   void declare_with_adoption(Flags& flags);
 
+  [[nodiscard]] std::optional<Owner> typed() const { return owner_; }
   /// `--owner`, or else `CONSUL_SYNC_OWNER`.
   [[nodiscard]] std::optional<Owner> given() const;
 

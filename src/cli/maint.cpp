@@ -1,0 +1,116 @@
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "cli/agent_flags.h"
+#include "cli/carry_out.h"
+#include "cli/command.h"
+#include "cli/json_output.h"
+#include "cli/owner_flags.h"
+#include "cli/suggest.h"
+#include "cli/wording.h"
+#include "model/marks.h"
+#include "model/text.h"
+#include "sync/observe.h"
+
+namespace consul_sync::cli {
+namespace {
+
+/// consul-sync's services with this name or ID: the owner's, if there is one. Finding none is an error.
+Result<std::vector<Service>> services_called(const std::string& name, const std::optional<Owner>& owner,
+                                             const Observed& observed) {
+  std::vector<Service> found;
+  std::vector<std::string> known;
+  std::string hint;
+  for (const auto& [id, service] : observed.services()) {
+    const auto holder = marks::owner_of(service);
+    const bool ours = holder && (!owner || holder == owner);
+    if (ours) known.push_back(service.name);
+    if (service.name != name && id.str() != name) continue;
+    if (ours) {
+      found.push_back(service);
+    } else {
+      hint = holder ? fmt::format("; owner {} has one", in_quotes(holder->str()))
+                    : "; the one on the agent is not consul-sync's, so use `consul maint`";
+    }
+  }
+  if (!found.empty()) return found;
+  if (hint.empty()) hint = did_you_mean(name, known);
+  if (hint.empty())
+    hint = known.empty() ? fmt::format("; {}", hidden_by_acls) : "; `consul-sync status` lists them";
+  return fail(Error::Kind::not_found,
+              fmt::format("{} has no service {} on this agent{}",
+                          owner ? "owner " + in_quotes(owner->str()) : "consul-sync", in_quotes(name), hint));
+}
+
+class MaintCommand final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {.name = "maint",
+            .operands = "enable|disable NAME",
+            .summary = "Begin or end maintenance mode, by service name.",
+            .description =
+                "Takes consul-sync's services with this name or ID out of healthy answers, or puts them "
+                "back. With an owner, only that owner's. Maintenance mode outlasts later applies.",
+            .examples = {{"Drain a service", "consul-sync maint enable web --reason 'disk swap'"},
+                         {"Put it back", "consul-sync maint disable web"}}};
+  }
+
+  void declare(Flags& flags) override {
+    flags.operands(operands_);
+    flags.option("reason", "TEXT", into(reason_), "Shown by status, and in Consul.");
+    owner_.declare(flags);
+    agent_.declare(flags);
+    declare_json(flags, json_);
+  }
+
+  Result<ExitStatus> run(Console& console) override {
+    const auto config = check_operands().and_then([&] { return agent_.config(); });
+    if (!config) return fail(config.error());
+    const auto agent = connect(*config);
+    const auto services = observe(*agent).and_then(
+        [&](const Observed& observed) { return services_called(operands_[1], owner_.given(), observed); });
+    if (!services) return fail(services.error());
+
+    Outcomes outcomes;
+    for (const auto& service : *services) outcomes.push_back(switch_mode(*agent, service, console));
+    if (json_) console.print(maintenance_json(operands_[0], *services, outcomes));
+    return all_succeeded(outcomes) ? ExitStatus::done : ExitStatus::failed;
+  }
+
+ private:
+  [[nodiscard]] Result<> check_operands() const {
+    const std::vector<std::string> verbs{"enable", "disable"};
+    if (operands_.size() == 2 && (operands_[0] == verbs[0] || operands_[0] == verbs[1])) return {};
+    return bad_usage(fmt::format("maint needs enable or disable, and then one service's name{}",
+                                 operands_.empty() ? "" : did_you_mean(operands_[0], verbs)));
+  }
+
+  Result<Outcome> switch_mode(Agent& agent, const Service& service, Console& console) const {
+    const bool enable = operands_[0] == "enable";
+    const auto sent =
+        agent.set_maintenance(service.id, enable ? std::optional{reason_} : std::nullopt, service.token);
+    if (!sent) {
+      const auto error = explain_write(operands_[0] + " maintenance mode for", service, sent.error());
+      console.error(error.message);
+      return fail(error);
+    }
+    if (!json_)
+      console.print(fmt::format("{} is {} maintenance mode.\n", describe(service), enable ? "in" : "out of"));
+    return Outcome::done;
+  }
+
+  std::vector<std::string> operands_;
+  std::string reason_{"Set with consul-sync maint"};
+  OwnerFlags owner_;
+  AgentFlags agent_;
+  bool json_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Command> maint_command() { return std::make_unique<MaintCommand>(); }
+
+}  // namespace consul_sync::cli

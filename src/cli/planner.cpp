@@ -1,0 +1,69 @@
+#include "cli/planner.h"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include <fmt/format.h>
+
+#include "cli/fit.h"
+#include "model/text.h"
+#include "sync/observe.h"
+
+namespace consul_sync::cli {
+namespace {
+
+void warn_of_scripts(const Desired& desired, Console& console) {
+  for (const auto& [id, registration] : desired) {
+    for (const auto& check : registration.service.checks) {
+      if (!std::holds_alternative<LocalScriptProbe>(check.probe)) continue;
+      console.warn(fmt::format(
+          "apply does not run the script check {} of {}, so it will be critical; `consul-sync run` and "
+          "`consul-sync exec` run it, with --enable-script-checks",
+          in_quotes(check.name), in_quotes(registration.service.name)));
+    }
+  }
+}
+
+bool any_without_address(const Desired& desired) {
+  return std::ranges::any_of(desired, [](const auto& entry) { return entry.second.service.address.empty(); });
+}
+
+}  // namespace
+
+void Planner::declare(Flags& flags) {
+  flags.toggle("no-prune", no_prune_, "Remove no service.");
+  flags.toggle("force", force_, "Write every service again, as after a change of token.");
+  inputs_.declare(flags);
+  inputs_.declare_allow_empty(flags);
+  owner_.declare_with_adoption(flags);
+  agent_.declare(flags);
+}
+
+Result<Planned> Planner::make(Console& console) const {
+  const auto config = agent_.config();
+  if (!config) return fail(config.error());
+  auto declared = read_declared(inputs_, owner_.given(), &*config, console);
+  if (!declared) return fail(declared.error());
+
+  const bool whole = declared->errors.empty();
+  for (const auto& error : declared->errors) console.error(error.message);
+  if (!whole) console.warn("the other inputs go ahead, but no service is removed until every input is good");
+  note_filtered(*declared, console);
+  warn_of_scripts(declared->desired, console);
+  if (const auto warning = remote_agent_warning(*config, inputs_.given.address);
+      warning && any_without_address(declared->desired)) {
+    console.warn(*warning);
+  }
+
+  auto agent = connect(*config);
+  const auto observed = observe(*agent, tokens_of(declared->desired));
+  // Bad input decides the exit status, whatever else fails.
+  if (!observed) return fail(whole ? observed.error().kind : Error::Kind::invalid, observed.error().message);
+  auto made =
+      plan(declared->desired, *observed,
+           {.ownership = owner_.ownership(declared->owner), .prune = whole && !no_prune_, .force = force_});
+  return Planned{std::move(agent), observed->node(), std::move(*declared), std::move(made)};
+}
+
+}  // namespace consul_sync::cli

@@ -1,0 +1,152 @@
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "cli/agent_flags.h"
+#include "cli/carry_out.h"
+#include "cli/command.h"
+#include "cli/declared.h"
+#include "cli/json_output.h"
+#include "cli/owner_flags.h"
+#include "cli/wording.h"
+#include "model/ids.h"
+#include "model/marks.h"
+#include "model/text.h"
+#include "sync/observe.h"
+
+namespace consul_sync::cli {
+namespace {
+
+/// Which services go. An owner and IDs narrow each other.
+struct Selection {
+  std::optional<Owner> owner;
+  std::vector<std::string> ids;
+  std::vector<std::string> prefixes;
+
+  [[nodiscard]] bool by_id() const { return !ids.empty() || !prefixes.empty(); }
+
+  [[nodiscard]] bool names(const ServiceId& id) const {
+    return std::ranges::count(ids, id.str()) > 0 ||
+           std::ranges::any_of(prefixes,
+                               [&](const std::string& prefix) { return id.str().starts_with(prefix); });
+  }
+
+  [[nodiscard]] bool holds(const Service& service) const {
+    if (owner && marks::owner_of(service) != owner) return false;
+    // Once it has restarted, an agent no longer removes a sidecar with its parent.
+    const auto parent = parent_of_sidecar(service.id);
+    const bool is_sidecar = parent && service.proxy && service.proxy->destination_service_id == *parent;
+    return !by_id() || names(service.id) || (is_sidecar && names(*parent));
+  }
+};
+
+std::string doomed_text(const Plan& plan, Style style) {
+  std::string out;
+  for (const auto& action : plan.actions) {
+    const auto& service = service_of(action);
+    const auto owner = marks::owner_of(service);
+    out += fmt::format("{} {}, {}\n", style.paint(Colour::red, "-"), describe(service),
+                       owner ? "owner " + printable(*owner) : "no owner");
+  }
+  return out + fmt::format("Would remove {}. Nothing has changed: add --yes to do it.\n",
+                           counted(plan.actions.size(), "service"));
+}
+
+class PurgeCommand final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {.name = "purge",
+            .operands = "[INPUT]",
+            .summary = "Remove an owner's services, or services by ID.",
+            .description =
+                "Lists the services of an owner, which INPUT or --owner names; or those that --id and "
+                "--id-prefix "
+                "name, whoever registered them. With --yes, removes them.\n\n"
+                "An ID that the agent cannot deregister, such as one with // in it, is evicted: it leaves "
+                "healthy "
+                "answers at once, and Consul reaps it within about 90 seconds.",
+            .examples = {{"Remove a job's services", "consul-sync purge web.nomad.hcl --yes"},
+                         {"Clear what an old Nomad left stuck",
+                          "consul-sync purge --id-prefix _nomad-executor- --yes"}}};
+  }
+
+  void declare(Flags& flags) override {
+    flags.toggle("yes", yes_, "Remove them. Without it, they are only listed.");
+    flags.repeated("id", "ID", into(selection_.ids), "The service with this ID.");
+    flags.repeated("id-prefix", "PREFIX", into(selection_.prefixes),
+                   "The services whose ID starts with this.");
+    inputs_.declare(flags);
+    owner_.declare(flags);
+    agent_.declare(flags);
+    declare_json(flags, json_);
+  }
+
+  Result<ExitStatus> run(Console& console) override {
+    const auto config = agent_.config();
+    if (!config) return fail(config.error());
+    const auto agent = connect(*config);
+    const auto observed = select_owner(*config, console).and_then([&](const std::vector<Secret>& tokens) {
+      return observe(*agent, tokens);
+    });
+    if (!observed) return fail(observed.error());
+
+    Plan doomed;
+    for (const auto& [id, service] : observed->services()) {
+      if (selection_.holds(service)) doomed.actions.push_back(plan_removal(service, *observed));
+    }
+    if (doomed.actions.empty()) {
+      console.print(json_ ? plan_json(doomed) : "Nothing to remove.\n");
+      console.note(why_nothing(*observed));
+      return ExitStatus::done;
+    }
+    if (!yes_) {
+      console.print(json_ ? plan_json(doomed) : doomed_text(doomed, console.style()));
+      return ExitStatus::done;
+    }
+    const auto outcomes = carry_out(*agent, doomed, observed->node(), console, json_);
+    if (json_) console.print(plan_json(doomed, outcomes));
+    return all_succeeded(outcomes) ? ExitStatus::done : ExitStatus::failed;
+  }
+
+ private:
+  /// Returns the tokens that the input's services bring with them.
+  Result<std::vector<Secret>> select_owner(const AgentConfig& config, Console& console) {
+    if (!inputs_.inputs.empty()) {
+      inputs_.allow_empty = true;
+      return read_for_identity(inputs_, owner_.given(), config, console).map([&](const Declared& declared) {
+        selection_.owner = declared.owner;
+        return tokens_of(declared.desired);
+      });
+    }
+    // An owner in the environment is not meant for the IDs that someone else left.
+    selection_.owner = selection_.by_id() ? owner_.typed() : owner_.given();
+    if (selection_.owner || selection_.by_id()) return std::vector<Secret>{};
+    return bad_usage(
+        "purge needs to know what to remove: give an INPUT, --owner, --id or --id-prefix. "
+        "`consul-sync status` lists the owners");
+  }
+
+  [[nodiscard]] std::string why_nothing(const Observed& observed) const {
+    if (observed.services().empty()) return fmt::format("the agent lists no services; {}", hidden_by_acls);
+    if (selection_.by_id())
+      return "no service has such an ID" + std::string{selection_.owner ? " and that owner" : ""};
+    return fmt::format("no service has the owner {}; `consul-sync status` lists the owners",
+                       in_quotes(selection_.owner->str()));
+  }
+
+  Selection selection_;
+  InputFlags inputs_;
+  OwnerFlags owner_;
+  AgentFlags agent_;
+  bool yes_{};
+  bool json_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Command> purge_command() { return std::make_unique<PurgeCommand>(); }
+
+}  // namespace consul_sync::cli

@@ -1,0 +1,93 @@
+#include "cli/wording.h"
+
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <variant>
+
+#include <fmt/format.h>
+
+#include "model/duration.h"
+#include "model/marks.h"
+#include "model/overloaded.h"
+#include "model/text.h"
+#include "model/words.h"
+
+namespace consul_sync::cli {
+namespace {
+
+std::string check_summary(const Check& check) {
+  const auto target =
+      std::visit(Overloaded{[](const HttpProbe& probe) { return " " + probe.url; },
+                            [](const TtlProbe& probe) { return " " + format_duration(probe.ttl); },
+                            [](const auto& probe) {
+                              if constexpr (requires { probe.target; }) return " " + probe.target;
+                              return std::string{};
+                            }},
+                 check.probe);
+  return fmt::format("{} ({}{})", check.name.empty() ? check.id.str() : check.name, type_of(check.probe),
+                     target);
+}
+
+std::vector<FieldChange> fields_of(const Service& service) {
+  std::vector<FieldChange> fields;
+  const auto add = [&](std::string field, bool is_set, FieldChange::Value value) {
+    if (is_set) fields.push_back({std::move(field), {}, std::move(value)});
+  };
+  add("kind", service.kind != ServiceKind::typical, std::string{to_word(service.kind)});
+  add("address", !service.address.empty(), service.address);
+  add("port", service.port != 0, std::int64_t{service.port});
+  add("socket_path", !service.socket_path.empty(), service.socket_path);
+  add("tags", !service.tags.empty(), service.tags);
+  for (const auto& [key, value] : service.meta) add("meta." + key, !marks::is_mark(key), value);
+  for (const auto& [tag, at] : service.tagged_addresses)
+    add("tagged_addresses." + tag, true, host_and_port(at.address, at.port));
+  add("weights.passing", service.weights != Weights{}, std::int64_t{service.weights.passing});
+  add("weights.warning", service.weights != Weights{}, std::int64_t{service.weights.warning});
+  add("enable_tag_override", service.enable_tag_override, true);
+  add("connect.native", service.connect_native, true);
+  if (service.sidecar) add("sidecar", true, service.sidecar->id.str());
+  std::vector<std::string> checks;
+  checks.reserve(service.checks.size());
+  for (const auto& check : service.checks) checks.push_back(check_summary(check));
+  add("checks", !checks.empty(), checks);
+  return fields;
+}
+
+}  // namespace
+
+const Wording& wording_of(const Action& action) {
+  // In the order of the variant's alternatives.
+  static constexpr std::array<Wording, std::variant_size_v<Action>> wordings{{
+      {"+", Colour::green, "register", "registered"},
+      {"~", Colour::yellow, "update", "updated"},
+      {"-", Colour::red, "remove", "removed"},
+      {"-", Colour::red, "evict", "removed"},
+      {"!", Colour::red, "conflict", "in conflict"},
+  }};
+  return wordings.at(action.index());
+}
+
+std::vector<FieldChange> changes_of(const Action& action) {
+  if (const auto* update = std::get_if<Update>(&action)) return update->changes;
+  if (const auto* registration = std::get_if<Register>(&action)) return fields_of(registration->service);
+  return {};
+}
+
+void Tally::count(const Action& action) {
+  std::visit(Overloaded{[&](const Register&) { ++added; }, [&](const Update&) { ++changed; },
+                        [&](const Remove&) { ++removed; },
+                        [&](const Evict& eviction) { ++(eviction.under_way ? evicting : removed); },
+                        [&](const Conflict&) { ++conflicts; }},
+             action);
+}
+
+std::string and_also(std::size_t count, std::string_view what) {
+  return count == 0 ? "" : fmt::format(", {} {}", count, what);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace consul_sync::cli
