@@ -1,1 +1,5 @@
-definition_dep = base
+definition_lib = static_library(
+  'definition', files('check.cpp', 'definition.cpp', 'proxy.cpp'),
+  dependencies: fields_dep,
+)
+definition_dep = declare_dependency(link_with: definition_lib, dependencies: fields_dep)

@@ -9,6 +9,7 @@
 #include "consul_sync/result.h"
 #include "consul_sync/workload.h"
 #include "input/options.h"
+#include "jobspec/node.h"
 
 // The one way in for the files that users name. Every failure is an `Error::Kind::invalid` whose message is
 // ready to print: one or more diagnostics (`file:line:column: error: ...`), with no newline at the end. So is
@@ -70,13 +71,14 @@ Result<Loaded> load_text(std::string text, const std::filesystem::path& file, co
 /// Reads several files, one result for each. A variable is undeclared only if none of the jobs declares it,
 /// and
 /// `--group` is unknown only if none has it.
-std::vector<Result<Loaded>> load_all(const std::vector<std::filesystem::path>& files, const Options& options);
+std::vector<Result<Loaded>> load_all(const std::vector<std::filesystem::path>& files, const Options& options,
+                                     std::vector<std::vector<std::filesystem::path>>* other_files = nullptr);
 
 /// Finds a mistake in the flags themselves, without reading any file.
 Result<> validate(const Options& options);
 
 struct NodeFact {
-  enum class From { host, config, flag, nomad_default };
+  using From = jobspec::Fact::From;
 
   std::string name{};  ///< As a job writes it: `attr.kernel.name`, `meta.rack`, `node.class`.
   std::string value{};
