@@ -86,7 +86,7 @@ Answer<> Api::store(Service service, bool is_sidecar, bool replace_checks, bool 
   const auto checks = std::exchange(service.checks, {});
   const bool is_new = local_.find_service(id) == nullptr;
   auto left_out = replace_checks ? local_.checks_of(id) : std::set<CheckId>{};
-  std::vector<CheckId> added;
+  std::set<CheckId> added;
 
   // Of the rest, the agent hears nothing.
   service.sidecar = {};
@@ -95,7 +95,9 @@ Answer<> Api::store(Service service, bool is_sidecar, bool replace_checks, bool 
   service.task = service.port_label = service.key = service.origin = "";
   local_.put_service(std::move(service), caller_.token, is_sidecar);
   for (const auto& check : checks) {
-    if (local_.find_check(check.id) == nullptr) added.push_back(check.id);
+    // Of two new checks with one ID, the later has its own status.
+    if (added.contains(check.id)) local_.remove_check(check.id);
+    if (local_.find_check(check.id) == nullptr) added.insert(check.id);
     left_out.erase(check.id);
     local_.put_check(id, check, type_of(check.probe), caller_.token);
   }
@@ -137,7 +139,7 @@ Answer<> Api::register_check(const ServiceId& service, Check check) {
   }
   if (auto allowed = may_run(check); !allowed) {
     // Consul cleans up as if the check were new.
-    local_.remove_check(check.id);
+    local_.forget_check(check.id);
     return allowed;
   }
   local_.put_check(service, check, type_of(check.probe), caller_.token);

@@ -60,6 +60,7 @@ void LocalState::put_check(const ServiceId& service, const Check& check, std::st
                            const Secret& token) {
   const auto [slot, is_new] = checks_.try_emplace(check.id);
   auto& held = slot->second;
+  if (auto earlier = forgotten_.extract(check.id)) held.runners_ = std::move(earlier.mapped().runners_);
   const auto former = held.state.service;
   if (!is_new) checks_by_service_.at(former).erase(check.id);
   checks_by_service_[service].insert(check.id);
@@ -94,7 +95,12 @@ void LocalState::start_check(const Check& check) {
 }
 
 void LocalState::remove_check(const CheckId& id) {
-  const auto removed = checks_.extract(id);
+  forget_check(id);
+  forgotten_.erase(id);
+}
+
+void LocalState::forget_check(const CheckId& id) {
+  auto removed = checks_.extract(id);
   if (!removed) return;
   const auto& service = removed.mapped().state.service;
   alarms_.erase({removed.mapped().alarm_, id});
@@ -103,11 +109,12 @@ void LocalState::remove_check(const CheckId& id) {
   checks_by_service_.at(service).erase(id);
   if (checks_of(service).empty()) checks_by_service_.erase(service);
   refresh_aliases(service);
+  forgotten_.insert(std::move(removed));
 }
 
 bool LocalState::report(const CheckId& id, Health health, std::string output) {
   const auto found = checks_.find(id);
-  if (found == checks_.end()) return false;
+  if (found == checks_.end()) return forgotten_.contains(id) && forgotten_.at(id).report(health, "", now_);
   const auto before = found->second.state.health;
   if (!found->second.report(health, std::move(output), now_)) return false;
   changed(found->second, before);
@@ -139,6 +146,7 @@ void LocalState::restart(TimePoint now, bool keep_data) {
   while (!keep_data && !checks_.empty()) remove_check(CheckId{checks_.begin()->first});
   while (!keep_data && !services_.empty()) forget_service(ServiceId{services_.begin()->first});
   for (auto& [id, held] : services_) held.leaves_with_parent = false;
+  forgotten_.clear();
   aliases_.clear();
   for (auto& [id, check] : checks_) {
     check.reload(now);

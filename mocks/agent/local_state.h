@@ -48,6 +48,8 @@ class LocalState {
   void put_check(const ServiceId& service, const Check& check, std::string_view type, const Secret& token);
   void start_check(const Check& check);
   void remove_check(const CheckId& id);
+  /// Unlists a check, and leaves what runs for it to whichever check next has its ID.
+  void forget_check(const CheckId& id);
   /// Returns false if the check has no TTL.
   bool report(const CheckId& id, Health health, std::string output);
 
@@ -71,6 +73,7 @@ class LocalState {
   TimePoint started_;
   std::map<ServiceId, HeldService> services_;
   std::map<CheckId, HeldCheck> checks_;
+  std::map<CheckId, HeldCheck> forgotten_;
   std::map<ServiceId, std::set<CheckId>> checks_by_service_;
   std::set<CheckId> aliases_;
   std::set<std::pair<TimePoint, CheckId>> alarms_;

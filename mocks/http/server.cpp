@@ -6,6 +6,7 @@
 #include <csignal>
 #include <list>
 #include <mutex>
+#include <sstream>
 #include <thread>
 #include <utility>
 
@@ -40,6 +41,20 @@ void leave_to_handler(httplib::Request& request) {
   const bool gzip = request.get_header_value("Accept-Encoding").find("gzip") != std::string::npos;
   request.headers.erase("Accept-Encoding");
   if (gzip) request.set_header("Accept-Encoding", "gzip");
+}
+
+// httplib's own reading of a query splits a value at each `=`, and a filter is full of them.
+void decode_target(Request& request) {
+  using httplib::detail::decode_url;
+  std::istringstream target{request.target};
+  std::string part;
+  std::getline(target, part, '?');
+  request.path = decode_url(part, false);
+  while (std::getline(target, part, '&')) {
+    const auto equals = part.find('=');
+    request.query.emplace(decode_url(part.substr(0, equals), true),
+                          equals == std::string::npos ? "" : decode_url(part.substr(equals + 1), true));
+  }
 }
 
 /// httplib parses and writes. Its own accept loop has a fixed pool of workers and is slow to stop.
@@ -121,8 +136,7 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
 
   void handle(const httplib::Request& in, httplib::Response& out) const {
     Request request{in.method, in.target, in.body, {}, stopping_.get_token()};
-    request.path = httplib::detail::decode_url(in.target.substr(0, in.target.find('?')), false);
-    request.query.insert(in.params.begin(), in.params.end());
+    decode_target(request);
     for (const auto& [name, value] : in.headers) request.headers.emplace(lowercase(name), value);
     auto reply = handler_(request);
     connection_of_thread->deliver(reply.delivery);

@@ -12,7 +12,7 @@
 #include "support/temp_dir.h"
 
 /// A test case that doctest counts as skipped when there is no `consul` on PATH.
-#define REAL_CONSUL_TEST(name) TEST_CASE(name* doctest::skip(!consul_sync::testing::is_on_path("consul")))
+#define REAL_CONSUL_TEST(name) TEST_CASE((name) * doctest::skip(!consul_sync::testing::is_on_path("consul")))
 
 namespace consul_sync::testing {
 
