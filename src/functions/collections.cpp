@@ -65,8 +65,10 @@ Value concat(Call& call) {
 Value contains(Call& call) {
   const auto items = call.sequence(0).items();
   const auto& wanted = call.value(1);
-  const auto [values, text_bytes, depth] = wanted.extent();
-  call.budget().spend(items.size() * (values + text_bytes / 64) / 4);
+  call.budget().spend(call.value(0).extent().values / 3);
+  call.budget().scan(std::min(call.value(0).extent().text_bytes, items.size() * wanted.extent().text_bytes) /
+                     4);
+  if (wanted.extent().values > 1) call.budget().spend(4 * items.size());
   return Value::boolean(std::ranges::find(items, wanted) != items.end());
 }
 

@@ -24,6 +24,12 @@ struct Verb {
   [[nodiscard]] bool has(char flag) const { return flags.find(flag) != std::string_view::npos; }
 };
 
+int base_of(char letter) {
+  if (letter == 'b') return 2;
+  if (letter == 'o') return 8;
+  return letter == 'd' ? 10 : 16;
+}
+
 class Formatter {
  public:
   Formatter(Call& call, std::span<const Value> arguments)
@@ -84,7 +90,7 @@ class Formatter {
     if (verb.argument > arguments_.size())
       call_.fail(0, fmt::format("there is no argument {} for %{}", verb.argument, verb.letter));
     call_.budget().allocate(verb.width);
-    call_.budget().spend(4);
+    call_.budget().spend(8);
     return verb;
   }
 
@@ -144,7 +150,7 @@ class Formatter {
     const auto number = argument_as(verb, Type::number()).as_number();
     if (!number.is_whole()) call_.fail(verb.argument, fmt::format("%{} needs a whole number", verb.letter));
     if (verb.precision == 0 && number == Number{}) return "";
-    const int base = verb.letter == 'd' ? 10 : verb.letter == 'b' ? 2 : verb.letter == 'o' ? 8 : 16;
+    const int base = base_of(verb.letter);
     auto digits = number.abs().to_digits(base);
     if (verb.letter == 'X')
       std::ranges::transform(digits, digits.begin(),

@@ -13,6 +13,30 @@ namespace {
 
 using Groups = std::vector<re2::StringPiece>;
 
+std::string_view take_front(std::string_view& rest, std::size_t count) {
+  const auto taken = rest.substr(0, count);
+  rest.remove_prefix(taken.size());
+  return taken;
+}
+
+std::string take_glob_part(std::string_view& rest, std::size_t& open_braces) {
+  if (rest.front() == '[') return std::string{take_front(rest, std::min(rest.find(']'), rest.size()) + 1)};
+  auto next = take_front(rest, 1);
+  if (next == "*") return "[^/]*";
+  if (next == "?") return "[^/]";
+  if (next == "," && open_braces > 0) return "|";
+  if (next == "{") {
+    ++open_braces;
+    return "(?:";
+  }
+  if (next == "}" && open_braces > 0) {
+    --open_braces;
+    return ")";
+  }
+  if (next == "\\") next = take_front(rest, 1);
+  return RE2::QuoteMeta(std::string{next});
+}
+
 std::string_view group_text(const RE2& pattern, const Groups& groups, std::string_view name) {
   auto number = groups.size();
   const bool numbered = std::from_chars(name.begin(), name.end(), number).ptr == name.end() &&
@@ -26,19 +50,16 @@ std::string_view group_text(const RE2& pattern, const Groups& groups, std::strin
 
 // Go's rules: `$name` takes as many letters, digits and underscores as it can, and `$$` is a dollar sign.
 std::string_view take_replacement_part(std::string_view& rest, const RE2& pattern, const Groups& groups) {
-  const auto take = [&](std::size_t count) {
-    return std::exchange(rest, rest.substr(count)).substr(0, count);
-  };
-  if (rest.front() != '$') return take(std::min(rest.find('$'), rest.size()));
-  if (rest.starts_with("$$")) return take(2).substr(1);
+  if (rest.front() != '$') return take_front(rest, std::min(rest.find('$'), rest.size()));
+  if (rest.starts_with("$$")) return take_front(rest, 2).substr(1);
   const bool braced = rest.starts_with("${");
   const auto after = rest.substr(braced ? 2 : 1);
   const std::string_view name{after.begin(), std::ranges::find_if_not(after, [](char c) {
                                 return hcl::unicode::is_ascii_letter(c) || hcl::unicode::is_digit(c) ||
                                        c == '_';
                               })};
-  if (name.empty() || (braced && !after.substr(name.size()).starts_with('}'))) return take(1);
-  take(name.size() + (braced ? 3 : 1));
+  if (name.empty() || (braced && !after.substr(name.size()).starts_with('}'))) return take_front(rest, 1);
+  take_front(rest, name.size() + (braced ? 3 : 1));
   return group_text(pattern, groups, name);
 }
 
@@ -47,9 +68,8 @@ std::string_view take_replacement_part(std::string_view& rest, const RE2& patter
 std::unique_ptr<RE2> compile_pattern(Call& call, std::size_t argument, const std::string& pattern) {
   constexpr std::size_t most_memory = 1 << 20;
   // One `\p` class is hundreds of ranges.
-  call.budget().spend(
-      100 + pattern.size() *
-                (pattern.find("\\p") != pattern.npos || pattern.find("\\P") != pattern.npos ? 500 : 4));
+  const bool has_unicode_class = pattern.find("\\p") != pattern.npos || pattern.find("\\P") != pattern.npos;
+  call.budget().spend(100 + pattern.size() * (has_unicode_class ? 500 : 4));
   RE2::Options options;
   options.set_log_errors(false);
   options.set_max_mem(most_memory);
@@ -66,29 +86,12 @@ std::unique_ptr<RE2> compile_pattern(Call& call, std::size_t argument, const std
 std::string glob_to_pattern(std::string_view glob) {
   std::string pattern = "(?s)";
   std::size_t open_braces = 0;
-  for (std::size_t at = 0; at < glob.size(); ++at) {
-    const auto rest = glob.substr(at);
-    const bool starts_name = at == 0 || glob[at - 1] == '/';
+  for (auto rest = glob; !rest.empty();) {
+    const bool starts_name = rest.size() == glob.size() || glob[glob.size() - rest.size() - 1] == '/';
     if (starts_name && (rest == "**" || rest.starts_with("**/"))) {
-      pattern += rest == "**" ? ".*" : "(?:.*/)?";
-      at += 2;
-    } else if (rest.front() == '*' || rest.front() == '?') {
-      pattern += rest.front() == '*' ? "[^/]*" : "[^/]";
-    } else if (rest.front() == '[') {
-      const auto range_of_characters = rest.substr(0, std::min(rest.find(']'), rest.size()) + 1);
-      pattern += range_of_characters;
-      at += range_of_characters.size() - 1;
-    } else if (rest.front() == '{') {
-      pattern += "(?:";
-      ++open_braces;
-    } else if (open_braces > 0 && rest.front() == ',') {
-      pattern += '|';
-    } else if (open_braces > 0 && rest.front() == '}') {
-      pattern += ')';
-      --open_braces;
+      pattern += take_front(rest, 3) == "**" ? ".*" : "(?:.*/)?";
     } else {
-      if (rest.front() == '\\' && rest.size() > 1) ++at;
-      pattern += RE2::QuoteMeta(std::string{glob[at]});
+      pattern += take_glob_part(rest, open_braces);
     }
   }
   return pattern;
@@ -104,9 +107,12 @@ Value regex_replace(Call& call) {
 
   std::string out;
   std::size_t copied = 0;
-  for (std::size_t from = 0;
-       from <= text.size() && pattern->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(),
-                                             static_cast<int>(groups.size()));) {
+  std::size_t from = 0;
+  const auto search = [&] {
+    return pattern->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(),
+                          static_cast<int>(groups.size()));
+  };
+  while (from <= text.size() && search()) {
     // Each search may have read on to the end before settling for a short match.
     call.budget().spend(4 + (text.size() - from) * steps_per_byte / 256 + replacement.size());
     const auto begin = static_cast<std::size_t>(groups[0].data() - text.data());
@@ -119,9 +125,8 @@ Value regex_replace(Call& call) {
       out += part;
     }
     copied = end;
-    from = std::max(end, from + (from < text.size()
-                                     ? hcl::unicode::first_character(std::string_view{text}.substr(from)).size
-                                     : 1));
+    from = std::max(end, from + 1);
+    while (from < text.size() && hcl::unicode::is_continuation(text[from])) ++from;
   }
   return checked_text(call, out.append(text, copied), "the result");
 }

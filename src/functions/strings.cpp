@@ -49,7 +49,7 @@ std::vector<std::string_view> pieces_between(Call& call, std::string_view text, 
   // memmem takes linear time, which std::string_view::find does not promise.
   while (const auto* found = ::memmem(text.data(), text.size(), separator.data(), separator.size())) {
     call.budget().spend(2);
-    pieces.emplace_back(text.data(), static_cast<const char*>(found));
+    pieces.push_back(text.substr(0, static_cast<const char*>(found) - text.data()));
     text.remove_prefix(pieces.back().size() + separator.size());
   }
   pieces.push_back(text);

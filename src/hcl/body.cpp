@@ -12,10 +12,6 @@
 namespace consul_sync::hcl {
 namespace {
 
-// What the caller is likely to spend on each block, so that nested `dynamic` blocks meet the limits.
-constexpr std::size_t steps_per_block = 30;
-constexpr std::size_t bytes_per_block = 512;
-
 bool lists(const std::vector<std::string_view>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
@@ -32,7 +28,7 @@ void read_members(Body::Syntax body, const Scope& scope, Diagnostics& diagnostic
     const auto fault = Evaluator::run(scope, member.range, [&](Evaluator& evaluator) {
       evaluator.budget().spend(2);
       evaluator.budget().scan(member.name.size());
-      read(member, evaluator);
+      if (!member.is_comment()) read(member, evaluator);
     });
     if (fault) diagnostics.add(*fault);
     if (scope.exhausted()) return;
@@ -50,18 +46,16 @@ class ContentReader {
   void read(const BodyMember& member, Evaluator& evaluator) {
     const auto* block = block_schema(member.name);
     if (block != nullptr && member.may_be_block()) {
-      for (auto& found : blocks_in(member, block->labels, scope_)) add(std::move(found), evaluator);
+      for (auto& found : blocks_in(member, block->labels, scope_, evaluator.budget())) {
+        content_.blocks.push_back(std::move(found));
+      }
     } else if (member.value != nullptr && lists(schema_.attributes, member.name)) {
       if (member.is_json && content_.attribute(member.name) != nullptr) set_twice(member);
       content_.attributes.push_back({member.name, member.range, {*member.value, scope_}});
     } else if (member.name == "dynamic" && member.may_be_block()) {
-      for (const auto& dynamic : blocks_in(member, 1, scope_)) expand(dynamic, evaluator);
+      for (const auto& dynamic : blocks_in(member, 1, scope_, evaluator.budget())) expand(dynamic, evaluator);
     } else {
-      other(member.name, member.range,
-            member.is_json            ? "key"
-            : member.block != nullptr ? "block"
-                                      : "attribute",
-            evaluator);
+      other(member.name, member.range, member.noun(), evaluator);
     }
   }
 
@@ -69,13 +63,6 @@ class ContentReader {
   [[nodiscard]] const BlockSchema* block_schema(std::string_view type) const {
     const auto found = std::ranges::find(schema_.blocks, type, &BlockSchema::type);
     return found != schema_.blocks.end() ? &*found : nullptr;
-  }
-
-  void add(Block block, Evaluator& evaluator) {
-    evaluator.budget().spend(steps_per_block);
-    evaluator.budget().allocate(bytes_per_block);
-    for (const auto& label : block.labels) evaluator.budget().allocate(label.text.size());
-    content_.blocks.push_back(std::move(block));
   }
 
   void other(std::string_view name, Range range, std::string_view noun, Evaluator& evaluator) {
@@ -86,6 +73,7 @@ class ContentReader {
     if (lists(schema_.attributes, name))
       raise(range, fmt::format("{} must be an attribute", cite(name)), fmt::format("write {} = ...", name));
     if (schema_.others == Schema::Others::skip) {
+      evaluator.budget().allocate(sizeof(Name) + name.size());
       content_.others.push_back({std::string{name}, range});
       return;
     }
@@ -99,7 +87,7 @@ class ContentReader {
 
   void expand(const Block& dynamic, Evaluator& evaluator) {
     const auto& type = dynamic.labels.front();
-    evaluator.budget().spend(steps_per_block);
+
     const auto* block = block_schema(type.text);
     if (block == nullptr) return other(type.text, type.range, "block", evaluator);
 
@@ -117,9 +105,9 @@ class ContentReader {
           evaluator.budget().allocate(iterator.size());
           const auto inner = scope_.with(
               iterator, evaluator.budget().admit(Value::object({{"key", std::move(key)}, {"value", value}})));
-          add({block->type, type.range, labels(head, *block, type.range, inner),
-               head.blocks.front().body.in(inner)},
-              evaluator);
+          Block made{block->type, type.range, labels(head, *block, type.range, inner),
+                     head.blocks.front().body.in(inner)};
+          content_.blocks.push_back(paid_for(std::move(made), evaluator.budget()));
         });
   }
 
@@ -178,7 +166,9 @@ std::vector<Attribute> Body::attributes(Diagnostics& diagnostics) const {
 
 std::vector<Name> Body::names() const {
   std::vector<Name> found;
-  for (const auto& member : members_of(syntax_)) found.push_back({std::string{member.name}, member.range});
+  for (const auto& member : members_of(syntax_)) {
+    if (!member.is_comment()) found.push_back({std::string{member.name}, member.range});
+  }
   return found;
 }
 

@@ -1,6 +1,7 @@
 #include "hcl/body_members.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -23,29 +24,34 @@ std::vector<BodyMember> native_members(const syntax::Body& body) {
 std::vector<BodyMember> json_members(const syntax::Node& object) {
   std::vector<BodyMember> members;
   for (const auto& [key, value] : object.as<syntax::Object>()->pairs) {
-    const auto name = *syntax::json_string(key);
-    const bool is_comment = name == "//";
-    if (!is_comment) members.push_back({.name = name, .range = key.range, .value = &value, .is_json = true});
+    members.push_back(
+        {.name = *syntax::json_string(key), .range = key.range, .value = &value, .is_json = true});
   }
   return members;
 }
 
 // In JSON each label is a level of objects, and a list may stand at any level for several of them.
-void add_json_blocks(const syntax::Node& node, std::size_t labels, Block& head, std::vector<Block>& blocks) {
+void add_json_blocks(const syntax::Node& node, std::size_t labels, Block& head, std::vector<Block>& blocks,
+                     Budget& budget) {
   if (node.as<syntax::Null>() != nullptr) return;
   const auto* list = node.as<syntax::Tuple>();
   for (const auto& item : list != nullptr ? list->items : std::span{&node, 1}) {
+    budget.spend(1);
     if (item.as<syntax::Object>() == nullptr) {
       raise(item.range, fmt::format("expected an object for the {} block", cite(head.type)),
             labels > 0 ? "such a block has a label, which in JSON is a key: {\"label\": {...}}" : "");
     }
     if (head.labels.size() == labels) {
-      blocks.push_back({head.type, head.range, head.labels, Body{&item, head.body.scope()}});
+      blocks.push_back(
+          paid_for({head.type, head.range, head.labels, Body{&item, head.body.scope()}}, budget));
       continue;
     }
     for (const auto& label : json_members(item)) {
+      budget.spend(2);
+      budget.scan(label.name.size());
+      if (label.is_comment()) continue;
       head.labels.push_back({std::string{label.name}, label.range});
-      add_json_blocks(*label.value, labels, head, blocks);
+      add_json_blocks(*label.value, labels, head, blocks, budget);
       head.labels.pop_back();
     }
   }
@@ -58,11 +64,21 @@ std::vector<BodyMember> members_of(Body::Syntax body) {
   return json_members(*std::get<const syntax::Node*>(body));
 }
 
-std::vector<Block> blocks_in(const BodyMember& member, std::size_t labels, const Scope& scope) {
-  std::vector<Block> blocks;
+Block paid_for(Block block, Budget& budget) {
+  constexpr std::size_t steps_per_block = 30;
+  constexpr std::size_t bytes_per_block = 512;
+  budget.spend(steps_per_block);
+  budget.allocate(bytes_per_block);
+  for (const auto& label : block.labels) budget.allocate(label.text.size());
+  return block;
+}
+
+std::vector<Block> blocks_in(const BodyMember& member, std::size_t labels, const Scope& scope,
+                             Budget& budget) {
   if (member.is_json) {
+    std::vector<Block> blocks;
     Block head{member.name, member.range, {}, Body{member.value, scope}};
-    add_json_blocks(*member.value, labels, head, blocks);
+    add_json_blocks(*member.value, labels, head, blocks, budget);
     return blocks;
   }
   const auto written = member.block->labels;
@@ -74,9 +90,9 @@ std::vector<Block> blocks_in(const BodyMember& member, std::size_t labels, const
                       labels == 0 ? "no" : std::to_string(labels), labels == 1 ? "" : "s"),
           fmt::format("write {} {}{{ ... }}", member.name, example));
   }
-  blocks.push_back({member.name, member.range, {}, Body{&member.block->body, scope}});
-  for (const auto& label : written) blocks.back().labels.push_back({std::string{label.text}, label.range});
-  return blocks;
+  Block block{member.name, member.range, {}, Body{&member.block->body, scope}};
+  for (const auto& label : written) block.labels.push_back({std::string{label.text}, label.range});
+  return {paid_for(std::move(block), budget)};
 }
 
 }  // namespace consul_sync::hcl

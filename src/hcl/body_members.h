@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hcl/body.h"
+#include "hcl/budget.h"
 #include "hcl/syntax.h"
 
 namespace consul_sync::hcl {
@@ -18,6 +19,11 @@ struct BodyMember {
   const syntax::Block* block{};  ///< Set for a native block.
   bool is_json{};
 
+  [[nodiscard]] std::string_view noun() const {
+    if (is_json) return "key";
+    return block != nullptr ? "block" : "attribute";
+  }
+  [[nodiscard]] bool is_comment() const { return name == "//"; }
   [[nodiscard]] bool may_be_block() const { return is_json || block != nullptr; }
 };
 
@@ -25,6 +31,10 @@ struct BodyMember {
 std::vector<BodyMember> members_of(Body::Syntax body);
 
 /// The blocks that `member` stands for: one in native syntax, any number in JSON. Faults throw `Failure`.
-std::vector<Block> blocks_in(const BodyMember& member, std::size_t labels, const Scope& scope);
+std::vector<Block> blocks_in(const BodyMember& member, std::size_t labels, const Scope& scope,
+                             Budget& budget);
+
+/// Charges what a reader is likely to spend on a block, so that nested `dynamic` blocks meet the limits.
+Block paid_for(Block block, Budget& budget);
 
 }  // namespace consul_sync::hcl

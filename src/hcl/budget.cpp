@@ -86,6 +86,7 @@ tl::expected<Value, std::string> Budget::convert(const Value& value, const Type&
     if (mentions(type, Kind::set)) sort(value);
   }
   walk(value);
+  if (extent.text_bytes > 0 && mentions(type, Kind::number)) spend(8 * extent.values + extent.text_bytes);
   auto converted = hcl::convert(value, type);
   if (converted) walk(*converted);
   if (converted && extent.depth > 0) allocate(converted->extent().values, sizeof(Value));

@@ -80,8 +80,8 @@ Converted to_collection(const Value& value, const Type& type) {
 
 Converted to_tuple(const Value& value, const Type& type) {
   if (value.items().size() != type.members().size()) {
-    return tl::unexpected{
-        fmt::format("expected {} items, found {}", type.members().size(), value.items().size())};
+    return tl::unexpected{fmt::format("expected a list of length {}, found one of length {}",
+                                      type.members().size(), value.items().size())};
   }
   Value::Items items;
   for (const auto& member : type.members()) {
@@ -164,8 +164,12 @@ std::optional<Type> unify(std::span<const Type> types) {
       std::ranges::all_of(known, [&](const Type& type) { return same_shape(type, known.front()); });
   if (alike && (some(Kind::tuple) || some(Kind::object))) return unify_by_member(known);
   if (all(is_mapping)) return unify_as(Kind::map, known);
-  if (all(is_sequence)) return unify_as(some(Kind::set) && !some(Kind::list) ? Kind::set : Kind::list, known);
-  return std::nullopt;
+  if (!all(is_sequence)) return std::nullopt;
+  if (!some(Kind::set)) return unify_as(Kind::list, known);
+  // A set gives way to a list, and a tuple to a set, whatever the type of its items.
+  const auto winner = some(Kind::list) ? Kind::list : Kind::set;
+  std::erase_if(known, [&](const Type& type) { return type.kind() != winner; });
+  return unify_as(winner, known);
 }
 
 }  // namespace consul_sync::hcl

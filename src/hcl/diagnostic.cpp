@@ -28,10 +28,11 @@ std::string shown(std::string_view text) {
 // Minified JSON is one long line; only what is near the caret is shown.
 std::string excerpt(Range range) {
   constexpr std::size_t reach = 100;
+  constexpr std::size_t longest_line = 1 << 20;  // Searching a line for secrets takes time.
   const auto& source = *range.source;
   if (source.text().size() > limits::source_bytes) return "";
   const auto line = source.line(range.begin);
-  if (line.text().empty()) return "";
+  if (line.text().empty() || line.text().size() > longest_line) return "";
   const auto number = source.position(range.begin).line;
   if (!source.may_quote(line))
     return fmt::format("\n{:5} | (not shown: this line may hold a secret)", number);

@@ -47,7 +47,9 @@ void Evaluator::descend() {
 
 void Evaluator::pay_for_unwinding(std::size_t depth) {
   constexpr std::size_t steps_per_level = 60;
-  budget().spend((1 + std::exchange(depth_, depth) - depth) * steps_per_level);
+  const auto levels = 1 + depth_ - depth;
+  depth_ = depth;
+  budget().spend(levels * steps_per_level);
 }
 
 Value Evaluator::evaluate(const syntax::Node& node, const Binding* bindings) {

@@ -62,8 +62,8 @@ class JsonTranslator {
       return node;
     } catch (const Failure& failure) {
       if (failure.kind == Failure::Kind::limit) throw;
-      elements_ += failure_weight * std::min(scanner.elements() - elements_, limits::nesting) +
-                   scanner.elements() - elements_;
+      const auto parsed_here = scanner.elements() - elements_;
+      elements_ += parsed_here + failure_weight * std::min(parsed_here, limits::nesting);
       return {range, arena_.keep(syntax::Invalid{failure.range, arena_.keep_text(failure.message),
                                                  arena_.keep_text(failure.hint)})};
     }

@@ -1,6 +1,7 @@
 #include "hcl/source.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include <fmt/format.h>
@@ -64,8 +65,8 @@ Position Source::position(std::size_t offset) const {
 }
 
 Range Source::line(std::size_t offset) const {
-  const auto previous = text().substr(0, offset).rfind('\n');
-  return range(previous == std::string_view::npos ? 0 : previous + 1,
+  const auto* previous = static_cast<const char*>(::memrchr(text_.data(), '\n', offset));
+  return range(previous == nullptr ? 0 : previous - text_.data() + 1,
                std::min(text().find('\n', offset), text_.size()));
 }
 

@@ -56,7 +56,7 @@ std::string stream_safe(std::string_view text) {
 }  // namespace
 
 Character first_character(std::string_view text) {
-  if (static_cast<unsigned char>(text.front()) < 0x80) return {text.front(), 1};
+  if (const auto byte = static_cast<unsigned char>(text.front()); byte < 0x80) return {byte, 1};
   std::int32_t code_point = -1;
   const auto size = utf8proc_iterate(bytes_of(text), std::ssize(text), &code_point);
   return {code_point, static_cast<std::size_t>(std::max<utf8proc_ssize_t>(size, 1))};

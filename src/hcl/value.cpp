@@ -64,9 +64,8 @@ void write_sort_key(const Value& value, std::string& out) {
   } else if (is_primitive(value.kind())) {
     write_json(value, out);
   } else {
-    const std::string_view brackets = value.kind() == Kind::map                                 ? "{}"
-                                      : value.kind() == Kind::list || value.kind() == Kind::set ? "[]"
-                                                                                                : "<>";
+    std::string_view brackets = value.kind() == Kind::map ? "{}" : "[]";
+    if (value.kind() == Kind::tuple || value.kind() == Kind::object) brackets = "<>";
     out += brackets.front();
     for (std::size_t i = 0; i < value.items().size(); ++i) {
       if (value.kind() == Kind::map) write_json_string(value.keys()[i], out);

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstddef>
+#include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <doctest/doctest.h>
 
@@ -35,6 +38,29 @@ void check_examples(Run run, std::initializer_list<Example> examples) {
     INFO(example.text.substr(0, 200));
     CHECK(run(example.text) == example.expected);
   }
+}
+
+inline void check_outcomes(std::initializer_list<Example> examples, const ScopeOptions& options = {}) {
+  check_examples([&](const std::string& text) { return outcome(text, Scope{options}); }, examples);
+}
+
+/// The value of a step that must succeed.
+template <class T>
+T sure(Outcome<T> result) {
+  REQUIRE_MESSAGE(result.has_value(), (result ? "" : render(result.error())));
+  return std::move(*result);
+}
+
+inline Document native(std::string text) { return sure(parse_native(Source::make("test", std::move(text)))); }
+
+/// Defines each attribute of `text` as a local. The result must be kept while the scope is in use.
+inline Document with_locals(std::string text, Scope& scope) {
+  auto document = native(std::move(text));
+  Diagnostics diagnostics;
+  for (const auto& local : document.body(scope).attributes(diagnostics)) {
+    scope.define_lazily("local", local.name, local.expression);
+  }
+  return document;
 }
 
 inline std::string repeated(std::string_view text, std::size_t count) {
