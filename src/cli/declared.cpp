@@ -20,13 +20,7 @@ std::vector<std::filesystem::path> files_of(const InputFlags& flags, std::vector
   std::vector<std::filesystem::path> files;
   std::set<std::filesystem::path> seen;
   for (const auto& name : flags.inputs) {
-    auto expanded = input::expand(name);
-    if (expanded && expanded->empty() && !flags.allow_empty) {
-      expanded = bad_usage(fmt::format(
-          "the directory {} has no *.hcl, *.nomad or *.json file; if that is meant, and its owner's services "
-          "should all go, give --allow-empty",
-          in_quotes(name)));
-    }
+    const auto expanded = expand_input(flags, name);
     if (!expanded) {
       errors.push_back(expanded.error());
       continue;
@@ -50,6 +44,17 @@ tl::unexpected<Error> give_up(const std::vector<Error>& errors, Console& console
 }
 
 }  // namespace
+
+Result<std::vector<std::filesystem::path>> expand_input(const InputFlags& flags, const std::string& name) {
+  auto expanded = input::expand(name);
+  if (expanded && expanded->empty() && !flags.allow_empty) {
+    return bad_usage(fmt::format(
+        "the directory {} has no *.hcl, *.nomad or *.json file; if that is meant, and its owner's services "
+        "should all go, give --allow-empty",
+        in_quotes(name)));
+  }
+  return expanded;
+}
 
 Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owner>& owner,
                                const AgentConfig* agent, Console& console) {

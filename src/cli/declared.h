@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <string>
 #include <vector>
 
 #include "cli/console.h"
@@ -19,6 +21,9 @@ struct Declared {
   /// Those of the inputs that are bad. While there are any, `desired` is not the whole.
   std::vector<Error> errors;
 };
+
+/// The files that one INPUT stands for. A directory with none needs `--allow-empty`.
+Result<std::vector<std::filesystem::path>> expand_input(const InputFlags& flags, const std::string& name);
 
 /// Reads every input and prints its warnings. Fails if none is good. `agent` is where the services are to go,
 /// or null.

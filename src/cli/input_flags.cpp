@@ -21,6 +21,8 @@ Reader into_paths(std::vector<std::filesystem::path>& paths) {
   };
 }
 
+}  // namespace
+
 tl::unexpected<Error> no_default_owner(std::string_view subject) {
   return bad_usage(
       fmt::format("{} no default owner; give --owner NAME or set CONSUL_SYNC_OWNER. That owner's services "
@@ -28,8 +30,6 @@ tl::unexpected<Error> no_default_owner(std::string_view subject) {
                   "no input declares them, so choose a name that nothing else on this agent uses",
                   subject));
 }
-
-}  // namespace
 
 void InputFlags::declare(Flags& flags) {
   flags.operands(inputs);

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/flags.h"
@@ -27,5 +28,8 @@ struct InputFlags {
   /// Fails unless there is an input, and either an owner or one file, which has a default owner.
   [[nodiscard]] Result<> require_inputs_and(const std::optional<Owner>& owner) const;
 };
+
+/// `subject` ends in its verb: `standard input has`.
+[[nodiscard]] tl::unexpected<Error> no_default_owner(std::string_view subject);
 
 }  // namespace consul_sync::cli

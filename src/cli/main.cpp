@@ -25,6 +25,8 @@ Commands all_commands() {
            render_command,
            plan_command,
            apply_command,
+           run_command,
+           exec_command,
            status_command,
            maint_command,
            purge_command,

@@ -1,0 +1,94 @@
+#include "cli/run_flags.h"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cli/fit.h"
+#include "model/registration.h"
+#include "model/text.h"
+
+namespace consul_sync::cli {
+namespace {
+
+constexpr Duration default_lease = std::chrono::seconds{15};
+
+sidecar::Log log_to(std::shared_ptr<spdlog::logger> logger) {
+  return [sink = std::move(logger)](sidecar::Severity severity, const std::string& message) {
+    using enum sidecar::Severity;
+    log(*sink,
+        severity == info      ? LogLevel::info
+        : severity == warning ? LogLevel::warn
+                              : LogLevel::error,
+        message);
+  };
+}
+
+}  // namespace
+
+void SessionFlags::declare(Flags& flags) {
+  const auto read_address = [this](const std::string& text) -> Result<> {
+    listen_ = sidecar::ListenAddress::parse(text);
+    if (!listen_) return expecting("HOST:PORT, such as 127.0.0.1:9180");
+    return {};
+  };
+  flags.heading("Staying in sync");
+  flags.option(
+      "lease", "DURATION", into(lease_),
+      "Services turn critical this long after consul-sync is killed (15s under exec and --sidecar). 0 "
+      "turns it off.");
+  flags.option("shutdown-delay", "DURATION", into(shutdown_delay_),
+               "In a drain, how long traffic is given to stop (the job's shutdown_delay, or 3s).");
+  flags.option("listen", "HOST:PORT", read_address, "Serve /healthz, /readyz, /status and /metrics.");
+  flags.toggle("enable-script-checks", enable_script_checks_, "Run script checks here, as this user.");
+  flags.option("resync-interval", "DURATION", into_positive(resync_interval_),
+               "The time between full passes (2m, or 30s without watches).");
+  flags.toggle("no-watch", no_watch_, "Keep no blocking query open; only the full passes find drift.");
+  flags.toggle("json", json_, "Changes nothing: there is no result. For the log, see --log-format.");
+}
+
+Result<sidecar::SessionSettings> SessionFlags::settings(const Ownership& ownership, bool leased,
+                                                        Console& console) const {
+  sidecar::SessionSettings made{.sync = {.owner = ownership.owner,
+                                         .adopt = ownership.adopt,
+                                         .adopt_from = ownership.adopt_from,
+                                         .lease = lease_.value_or(leased ? default_lease : Duration{}),
+                                         .resync_interval = resync_interval_,
+                                         .watch = !no_watch_,
+                                         .logger = console.logger()},
+                                .run_scripts = enable_script_checks_,
+                                .log = log_to(console.logger())};
+  if (!listen_) return made;
+  auto listener = sidecar::Listener::bind(*listen_);
+  if (!listener) return fail(listener.error());
+  made.listener = std::move(*listener);
+  return made;
+}
+
+Result<> SessionFlags::vet(input::Loaded& loaded, const AgentConfig& agent) const {
+  for (auto& workload : loaded.workloads) {
+    if (enable_script_checks_) {
+      sidecar::take_over_scripts(workload);
+      continue;
+    }
+    for (const auto& service : workload.services) {
+      if (!sidecar::has_local_script(service)) continue;
+      loaded.warnings.push_back(
+          invalid(service, fmt::format("warning: service {} has a script check, which will not run without "
+                                       "--enable-script-checks",
+                                       in_quotes(service.name)))
+              .message);
+    }
+  }
+  return fit_namespace(loaded, agent);
+}
+
+Reader into_positive(std::optional<Duration>& duration) {
+  return [&duration](const std::string& value) -> Result<> {
+    if (auto read = into(duration)(value); !read) return read;
+    if (*duration == Duration::zero()) return expecting("a duration above zero");
+    return {};
+  };
+}
+
+}  // namespace consul_sync::cli

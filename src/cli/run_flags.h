@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/console.h"
+#include "cli/flags.h"
+#include "consul_sync/connect.h"
+#include "input/input.h"
+#include "plan/ownership.h"
+#include "sidecar/session.h"
+
+namespace consul_sync::cli {
+
+/// The flags that `run` and `exec` share.
+class SessionFlags {
+ public:
+  void declare(Flags& flags);
+
+  /// Takes the port of `--listen`. A `leased` command has a lease unless the flag says otherwise.
+  [[nodiscard]] Result<sidecar::SessionSettings> settings(const Ownership& ownership, bool leased,
+                                                          Console& console) const;
+
+  /// Makes a file's scripts ours to run, or adds a warning that they will not be; and fits it to the agent.
+  [[nodiscard]] Result<> vet(input::Loaded& loaded, const AgentConfig& agent) const;
+
+  [[nodiscard]] const std::optional<Duration>& shutdown_delay() const { return shutdown_delay_; }
+
+ private:
+  std::optional<Duration> lease_;
+  std::optional<Duration> shutdown_delay_;
+  std::optional<Duration> resync_interval_;
+  std::optional<sidecar::ListenAddress> listen_;
+  bool enable_script_checks_{};
+  bool no_watch_{};
+  bool json_{};
+};
+
+/// As `into`, and not zero.
+Reader into_positive(std::optional<Duration>& duration);
+
+}  // namespace consul_sync::cli

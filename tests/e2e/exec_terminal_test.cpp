@@ -1,0 +1,92 @@
+#include <array>
+#include <cstdlib>
+#include <utility>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "e2e/run_stage.h"
+#include "sidecar/posix.h"
+
+namespace consul_sync::testing {
+namespace {
+
+/// An interactive shell on a terminal of its own, where `$SYNC` is consul-sync.
+class Terminal {
+ public:
+  explicit Terminal(const Stage& stage)
+      : keyboard_(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK)) {
+    REQUIRE(unlockpt(keyboard_.get()) == 0);
+    auto command = stage.command({});
+    command.args = {"sh", "-c", "exec setsid --ctty --wait sh -i <$0 >$0 2>&1", ptsname(keyboard_.get())};
+    command.env["SYNC"] = program;
+    shell_.emplace(std::move(command));
+  }
+
+  void type(const std::string& keys) const { REQUIRE(write(keyboard_.get(), keys.data(), keys.size()) > 0); }
+
+  /// Waits for these words, and forgets the screen up to their end.
+  [[nodiscard]] bool shows(const std::string& words) {
+    const bool shown = eventually([&] {
+      std::array<char, 4096> buffer{};
+      if (const auto count = read(keyboard_.get(), buffer.data(), buffer.size()); count > 0)
+        screen_.append(buffer.data(), count);
+      return screen_ == containing(words);
+    });
+    if (!shown) MESSAGE(screen_);
+    if (shown) screen_.erase(0, screen_.find(words) + words.size());
+    return shown;
+  }
+
+ private:
+  sidecar::Descriptor keyboard_;
+  std::optional<Process> shell_;
+  std::string screen_;
+};
+
+constexpr auto ctrl_c = "\x03";
+constexpr auto ctrl_z = "\x1a";
+
+REAL_CONSUL_TEST("Ctrl-C drains before the child hears it") {
+  const Stage stage;
+  stage.dir.write("app", "trap 'echo interrupted; exit 9' INT; echo up; while :; do sleep 0.05; done");
+  Terminal terminal{stage};
+  terminal.type("$SYNC exec --name web --shutdown-delay 100ms -- sh app; echo status $?\n");
+  REQUIRE(terminal.shows("up"));
+  REQUIRE(stage.comes_to({"web"}));
+  terminal.type(ctrl_c);
+  CHECK(terminal.shows("waiting 100ms"));
+  CHECK(terminal.shows("interrupted"));
+  CHECK(terminal.shows("status 9"));
+  CHECK(stage.service_ids().empty());
+}
+
+REAL_CONSUL_TEST("the child can read the terminal, and be suspended and brought back") {
+  const Stage stage;
+  stage.dir.write("app", "while read line; do echo \"got $line\"; done; exit 4");
+  Terminal terminal{stage};
+  terminal.type("$SYNC exec --name web -- sh app\none\n");
+  REQUIRE(terminal.shows("got one"));
+  terminal.type(ctrl_z);
+  REQUIRE(terminal.shows("Stopped"));
+  terminal.type("fg; echo status $?\ntwo\n");
+  CHECK(terminal.shows("got two"));
+  terminal.type("\x04");
+  CHECK(terminal.shows("status 4"));
+  CHECK(stage.service_ids().empty());
+}
+
+REAL_CONSUL_TEST("a child that never reads the terminal can be suspended too") {
+  const Stage stage;
+  stage.dir.write("app", "echo up; until [ -e stop ]; do :; done; exit 4");
+  Terminal terminal{stage};
+  terminal.type("$SYNC exec --name web -- sh app\n");
+  REQUIRE(terminal.shows("up"));
+  terminal.type(ctrl_z);
+  REQUIRE(terminal.shows("Stopped"));
+  terminal.type(": >stop; fg; echo status $?\n");
+  CHECK(terminal.shows("status 4"));
+}
+
+}  // namespace
+}  // namespace consul_sync::testing
