@@ -16,6 +16,10 @@ namespace {
 
 using Method = HttpRequest::Method;
 
+bool same_tenancy(const std::string& asked, const std::string& in_use) {
+  return asked.empty() || asked == (in_use.empty() ? "default" : in_use);
+}
+
 class HttpAgent final : public Agent {
  public:
   explicit HttpAgent(AgentConfig config) : session_(std::move(config)) {}
@@ -30,6 +34,13 @@ class HttpAgent final : public Agent {
 
   // Never with `replace-existing-checks`, which would end maintenance mode and remove other parties' checks.
   Result<> register_service(const Service& service) override {
+    const auto& config = session_.config();
+    if (!same_tenancy(service.consul_namespace, config.consul_namespace) ||
+        !same_tenancy(service.partition, config.partition)) {
+      return fail(
+          Error::Kind::invalid,
+          "its namespace or partition is not the connection's, where it would never be listed or removed");
+    }
     return register_body(service).and_then([&](std::string body) {
       return write("/v1/agent/service/register", service.token, std::move(body));
     });

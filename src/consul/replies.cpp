@@ -67,6 +67,10 @@ Service read_service(const Json& json) {
   for (const auto& [tag, at] : member(json, "TaggedAddresses").items()) {
     service.tagged_addresses[tag] = {text_field(at, "Address"), field<int>(at, "Port")};
   }
+  for (const auto& named : member(json, "Ports")) {
+    service.ports.push_back(
+        {text_field(named, "Name"), field<int>(named, "Port"), field<bool>(named, "Default")});
+  }
   if (const auto& weights = member(json, "Weights"); !weights.is_null()) {
     service.weights = {field<int>(weights, "Passing"), field<int>(weights, "Warning")};
   }

@@ -3,7 +3,6 @@
 #include <xxhash.h>
 
 #include "model/text.h"
-#include "model/words.h"
 
 namespace consul_sync {
 namespace {
@@ -46,9 +45,13 @@ ServiceId hashed_id(const Owner& owner, const WorkloadId& workload, const Servic
          hash_of({owner.str(), workload.str(), service.task, service.name, service.port_label, service.key});
 }
 
-CheckId hashed_id(const Service& service, const Check& check, std::size_t rank) {
-  return check_id_prefix + hash_of({service.id.str(), service.address, std::to_string(service.port),
-                                    check.name, type_of(check.probe), std::to_string(rank)});
+CheckId hashed_check_id(const Service& service, std::string_view name, std::string_view type,
+                        std::size_t rank) {
+  std::string ports;
+  for (const auto& named : service.ports) ports += named.name + "=" + std::to_string(named.port) + ",";
+  if (ports.empty()) ports = std::to_string(service.port);
+  return check_id_prefix + hash_of({service.id.str(), service.address + service.socket_path, ports, name,
+                                    type, std::to_string(rank)});
 }
 
 CheckId lease_check_id(const ServiceId& service) {

@@ -18,7 +18,8 @@ std::string hash_of(std::initializer_list<std::string_view> parts);
 ServiceId hashed_id(const Owner& owner, const WorkloadId& workload, const Service& service);
 
 /// `rank` counts the service's earlier checks with the same name and type.
-CheckId hashed_id(const Service& service, const Check& check, std::size_t rank);
+CheckId hashed_check_id(const Service& service, std::string_view name, std::string_view type,
+                        std::size_t rank);
 
 /// The ID of a check that we add for a purpose of our own.
 CheckId lease_check_id(const ServiceId& service);

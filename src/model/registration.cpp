@@ -62,7 +62,8 @@ void identify_checks(Service& service) {
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> ranks;
   for (auto& check : service.checks) {
     if (check.id.empty()) {
-      check.id = hashed_id(service, check, ranks[{check.name, type_of(check.probe)}]++);
+      const auto type = type_of(check.probe);
+      check.id = hashed_check_id(service, check.name, type, ranks[{check.name, type}]++);
     } else {
       check.notes.append(check.notes.empty() ? "" : " ").append(marks::check_note);
     }

@@ -21,12 +21,12 @@ struct FieldChange {
 };
 
 /// A check that keeps its ID and must still be made anew: the agent would keep its old probe running beside
-/// one of another type, and its old status for a new address.
+/// one of another type, and its old status for a new address. Meanwhile it runs under a stand-in's ID.
 struct CheckReset {
-  ServiceId service;  ///< Where the check is now, which may be another service of ours.
   CheckId check;
-  Check stand_in;        ///< Holds that service's health meanwhile.
-  bool keep_stand_in{};  ///< That service is leaving, and must not look healthier until it has.
+  ServiceId holder;  ///< Where it is now, which may be another service of ours.
+  /// Left in its place on a holder that is leaving, which must not look healthier until it has.
+  std::optional<Check> placeholder;
 };
 
 // In `Register` and `Update`, the service is what to send, with the status that each check starts in.

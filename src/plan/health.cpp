@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <type_traits>
 
 #include "model/ids.h"
 #include "model/marks.h"
@@ -11,21 +12,36 @@ namespace consul_sync {
 namespace {
 
 bool has_moved(const Service& wanted, const Service& before, Role role) {
-  const bool exact = role == Role::parent;
-  return (wanted.address != before.address && (exact || !wanted.address.empty())) ||
-         (wanted.port != before.port && ((exact && wanted.ports.empty()) || wanted.port != 0));
+  const auto differs = [&](const auto& now, const auto& then) {
+    return now != then && (role == Role::parent || now != std::remove_cvref_t<decltype(now)>{});
+  };
+  return differs(wanted.address, before.address) || differs(wanted.socket_path, before.socket_path) ||
+         differs(wanted.ports, before.ports) || (wanted.ports.empty() && differs(wanted.port, before.port));
 }
 
-Check stand_in_for(const CheckState& replaced, Health health) {
-  return {.name = replaced.name,
+// After a write that was half applied, a service has its new address and still the checks of its old one.
+bool probes_present_address(const CheckState& check, const Service& source, std::size_t checks_on_it) {
+  if (!is_hashed(check.id) || check.type.empty() || parent_of_sidecar(source.id)) return true;
+  for (std::size_t rank = 0; rank < checks_on_it; ++rank) {
+    // The agent names a check that we did not.
+    for (const auto& name : {check.name, std::string{}}) {
+      if (check.id == hashed_check_id(source, name, check.type, rank)) return true;
+    }
+  }
+  return false;
+}
+
+Check placeholder_for(const CheckState& taken) {
+  return {.name = taken.name,
           .probe = TtlProbe{std::chrono::minutes{5}},
-          .initial_status = health,
-          .notes = "Holds this service's health while consul-sync replaces a check.",
-          .id = stand_in_check_id(replaced.id)};
+          .initial_status = taken.health,
+          .notes = "Holds the status of a check that has moved to another service.",
+          .id = stand_in_check_id(stand_in_check_id(taken.id))};
 }
 
 std::vector<const Service*> predecessors_of(const Service& wanted, const Situation& situation) {
-  if (situation.observed.find(wanted.id) != nullptr) return {};
+  const auto* registered = situation.observed.find(wanted.id);
+  if (registered != nullptr && situation.ownership.owns(*registered)) return {};
   auto found = situation.observed.at_endpoint_of(wanted);
   std::erase_if(found, [&](const Service* other) {
     return !situation.ownership.owns(*other) || situation.is_wanted(other->id);
@@ -84,17 +100,24 @@ class Inheritance {
   void consider(const Service& source, const Observed& record, bool same_instance) {
     for (const auto& check : record.checks_of(source.id)) {
       if (check.id == maintenance_check_id(source.id)) maintenance_ = &check;
-      if (same_instance && is_bequeathed(check, source)) estate_.push_back(&check);
+      if (same_instance && is_bequeathed(check, source, record)) estate_.push_back(&check);
     }
     // Where the match is a guess, it errs towards the worse health.
     std::ranges::sort(estate_, std::greater{}, &CheckState::health);
   }
 
-  [[nodiscard]] bool is_bequeathed(const CheckState& check, const Service& source) const {
+  [[nodiscard]] bool is_wanted(const CheckId& id) const {
+    return std::ranges::find(heir_.checks, id, &Check::id) != heir_.checks.end();
+  }
+
+  [[nodiscard]] bool is_bequeathed(const CheckState& check, const Service& source,
+                                   const Observed& record) const {
     if (check.id == lease_check_id(source.id) || check.id == eviction_check_id(source.id)) return false;
-    const bool still_wanted = std::ranges::find(heir_.checks, check.id, &Check::id) != heir_.checks.end();
-    return still_wanted ? situation_.observed.find_check(check.id) == nullptr
-                        : situation_.ownership.owns(check, source);
+    if (is_wanted(check.id)) return situation_.observed.find_check(check.id) == nullptr;
+    const auto stands_in = [&](const Check& wanted) { return check.id == stand_in_check_id(wanted.id); };
+    return std::ranges::any_of(heir_.checks, stands_in) ||
+           (situation_.ownership.owns(check, source) &&
+            probes_present_address(check, source, record.checks_of(source.id).size()));
   }
 
   // The agent keeps the status of a check ID that it already has, whatever we send.
@@ -105,13 +128,28 @@ class Inheritance {
     const bool unproven = !is_hashed(check.id) && has_moved(heir_, *holder, role_);
     const bool retyped = !held->type.empty() && held->type != type_of(check.probe);
     const bool taken = holder->id != heir_.id;
-    check.initial_status = unproven ? Health::critical : held->health;
-    if (unproven || retyped || taken) {
-      resets.push_back({holder->id, check.id,
-                        stand_in_for(*held, taken ? held->health : *check.initial_status),
-                        taken && !situation_.is_wanted(holder->id)});
+    check.initial_status = unproven ? Health::critical : earned_by(*held);
+
+    if (retyped || taken || check.initial_status != held->health) {
+      auto& reset = resets.emplace_back(CheckReset{check.id, holder->id});
+      if (taken && !situation_.is_wanted(holder->id)) reset.placeholder = placeholder_for(*held);
+    } else if (check.deregister_critical_after > Duration::zero()) {
+      // What we send counts only if the check has gone since we looked, and this one goes by failing.
+      check.initial_status.reset();
     }
     return true;
+  }
+
+  // An ID may speak for a check that it no longer is: after a reset that was broken off, or when an earlier
+  // check of the same name and type is dropped and the rest move up.
+  [[nodiscard]] Health earned_by(const CheckState& held) const {
+    auto health = held.health;
+    for (const auto* leaving : estate_) {
+      const bool its_equal = is_hashed(held.id) && leaving->name == held.name && leaving->type == held.type &&
+                             !is_wanted(leaving->id);
+      if (its_equal || leaving->id == stand_in_check_id(held.id)) health = std::max(health, leaving->health);
+    }
+    return health;
   }
 
   bool inherit(Check& check, Likeness likeness) {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "model/ids.h"
+#include "model/marks.h"
 #include "model/registration.h"
 #include "model/text.h"
 #include "sync/observe.h"
@@ -50,6 +51,10 @@ class Executor {
   Result<Outcome> operator()(const Remove& action) {
     const auto& service = action.service;
     auto result = agent_.deregister_service(service.id, service.token);
+    // A task's token is often revoked as the task stops.
+    if (!result && result.error().kind == Error::Kind::denied && !service.token.empty()) {
+      result = agent_.deregister_service(service.id, {});
+    }
     // An agent built before a character joined Unicode takes it for unprintable.
     if (!result && result.error().kind == Error::Kind::rejected && !is_ascii(service.id.str()))
       return evict(service);
@@ -78,13 +83,31 @@ class Executor {
     return Outcome::done;
   }
 
+  // The stand-ins go first, with the new definitions: if the agent refuses those, the old checks are still
+  // there.
+  Result<> make_way(const Service& service, const std::vector<CheckReset>& resets) {
+    auto with_stand_ins = service;
+    for (auto* part : with_sidecar(with_stand_ins)) {
+      for (auto& check : part->checks) {
+        if (std::ranges::count(resets, check.id, &CheckReset::check) > 0)
+          check.id = stand_in_check_id(check.id);
+      }
+    }
+    auto result = agent_.register_service(with_stand_ins);
+    for (const auto& reset : resets) {
+      if (result && reset.placeholder)
+        result = agent_.register_check(reset.holder, *reset.placeholder, service.token);
+      if (result) result = agent_.deregister_check(reset.check, service.token);
+    }
+    return result;
+  }
+
   // New checks arrive before old ones leave, so the service is never without.
   Result<> write(const Service& service, const std::vector<CheckReset>& resets, std::vector<CheckId> stale) {
-    for (const auto& reset : resets) {
-      if (auto sent = agent_.register_check(reset.service, reset.stand_in, service.token); !sent) return sent;
-      if (auto sent = agent_.deregister_check(reset.check, service.token); !sent) return sent;
-      if (!reset.keep_stand_in) stale.push_back(reset.stand_in.id);
+    if (!resets.empty()) {
+      if (auto made = make_way(service, resets); !made) return made;
     }
+    for (const auto& reset : resets) stale.push_back(stand_in_check_id(reset.check));
     if (auto sent = agent_.register_service(service); !sent) return sent;
     for (const auto& check : stale) {
       if (auto sent = agent_.deregister_check(check, service.token); !sent) return sent;
@@ -103,7 +126,11 @@ class Executor {
           kind, "its tags may be another tool's, and the catalog cannot be read: " + catalog.error().message);
     }
     const auto listed = std::ranges::find(catalog->services, service.id, &Service::id);
-    if (listed != catalog->services.end()) service.tags = listed->tags;
+    if (listed == catalog->services.end()) return {};
+    // A catalog that lags may still hold the tags that we declared before these.
+    const bool lags = marks::owner_of(*listed) &&
+                      marks::value_of(*listed, marks::tags_key) != marks::value_of(service, marks::tags_key);
+    if (!lags) service.tags = listed->tags;
     return {};
   }
 

@@ -38,7 +38,7 @@ Result<> Heartbeats::report(const WorkloadId& workload, const std::string& check
 }
 
 std::optional<Reconciler::Request> Heartbeats::next(TimePoint now) {
-  if (books_.passes.is_silent()) return {};
+  if (books_.passes.is_unreachable()) return {};
   while (const auto* report = books_.reports.take(now)) {
     const auto* entry = books_.subject_of(*report);
     if (entry == nullptr) {
@@ -59,7 +59,7 @@ std::optional<Reconciler::Request> Heartbeats::next(TimePoint now) {
 }
 
 TimePoint Heartbeats::next_due() const {
-  return books_.passes.is_silent() ? TimePoint::max() : books_.reports.next_due();
+  return books_.passes.is_unreachable() ? TimePoint::max() : books_.reports.next_due();
 }
 
 void Heartbeats::complete(const TtlReports::Report& report, const Result<>& result, TimePoint now) {

@@ -64,7 +64,7 @@ void Mirror::wrote(const Service& sent, const std::vector<CheckReset>& resets,
                    const std::vector<CheckId>& removed) {
   for (const auto& reset : resets) {
     erase_check(reset.check);
-    if (reset.keep_stand_in) put_check(reset.service, reset.stand_in);
+    if (reset.placeholder) put_check(reset.holder, *reset.placeholder);
   }
   for (const auto* part : with_sidecar(sent)) wrote_part(*part, sent);
   for (const auto& id : removed) erase_check(id);

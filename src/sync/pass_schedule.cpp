@@ -88,9 +88,8 @@ bool PassSchedule::blames_agent(const ServiceId& service, const Error& error) {
   return unanswered_.insert(service).second && unanswered_.size() >= unanswered_before_blaming_agent;
 }
 
-bool PassSchedule::is_silent() const {
-  const auto& failure = failures_.last();
-  return failure && (failure->kind == Error::Kind::unreachable || is_unanswered(*failure));
+bool PassSchedule::is_unreachable() const {
+  return failures_.last() && failures_.last()->kind == Error::Kind::unreachable;
 }
 
 void PassSchedule::schedule_periodic() {

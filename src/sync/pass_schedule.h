@@ -42,8 +42,8 @@ class PassSchedule {
 
   /// Whether there is a list, and nothing since to say that the agent is away.
   [[nodiscard]] bool is_connected() const { return listed_pass_ > 0 && !failures_.last(); }
-  /// Whether even a heartbeat is pointless. It is not when only the list fails.
-  [[nodiscard]] bool is_silent() const;
+  /// Whether even a heartbeat is pointless. After any other failure, one may still get through.
+  [[nodiscard]] bool is_unreachable() const;
   [[nodiscard]] bool is_watching() const { return watching_; }
   [[nodiscard]] const Streak& failures() const { return failures_; }
 

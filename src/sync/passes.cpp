@@ -72,11 +72,11 @@ void Passes::complete(Result<Observed> listed, TimePoint now) {
 
 void Passes::recover(const Error& ended, TimePoint now) {
   books_.outbox.push_back({.kind = Event::Kind::agent_recovered, .message = "the agent answers again"});
-  if (ended.kind != Error::Kind::unreachable) return;
-  // It has probably restarted, so what it refused before is worth another try.
   for (const auto& [id, entry] : books_.ledger.entries()) {
     books_.restarts.await_probe(id, now);
-    if (entry.failures.last()) books_.schedule(entry, books_.passes.listed_at());
+    // It has probably restarted, so what it refused before is worth another try.
+    if (ended.kind == Error::Kind::unreachable && entry.failures.last())
+      books_.schedule(entry, books_.passes.listed_at());
   }
 }
 

@@ -24,6 +24,7 @@ class Engine {
 
   Result<> take_up(const Result<Ledger::Touched>& touched) {
     if (!touched) return fail(touched.error());
+    if (!touched->empty()) writes.reconsider_removals();
     for (auto* entry : *touched) {
       entry->passes_at_change = books.passes.begun();
       if (entry->leaving) books.restarts.forget(entry->service.id);

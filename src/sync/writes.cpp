@@ -51,6 +51,16 @@ void Writes::tick(TimePoint now) {
   if (const auto hold = std::exchange(new_hold_, {})) held_until_ = after(now, *hold);
 }
 
+void Writes::reconsider_removals() {
+  while (!awaiting_successors_.empty()) reconsider(ServiceId{*awaiting_successors_.begin()});
+}
+
+void Writes::reconsider(const ServiceId& id) {
+  const auto* entry = books_.ledger.find(id);
+  if (awaiting_successors_.erase(id) > 0 && entry != nullptr && entry->leaving)
+    books_.schedule(*entry, books_.passes.listed_at());
+}
+
 std::optional<Request> Writes::write(Entry& entry, TimePoint due, TimePoint now) {
   if (!has_list_for(entry, false, due)) return {};
   const auto* registered = books_.mirror.observed().find(entry.service.id);
@@ -84,17 +94,21 @@ std::optional<Request> Writes::remove(Entry& entry, TimePoint due) {
   const bool chosen = !is_hashed(parent_of_sidecar(id).value_or(id));
   if (!has_list_for(entry, chosen, due)) return {};
   const auto* registered = books_.mirror.observed().find(id);
-  if (registered == nullptr || !books_.ownership.owns(*registered) || books_.situation.is_wanted(id)) {
+  // A token that has been revoked lists nothing, so absence proves nothing. Asking is safe: whatever a token
+  // may remove, it would have listed.
+  const bool may_be_hidden = registered == nullptr && !entry.service.token.empty();
+  const bool ours = registered != nullptr && books_.ownership.owns(*registered);
+  if ((!ours && !may_be_hidden) || books_.situation.is_wanted(id)) {
     books_.forget(id);
     return {};
   }
-  if (const auto* successor = unregistered_successor_of(*registered)) {
-    // A pass takes it up again, and so does the successor's registration.
+  auto service = ours ? *registered : entry.service;
+  if (const auto* successor = unregistered_successor_of(service); ours && successor != nullptr) {
     if (successor->failures.last())
-      books_.fail_service(entry, awaiting_successor(*registered, successor->service.id));
+      books_.fail_service(entry, awaiting_successor(service, successor->service.id));
+    awaiting_successors_.insert(id);
     return {};
   }
-  auto service = *registered;
   if (!entry.service.token.empty()) service.token = entry.service.token;
   // If the removal fails, the lease takes the service out all the same.
   books_.reports.drop(lease_check_id(id));
@@ -124,6 +138,8 @@ bool Writes::needs_fresh_list(const Action& action) const {
   if (!replaced_by(service, books_.situation).empty()) return true;
 
   const auto& observed = books_.mirror.observed();
+  // If the agent has lost the service, this write would bring it back out of maintenance.
+  if (observed.find_check(maintenance_check_id(service.id)) != nullptr) return true;
   return std::ranges::any_of(with_sidecar(service), [&](const Service* part) {
     const auto* registered = observed.find(part->id);
     if (!is_hashed(service.id) && (registered == nullptr || !books_.ownership.owns(*registered))) return true;
@@ -191,11 +207,7 @@ Request Writes::perform(const Entry& entry, Action action) {
 }
 
 void Writes::written(Entry& entry, const Action& action, bool still_wanted, TimePoint now) {
-  for (const auto& replaced : replaced_by(service_of(action), books_.situation)) {
-    const auto* predecessor = books_.ledger.find(replaced);
-    if (predecessor != nullptr && !books_.removals.contains(replaced))
-      books_.schedule(*predecessor, books_.passes.listed_at());
-  }
+  for (const auto& replaced : replaced_by(service_of(action), books_.situation)) reconsider(replaced);
   if (const auto* update = std::get_if<Update>(&action)) {
     books_.mirror.wrote(update->service, update->resets, update->stale_checks);
   } else {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "sync/books.h"
 #include "sync/execute.h"
@@ -20,7 +21,11 @@ class Writes {
   void hold_removals(Duration duration) { new_hold_ = duration; }
   void tick(TimePoint now);
 
+  /// Something was declared, so a removal that waits for a successor may have none any more.
+  void reconsider_removals();
+
  private:
+  void reconsider(const ServiceId& id);
   std::optional<Reconciler::Request> write(Entry& entry, TimePoint due, TimePoint now);
   std::optional<Reconciler::Request> remove(Entry& entry, TimePoint due);
   Reconciler::Request set_maintenance(const Entry& entry);
@@ -37,6 +42,7 @@ class Writes {
   void failed(Entry& entry, const Error& error, bool still_wanted, TimePoint now);
 
   Books& books_;
+  std::set<ServiceId> awaiting_successors_;
   std::optional<Duration> new_hold_;
   TimePoint held_until_{TimePoint::min()};
 };

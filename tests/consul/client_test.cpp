@@ -44,6 +44,14 @@ TEST_CASE("an ID is escaped once, as one path segment, behind the prefix") {
   CHECK(server.connections() == 1);
 }
 
+TEST_CASE("a service is not registered in a namespace that the connection would never list") {
+  const StubServer server;
+  const auto agent = client_of(server, {.consul_namespace = "ours"});
+  CHECK(kind_of(agent->register_service({.name = "web", .consul_namespace = "theirs"})) == Kind::invalid);
+  must(agent->register_service({.name = "web", .consul_namespace = "ours"}));
+  CHECK(server.writes() == 1);
+}
+
 TEST_CASE("no redirect is followed") {
   for (const int status : {301, 302, 303, 307, 308}) {
     const StubServer server{

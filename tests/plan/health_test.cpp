@@ -56,13 +56,40 @@ TEST_CASE("a check with a chosen ID is made anew for another type or port") {
     return check;
   };
   const auto observed = agent_with({checked(with_id(ttl_check("up")))});
-  const auto reset_for = [&](const Service& service) {
-    const auto resets = std::get<Update>(plan_for({service}, observed).actions.at(0)).resets;
-    REQUIRE(resets.size() == 1);
-    return resets[0];
-  };
-  CHECK(reset_for(checked(with_id(tcp_check("up")))).stand_in.initial_status == Health::passing);
-  CHECK(reset_for(checked(with_id(ttl_check("up")), 81)).stand_in.initial_status == Health::critical);
+  for (const auto& [service, starts] : {std::pair{checked(with_id(tcp_check("up"))), Health::passing},
+                                        std::pair{checked(with_id(ttl_check("up")), 81), Health::critical}}) {
+    const auto made = plan_for({service}, observed);
+    CHECK(std::get<Update>(made.actions.at(0)).resets.size() == 1);
+    CHECK(starting_health(made) == starts);
+  }
+}
+
+TEST_CASE("a new named port or socket path is unproven too") {
+  Service service{.name = "web", .checks = {ttl_check("up")}, .ports = {{"http", 80, true}}};
+  const auto observed = agent_with({service});
+  service.ports[0].port = 81;
+  CHECK(starting_health(plan_for({service}, observed)) == Health::critical);
+  service = {.name = "web", .checks = {ttl_check("up")}, .socket_path = "/run/new"};
+  CHECK(starting_health(plan_for({service}, agent_with({checked(ttl_check("up"), 0)}))) == Health::critical);
+}
+
+TEST_CASE("after a half-applied change of port, the old port's check hands nothing on") {
+  const auto moved = checked(ttl_check("up"), 81);
+  auto observed = agent_with({checked(ttl_check("up"))});
+  observed.put(*agent_with({moved}).find(id_of(moved)));
+  CHECK(starting_health(plan_for({moved}, observed)) == Health::critical);
+}
+
+TEST_CASE("a failing check does not take the status of an equal that is dropped before it") {
+  auto service = checked(tcp_check("up", "dropped:1"));
+  service.checks.push_back(tcp_check("up", "failing:1"));
+  auto observed = agent_with({service});
+  auto second = observed.checks_of(id_of(service))[1];
+  second.health = Health::critical;
+  observed.put(second);
+  const auto made = plan_for({checked(service.checks[1])}, observed);
+  CHECK(starting_health(made) == Health::critical);
+  CHECK(std::get<Update>(made.actions.at(0)).resets.size() == 1);
 }
 
 TEST_CASE("maintenance mode follows a service whose task is renamed") {

@@ -71,6 +71,14 @@ TEST_CASE("a removal knows its successor, and the twin that it would harm") {
   CHECK(removal.case_twin->id == "old");
 }
 
+TEST_CASE("a service waits for a successor whose ID is someone else's") {
+  auto observed = agent_with({chosen("old")});
+  observed.put(Service{.name = "theirs", .id = "new"});
+  const auto made = plan_for({chosen("new")}, observed);
+  REQUIRE(outline(made) == "!-");
+  CHECK(std::get<Remove>(made.actions[1]).successors == std::vector<ServiceId>{"new"});
+}
+
 TEST_CASE("a check that moves between two of our services is not removed as stale") {
   const Check check{.probe = TtlProbe{std::chrono::seconds{5}}, .id = "alive"};
   const auto observed = agent_with({{.name = "a", .id = "a"}, {.name = "b", .checks = {check}, .id = "b"}});

@@ -22,7 +22,7 @@ TEST_CASE("a lease beats three times a period, even while an edit is refused or 
   web.services[0].tags = {"refused"};
   must(sim.reconciler.set(web));
   sim.run(1min);
-  sim.fake.inject(always({.operations = {Operation::list_services}}));
+  sim.fake.inject(always({.status = 429, .operations = {Operation::list_services}}));
   sim.run(1min);
   CHECK(sim.count(Operation::update_check) == 24);
   CHECK(sim.health(lease) == Health::passing);
@@ -76,11 +76,42 @@ TEST_CASE("a service that failed and was reaped between two passes comes back cr
                     .probe = TtlProbe{30s},
                     .initial_status = Health::passing,
                     .deregister_critical_after = 1min};
-  sim.establish(workload_of("web", {check}));
+  auto web = workload_of("web", {check});
+  sim.establish(web);
   sim.run(5min);
   REQUIRE(sim.names().empty());
-  sim.pass();
+  SUBCASE("by a repair") { sim.pass(); }
+  SUBCASE("by an edit") {
+    web.services[0].tags = {"edited"};
+    must(sim.reconciler.set(web));
+    sim.run();
+  }
   CHECK(sim.health("up") == Health::critical);
+}
+
+TEST_CASE("an edit that meets an empty agent keeps maintenance mode") {
+  Simulated sim;
+  auto web = workload_of("web");
+  sim.establish(web);
+  must(sim.reconciler.enable_maintenance("web", "upgrade"));
+  sim.run();
+  sim.fake.restart(mocks::FakeAgent::Data::wiped);
+  web.services[0].tags = {"edited"};
+  must(sim.reconciler.set(web));
+  sim.run();
+  CHECK(sim.fake.checks().at(0).notes == "upgrade");
+}
+
+TEST_CASE("a catalog that lags does not undo our own edit of overridable tags") {
+  Simulated sim;
+  Workload web{"web", {{.name = "web", .tags = {"first"}, .enable_tag_override = true}}};
+  sim.establish(web);
+  sim.fake.set_servers(mocks::FakeAgent::Servers::lagging);
+  web.services[0].tags = {"second"};
+  sim.establish(web);
+  web.services[0].meta = {{"version", "2"}};
+  sim.establish(web);
+  CHECK(sim.fake.services().at(0).tags == Tags{"second"});
 }
 
 TEST_CASE("a renamed check takes the health that the old one has now, not at the last pass") {
@@ -138,6 +169,7 @@ TEST_CASE("a recovery, an ignored warning or an agent's restart requests no rest
   sim.fake.stop();
   sim.run(1min);
   sim.fake.restart(mocks::FakeAgent::Data::kept);
+  sim.fake.inject({.status = 403});  // As while it starts.
   sim.run(1min);
   CHECK(sim.events.count(Event::Kind::restart_requested) == 0);
 }

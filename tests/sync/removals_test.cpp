@@ -66,10 +66,17 @@ TEST_CASE("a renamed task's old service stays until the new one is registered") 
   must(sim.reconciler.set(web));
   sim.run(10min);
   CHECK(sim.fake.services().at(0).id == old_id);
-  sim.fake.clear_faults();
-  sim.run(1min);
-  CHECK(sim.names() == "web");
-  CHECK(sim.fake.services().at(0).id != old_id);
+  SUBCASE("and then goes") {
+    sim.fake.clear_faults();
+    sim.run(1min);
+    CHECK(sim.names() == "web");
+    CHECK(sim.fake.services().at(0).id != old_id);
+  }
+  SUBCASE("or goes at once with its workload") {
+    sim.reconciler.remove("web");
+    sim.run();
+    CHECK(sim.names().empty());
+  }
 }
 
 TEST_CASE("a sidecar that becomes a service of its own stays") {

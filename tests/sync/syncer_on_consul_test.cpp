@@ -181,6 +181,31 @@ REAL_CONSUL_TEST("a service with a token of its own is seen, kept and removed wi
   CHECK(names_on(*lab.agent).empty());
 }
 
+REAL_CONSUL_TEST("a drain does not claim success when the service's token has been revoked") {
+  OnConsul lab{{.acls = true}};
+  auto web = workload_of("web");
+  web.services[0].token = lab.consul.make_token(R"(service "web" { policy = "write" })");
+  web.services[0].id = "web";
+  set_and_wait(lab.start({.watch = false}, AgentConfig{.address = lab.consul.address()}), web);
+  lab.consul.delete_token(web.services[0].token);
+  lab.syncer->remove("web");
+  REQUIRE(eventually([&] { return lab.events.count(Event::Kind::failed) > 0; }));
+  CHECK(error_of(lab.syncer->drain("web", 1ms)) == containing("403"));
+  CHECK(names_on(*lab.agent) == "web");
+}
+
+REAL_CONSUL_TEST("an edit that the agent refuses leaves a check with a chosen ID as it was") {
+  OnConsul lab;
+  auto web = workload_of("web", {ttl_check("up", Health::passing)});
+  web.services[0].checks[0].id = "up";
+  set_and_wait(lab.start(), web);
+  const auto before = must(lab.agent->checks({}));
+  web.services[0].checks[0] = {.name = "up", .probe = AgentScriptProbe{{"true"}}, .interval = 1s, .id = "up"};
+  must(lab.syncer->set(web));
+  REQUIRE(eventually([&] { return lab.events.count(Event::Kind::failed) > 0; }));
+  CHECK(must(lab.agent->checks({})) == before);
+}
+
 REAL_CONSUL_TEST("two live syncers with one owner are told of their fight") {
   OnConsul lab;
   auto ours = workload_of("web");
