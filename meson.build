@@ -52,6 +52,16 @@ subdir('src/sidecar')
 subdir('src/cli')
 subdir('mocks')
 
+# Each program is linked at the top of the build folder.
+programs = []
+foreach program : [consul_sync_program, fake_agent_program]
+  programs += custom_target(
+    program.name() + '-link', input: program, output: program.name(),
+    command: ['ln', '-sf', '@INPUT@', '@OUTPUT@'], build_by_default: true,
+  )
+endforeach
+alias_target('programs', programs)
+
 if get_option('tests')
   subdir('tests')
   subdir('examples')

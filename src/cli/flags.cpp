@@ -21,7 +21,8 @@ std::string_view name_in(std::string_view word) {
 }
 
 // The value is never repeated: what follows `--token=` is a secret.
-tl::unexpected<Error> unknown_flag(std::string_view name, const std::vector<Flag>& flags) {
+tl::unexpected<Error> unknown_flag(std::string_view word, const std::vector<Flag>& flags) {
+  const auto name = name_in(word);
   if (name == "token") {
     return bad_usage(
         "there is no --token, since other users can read a command line; set CONSUL_HTTP_TOKEN or give "
@@ -30,8 +31,8 @@ tl::unexpected<Error> unknown_flag(std::string_view name, const std::vector<Flag
   std::vector<std::string> names;
   names.reserve(flags.size());
   for (const auto& flag : flags) names.push_back("--" + flag.name);
-  const auto word = "--" + std::string{name};
-  return bad_usage(fmt::format("unknown flag {}{}", printable(word), did_you_mean(word, names)));
+  return bad_usage(fmt::format("unknown flag {}{}", printable(word.substr(0, word.find('='))),
+                               did_you_mean("--" + std::string{name}, names)));
 }
 
 Result<> read_flag(const Flag& flag, const std::string& value, std::map<std::string, std::string>& earlier) {
@@ -131,7 +132,7 @@ Result<> Flags::parse(std::span<const std::string> words) const {
     // getopt takes abbreviations too, which a later release's flags would make ambiguous.
     const auto name = name_in(word) == "h" ? "help" : name_in(word);
     const auto flag = std::ranges::find(flags_, name, &Flag::name);
-    if (flag == flags_.end()) return unknown_flag(name, flags_);
+    if (flag == flags_.end()) return unknown_flag(word, flags_);
     if (flag->value.empty() && word.find('=') != std::string::npos)
       return bad_usage(fmt::format("--{} takes no value", name));
     if (!flag->value.empty() && found == Scanner::misused)

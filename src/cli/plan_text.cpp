@@ -16,7 +16,7 @@ namespace {
 
 using Items = std::vector<std::string>;
 
-constexpr auto reaping = "out of healthy answers now, and Consul reaps it within about 90 s";
+constexpr auto reaping = "out of healthy answers, and Consul reaps it within about 90 s";
 
 std::string sign_of(bool was_there, bool is_there, Style style) {
   if (was_there && is_there) return style.paint(Colour::yellow, "~");

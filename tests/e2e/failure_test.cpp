@@ -1,0 +1,142 @@
+#include <fmt/format.h>
+
+#include "e2e/bench.h"
+
+namespace consul_sync::testing {
+namespace {
+
+TEST_CASE("with the agent down, each command gives the address that it tried") {
+  Desk desk;
+  desk.dir.write("s.json", definitions({{{"name", "web"}}}));
+  for (const auto& arguments : std::vector<Words>{{"plan", "s.json"},
+                                                  {"apply", "s.json"},
+                                                  {"status"},
+                                                  {"maint", "enable", "web"},
+                                                  {"purge", "s.json"}}) {
+    const auto finished = desk.run(arguments);
+    CHECK(finished.status == 1);
+    CHECK(finished.err == containing(desk.env["CONSUL_HTTP_ADDR"]));
+    CHECK(finished.out.empty());
+  }
+}
+
+TEST_CASE("what Consul would refuse is refused before any request, with the place and the limit") {
+  Desk desk;
+  const StubServer agent;
+  desk.env["CONSUL_HTTP_ADDR"] = agent.address();
+  std::string pairs;
+  for (int i = 0; i < 57; ++i) pairs += fmt::format(R"(k{} = "v" )", i);
+  const std::pair<std::string, std::string> rows[] = {
+      {R"(meta { "app.version" = "1" })", "only ASCII letters"},
+      {R"(meta { consul-x = "1" })", "reserves"},
+      {"meta { " + pairs + "}", "56"},
+      {"meta { k = \"" + std::string(513, 'v') + "\" }", "512"},
+      {"port = 70000", "65535"},
+      {R"(address = "0.0.0.0")", "wildcard"},
+      {R"(checks = [{ id = "c", ttl = "1s" }, { id = "c", ttl = "2s" }])", "twice"},
+  };
+  for (const auto& row : rows) {
+    desk.dir.write("s.hcl", "service { name = \"web\"\n" + row.first + "\n}\n");
+    const auto finished = desk.run({"apply", "s.hcl"});
+    CHECK(finished.status == 3);
+    CHECK(finished.err == containing("s.hcl:2:"));
+    CHECK(finished.err == containing(row.second));
+  }
+  CHECK(agent.requests().empty());
+}
+
+REAL_CONSUL_TEST("a service that the agent refuses fails alone, and is named") {
+  Bench bench;
+  const std::pair<Json, std::string> rows[] = {
+      {{{"args", {"/bin/true"}}, {"interval", "1h"}}, "Scripts are disabled"},
+      {{{"ttl", "1h"}, {"failures_before_warning", 1}, {"failures_before_critical", 2}},
+       "FailuresBeforeWarning"},
+  };
+  // Consul 1.7 does not know that field. This spelling makes it unknown to every release.
+  bench.proxy.handle_with([&](http::Request request) {
+    request.body = replaced(request.body, "FailuresBeforeWarning", "FailuresBeforeWarningX");
+    request.headers.erase("content-length");
+    return bench.proxy.forward(request);
+  });
+  for (const auto& row : rows) {
+    bench.dir.write("s.json",
+                    definitions({{{"name", "a"}}, {{"name", "b"}, {"check", row.first}}, {{"name", "c"}}}));
+    const auto applied = bench.run({"apply", "s.json"});
+    CHECK(applied.status == 1);
+    CHECK(applied.err == containing(R"(cannot register "b")"));
+    CHECK(applied.err == containing(row.second));
+    CHECK(applied.out == containing("1 failed"));
+    CHECK(bench.names() == Words{"a", "c"});
+  }
+}
+
+REAL_CONSUL_TEST("a redirect is never followed, and the error names the service") {
+  Bench bench;
+  const StubServer elsewhere;
+  bench.dir.write("s.json", definitions({{{"name", "old"}}}));
+  bench.ok({"apply", "s.json"});
+  bench.dir.write("s.json", definitions({{{"name", "new"}}}));
+  for (const int status : {301, 302, 307, 308}) {
+    CAPTURE(status);
+    const http::Reply redirect{status, "", {{"location", elsewhere.url("/v1/agent/services")}}};
+    bench.proxy.handle_with([&bench, redirect](const http::Request& request) {
+      return request.method == "GET" ? bench.proxy.forward(request) : redirect;
+    });
+    const auto applied = bench.run({"apply", "s.json"});
+    CHECK(applied.status == 1);
+    CHECK(applied.err == containing(fmt::format(R"(cannot register "new": the agent answered {})", status)));
+    CHECK(applied.err == containing(R"(cannot deregister "old")"));
+
+    bench.proxy.reply_with(redirect);
+    CHECK(bench.run({"apply", "s.json"}).status == 1);
+  }
+  CHECK(elsewhere.connections() == 0);
+}
+
+REAL_CONSUL_TEST("a write that half applied is a failure, and is made again until it is whole") {
+  Bench bench;
+  bench.dir.write("s.json", definitions({{{"name", "web"}}}));
+  bench.ok({"apply", "s.json"});
+  // The agent keeps the new fields, our digest among them, and answers 500 to the check.
+  bench.dir.write(
+      "s.json",
+      definitions(
+          {{{"name", "web"}, {"port", 2}, {"check", {{"args", {"/bin/true"}}, {"interval", "1h"}}}}}));
+  CHECK(bench.run({"apply", "s.json"}).status == 1);
+  CHECK(bench.run({"plan", "s.json", "--detailed-exitcode"}).status == 2);
+  CHECK(bench.run({"apply", "s.json"}).status == 1);
+}
+
+REAL_CONSUL_TEST("a write whose reply is lost is a failure, until a later pass finds it whole") {
+  Bench bench;
+  bench.dir.write("s.json", definitions({{{"name", "a"}}, {{"name", "b"}}}));
+  bench.proxy.handle_with([&](const http::Request& request) {
+    auto reply = bench.proxy.forward(request);
+    if (has(request.body, R"("Name":"a")")) reply.delivery = http::Reply::Delivery::dropped;
+    return reply;
+  });
+  const auto applied = bench.run({"apply", "s.json", "--json"});
+  CHECK(applied.status == 1);
+  const auto actions = Json::parse(applied.out)["actions"];
+  CHECK(actions[0]["result"] == "failed");
+  CHECK(actions[1]["result"] == "done");
+  CHECK(bench.ok({"apply", "s.json"}).out == containing("No changes"));
+}
+
+REAL_CONSUL_TEST("each way of saying that a service is already gone is a success") {
+  Bench bench;
+  bench.put("/v1/agent/service/register", {{"Name", "web"}});
+  const std::pair<http::Reply, int> rows[] = {{{200, ""}, 0},
+                                              {{404, R"(Unknown service ID "web")"}, 0},
+                                              {{500, R"(Unknown service "web")"}, 0},
+                                              {{500, "disk full"}, 1}};
+  for (const auto& row : rows) {
+    bench.proxy.handle_with([&bench, reply = row.first](const http::Request& request) {
+      return request.method == "GET" ? bench.proxy.forward(request) : reply;
+    });
+    CHECK(bench.run({"purge", "--id", "web", "--yes"}).status == row.second);
+  }
+}
+
+}  // namespace
+}  // namespace consul_sync::testing
