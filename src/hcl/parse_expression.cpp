@@ -59,6 +59,11 @@ void ExpressionParser::skip(Newlines newlines) {
   }
 }
 
+bool ExpressionParser::has_item(char closing) {
+  skip(Newlines::ignore);
+  return !in_.at_end() && in_.peek() != closing;
+}
+
 void ExpressionParser::close(std::size_t opening, char closing, std::string_view wanted) {
   if (!in_.accept(closing)) in_.expected_inside(opening, wanted);
 }
@@ -202,14 +207,14 @@ syntax::Node ExpressionParser::call(std::size_t begin, std::size_t name_end) {
   in_.take(1);
   std::vector<syntax::Node> arguments;
   bool expands_last = false;
-  do {
-    skip(Newlines::ignore);
-    if (in_.peek() == ')' || in_.at_end()) break;
+  while (has_item(')')) {
     arguments.push_back(expression(Newlines::ignore));
     expands_last = in_.accept("...");
-  } while (!expands_last && in_.accept(','));
+    if (expands_last || !in_.accept(',')) break;
+  }
   skip(Newlines::ignore);
-  close(opening, ')', expands_last ? "\")\" after the expanded argument" : "\",\" or \")\"");
+  if (expands_last && in_.peek() != ')') in_.expected_inside(opening, "\")\" after the expanded argument");
+  if (!in_.accept(')')) in_.expected_comma(opening, "\",\" or \")\"");
   return {in_.since(begin), arena_.keep(syntax::Call{in_.between(begin, name_end), in_.range(begin, name_end),
                                                      arena_.keep_all(arguments), expands_last})};
 }
@@ -220,12 +225,11 @@ syntax::Node ExpressionParser::tuple() {
   skip(Newlines::ignore);
   if (in_.accept_word("for")) return for_expression(begin, ']');
   std::vector<syntax::Node> items;
-  do {
-    skip(Newlines::ignore);
-    if (in_.peek() == ']' || in_.at_end()) break;
+  while (has_item(']')) {
     items.push_back(expression(Newlines::ignore));
-  } while (in_.accept(','));
-  close(begin, ']', R"("," or "]")");
+    if (!in_.accept(',')) break;
+  }
+  if (!in_.accept(']')) in_.expected_comma(begin, R"("," or "]")");
   return {in_.since(begin), syntax::Tuple{arena_.keep_all(items)}};
 }
 
@@ -235,14 +239,13 @@ syntax::Node ExpressionParser::object() {
   skip(Newlines::ignore);
   if (in_.accept_word("for")) return for_expression(begin, '}');
   std::vector<syntax::Pair> pairs;
-  do {
-    skip(Newlines::ignore);
-    if (in_.peek() == '}' || in_.at_end()) break;
+  while (has_item('}')) {
     const auto key = object_key();
     if (!in_.accept('=') && !in_.accept(':')) in_.expected_inside(begin, R"("=" after the key)");
     pairs.push_back({key, expression(Newlines::end)});
-  } while (in_.accept(',') || in_.accept('\n'));
-  close(begin, '}', R"(",", a new line or "}")");
+    if (!in_.accept(',') && !in_.accept('\n')) break;
+  }
+  if (!in_.accept('}')) in_.expected_comma(begin, R"(",", a new line or "}")");
   return {in_.since(begin), syntax::Object{arena_.keep_all(pairs)}};
 }
 

@@ -110,7 +110,7 @@ class Hcl1Parser {
       items.push_back(value());
       in_.skip_blanks_and_newlines();
     } while (in_.accept(','));
-    if (!in_.accept(']')) in_.expected_inside(opening, R"("," or "]")");
+    if (!in_.accept(']')) in_.expected_comma(opening, R"("," or "]")");
     return {.kind = Data::Kind::list, .items = arena_.keep_all(items)};
   }
 

@@ -14,22 +14,18 @@ class JsonParser {
 
   Data whole() {
     const auto root = value();
-    if (!in_.at_end()) expected("the end of the text");
+    if (!in_.at_end()) in_.expected("the end of the text");
     return root;
   }
 
  private:
   void skip_space() {
     for (char next = in_.peek(); next == ' ' || next == '\n' || next == '\t' || next == '\r';
-         next = in_.peek())
+         next = in_.peek()) {
       in_.take(1);
+    }
+    if (in_.peek() == '#' || in_.peek() == '/') raise(in_.next_range(), "JSON allows no comments");
   }
-
-  [[nodiscard]] std::string hint() const {
-    return in_.peek() == '#' || in_.peek() == '/' ? "JSON has no comments" : "";
-  }
-
-  [[noreturn]] void expected(std::string_view what) const { in_.expected(what, hint()); }
 
   Data value() {
     skip_space();
@@ -49,7 +45,7 @@ class JsonParser {
     if (next == '-' || unicode::is_digit(next)) return {.kind = Data::Kind::number, .text = number()};
     if (in_.accept_word("true")) return {.kind = Data::Kind::boolean, .text = "true"};
     if (in_.accept_word("false")) return {.kind = Data::Kind::boolean, .text = "false"};
-    if (!in_.accept_word("null")) expected("a JSON value");
+    if (!in_.accept_word("null")) in_.expected("a JSON value");
     return {};
   }
 
@@ -59,7 +55,7 @@ class JsonParser {
     if (in_.accept(closing)) return false;
     const auto comma = in_.offset();
     if (in_.at_end() || (!first && !in_.accept(','))) {
-      in_.expected_inside(opening, closing == ']' ? R"("," or "]")" : R"("," or "}")", hint());
+      in_.expected_comma(opening, closing == ']' ? R"("," or "]")" : R"("," or "}")");
     }
     skip_space();
     if (in_.peek() == closing)
@@ -83,11 +79,11 @@ class JsonParser {
     std::vector<Member> members;
     while (has_item(opening, '}', members.empty())) {
       const auto begin = in_.offset();
-      if (in_.peek() != '"') expected("a key in double quotes");
+      if (in_.peek() != '"') in_.expected("a key in double quotes");
       const auto key = string();
       const auto key_range = in_.since(begin);
       skip_space();
-      if (!in_.accept(':')) expected(R"(":" after the key)");
+      if (!in_.accept(':')) in_.expected(R"(":" after the key)");
       members.push_back({key, key_range, value()});
     }
     return {.kind = Data::Kind::object,

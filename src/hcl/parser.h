@@ -38,6 +38,7 @@ class ExpressionParser {
   syntax::Node object();
   syntax::Node object_key();
   syntax::Node for_expression(std::size_t opening, char closing);
+  bool has_item(char closing);
   void close(std::size_t opening, char closing, std::string_view wanted);
 
   Scanner& in_;

@@ -24,6 +24,7 @@ std::string hint_for_stray(std::int32_t code_point) {
   if (code_point == '\'' || code_point == '`' || (code_point >= 0x2018 && code_point <= 0x201f)) {
     return "strings are written in straight double quotes: \"";
   }
+
   if (code_point == ';') return "end the line instead; there are no semicolons";
   if (code_point == '\r') return "save the file with LF or CRLF line endings";
   if (code_point == 0xfeff) return "this is a byte-order mark, perhaps left by joining two files; remove it";
@@ -204,6 +205,12 @@ void Scanner::expected(std::string_view what, std::string hint) const {
 void Scanner::expected_inside(std::size_t opening, std::string_view what, std::string hint) const {
   if (!at_end()) expected(what, std::move(hint));
   raise(range(opening, opening + 1), fmt::format("this {} is never closed", text_[opening]));
+}
+
+void Scanner::expected_comma(std::size_t opening, std::string_view what) const {
+  const bool item_follows = peek() == '"' || peek() == '[' || peek() == '{' || unicode::is_digit(peek()) ||
+                            unicode::identifier_length(rest()) > 0;
+  expected_inside(opening, what, item_follows ? "is a comma missing before this?" : "");
 }
 
 void Scanner::count_elements(std::size_t count) {

@@ -74,6 +74,9 @@ class Scanner {
   /// The same, but at the end of the text it blames the bracket or quote at `opening`.
   [[noreturn]] void expected_inside(std::size_t opening, std::string_view what, std::string hint = {}) const;
 
+  /// The same after an item of a list, where a comma could also come.
+  [[noreturn]] void expected_comma(std::size_t opening, std::string_view what) const;
+
   /// Counts towards `limits::source_elements`.
   void count_elements(std::size_t count = 1);
   [[nodiscard]] std::size_t elements() const { return elements_; }

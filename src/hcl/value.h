@@ -80,6 +80,9 @@ std::string describe(const Value& value);
 /// Compact JSON with sorted keys, as `jsonencode` writes it. Infinity, which JSON lacks, is `+Inf` or `-Inf`.
 std::string to_json(const Value& value);
 
+/// The text by which a set orders collections, so that `[10]` comes before `[9]`.
+std::string sort_key(const Value& value);
+
 std::vector<Type> types_of(std::span<const Value> values);
 
 /// The index of each distinct value's first occurrence, in the order of a set. All must be of one type.

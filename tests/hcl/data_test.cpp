@@ -28,7 +28,7 @@ TEST_CASE("JSON is read strictly") {
                       "{b=[1;-0.5e+3;true;null;];a={};b='${x}';}"},
                      {R"("\"\/\n\u00e9\ud83d\ude00")", "'\"/\né😀'"},
                      {"[1,\n]", "1:3: JSON allows no comma after the last item"},
-                     {"{\"a\": 1 // note\n}", R"(1:9: expected "," or "}", found "/")"},
+                     {"{\"a\": 1 // note\n}", "1:9: JSON allows no comments"},
                      {"{a: 1}", "1:2: expected a key in double quotes, found a name"},
                      {"{\"a\": [", "1:7: this [ is never closed"},
                      {"{} {}", R"(1:4: expected the end of the text, found "{")"},

@@ -56,6 +56,16 @@ TEST_CASE("no syntax error repeats a secret") {
   }
 }
 
+TEST_CASE("a missing comma is named in every syntax") {
+  const auto source = [](std::string text) { return Source::make("f", std::move(text)); };
+  for (const auto& fault :
+       {parse_native(source("a = [1\n2]")).error(), parse_native(source("a = f(b c)")).error(),
+        parse_native(source("a = {b = 1 c = 2}")).error(), parse_hcl1_data(source("a = [{} {}]")).error(),
+        parse_json_data(source(R"({"a": 1 "b": 2})")).error()}) {
+    CHECK(fault.hint == "is a comma missing before this?");
+  }
+}
+
 TEST_CASE("did you mean offers only what is near") {
   static constexpr std::array<std::string_view, 5> known{"name", "tags", "to", "canary_tags", "interval"};
   check_examples([](const std::string& given) { return did_you_mean(given, known); },
