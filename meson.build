@@ -3,7 +3,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'buildtype=release', 'default_library=static'],
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -14,11 +14,8 @@ add_project_arguments(
   language: 'cpp',
 )
 
-# Debian ships these two without a pkg-config file.
+# Debian ships it without a pkg-config file.
 cpp.has_header('tl/expected.hpp', required: true)
-if get_option('tests')
-  cpp.has_header('doctest/doctest.h', required: true)
-endif
 
 threads = dependency('threads')
 fmt = dependency('fmt')
@@ -31,8 +28,6 @@ openssl = dependency('openssl')
 libcrypto = dependency('libcrypto')
 httplib = dependency('cpp-httplib')
 spdlog = dependency('spdlog')
-cli11 = dependency('CLI11')
-prometheus = dependency('prometheus-cpp-core')
 
 public_headers = include_directories('include')
 base = declare_dependency(include_directories: [public_headers, include_directories('src')], dependencies: fmt)
@@ -48,9 +43,19 @@ subdir('src/fields')
 subdir('src/jobspec')
 subdir('src/definition')
 subdir('src/input')
+subdir('mocks')
+subdir('packaging')
+
+# A project that takes this one in wants the libraries alone.
+if meson.is_subproject()
+  subdir_done()
+endif
+
+cli11 = dependency('CLI11')
+prometheus = dependency('prometheus-cpp-core')
 subdir('src/sidecar')
 subdir('src/cli')
-subdir('mocks')
+subdir('mocks/programs')
 
 # Each program is linked at the top of the build folder.
 programs = []
@@ -63,6 +68,7 @@ endforeach
 alias_target('programs', programs)
 
 if get_option('tests')
+  cpp.has_header('doctest/doctest.h', required: true)
   subdir('tests')
   subdir('examples')
 endif

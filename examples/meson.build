@@ -1,12 +1,13 @@
-embed_example = executable('embed', 'embed.cpp', dependencies: [sync_dep, consul_dep])
-node_agent_example = executable(
+# These link the libraries as users get them.
+executable('embed', 'embed.cpp', dependencies: installed['consul-sync'])
+executable(
   'node-agent', files('node_agent/main.cpp', 'node_agent/node_agent.cpp'),
-  dependencies: [sync_dep, consul_dep],
+  dependencies: installed['consul-sync'],
 )
 test(
   'node-agent-example',
   executable(
     'node-agent-test', files('node_agent/node_agent.cpp', 'node_agent/node_agent_test.cpp'),
-    dependencies: [sync_dep, mocks_dep, doctest_dep],
+    dependencies: [installed['consul-sync-mocks'], doctest_dep],
   ),
 )

@@ -18,8 +18,3 @@ mocks_lib = static_library(
   dependencies: mocks_needs,
 )
 mocks_dep = declare_dependency(link_with: mocks_lib, dependencies: mocks_needs)
-
-fake_agent_program = executable(
-  'consul-sync-fake-agent', 'programs/fake_agent.cpp',
-  dependencies: [mocks_dep, cli11], install: true,
-)

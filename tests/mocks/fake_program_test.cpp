@@ -9,7 +9,7 @@ namespace {
 
 struct FakeProgram {
   Process process{
-      {.args = {BUILD_DIR "/mocks/consul-sync-fake-agent", "--listen", "127.0.0.1:0", "--still-clock"}}};
+      {.args = {BUILD_DIR "/consul-sync-fake-agent", "--listen", "127.0.0.1:0", "--still-clock"}}};
   std::string address;
 
   FakeProgram() {
