@@ -17,8 +17,8 @@ namespace {
 Cause cause_in(const CheckState& check, const Service& service) {
   using enum Cause::Kind;
   if (check.id == maintenance_check_id(service.id)) {
-    return {maintenance, fmt::format("in maintenance mode: {}; `consul-sync maint disable` ends it",
-                                     in_quotes(check.notes))};
+    return {maintenance, fmt::format("in maintenance mode: {}; `consul-sync maint disable {}` ends it",
+                                     in_quotes(check.notes), printable(service.name))};
   }
   if (check.id == CheckId{"_node_maintenance"}) {
     return {node_maintenance,

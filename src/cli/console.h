@@ -25,6 +25,8 @@ class Console {
   void warn(std::string_view message);
   void error(std::string_view message);
 
+  [[nodiscard]] Console for_errors_only() const { return Console{LogFlags{flags_.format, LogLevel::error}}; }
+
   /// Shows a line that the next output replaces. Does nothing unless standard error is a terminal.
   void progress(std::string_view line);
 

@@ -5,21 +5,44 @@
 #include <iterator>
 #include <set>
 #include <span>
+#include <system_error>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "cli/fit.h"
+#include "cli/suggest.h"
 #include "model/text.h"
 
 namespace consul_sync::cli {
 namespace {
+
+Error no_such_input(const std::filesystem::path& missing) {
+  const auto folder = missing.parent_path();
+  const auto siblings =
+      input::expand(folder.empty() ? "." : folder).value_or(std::vector<std::filesystem::path>{});
+  std::vector<std::string> names;
+  std::string hint;
+  for (const auto& sibling : siblings) {
+    names.push_back(folder / sibling.filename());
+    if (names.back().starts_with(missing.string() + "."))
+      hint = "; did you mean " + in_quotes(names.back()) + "?";
+  }
+  if (hint.empty()) hint = did_you_mean(missing.string(), names);
+  return {Error::Kind::invalid,
+          fmt::format("there is no file or directory {}{}", in_quotes(missing.string()),
+                      hint.empty() ? "; an INPUT is the path of a job or of service definitions" : hint)};
+}
 
 /// A file that is named twice, as by `dir dir/web.hcl`, counts once.
 std::vector<std::filesystem::path> files_of(const InputFlags& flags, std::vector<Error>& errors) {
   std::vector<std::filesystem::path> files;
   std::set<std::filesystem::path> seen;
   for (const auto& name : flags.inputs) {
+    if (std::error_code unknown; name != "-" && !std::filesystem::exists(name, unknown) && !unknown) {
+      errors.push_back(no_such_input(name));
+      continue;
+    }
     const auto expanded = expand_input(flags, name);
     if (!expanded) {
       errors.push_back(expanded.error());

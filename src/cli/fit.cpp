@@ -32,14 +32,16 @@ bool is_loopback(const std::string& host) {
 }  // namespace
 
 void stamp_namespace(input::Loaded& loaded) {
-  if (loaded.consul_namespace.empty() || loaded.consul_namespace == default_tenancy) return;
   for (auto& workload : loaded.workloads) {
-    for (auto& service : workload.services) service.consul_namespace = loaded.consul_namespace;
+    for (auto& service : workload.services) {
+      if (service.consul_namespace.empty()) service.consul_namespace = loaded.consul_namespace;
+      if (service.consul_namespace == default_tenancy) service.consul_namespace.clear();
+      if (service.partition == default_tenancy) service.partition.clear();
+    }
   }
 }
 
 Result<> fit_namespace(input::Loaded& loaded, const AgentConfig& config) {
-  stamp_namespace(loaded);
   for (const auto& workload : loaded.workloads) {
     for (const auto& service : workload.services) {
       const auto& asked =
@@ -49,6 +51,7 @@ Result<> fit_namespace(input::Loaded& loaded, const AgentConfig& config) {
         return fits;
     }
   }
+  stamp_namespace(loaded);
   return {};
 }
 

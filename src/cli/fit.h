@@ -10,11 +10,11 @@
 
 namespace consul_sync::cli {
 
-/// Gives a job's services the Consul namespace that the job asks for.
+/// Gives a job's services the Consul namespace that the job asks for, and leaves "default" unsaid.
 void stamp_namespace(input::Loaded& loaded);
 
-/// `stamp_namespace`; then refuses a service outside the connection's namespace or partition, which could be
-/// written but never read back or removed.
+/// Refuses a service outside the connection's namespace or partition, which could be written but never read
+/// back or removed. Then does `stamp_namespace`.
 Result<> fit_namespace(input::Loaded& loaded, const AgentConfig& config);
 
 /// A warning if the agent is on another host and no `--address` says which host this is.

@@ -28,6 +28,11 @@ tl::unexpected<Error> unknown_flag(std::string_view word, const std::vector<Flag
         "there is no --token, since other users can read a command line; set CONSUL_HTTP_TOKEN or give "
         "--token-file");
   }
+  if (name == "dry-run") {
+    return bad_usage(
+        "there is no --dry-run; `consul-sync plan` shows what apply would do, and purge only lists without "
+        "--yes");
+  }
   std::vector<std::string> names;
   names.reserve(flags.size());
   for (const auto& flag : flags) names.push_back("--" + flag.name);

@@ -84,6 +84,10 @@ Result<> InputFlags::require_inputs_and(const std::optional<Owner>& owner) const
   if (owner) return {};
   if (inputs.size() > 1) return no_default_owner("several inputs have");
   if (inputs.front() == "-") return no_default_owner("standard input has");
+  // Every `<(...)` has the same path, and would take the others' services for its own leftovers.
+  for (const auto* descriptor : {"/dev/stdin", "/dev/fd/", "/proc/self/fd/"}) {
+    if (inputs.front().starts_with(descriptor)) return no_default_owner("a pipe has");
+  }
   if (std::error_code unreadable; std::filesystem::is_directory(inputs.front(), unreadable))
     return no_default_owner(fmt::format("the directory {} has", in_quotes(inputs.front())));
   return {};

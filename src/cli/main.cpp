@@ -97,6 +97,7 @@ ExitStatus dispatch(std::vector<std::string> words) {
   auto hint = did_you_mean(word, names);
   if (hint.empty() && word.starts_with('-'))
     return answer(bad_usage("the command comes first, and its flags after it\nSee `consul-sync --help`."));
+  if (hint.empty()) hint = fmt::format("; the commands are {}", fmt::join(std::span{names}.subspan(2), ", "));
   return answer(
       bad_usage(fmt::format("unknown command {}{}\nSee `consul-sync --help`.", in_quotes(word), hint)));
 }

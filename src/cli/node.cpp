@@ -13,13 +13,18 @@ namespace consul_sync::cli {
 namespace {
 
 std::string facts_text(const std::vector<input::NodeFact>& facts, Style style) {
-  std::size_t width = 0;
-  for (const auto& fact : facts) width = std::max(width, fact.name.size());
-  std::string out;
+  std::size_t name_width = 0;
+  std::size_t origin_width = 0;
   for (const auto& fact : facts) {
-    out += fmt::format("{:<{}} = {}  {}\n", printable(fact.name), width, in_quotes(fact.value),
-                       style.paint(Colour::dim, "# " + printable(fact.origin)));
+    name_width = std::max(name_width, fact.name.size());
+    origin_width = std::max(origin_width, fact.origin.size());
   }
+  const auto row = [&](std::string_view name, std::string_view origin, std::string_view value) {
+    return fmt::format("{:<{}}  {:<{}}  {}", name, name_width, origin, origin_width, value);
+  };
+  auto out = style.paint(Colour::bold, row("FACT", "FROM", "VALUE")) + '\n';
+  for (const auto& fact : facts)
+    out += row(printable(fact.name), printable(fact.origin), in_quotes(fact.value)) + '\n';
   return out;
 }
 

@@ -63,7 +63,8 @@ Result<Planned> Planner::make(Console& console) const {
   auto made =
       plan(declared->desired, *observed,
            {.ownership = owner_.ownership(declared->owner), .prune = whole && !no_prune_, .force = force_});
-  return Planned{std::move(agent), observed->node(), std::move(*declared), std::move(made)};
+  return Planned{std::move(agent), observed->node(), std::move(*declared), std::move(made),
+                 !config->token.empty() || !config->token_file.empty()};
 }
 
 }  // namespace consul_sync::cli

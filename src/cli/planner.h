@@ -14,6 +14,7 @@ struct Planned {
   NodeName node;  ///< May be empty.
   Declared declared;
   Plan plan;
+  bool has_token{};
 };
 
 /// What `plan` and `apply` share, so that the one shows exactly what the other does.

@@ -113,10 +113,12 @@ class PurgeCommand final : public Command {
 
  private:
   /// Returns the tokens that the input's services bring with them.
-  Result<std::vector<Secret>> select_owner(const AgentConfig& config, Console& console) {
+  Result<std::vector<Secret>> select_owner(const AgentConfig& config, const Console& console) {
     if (!inputs_.inputs.empty()) {
       inputs_.allow_empty = true;
-      return read_for_identity(inputs_, owner_.given(), config, console).map([&](const Declared& declared) {
+      // Warnings are about what would be registered, and nothing will be.
+      auto quiet = console.for_errors_only();
+      return read_for_identity(inputs_, owner_.given(), config, quiet).map([&](const Declared& declared) {
         selection_.owner = declared.owner;
         return tokens_of(declared.desired);
       });
@@ -131,6 +133,10 @@ class PurgeCommand final : public Command {
 
   [[nodiscard]] std::string why_nothing(const Observed& observed) const {
     if (observed.services().empty()) return fmt::format("the agent lists no services; {}", hidden_by_acls);
+    for (const auto& [id, service] : observed.services()) {
+      if (!selection_.names(id) && selection_.names(service.name))
+        return fmt::format("no service has such an ID, though {} has such a name", describe(service));
+    }
     if (selection_.by_id())
       return "no service has such an ID" + std::string{selection_.owner ? " and that owner" : ""};
     return fmt::format("no service has the owner {}; `consul-sync status` lists the owners",

@@ -6,7 +6,7 @@
 namespace consul_sync::cli {
 
 /// The numbers are the terminal's own.
-enum class Colour { bold = 1, dim = 2, red = 31, green = 32, yellow = 33, cyan = 36 };
+enum class Colour { bold = 1, red = 31, green = 32, yellow = 33, cyan = 36 };
 
 /// Whether text gets colour.
 struct Style {

@@ -12,7 +12,8 @@ namespace {
 std::string service_conflict(const Service& holder) {
   if (const auto owner = marks::owner_of(holder)) {
     return fmt::format(
-        "the ID {} belongs to owner {}; choose another ID, or take over from that owner with --adopt-from",
+        "the ID {} belongs to owner {}; choose another ID, or take over from that owner with --adopt-from, "
+        "which also removes its services that are not declared here",
         in_quotes(holder.id.str()), in_quotes(owner->str()));
   }
   return fmt::format(

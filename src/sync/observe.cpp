@@ -15,6 +15,10 @@ Error unreadable(Error error) {
   error.message = "cannot list the agent's services: " + error.message;
   if (error.kind == Error::Kind::denied)
     error.message += "; check the token (CONSUL_HTTP_TOKEN or CONSUL_HTTP_TOKEN_FILE)";
+  if (error.kind == Error::Kind::not_found || error.kind == Error::Kind::garbled ||
+      error.kind == Error::Kind::no_answer || error.kind == Error::Kind::redirected) {
+    error.message += "; check that the address (CONSUL_HTTP_ADDR) is the agent's HTTP port, usually 8500";
+  }
   return error;
 }
 

@@ -21,7 +21,7 @@ REAL_CONSUL_TEST("with ACLs") {
   {
     INFO("a token that may write only some names syncs those, tries each other once, and learns the rule");
     bench.dir.write("s.json", definitions({web, {{"name", "db"}}}));
-    CHECK(bench.run({"apply", "s.json"}).err == containing(R"(service "web" { policy = "write" })"));
+    CHECK(bench.run({"apply", "s.json"}).err == containing("no token is set"));
     CHECK(bench.ok({"status"}).err == containing("CONSUL_HTTP_TOKEN"));
 
     const auto token = bench.consul.make_token(web_rule);

@@ -85,7 +85,7 @@ REAL_CONSUL_TEST("what the agent adds to a service is no reason to write it agai
                      {"proxy", {{"upstreams", {{{"destination_name", "db"}, {"local_bind_port", 9191}}}}}}};
   bench.dir.write(
       "s.json",
-      definitions({{{"name", "bare"}},
+      definitions({{{"name", "bare"}, {"namespace", "default"}},
                    {{"name", "four"}, {"address", "192.0.2.1"}, {"port", 80}},
                    {{"name", "six"}, {"address", "2001:db8::1"}, {"port", 80}},
                    {{"name", "meshed"}, {"port", 80}, {"connect", {{"sidecar_service", sidecar}}}}}));

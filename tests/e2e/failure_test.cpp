@@ -20,6 +20,17 @@ TEST_CASE("with the agent down, each command gives the address that it tried") {
   }
 }
 
+TEST_CASE("a server that is no agent is not taken for an empty one") {
+  const Desk desk;
+  for (const auto& reply : {http::Reply{404, "not found"}, http::Reply{200, "<html>"}}) {
+    const StubServer other{reply};
+    const auto finished = desk.run({"status", "--http-addr", other.address()});
+    CHECK(finished.status == 1);
+    CHECK(finished.err == containing(other.address()));
+    CHECK(finished.err == containing("the agent's HTTP port"));
+  }
+}
+
 TEST_CASE("what Consul would refuse is refused before any request, with the place and the limit") {
   Desk desk;
   const StubServer agent;

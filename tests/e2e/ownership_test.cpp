@@ -14,6 +14,7 @@ REAL_CONSUL_TEST("two owners share an agent, and neither touches the other's ser
   bench.ok({"apply", "web.hcl", "--port", "http=82"});
   CHECK(bench.names() == Words{"unowned", "web", "web"});
 
+  CHECK(bench.ok({"purge", "--id", "web", "--yes"}).err == containing("has such a name"));
   bench.ok({"purge", "--yes"});
   CHECK(bench.names() == Words{"unowned", "web"});
   CHECK(bench.get("/v1/catalog/service/web").at(0)["ServicePort"] == 81);

@@ -14,7 +14,11 @@ TEST_CASE("a mistake on the command line ends in status 3, and says what to do")
       {{"--http-addr", "x", "status"}, "the command comes first"},
       {{"apply", "web.hcl", "--onwer", "me"}, R"(did you mean "--owner"?)"},
       {{"apply"}, "an INPUT is needed"},
-      {{"apply", "wbe.hcl"}, "wbe.hcl"},
+      {{"apply", "wbe.hcl"}, R"(no file or directory "wbe.hcl"; did you mean "web.hcl"?)"},
+      {{"status", "d/s"}, R"(did you mean "d/s.hcl"?)"},
+      {{"apply", "/dev/stdin"}, "--owner"},
+      {{"apply", "web.hcl", "--dry-run"}, "consul-sync plan"},
+      {{"deregister"}, "the commands are render, plan, apply"},
       {{"apply", "web.hcl"}, "--port http="},
       {{"apply", "web.hcl", "--port", "http"}, "--port"},
       {{"apply", "web.hcl", "--wait", "30"}, "such as 500ms, 30s"},
@@ -71,7 +75,8 @@ TEST_CASE("node prints each fact and where it came from") {
   const Desk desk;
   desk.dir.write("client.hcl", "client {\n  meta { rack = \"r1\" }\n}\n");
   const auto text = desk.ok({"node", "--node-config", "client.hcl"}).out;
-  CHECK(text == containing(R"(= "r1"  # client.hcl:2)"));
+  CHECK(text == containing("client.hcl:2:"));
+  CHECK(text == containing(R"("r1")"));
 
   std::map<std::string, std::string> sources;
   const auto node =
