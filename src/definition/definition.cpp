@@ -54,6 +54,7 @@ const Layout file_layout{
                 "verify_outgoing",
                 "watches"},
     .others = Layout::Others::refuse_typos,
+    .misplaced = {"name", "id", "tags", "meta", "weights", "proxy"},
 };
 
 const Layout service_layout{

@@ -29,6 +29,7 @@ struct Layout {
   Names labelled_blocks{};
   Names ignored{};
   Others others{Others::refuse};
+  Names misplaced{};  ///< Refused whatever `others` says: they belong in another block.
   /// Outside HCL2, the keys that a name goes by in place of itself: `{"port", "PortLabel"}`.
   std::vector<std::pair<std::string_view, std::string_view>> spellings{};
   std::string_view label_key{"Name"};  ///< Where Nomad's API keeps what HCL writes as the block's label.

@@ -128,6 +128,10 @@ void Fields::add_labelled(std::string_view name, hcl::Range where, const hcl::Da
 }
 
 void Fields::report_other(std::string_view name, hcl::Range where, const Layout& layout) const {
+  if (is_among(name, layout.misplaced)) {
+    return error(where, fmt::format("{} does not belong in this block", in_quotes(name)),
+                 "check the braces around it");
+  }
   if (layout.others == Layout::Others::skip) return;
   Names known = layout.values;
   for (const auto* names : {&layout.maps, &layout.blocks, &layout.labelled_blocks}) {

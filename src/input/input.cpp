@@ -89,9 +89,6 @@ class Batch {
                                                               name, ids, diagnostics))
                                .services;
     if (!services.empty()) loaded.name = services.front().name;
-    for (const auto& service : services) {
-      if (service.port != 0) loaded.ports.push_back({.label = service.name, .number = service.port});
-    }
     return loaded;
   }
 

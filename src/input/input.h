@@ -50,9 +50,11 @@ struct Loaded {
   std::vector<std::string> warnings{};
   std::vector<FilteredGroup> filtered{};
 
-  std::string consul_namespace{};  ///< The one that a job asks for, if any. Its services do not repeat it.
+  /// The one that all of a job's services ask for, which they then do not repeat. Where they differ, each has
+  /// its own.
+  std::string consul_namespace{};
   std::optional<Duration> shutdown_delay{};  ///< The longest that a placed group or task declares.
-  std::vector<PortInUse> ports{};
+  std::vector<PortInUse> ports{};            ///< Of a job.
   /// The `NOMAD_*` variables of the placed groups; of two groups that set one, the first wins.
   std::map<std::string, std::string> child_environment{};
   /// What else the result depends on: var files, node configs, and files that functions looked at.

@@ -1,6 +1,7 @@
 #include "input/job.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -34,6 +35,19 @@ std::string uuid_from(const Owner& owner) {
   return uuid;
 }
 
+void lift_common_namespace(Loaded& job) {
+  std::set<std::string> asked;
+  for (const auto& workload : job.workloads) {
+    for (const auto& service : workload.services) asked.insert(service.consul_namespace);
+  }
+  if (asked.contains("default")) asked.erase("");
+  if (asked.size() != 1) return;
+  job.consul_namespace = *asked.begin();
+  for (auto& workload : job.workloads) {
+    for (auto& service : workload.services) service.consul_namespace.clear();
+  }
+}
+
 class JobPlacer {
  public:
   JobPlacer(const JobSpec& job, const Options& options, const Flags& flags, jobspec::Placing placing)
@@ -63,6 +77,7 @@ class JobPlacer {
         place(group);
       }
     }
+    lift_common_namespace(loaded_);
     return std::move(loaded_);
   }
 
@@ -94,23 +109,10 @@ class JobPlacer {
       loaded_.ports.push_back({group.name.value, std::move(label), number});
     loaded_.workloads.push_back(std::move(placed.workload));
 
-    const auto& of_group = group.consul_namespace.empty() ? job_.consul_namespace : group.consul_namespace;
     for (const auto* unit : units_of(group)) {
       loaded_.shutdown_delay = std::max(loaded_.shutdown_delay, unit->shutdown_delay);
-      if (!unit->services.empty())
-        note_namespace(unit->consul_namespace.empty() ? of_group : unit->consul_namespace);
       warn_of_static_ports(group, *unit);
     }
-  }
-
-  void note_namespace(const fields::Text& wanted) {
-    if (wanted.empty()) return;
-    if (loaded_.consul_namespace.empty()) loaded_.consul_namespace = wanted.value;
-    if (loaded_.consul_namespace == wanted.value) return;
-    placing_.error(wanted.range,
-                   fmt::format("the Consul namespaces {} and {} cannot be served in one run",
-                               in_quotes(loaded_.consul_namespace), in_quotes(wanted.value)),
-                   "take one group at a time, with --group");
   }
 
   /// What `--port` says of a label, where the narrowest scope wins.

@@ -12,7 +12,18 @@
 namespace consul_sync::input {
 namespace {
 
-hcl::Outcome<ParsedFile> as_definitions(const hcl::Source& source, hcl::DataDocument data) {
+/// A source hides each line with the word "token", but it is the misspelt key that gets a diagnostic.
+void conceal_misspelt_tokens(const hcl::Data& data, hcl::Source& source) {
+  constexpr std::array<std::string_view, 1> token{"token"};
+  for (const auto& item : data.items) conceal_misspelt_tokens(item, source);
+  for (const auto& [key, key_range, value] : data.members()) {
+    if (!hcl::did_you_mean(key, token).empty()) source.conceal(key_range.through(value.range));
+    conceal_misspelt_tokens(value, source);
+  }
+}
+
+hcl::Outcome<ParsedFile> as_definitions(hcl::Source& source, hcl::DataDocument data) {
+  conceal_misspelt_tokens(data.root, source);
   if (definition::is_definition_file(data.root)) return std::move(data);
   if (data.root.members().empty()) {
     return tl::unexpected{hcl::error(fields::start_of(source), "this file is empty",

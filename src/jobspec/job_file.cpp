@@ -18,7 +18,8 @@ using fields::Fields;
 
 const fields::Layout job_file_layout{.blocks = {"variables", "locals"},
                                      .labelled_blocks = {"variable", "job"},
-                                     .others = fields::Layout::Others::refuse_typos};
+                                     .others = fields::Layout::Others::refuse_typos,
+                                     .misplaced = {"group", "task", "service", "constraint"}};
 
 const hcl::Data* member_in_any_case(const hcl::Data& object, std::string_view key) {
   for (const auto& member : object.members()) {

@@ -13,16 +13,15 @@ namespace {
 using fields::Fields;
 using fields::Layout;
 
-// A job, group or task holds much that is no concern of ours. Such keys are listed as ignored only where they
-// might otherwise be taken for a typo.
+// A job, group or task holds much that is no concern of ours, and more with each release of Nomad.
 
 const Layout group_layout{
     .values = {"count", "shutdown_delay"},
     .maps = {"meta"},
     .blocks = {"constraint", "network", "service", "consul"},
     .labelled_blocks = {"task"},
-    .ignored = {"vault", "secret"},
     .others = Layout::Others::refuse_typos,
+    .misplaced = {"group", "port", "check", "connect", "tags"},
     .spellings = {{"constraint", "Constraints"},
                   {"network", "Networks"},
                   {"service", "Services"},
@@ -32,21 +31,22 @@ const Layout task_layout{
     .values = {"driver", "shutdown_delay"},
     .maps = {"meta", "env"},
     .blocks = {"constraint", "service", "resources", "config", "consul"},
-    .ignored = {"vault", "secret"},
     .others = Layout::Others::refuse_typos,
+    .misplaced = {"group", "task", "network", "port", "check", "connect", "tags"},
     .spellings = {{"constraint", "Constraints"}, {"service", "Services"}},
 };
 const Layout resources_layout{
     .values = {"cpu", "memory"},
     .blocks = {"network"},
-    .ignored = {"cores", "memory_max", "numa"},
     .others = Layout::Others::refuse_typos,
+    .misplaced = {"service", "port"},
     .spellings = {{"memory", "MemoryMB"}, {"network", "Networks"}},
 };
 const Layout network_layout{
     .values = {"mode"},
     .labelled_blocks = {"port"},
     .others = Layout::Others::refuse_typos,
+    .misplaced = {"service", "task"},
     .spellings = {{"port", "ReservedPorts"}, {"port", "DynamicPorts"}},
 };
 const Layout port_layout{
@@ -106,7 +106,7 @@ void read_unit(const Fields& block, const NameParts& parts, UnitSpec& unit) {
   unit.services = read_services(block, parts);
   unit.shutdown_delay = block.duration("shutdown_delay");
   if (const auto consul = block.block("consul", consul_layout))
-    unit.consul_namespace = consul->text("namespace");
+    unit.consul_namespace = consul->text("namespace").value;
 }
 
 void read_resources(const Fields& block, TaskSpec& task) {
@@ -171,8 +171,8 @@ const Layout& job_layout() {
       .maps = {"meta"},
       .blocks = {"constraint"},
       .labelled_blocks = {"group", "task"},
-      .ignored = {"type", "ui", "vault", "consul_token"},
       .others = Layout::Others::refuse_typos,
+      .misplaced = {"network", "service", "check"},
       .spellings = {{"constraint", "Constraints"}, {"group", "TaskGroups"}},
   };
   return layout;
@@ -182,7 +182,7 @@ JobSpec read_job(const Fields& block) {
   JobSpec job{.id = block.text("id"),
               .name = block.text("name").value,
               .nomad_namespace = block.text("namespace").value,
-              .consul_namespace = block.text("consul_namespace"),
+              .consul_namespace = block.text("consul_namespace").value,
               .datacenters = block.texts("datacenters"),
               .node_pool = block.text("node_pool"),
               .constraints = read_constraints(block),

@@ -14,6 +14,11 @@ namespace {
 
 Text filled_in(const Text& text, const Runtime& runtime) { return {runtime.expand(text), text.range}; }
 
+const std::string& consul_namespace_at(const Site& site) {
+  if (site.task != nullptr && !site.task->consul_namespace.empty()) return site.task->consul_namespace;
+  return site.group.consul_namespace.empty() ? site.job.consul_namespace : site.group.consul_namespace;
+}
+
 /// `host:port`, `[v6]:port`, or an address alone, which takes the service's port.
 std::optional<TaggedAddress> parse_tagged_address(std::string_view text, int service_port) {
   std::optional<int> port = service_port;
@@ -92,6 +97,7 @@ Service render_service(const ServiceSpec& spec, const Site& site, const RuntimeO
                   .enable_tag_override = spec.enable_tag_override,
                   .kind = spec.kind,
                   .connect_native = spec.connect_native,
+                  .consul_namespace = consul_namespace_at(site),
                   .task = site.task != nullptr ? site.task->name.value : "",
                   .port_label = port.value,
                   .origin = hcl::to_string(spec.places.whole)};

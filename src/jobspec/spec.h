@@ -128,7 +128,7 @@ struct UnitSpec {
   std::optional<NetworkSpec> network{};
   std::vector<ServiceSpec> services{};
   std::optional<Duration> shutdown_delay{};
-  Text consul_namespace{};
+  std::string consul_namespace{};
 };
 
 struct TaskSpec : UnitSpec {
@@ -147,7 +147,7 @@ struct JobSpec {
   Text id{};
   std::string name{};
   std::string nomad_namespace{};
-  Text consul_namespace{};
+  std::string consul_namespace{};
   std::vector<Text> datacenters{};
   Text node_pool{};
   std::vector<Constraint> constraints{};

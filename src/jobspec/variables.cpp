@@ -153,7 +153,8 @@ void define_locals(const Fields& file, hcl::Scope& scope) {
   std::set<std::string_view> names;
   for (const auto& local : file.attributes_in("locals")) {
     if (!names.insert(local.name).second) {
-      file.error(local.name_range, fmt::format("the local {} is defined twice", in_quotes(local.name)));
+      file.warn(local.name_range,
+                fmt::format("the local {} is defined twice; this one counts", in_quotes(local.name)));
     }
     scope.define_lazily("local", local.name, local.expression);
   }

@@ -1,0 +1,5 @@
+suites += {'input': {
+  'sources': files('files_test.cpp', 'golden_test.cpp', 'node_test.cpp', 'placement_test.cpp', 'refusals_test.cpp',
+                   'variables_test.cpp'),
+  'dependencies': [input_dep, support_dep],
+}}
