@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "hcl/limits.h"
+#include "hcl/bounds.h"
 #include "model/text.h"
 
 namespace consul_sync::fields {

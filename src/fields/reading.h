@@ -6,9 +6,9 @@
 
 #include "consul_sync/types.h"
 #include "hcl/body.h"
+#include "hcl/bounds.h"
 #include "hcl/data.h"
 #include "hcl/diagnostic.h"
-#include "hcl/limits.h"
 
 namespace consul_sync::fields {
 

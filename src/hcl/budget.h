@@ -5,7 +5,7 @@
 
 #include <tl/expected.hpp>
 
-#include "hcl/limits.h"
+#include "hcl/bounds.h"
 #include "hcl/value.h"
 
 namespace consul_sync::hcl {

@@ -11,8 +11,8 @@
 #define MPFR_USE_NO_MACRO
 #include <mpfr.h>
 
+#include "hcl/bounds.h"
 #include "hcl/failure.h"
-#include "hcl/limits.h"
 #include "hcl/unicode.h"
 
 namespace consul_sync::hcl {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "hcl/limits.h"
+#include "hcl/bounds.h"
 #include "hcl/parse_root.h"
 #include "hcl/parser.h"
 

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "hcl/bounds.h"
 #include "hcl/failure.h"
-#include "hcl/limits.h"
 #include "hcl/unicode.h"
 
 namespace consul_sync::hcl {

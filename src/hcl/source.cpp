@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "hcl/limits.h"
+#include "hcl/bounds.h"
 #include "hcl/unicode.h"
 #include "model/text.h"
 

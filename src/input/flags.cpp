@@ -10,8 +10,8 @@
 
 #include "fields/file.h"
 #include "jobspec/messages.h"
+#include "jobspec/scanning.h"
 #include "jobspec/spec.h"
-#include "jobspec/strings.h"
 #include "model/text.h"
 
 namespace consul_sync::input {

@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 #include "jobspec/place.h"
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 #include "model/text.h"
 
 namespace consul_sync::input {

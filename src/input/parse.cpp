@@ -6,7 +6,7 @@
 
 #include "definition/definition.h"
 #include "fields/file.h"
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 #include "model/text.h"
 
 namespace consul_sync::input {

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 #include "jobspec/versions.h"
 #include "model/text.h"
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "consul_sync/result.h"
+#include "hcl/bounds.h"
 #include "hcl/diagnostic.h"
-#include "hcl/limits.h"
 
 // How diagnostics leave the reader: as text, in the library's own `Result`.
 

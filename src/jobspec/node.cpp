@@ -10,7 +10,7 @@
 
 #include "fields/fields.h"
 #include "fields/file.h"
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 #include "model/text.h"
 
 namespace consul_sync::jobspec {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "jobspec/render.h"
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 #include "model/text.h"
 
 namespace consul_sync::jobspec {

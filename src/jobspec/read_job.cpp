@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "jobspec/read.h"
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 
 namespace consul_sync::jobspec {
 namespace {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "jobspec/render.h"
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 #include "jobspec/url.h"
 #include "model/text.h"
 #include "model/words.h"

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "jobspec/runtime.h"
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 #include "jobspec/url.h"
 #include "model/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 #include "model/text.h"
 
 namespace consul_sync::jobspec {

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 
 namespace consul_sync::jobspec {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 
 namespace consul_sync::jobspec {
 namespace {

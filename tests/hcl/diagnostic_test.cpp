@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
+#include "hcl/bounds.h"
 #include "hcl/evaluating.h"
-#include "hcl/limits.h"
 
 namespace consul_sync::hcl::testing {
 namespace {

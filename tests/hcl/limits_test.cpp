@@ -1,7 +1,6 @@
-#include "hcl/limits.h"
-
 #include <fmt/format.h>
 
+#include "hcl/bounds.h"
 #include "hcl/evaluating.h"
 #include "hcl/small_budget.h"
 
