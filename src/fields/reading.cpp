@@ -1,6 +1,7 @@
 #include "fields/reading.h"
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -105,8 +106,15 @@ Tree Reading::tree_of(const hcl::Body& body, hcl::Range range) {
   for (const auto& [name, name_range, expression] : content.attributes) {
     add_member(object, {std::string{name}, name_range}, tree_of(expression, Expect::anything));
   }
+  // As in Nomad, the blocks of one type make a list.
+  std::map<std::string_view, Tree> lists;
   for (const auto& block : content.blocks) {
-    add_member(object, {std::string{block.type}, block.range}, tree_of(block.body, block.range));
+    auto& list = lists.try_emplace(block.type, Tree{TreeKind::list, block.range}).first->second;
+    list.children.push_back(tree_of(block.body, block.range));
+  }
+  for (auto& [type, list] : lists) {
+    Text key{std::string{type}, list.range};
+    add_member(object, std::move(key), std::move(list));
   }
   return object;
 }

@@ -19,14 +19,15 @@ namespace {
 
 using Assignments = std::map<std::string, std::string>;
 
-/// A later one wins. The text is not repeated in the message, since it may be a secret.
+/// A later one wins. A variable's text is not repeated in the message, since it may be a secret.
 Assignments split_assignments(const std::vector<std::string>& texts, std::string_view usage,
                               hcl::Diagnostics& diagnostics) {
   Assignments assignments;
   for (const auto& text : texts) {
     const auto equals = text.find('=');
     if (equals == 0 || equals == std::string::npos) {
-      diagnostics.add(hcl::error({}, fmt::format("expected {}", usage)));
+      const auto found = usage.starts_with("--var") ? "" : ", found " + in_quotes(text);
+      diagnostics.add(hcl::error({}, fmt::format("expected {}{}", usage, found)));
     } else {
       assignments[text.substr(0, equals)] = text.substr(equals + 1);
     }

@@ -8,6 +8,7 @@
 #include "fields/file.h"
 #include "hcl/convert.h"
 #include "hcl/parse.h"
+#include "jobspec/strings.h"
 #include "model/text.h"
 
 namespace consul_sync::jobspec {
@@ -27,6 +28,17 @@ struct Variable {
   bool was_given{};  ///< Perhaps wrongly, which has been reported.
   std::vector<Fields> validations{};
 };
+
+hcl::Outcome<hcl::Document> parse_var_file(const hcl::SourcePtr& source) {
+  // A file caught while it is being written must not send its variables back to their defaults.
+  if (trimmed(source->text()).empty()) {
+    return tl::unexpected{hcl::error(fields::start_of(*source), "this file of variables is empty",
+                                     "if that is meant, put a comment in it")};
+  }
+  if (!hcl::looks_like_json(*source)) return hcl::parse_native(source);
+  return hcl::parse_json_data(source).and_then(
+      [](const hcl::DataDocument& json) { return hcl::from_json(json, hcl::JsonStrings::literal); });
+}
 
 /// Gathers the declarations, and then the values in order of strength.
 class VariableTable {
@@ -124,12 +136,7 @@ class VariableTable {
   }
 
   void assign_file(const std::filesystem::path& file) {
-    const auto document =
-        diagnostics_.take(fields::read_source(file).and_then([](const hcl::SourcePtr& source) {
-          if (!hcl::looks_like_json(*source)) return hcl::parse_native(source);
-          return hcl::parse_json_data(source).and_then(
-              [](const hcl::DataDocument& json) { return hcl::from_json(json, hcl::JsonStrings::literal); });
-        }));
+    const auto document = diagnostics_.take(fields::read_source(file).and_then(parse_var_file));
     if (!document) {
       for (auto& entry : variables_) entry.second.was_given = true;  // It may have been in this file.
       return;

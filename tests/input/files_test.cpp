@@ -35,7 +35,7 @@ TEST_CASE("a definition file is known by the path it was given, wherever a link 
 TEST_CASE("the other files that a job depends on are told, even when it fails") {
   const TempDir dir;
   const auto job = dir.write("my jobs/j.hcl", job_with_service(R"(tags = [file("tag")])"));
-  const input::Options options{.var_files = {dir.write("v.hcl", "")}};
+  const input::Options options{.var_files = {dir.write("v.hcl", "# none")}};
   Paths others;
   CHECK_FALSE(input::load(job, options, &others));
   CHECK(others == Paths{dir / "my jobs/tag", dir / "v.hcl"});

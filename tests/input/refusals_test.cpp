@@ -102,10 +102,14 @@ TEST_CASE("a bad flag is named") {
     input::Options options;
     std::string words;
   } rows[] = {
-      {{.vars = {"x"}}, "--var NAME=VALUE"},           {{.attrs = {"=1"}}, "--attr NAME=VALUE"},
-      {{.address = "0.0.0.0"}, "--address"},           {{.address = "10.0.0.1:80"}, "--address"},
-      {{.address = "10.0.0.256"}, "--address"},        {{.ports = {"http=0"}}, "--port http"},
-      {{.ports = {"8080"}}, "LABEL=NUMBER"},           {{.alloc_index = -1}, "--alloc-index"},
+      {{.vars = {"x"}}, "--var NAME=VALUE"},
+      {{.attrs = {"=1"}}, "--attr NAME=VALUE"},
+      {{.address = "0.0.0.0"}, "--address"},
+      {{.address = "10.0.0.1:80"}, "--address"},
+      {{.address = "10.0.0.256"}, "--address"},
+      {{.ports = {"http=0"}}, "--port http"},
+      {{.ports = {"8080"}}, R"(LABEL=NUMBER, found "8080")"},
+      {{.alloc_index = -1}, "--alloc-index"},
       {{.alloc_address = "[::1]"}, "--alloc-address"},
   };
   for (const auto& row : rows) CHECK(error_of(input::validate(row.options)) == containing(row.words));

@@ -54,6 +54,12 @@ TEST_CASE("a variable must have a value that fits") {
   CHECK(error_of(load_job(limited, {.vars = {"v=4"}})).empty());
 }
 
+TEST_CASE("an empty file of variables does not mean the defaults") {
+  const TempDir dir;
+  CHECK(error_of(load_job(job_with_variable("default = 1"), {.var_files = {dir.write("v.hcl", "\n")}})) ==
+        containing("v.hcl:1:1: error: this file of variables is empty"));
+}
+
 TEST_CASE("an undeclared variable is the same fault from a flag and from a file") {
   const TempDir dir;
   for (auto options :

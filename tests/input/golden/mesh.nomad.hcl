@@ -40,6 +40,9 @@ job "mesh" {
             }
             config {
               protocol = "http"
+              limits {
+                max_connections = 10
+              }
             }
           }
         }
