@@ -24,7 +24,7 @@ void conceal_misspelt_tokens(const hcl::Data& data, hcl::Source& source) {
 
 hcl::Outcome<ParsedFile> as_definitions(hcl::Source& source, hcl::DataDocument data) {
   conceal_misspelt_tokens(data.root, source);
-  if (definition::is_definition_file(data.root)) return std::move(data);
+  if (definition::is_definition_file(data.root)) return data;
   if (data.root.members().empty()) {
     return tl::unexpected{hcl::error(fields::start_of(source), "this file is empty",
                                      "to declare no services, write: services = []")};

@@ -8,7 +8,7 @@
 #include "fields/file.h"
 #include "hcl/convert.h"
 #include "hcl/parse.h"
-#include "jobspec/strings.h"
+#include "jobspec/scanning.h"
 #include "model/text.h"
 
 namespace consul_sync::jobspec {
