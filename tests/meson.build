@@ -1,3 +1,6 @@
+# Optimising the tests' own code would only double the time to build them.
+unoptimised = ['optimization=0']
+
 subdir('support')
 subdir('bench')
 
@@ -12,6 +15,7 @@ foreach name, suite : suites
     name + '-test', suite['sources'],
     dependencies: [doctest_dep] + suite['dependencies'],
     link_depends: suite.get('runs', []),
+    override_options: unoptimised,
   )
   test(name, program, timeout: 900)
 endforeach

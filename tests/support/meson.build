@@ -1,5 +1,5 @@
 doctest_dep = declare_dependency(
-  link_with: static_library('doctest-main', 'main.cpp'),
+  link_with: static_library('doctest-main', 'main.cpp', override_options: unoptimised),
   include_directories: include_directories('..'),
   compile_args: [
     '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
@@ -13,7 +13,7 @@ support_needs = [doctest_dep, mocks_http_dep]
 support_dep = declare_dependency(
   link_with: static_library(
     'support', files('http.cpp', 'ports.cpp', 'process.cpp', 'real_consul.cpp', 'temp_dir.cpp'),
-    dependencies: support_needs,
+    dependencies: support_needs, override_options: unoptimised,
   ),
   dependencies: support_needs,
 )
