@@ -55,6 +55,8 @@ struct Remove {
   std::vector<ServiceId> successors;
   /// A declared service whose ID differs in case alone. The catalog drops both, so it is written again.
   Boxed<Service> case_twin;
+  /// The agent clears the catalog with the token that registered the service, and that may be revoked by now.
+  bool register_first{};
 };
 
 /// The removal of an ID that the agent may be unable to address.

@@ -30,7 +30,8 @@ struct Entry : Registration {
   bool leaving{};
   Progress progress{};
   bool ever_listed{};
-  bool force{};  ///< Write it even if it looks right.
+  bool force{};          ///< Write it even if it looks right.
+  bool has_old_token{};  ///< The connection's token has changed since it was written.
   std::optional<MaintenanceWish> maintenance{};
   Streak failures{};
 

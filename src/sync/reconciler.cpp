@@ -174,6 +174,7 @@ void Reconciler::token_changed() {
   auto& books = engine_->books;
   for (auto& [id, entry] : books.ledger.entries()) {
     if (!entry.service.token.empty()) continue;
+    entry.has_old_token = true;
     if (!entry.leaving) entry.rewrite();
     books.schedule(entry, engine_->last_time);
   }

@@ -112,7 +112,9 @@ std::optional<Request> Writes::remove(Entry& entry, TimePoint due) {
   if (!entry.service.token.empty()) service.token = entry.service.token;
   // If the removal fails, the lease takes the service out all the same.
   books_.reports.drop(lease_check_id(id));
-  return perform(entry, plan_removal(service, books_.mirror.observed()));
+  auto action = plan_removal(service, books_.mirror.observed());
+  if (auto* removal = std::get_if<Remove>(&action)) removal->register_first = ours && entry.has_old_token;
+  return perform(entry, std::move(action));
 }
 
 bool Writes::has_list_for(const Entry& entry, bool must_be_fresh, TimePoint due) {
@@ -216,6 +218,7 @@ void Writes::written(Entry& entry, const Action& action, bool still_wanted, Time
   books_.outbox.push_back(events::written(entry, action));
   if (!still_wanted) return;
   entry.force = false;
+  entry.has_old_token = false;
   books_.settle(entry, Entry::Progress::written, now);
   books_.resume_reports(entry, now, true);
 }

@@ -76,6 +76,23 @@ REAL_CONSUL_TEST("after the token is rotated the catalog keeps following, with n
   CHECK(occurrences(sync->err(), old_token.reveal()) + occurrences(sync->err(), new_token.reveal()) == 0);
 }
 
+REAL_CONSUL_TEST("a service that is dropped as the token is rotated leaves the catalog too") {
+  Stage stage{{.acls = true}};
+  const std::string rules = R"(service_prefix "" { policy = "write" })";
+  const auto old_token = stage.consul.make_token(rules);
+  const auto new_token = stage.consul.make_token(rules);
+  stage.dir.write("token", old_token.reveal());
+  stage.dir.write("web.hcl", definition("web") + definition("dropped"));
+  const auto sync = stage.start({"run", "web.hcl", "--token-file", "token"});
+  REQUIRE(eventually([&] { return stage.passing("dropped") == 1; }));
+
+  stage.dir.write("web.hcl", definition("web"));
+  stage.dir.write("token", new_token.reveal());
+  stage.consul.delete_token(old_token);
+  CHECK(eventually([&] { return stage.passing("dropped") == 0; }));
+  CHECK(stage.comes_to({"web"}));
+}
+
 REAL_CONSUL_TEST("a sick agent loses no service, and does not delay the exit") {
   Stage stage;
   stage.dir.write("web.hcl", definition("web"));
