@@ -1,6 +1,7 @@
 #include "sidecar/file_claims.h"
 
 #include <algorithm>
+#include <functional>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -48,7 +49,8 @@ Holders holders_that_stay(const ClaimsByFile& held, const ClaimsByFile& wanted) 
   for (const auto& [file, claims] : held) {
     const auto wish = wanted.find(file);
     for (const auto& claim : claims) {
-      if (wish == wanted.end() || std::ranges::binary_search(wish->second, claim.what, {}, &FileClaim::what))
+      if (wish == wanted.end() ||
+          std::ranges::binary_search(wish->second, claim.what, std::greater{}, &FileClaim::what))
         holders.take(file, claim);
     }
   }
@@ -74,7 +76,7 @@ std::vector<FileClaim> claims_of(const std::vector<Workload>& workloads) {
       }
     }
   }
-  std::ranges::sort(claims, {}, &FileClaim::what);
+  std::ranges::sort(claims, std::greater{}, &FileClaim::what);
   claims.shrink_to_fit();
   return claims;
 }

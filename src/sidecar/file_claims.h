@@ -18,7 +18,7 @@ struct FileClaim {
   std::string origin;
 };
 
-/// Sorted by `what`.
+/// In falling order of `what`, so that a message names a service's ID before its checks'.
 std::vector<FileClaim> claims_of(const std::vector<Workload>& workloads);
 
 using ClaimsByFile = std::map<std::string, std::span<const FileClaim>>;
