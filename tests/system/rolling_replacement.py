@@ -1,0 +1,103 @@
+#!/usr/bin/env python3
+"""Replaces two `consul-sync exec` instances, one after the other, behind a real Traefik under steady
+requests. Fails if any request does. Needs `consul` and `traefik` on PATH."""
+
+import argparse
+import collections
+import http.client
+import sys
+import threading
+import time
+
+from agents import CONSUL_SYNC, Agent, Lab, fetch, free_port, wait_for
+
+# It dies at once on SIGTERM, so it is the drain alone that saves the requests.
+SERVE = ["-m", "http.server", "--bind", "127.0.0.1"]
+
+
+class Instance:
+    def __init__(self, lab, consul, name, options):
+        self.name = name
+        port, status_port = free_port(), free_port()
+        site = lab.write(f"{name}/index.html", name).parent
+        self.process = lab.start(
+            name, options.program, "exec", "--http-addr", consul.url, "--name", "web", "--address", "127.0.0.1",
+            "--port", port, "--tag", "traefik.http.routers.web.rule=PathPrefix(`/`)",
+            "--check-http", "/", "--check-interval", "1s", "--shutdown-delay", options.shutdown_delay,
+            "--listen", f"127.0.0.1:{status_port}", "--", sys.executable, *SERVE, "--directory", site, port)
+        wait_for(f"{name} to be ready", lambda: fetch(f"http://127.0.0.1:{status_port}/readyz"))
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(60)
+
+
+class Load:
+    """Four clients that ask until the end of a `with` block, and count who answered or what went wrong."""
+
+    def __init__(self, url):
+        self.answers, self.failures = collections.Counter(), collections.Counter()
+        self._lock, self._done = threading.Lock(), threading.Event()
+        self._clients = [threading.Thread(target=self._ask, args=(url,)) for _ in range(4)]
+
+    def __enter__(self):
+        for client in self._clients:
+            client.start()
+        return self
+
+    def __exit__(self, *_):
+        self._done.set()
+        for client in self._clients:
+            client.join()
+
+    def _ask(self, url):
+        while not self._done.wait(0.02):
+            try:
+                tally, key = self.answers, fetch(url)
+            except (OSError, http.client.HTTPException) as error:
+                tally, key = self.failures, str(error)
+            with self._lock:
+                tally[key] += 1
+
+
+def start_traefik(lab, consul, with_defaults):
+    address = f"127.0.0.1:{free_port()}"
+    prompt = ["--providers.consulcatalog.refreshInterval=1s", "--providers.providersThrottleDuration=100ms"]
+    lab.start("traefik", "traefik", "--global.checkNewVersion=false", "--global.sendAnonymousUsage=false",
+              f"--entryPoints.web.address={address}",
+              f"--providers.consulcatalog.endpoint.address={consul.url.removeprefix('http://')}",
+              *([] if with_defaults else prompt))
+    return f"http://{address}/"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", default=CONSUL_SYNC)
+    parser.add_argument("--shutdown-delay", default="3s")
+    parser.add_argument("--traefik-defaults", action="store_true", help="leave Traefik's refresh settings alone")
+    options = parser.parse_args()
+
+    with Lab("consul", "traefik", options.program) as lab:
+        consul = Agent(lab, "consul", {"server": True, "bootstrap": True})
+        consul.start()
+        wait_for("a leader", lambda: consul.call("/v1/catalog/nodes"))
+        old = [Instance(lab, consul, f"old-{index}", options) for index in (1, 2)]
+        url = start_traefik(lab, consul, options.traefik_defaults)
+        for instance in old:
+            wait_for(f"Traefik to route to {instance.name}", lambda: fetch(url) == instance.name)
+
+        began = time.monotonic()
+        with Load(url) as load:
+            for index, instance in enumerate(old, 1):
+                new = Instance(lab, consul, f"new-{index}", options)
+                instance.stop()
+                wait_for(f"Traefik to route to {new.name}", lambda: load.answers[new.name] >= 100)
+
+        print(f"{time.monotonic() - began:.0f} s, answered {sum(load.answers.values())}: {dict(load.answers)}")
+        print(f"failed {sum(load.failures.values())}: {dict(load.failures)}")
+        if load.failures:
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()
