@@ -7,7 +7,7 @@ libraries = [
     'name': 'consul-sync',
     'description': 'Keeps a Consul agent\'s services equal to what is declared',
     'parts': [model_lib, plan_lib, consul_lib, sync_lib],
-    'needs': [fmt, xxhash, utf8proc, httplib, openssl, spdlog],
+    'needs': [fmt, xxhash, utf8proc, httplib, openssl, simdjson, spdlog],
     'on_top_of': [],
   },
   {

@@ -50,6 +50,8 @@ class RunCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     // With an arena for each thread, memory that one has freed is of no use to the others.
     mallopt(M_ARENA_MAX, 1);
+    // Left to itself this threshold rises, and each pass's buffers then stay in the heap.
+    mallopt(M_MMAP_THRESHOLD, 64 << 10);
     const auto agent = agent_.config();
     if (!agent) return fail(agent.error());
     const auto options = check_inputs().and_then([&] { return options_with_owner(); });

@@ -127,7 +127,7 @@ class HttpAgent final : public Agent {
   }
 
   template <class T>
-  Result<T> read(std::string target, const Secret& token, Result<T> (*parse)(std::string_view)) {
+  Result<T> read(std::string target, const Secret& token, Result<T> (*parse)(const std::string&)) {
     const auto reply = get({.method = Method::get, .target = std::move(target), .token = token});
     if (!reply) return fail(reply.error());
     return parse(reply->body).map_error([&](const Error& error) { return with_address(error); });

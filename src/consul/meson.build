@@ -1,4 +1,4 @@
-consul_needs = [model_dep, httplib, openssl, threads]
+consul_needs = [model_dep, httplib, openssl, simdjson, threads]
 consul_lib = static_library(
   'consul',
   files('config.cpp', 'credentials.cpp', 'endpoint.cpp', 'http.cpp', 'http_agent.cpp', 'replies.cpp', 'session.cpp',

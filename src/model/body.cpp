@@ -223,6 +223,11 @@ Result<std::string> register_body(const ServiceId& service, const Check& check) 
   });
 }
 
+std::string ttl_update_body(Health health, const std::string& output) {
+  return Json{{"Status", to_word(health)}, {"Output", output}}.dump(-1, ' ', false,
+                                                                    Json::error_handler_t::replace);
+}
+
 std::optional<Duration> ttl_of(const Check& check) {
   // Nomad's allowance for a script's report to arrive.
   constexpr std::chrono::seconds script_slack{31};

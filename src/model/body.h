@@ -15,6 +15,9 @@ Result<std::string> register_body(const Service& service);
 /// The JSON for `/v1/agent/check/register`.
 Result<std::string> register_body(const ServiceId& service, const Check& check);
 
+/// The JSON for `/v1/agent/check/update`. Output that is not UTF-8 is mended.
+std::string ttl_update_body(Health health, const std::string& output);
+
 /// The TTL that the agent is given for this check, if it is a TTL check there.
 std::optional<Duration> ttl_of(const Check& check);
 

@@ -43,8 +43,8 @@ class Scans {
     session_.set_inputs(files_.health());
     due_ = Clock::now() + between_scans;
     if (std::exchange(hinted_, false) || changed || !watched_) renew_watch();
-    // Parsing takes several times the memory that is kept, and the allocator would hold on to it.
-    if (changed) malloc_trim(0);
+    // Parsing and passes take several times the memory that is kept, and the allocator would hold on to it.
+    malloc_trim(0);
   }
 
  private:
