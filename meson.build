@@ -3,7 +3,11 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'],
+  default_options: [
+    'cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false', 'pkgconfig.relocatable=true',
+    # Parsing the standard headers is most of a file's compile time, and a unity build does it far less often.
+    'unity=on', 'unity_size=12',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -67,6 +71,7 @@ foreach program : [consul_sync_program, fake_agent_program]
   )
 endforeach
 alias_target('programs', programs)
+alias_target('installable', programs, archives, man_page)
 
 if get_option('tests')
   cpp.has_header('doctest/doctest.h', required: true)

@@ -26,6 +26,7 @@ libraries = [
   },
 ]
 
+archives = []
 installed = {}
 foreach entry : libraries
   objects = []
@@ -38,6 +39,7 @@ foreach entry : libraries
   endforeach
 
   archive = static_library(entry['name'], objects: objects, install: not meson.is_subproject())
+  archives += archive
   installed += {entry['name']: declare_dependency(
     link_with: archive, include_directories: public_headers, dependencies: [below, entry['needs'], threads],
   )}

@@ -50,6 +50,17 @@ from_conda() {
   printf '%s\n' "$prefix"
 }
 
+# install_as_usr ROOT: installs what is built into ROOT/usr, whatever prefix the build has. Nothing in it is tied to one.
+install_as_usr() {
+  local prefix
+  prefix=$(meson introspect build --buildoptions |
+    python3 -c 'import json, sys; print(next(o["value"] for o in json.load(sys.stdin) if o["name"] == "prefix"))')
+  meson install -C build --quiet --no-rebuild --strip --destdir "$1.staging"
+  mkdir -p "$1"
+  mv "$1.staging$prefix" "$1/usr"
+  rm -r "$1.staging"
+}
+
 # find_program NAME: succeeds if it is on PATH, or can be put there from conda-forge.
 find_program() {
   local prefix

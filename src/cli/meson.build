@@ -16,10 +16,8 @@ consul_sync_program = executable(
   dependencies: cli_dep, install: true,
 )
 
-if meson.can_run_host_binaries()
-  man_page = custom_target(
-    output: 'consul-sync.1',
-    command: [find_program('../../scripts/manpage'), consul_sync_program], capture: true,
-    install: true, install_dir: get_option('mandir') / 'man1',
-  )
-endif
+man_page = custom_target(
+  output: 'consul-sync.1',
+  command: [find_program('../../scripts/manpage'), consul_sync_program], capture: true,
+  install: true, install_dir: get_option('mandir') / 'man1',
+)
