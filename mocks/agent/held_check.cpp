@@ -14,6 +14,14 @@ namespace consul_sync::mocks {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+Duration period_of(const Check& check) {
+  return ttl_of(check).value_or(std::max<Duration>(check.interval, 1s));
+}
+
+}  // namespace
+
 std::string target_of(const Probe& probe) {
   return std::visit(
       Overloaded{
@@ -33,8 +41,9 @@ void HeldCheck::start(const Check& definition, TimePoint now) {
   std::erase_if(runners_, [&](const Runner& runner) { return runner.type == type; });
   runners_.push_back({.type = type,
                       .target = target_of(definition.probe),
-                      .period = ttl_of(definition).value_or(std::max<Duration>(definition.interval, 1s)),
+                      .period = period_of(definition),
                       .started = now,
+.token = token,
                       .successes_needed = definition.success_before_passing,
                       .failures_needed = definition.failures_before_critical,
                       .output_limit = definition.output_max_size > 0 ? definition.output_max_size : 4096});
@@ -113,6 +122,13 @@ std::optional<TimePoint> HeldCheck::reapable_after() const {
 const std::string* HeldCheck::aliased_service() const {
   const auto alias = std::ranges::find(runners_, "alias", &Runner::type);
   return alias == runners_.end() ? nullptr : &alias->target;
+}
+
+bool HeldCheck::runs_only(const Check& definition) const {
+  if (std::ranges::count(runners_, token, &Runner::token) != 1) return false;
+  const auto& latest = runners_.back();
+  return latest.type == type_of(definition.probe) && latest.target == target_of(definition.probe) &&
+         latest.period == period_of(definition);
 }
 
 void HeldCheck::reload(TimePoint now) {

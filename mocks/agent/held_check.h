@@ -49,6 +49,8 @@ class HeldCheck {
   /// After this moment a sweep removes its service.
   [[nodiscard]] std::optional<TimePoint> reapable_after() const;
   [[nodiscard]] const std::string* aliased_service() const;
+  /// Whether this definition runs for it, and nothing else that the same token started.
+  [[nodiscard]] bool runs_only(const Check& definition) const;
 
   /// What is left after the agent restarts with its data.
   void reload(TimePoint now);
@@ -59,6 +61,7 @@ class HeldCheck {
     std::string target;
     Duration period{};
     TimePoint started;
+    Secret token;
     int successes_needed{};
     int failures_needed{};
     int output_limit{};

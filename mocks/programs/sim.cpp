@@ -1,0 +1,103 @@
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
+#include <exception>
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <fmt/format.h>
+
+#include "sim/runner.h"
+#include "sim/script.h"
+
+namespace consul_sync::mocks {
+namespace {
+
+constexpr std::size_t steps_in_a_run = 200;
+
+int run_file(const std::string& path, const Trace& trace) {
+  std::ostringstream text;
+  text << std::ifstream{path, std::ios::binary}.rdbuf();
+  const auto scenario = parse_scenario(text.str());
+  if (!scenario) {
+    fmt::print(stderr, "{}:{}\n", printable(path), scenario.error().message);
+    return 3;
+  }
+  if (const auto failure = run_scenario(*scenario, trace)) {
+    fmt::print(stderr, "{}:{}: {}\n", printable(path), failure->steps.back().line, failure->message);
+    return 1;
+  }
+  fmt::print("ok {}\n", printable(path));
+  return 0;
+}
+
+void print_tally(const Tally& tally, std::uint64_t runs) {
+  fmt::print("{} runs of {} steps are clean: {} requests, {} steps in the middle of a request\n", runs,
+             steps_in_a_run, tally.requests, tally.steps_within_requests);
+  for (const auto& [name, count] : tally.faults) fmt::print("fault {:<22}{:>10}\n", name, count);
+  for (const auto& [name, count] : tally.steps) fmt::print("step  {:<22}{:>10}\n", name, count);
+}
+
+int run_seeds(std::uint64_t first, std::uint64_t runs) {
+  Tally tally;
+  for (std::uint64_t run = 0; run < runs; ++run) {
+    const auto failure = simulate(first + run, steps_in_a_run, tally);
+    if (!failure) continue;
+    fmt::print(stderr, "seed {} failed, in run {}: {}\nStandard output has a scenario that replays it.\n",
+               first + run, run + 1, failure->message);
+    fmt::print("# Seed {}: {}\n{}", first + run, failure->message, format_scenario(shrink(*failure).steps));
+    return 1;
+  }
+  print_tally(tally, runs);
+  return 0;
+}
+
+int run_sim(int argc, char** argv) {
+  std::vector<std::string> files;
+  std::uint64_t seed = 1;
+  std::uint64_t runs = 1;
+  Trace trace;
+
+  CLI::App app{"Runs consul-sync's reconciler against a fake agent, through scenario files or at random.",
+               "consul-sync-sim"};
+  app.footer(
+      "Examples:\n  consul-sync-sim --seed 1 --runs 1000 > failure.scenario\n  consul-sync-sim "
+      "failure.scenario");
+  auto* from_files = app.add_option("FILE", files, "Scenario files")->check(CLI::ExistingFile);
+  app.add_option("--seed", seed, "The first run's seed; each further run takes the next")
+      ->capture_default_str()
+      ->excludes(from_files);
+  app.add_option("--runs", runs, "How many random runs")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1'000'000'000))
+      ->excludes(from_files);
+  app.add_flag_callback(
+         "--trace", [&] { trace = [](const std::string& line) { fmt::print("{}", line); }; },
+         "Print each step and request")
+      ->needs(from_files);
+  app.require_option();
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 3;
+  }
+  if (files.empty()) return run_seeds(seed, runs);
+  int worst = 0;
+  for (const auto& file : files) worst = std::max(worst, run_file(file, trace));
+  return worst;
+}
+
+}  // namespace
+}  // namespace consul_sync::mocks
+
+int main(int argc, char** argv) try {
+  return consul_sync::mocks::run_sim(argc, argv);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "consul-sync-sim: %s\n", error.what());
+  return 1;
+}

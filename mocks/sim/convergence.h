@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sim/host.h"
+
+namespace consul_sync::mocks {
+
+/// Throws `Broken` unless the agent and the catalog hold just what the host wants, and its reconciler says
+/// so. A service may be missing only because someone else holds an ID of its, and then that must be reported.
+void expect_converged(const Host& host, const Node& node);
+
+}  // namespace consul_sync::mocks

@@ -1,0 +1,122 @@
+#include "sim/script.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/duration.h"
+#include "sim/line_reader.h"
+
+namespace consul_sync::mocks {
+namespace {
+
+/// The reverse of `LineReader`.
+class LineWriter {
+ public:
+  explicit LineWriter(std::string& out) : out_(out) {}
+
+  template <class T>
+  LineWriter& word(const T& value) {
+    out_.append(" ").append(text_of(value));
+    return *this;
+  }
+
+  LineWriter& words(const std::vector<std::string>& values) {
+    for (const auto& value : values) word(value);
+    return *this;
+  }
+
+  template <class T>
+  LineWriter& option(std::string_view key, const T& value, const T& unset = {}) {
+    if (value != unset) out_ += fmt::format(" {}={}", key, text_of(value));
+    return *this;
+  }
+
+  template <class Values>
+  LineWriter& options(std::string_view key, const Values& values) {
+    for (const auto& value : values) option(key, std::optional{value});
+    return *this;
+  }
+
+  template <class Group>
+  LineWriter& groups(std::string_view keyword, std::vector<Group>& all) {
+    for (auto& group : all) {
+      out_.append(" ").append(keyword);
+      group.fields(*this);
+    }
+    return *this;
+  }
+
+ private:
+  static std::string text_of(const std::string& text) { return as_word(text); }
+  static std::string text_of(int number) { return std::to_string(number); }
+  static std::string text_of(bool on) { return on ? "on" : "off"; }
+  static std::string text_of(Duration duration) { return format_duration(duration); }
+  template <class T>
+  static std::string text_of(const std::optional<T>& value) {
+    return text_of(*value);
+  }
+  template <class Enum>
+    requires std::is_enum_v<Enum>
+  static std::string text_of(Enum value) {
+    return std::string{word_for(value)};
+  }
+
+  std::string& out_;
+};
+
+template <class... Kinds>
+bool read_action(LineReader& reader, std::variant<Kinds...>& action) {
+  return ((reader.take_keyword(Kinds::verb) && (action.template emplace<Kinds>().fields(reader), true)) ||
+          ...);
+}
+
+Step read_step(LineReader& reader, bool is_first) {
+  Step read;
+  if (reader.take_keyword("after")) reader.word(read.after_calls);
+  const auto column = reader.column();
+  if (!read_action(reader, read.action)) {
+    std::string verb;
+    reader.word(verb);
+    throw BadLine{column, "there is no step " + in_quotes(verb)};
+  }
+  reader.finish();
+  if (read.after_calls != 0 && !read.can_wait()) throw BadLine{column, "this step cannot be put off"};
+  if (read.is<step::UseAgent>() && !is_first) throw BadLine{column, "the agent is chosen in the first step"};
+  return read;
+}
+
+}  // namespace
+
+Result<Scenario> parse_scenario(std::string_view text) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  Scenario scenario;
+  for (int line = 1; !text.empty(); ++line) {
+    const auto length = std::min(text.find('\n'), text.size());
+    try {
+      if (LineReader reader{text.substr(0, length)}; !reader.at_end()) {
+        scenario.push_back(read_step(reader, scenario.empty()));
+        scenario.back().line = line;
+      }
+    } catch (const BadLine& bad) {
+      return fail(Error::Kind::invalid, fmt::format("{}:{}: {}", line, bad.column, bad.what()));
+    }
+    text.remove_prefix(std::min(length + 1, text.size()));
+  }
+  if (scenario.empty()) return fail(Error::Kind::invalid, "1:1: the scenario has no steps");
+  return scenario;
+}
+
+std::string format_scenario(const Scenario& scenario) {
+  std::string text;
+  LineWriter writer{text};
+  for (auto each : scenario) {
+    if (each.after_calls != 0) text += fmt::format("after {} ", each.after_calls);
+    text += each.verb();
+    std::visit([&](auto& action) { action.fields(writer); }, each.action);
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace consul_sync::mocks

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "consul_sync/result.h"
+#include "sim/step.h"
+
+namespace consul_sync::mocks {
+
+/// Reads a scenario file. An error begins `LINE:COLUMN:`.
+Result<Scenario> parse_scenario(std::string_view text);
+
+std::string format_scenario(const Scenario& scenario);
+
+}  // namespace consul_sync::mocks

@@ -1,0 +1,142 @@
+#include <filesystem>
+
+#include <doctest/doctest.h>
+
+#include "sim/generator.h"
+#include "sim/runner.h"
+#include "sim/script.h"
+#include "support/process.h"
+#include "support/samples.h"
+
+namespace consul_sync::mocks {
+namespace {
+
+using testing::containing;
+using testing::must;
+
+constexpr auto sim_program = BUILD_DIR "/mocks/consul-sync-sim";
+
+std::string failure_of(const std::string& text) {
+  const auto failure = run_scenario(must(parse_scenario(text)));
+  return failure ? fmt::format("{}: {}", failure->steps.back().line, failure->message) : "";
+}
+
+TEST_CASE("every scenario file holds") {
+  testing::Command command{.args = {sim_program}};
+  for (const auto& file : std::filesystem::directory_iterator{SOURCE_DIR "/tests/mocks/scenarios"}) {
+    command.args.push_back(file.path());
+  }
+  const auto done = testing::run(command);
+  CHECK(done.err == "");
+  CHECK(done.status == 0);
+  CHECK(done.out == containing("redirect-tag.scenario\n"));
+}
+
+TEST_CASE("two hundred random runs keep every promise, and meet every fault") {
+  Tally tally;
+  for (std::uint64_t seed = 1; seed <= 200; ++seed) {
+    if (const auto failure = simulate(seed, 200, tally)) FAIL("seed ", seed, ": ", failure->message);
+  }
+  for (const auto fault : words_of(Fault::Kind{})) CHECK(tally.faults[fault] > 0);
+  CHECK(tally.steps_within_requests > 0);
+}
+
+TEST_CASE("a random run, written out and read back, makes the same requests") {
+  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+    std::string first;
+    std::string again;
+    Generator generator{seed};
+    Tally tally;
+    Scenario steps{{generator.agent()}};
+    World world{generator.agent(), tally, [&](const std::string& line) { first += line; }};
+    world.take(steps.front());
+    while (steps.size() < 200) world.take(steps.emplace_back(generator.next(world)));
+    CHECK(!run_scenario(must(parse_scenario(format_scenario(steps))),
+                        [&](const std::string& line) { again += line; }));
+    CHECK(first == again);
+  }
+}
+
+TEST_CASE("an expectation that does not hold fails at its line, and shrinks to what it needs") {
+  const std::string before = "start a\ndeclare a w service web tag=t check ttl name=c\nadvance 1s\n";
+  const std::pair<const char*, const char*> rows[] = {
+      {"expect-services db", "4: expected the services [db], and found [web]"},
+      {"expect-writes", "4: expected the writes [], and found [register-service:web]"},
+      {"expect-service db", R"(4: there is no service "db")"},
+      {"expect-service web tag=u", "4: expected the tags [u], and found [t]"},
+      {"expect-service web health=passing", R"(4: "web" is critical)"},
+      {"expect-service web maintenance=on", R"(4: "web" is not in maintenance)"},
+  };
+  for (const auto& [line, message] : rows) CHECK(failure_of(before + line) == message);
+
+  const auto failure =
+      run_scenario(must(parse_scenario("heal\nregister web\nstart a\nstall 1s\nexpect-services")));
+  CHECK(format_scenario(shrink(failure.value()).steps) == "register web\nexpect-services\n");
+}
+
+TEST_CASE("the referee objects to each broken promise") {
+  const FakeAgent fake;
+  Intent intent{"me"};
+  Moment moments = 0;
+  const ServiceSpec spec{.name = "web", .id = "web", .checks = {{.id = "c"}}};
+  intent.declare("w", {spec}, ++moments);
+  auto ours = to_service(spec);
+  ours.meta["sync-owner"] = "me";
+  must(fake.connect(Secret{"mine"})->register_service(ours));
+  must(fake.backdoor()->register_service({.name = "theirs"}));
+
+  Referee referee{fake, Secret{"mine"}, intent, moments, [] {}};
+  const auto objects = [&](const char* words, const std::function<Result<>()>& call) {
+    must(referee.services({}));
+    must(referee.checks({}));
+    referee.request_taken();
+    CHECK_THROWS_WITH((void)call(), doctest::Contains(words));
+  };
+  objects("foreign service", [&] { return referee.deregister_service("theirs", {}); });
+  objects("removed the wanted", [&] { return referee.deregister_service("web", {}); });
+  objects("left no check", [&] { return referee.deregister_check("c", {}); });
+  objects("invented health", [&] {
+    auto edited = ours;
+    edited.checks.push_back(testing::ttl_check("new", Health::passing));
+    return referee.register_service(edited);
+  });
+  must(fake.backdoor()->register_check("web", testing::ttl_check("added"), {}));
+  objects("foreign check", [&] { return referee.deregister_check("added", {}); });
+  must(fake.backdoor()->set_maintenance("web", "why", {}));
+  objects("ended maintenance", [&] { return referee.set_maintenance("web", {}, {}); });
+  must(fake.backdoor()->deregister_service("web", {}));
+  objects("lost maintenance", [&] { return referee.register_service(ours); });
+}
+
+TEST_CASE("a scenario file may be saved any way, and a mistake in it is pointed at") {
+  CHECK(failure_of("\xEF\xBB\xBF# note\r\n\r\n\tregister\tweb tag=\"a #b\" # note\r\nexpect-service web "
+                   "tag=\"a #b\"") == "");
+  const std::pair<const char*, const char*> rows[] = {
+      {"# nothing", "1:1: the scenario has no steps"},
+      {"heal\n  explode", R"(2:3: there is no step "explode")"},
+      {"advance", "1:8: a word is missing here"},
+      {"advance 1d", R"(1:9: "1d" is not a time)"},
+      {"heal now", R"(1:6: unexpected "now")"},
+      {"register web prot=80", R"(1:14: unknown or repeated option "prot")"},
+      {"register web port=x", R"(1:14: "x" is not a number)"},
+      {"register web tag=\"open", "1:14: expected a word"},
+      {"fault fire", R"(1:7: "fire" is not one of: status, delay)"},
+      {"after 1 converge", "1:9: this step cannot be put off"},
+      {"heal\nagent current", "2:1: the agent is chosen in the first step"},
+  };
+  for (const auto& [text, message] : rows)
+    CHECK(testing::error_of(parse_scenario(text)) == containing(message));
+}
+
+TEST_CASE("the simulator's exit status tells a failure from bad input") {
+  const testing::TempDir dir;
+  CHECK(testing::run({.args = {sim_program, "--seed", "7", "--runs", "2"}}).out ==
+        containing("2 runs of 200 steps"));
+  CHECK(testing::run({.args = {sim_program, dir.write("fails", "expect-services web")}}).status == 1);
+  CHECK(testing::run({.args = {sim_program, dir.write("bad", "explode")}}).status == 3);
+  CHECK(testing::run({.args = {sim_program, dir / "missing"}}).status == 3);
+  CHECK(testing::run({.args = {sim_program}}).status == 3);
+}
+
+}  // namespace
+}  // namespace consul_sync::mocks
