@@ -25,7 +25,7 @@ struct FieldChange {
 struct CheckReset {
   CheckId check;
   ServiceId holder;  ///< Where it is now, which may be another service of ours.
-  /// Left in its place on a holder that is leaving, which must not look healthier until it has.
+  /// Left in its place on another service, which must not look healthier until it is updated or removed.
   std::optional<Check> placeholder;
 };
 

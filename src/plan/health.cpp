@@ -130,9 +130,10 @@ class Inheritance {
     const bool taken = holder->id != heir_.id;
     check.initial_status = unproven ? Health::critical : earned_by(*held);
 
-    if (retyped || taken || check.initial_status != held->health) {
+    // An unproven check that looked critical may have passed since, at its old address.
+    if (unproven || retyped || taken || check.initial_status != held->health) {
       auto& reset = resets.emplace_back(CheckReset{check.id, holder->id});
-      if (taken && !situation_.is_wanted(holder->id)) reset.placeholder = placeholder_for(*held);
+      if (taken) reset.placeholder = placeholder_for(*held);
     } else if (check.deregister_critical_after > Duration::zero()) {
       // What we send counts only if the check has gone since we looked, and this one goes by failing.
       check.initial_status.reset();

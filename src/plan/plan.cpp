@@ -1,7 +1,6 @@
 #include "plan/plan.h"
 
 #include <map>
-#include <set>
 #include <utility>
 
 #include "model/ids.h"
@@ -12,20 +11,25 @@
 namespace consul_sync {
 namespace {
 
-// Every action of a plan is made from one reading, so one service could take another's check for stale
-// although a third has just taken it over.
-void spare_moved_checks(std::vector<Action>& actions) {
-  std::set<CheckId> moved;
-  for (const auto& action : actions) {
-    const auto* update = std::get_if<Update>(&action);
-    const auto* registration = std::get_if<Register>(&action);
-    if (update == nullptr && registration == nullptr) continue;
-    for (const auto& reset : update != nullptr ? update->resets : registration->resets)
-      moved.insert(reset.check);
-  }
+// Every action of a plan is made from one reading, so a service that gives a check up would still take it for
+// stale once another has taken it over. What it must remove is the placeholder, unless its own turn came
+// first.
+void hand_over(CheckReset& reset, const Action& taker, std::vector<Action>& actions) {
   for (auto& action : actions) {
-    if (auto* update = std::get_if<Update>(&action)) {
-      std::erase_if(update->stale_checks, [&](const CheckId& id) { return moved.contains(id); });
+    auto* giver = std::get_if<Update>(&action);
+    if (giver == nullptr || std::erase(giver->stale_checks, reset.check) == 0) continue;
+    if (&action < &taker) reset.placeholder.reset();
+    if (reset.placeholder) giver->stale_checks.push_back(reset.placeholder->id);
+  }
+}
+
+void spare_moved_checks(std::vector<Action>& actions) {
+  for (auto& action : actions) {
+    auto* update = std::get_if<Update>(&action);
+    auto* registration = std::get_if<Register>(&action);
+    if (update == nullptr && registration == nullptr) continue;
+    for (auto& reset : update != nullptr ? update->resets : registration->resets) {
+      if (reset.placeholder) hand_over(reset, action, actions);
     }
   }
 }
