@@ -21,14 +21,19 @@ void fill_in_sidecar(Service& sidecar, const Service& parent, const Service* bef
 
 }  // namespace
 
-Observed Mirror::replace(Observed listed, const std::function<bool(const ServiceId&)>& is_wanted) {
+Observed Mirror::replace(Observed listed, const std::function<bool(const Service&)>& is_wanted) {
   std::vector<ServiceId> obsolete;
   for (const auto& [id, service] : lost_.services()) {
-    if (!is_wanted(id)) obsolete.push_back(id);
+    if (!is_wanted(service)) obsolete.push_back(id);
   }
   for (const auto& id : obsolete) lost_.erase(id);
   for (const auto& [id, service] : observed_.services()) {
-    if (is_wanted(id)) remember(service, listed);
+    if (is_wanted(service)) remember(service, listed);
+  }
+  // A write whose answer was lost may have moved a service, and its health stays behind at the old address.
+  for (const auto& [id, service] : listed.services()) {
+    const auto* earlier = lost_.find(id);
+    if (earlier != nullptr && !same_endpoint(*earlier, service)) lost_.erase(id);
   }
   unproven_.clear();
   return std::exchange(observed_, std::move(listed));

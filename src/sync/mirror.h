@@ -18,7 +18,7 @@ class Mirror {
   [[nodiscard]] const Observed& lost() const { return lost_; }
 
   /// Takes a new list, and returns the picture that it replaces.
-  Observed replace(Observed listed, const std::function<bool(const ServiceId&)>& is_wanted);
+  Observed replace(Observed listed, const std::function<bool(const Service&)>& is_wanted);
 
   /// The service may have been reaped, so its last seen health says nothing.
   void distrust_lost(const ServiceId& id);

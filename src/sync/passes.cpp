@@ -45,7 +45,10 @@ void Passes::complete(Result<Observed> listed, TimePoint now) {
   const auto last_sight =
       books_.passes.is_watching() ? now : std::max(books_.passes.listed_at(), watched_until_);
   const auto ended = books_.passes.succeeded(now, listed->size());
-  const auto before = books_.mirror.replace(std::move(*listed), books_.situation.is_wanted);
+  const auto before = books_.mirror.replace(std::move(*listed), [this](const Service& seen) {
+    // Until the desired state is whole, any service of ours may yet be declared.
+    return books_.situation.is_wanted(seen.id) || (!restored_ && books_.ownership.owns(seen));
+  });
   if (ended) recover(*ended, now);
   contests_.forget_old(now);
   books_.reports.drop_if([&](const auto& report) { return books_.subject_of(report) == nullptr; });
