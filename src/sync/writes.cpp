@@ -198,6 +198,8 @@ Request Writes::perform(const Entry& entry, Action action) {
       if (!result) {
         // A list cannot show whether a check that kept its ID took its new settings.
         done.force |= is_update && may_have_taken_effect(result.error());
+        if (std::holds_alternative<Remove>(*task) && may_have_taken_effect(result.error()))
+          rewrite_harmed_by(done.service.id, now);
         return failed(done, result.error(), still_wanted, now);
       }
       books_.passes.write_succeeded();
@@ -231,6 +233,11 @@ void Writes::removed(Entry& entry, const Service& registered, Outcome outcome, b
   } else {
     books_.mirror.erase(registered.id);
   }
+  rewrite_harmed_by(registered.id, now);
+  if (still_wanted) books_.forget(registered.id);
+}
+
+void Writes::rewrite_harmed_by(const ServiceId& removed_id, TimePoint now) {
   const auto rewrite = [&](const ServiceId& id) {
     const auto* holder = books_.ledger.holder_of(id);
     if (holder == nullptr) return;
@@ -240,10 +247,9 @@ void Writes::removed(Entry& entry, const Service& registered, Outcome outcome, b
   };
   // The catalog drops every spelling of the ID, the agent may drop a sidecar with it, and it may be wanted
   // again.
-  for (const auto* twin : books_.mirror.observed().case_twins_of(registered.id)) rewrite(twin->id);
-  rewrite(sidecar_id(registered.id));
-  rewrite(registered.id);
-  if (still_wanted) books_.forget(registered.id);
+  for (const auto* twin : books_.mirror.observed().case_twins_of(removed_id)) rewrite(twin->id);
+  rewrite(sidecar_id(removed_id));
+  rewrite(removed_id);
 }
 
 void Writes::failed(Entry& entry, const Error& error, bool still_wanted, TimePoint now) {

@@ -39,6 +39,7 @@ class Writes {
 
   void written(Entry& entry, const Action& action, bool still_wanted, TimePoint now);
   void removed(Entry& entry, const Service& registered, Outcome outcome, bool still_wanted, TimePoint now);
+  void rewrite_harmed_by(const ServiceId& removed_id, TimePoint now);
   void failed(Entry& entry, const Error& error, bool still_wanted, TimePoint now);
 
   Books& books_;
