@@ -85,7 +85,16 @@ TEST_CASE("a check that moves between two of our services is not removed as stal
   const auto made =
       plan_for({{.name = "a", .checks = {check}, .id = "a"}, {.name = "b", .id = "b"}}, observed);
   REQUIRE(outline(made) == "~~");
-  CHECK(std::get<Update>(made.actions[1]).stale_checks.empty());
+  const auto& placeholder = std::get<Update>(made.actions[0]).resets.at(0).placeholder;
+  CHECK(std::get<Update>(made.actions[1]).stale_checks == std::vector{placeholder.value().id});
+
+  // A service whose turn comes first has its new checks by then, and would never remove a placeholder.
+  const auto back =
+      plan_for({{.name = "a", .id = "a"}, {.name = "b", .checks = {check}, .id = "b"}},
+               agent_with({{.name = "a", .checks = {check}, .id = "a"}, {.name = "b", .id = "b"}}));
+  REQUIRE(outline(back) == "~~");
+  CHECK(std::get<Update>(back.actions[0]).stale_checks.empty());
+  CHECK(!std::get<Update>(back.actions[1]).resets.at(0).placeholder);
 }
 
 }  // namespace
