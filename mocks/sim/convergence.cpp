@@ -12,14 +12,20 @@ namespace {
 
 class Audit {
  public:
-  Audit(const Host& host, const Node& node)
-      : host_(host), intent_(host.intent()), node_(node), statuses_(host.reconciler()->status()) {}
+  Audit(const Host& host, const Node& node, const std::string& spared)
+      : host_(host),
+        intent_(host.intent()),
+        node_(node),
+        spared_(spared),
+        statuses_(host.reconciler()->status()) {}
 
   void run() const {
     for (const auto& [id, wish] : intent_.wishes()) {
-      if (wish.wanted && !wish.is_sidecar) audit_wanted(id, wish.spec);
+      if (wish.wanted && !wish.is_sidecar && wish.spec.name != spared_ && !is_spared(id))
+        audit_wanted(id, wish.spec);
     }
     for (const auto& [id, held] : node_.local.services()) {
+      if (is_spared(id)) continue;
       require(
           !intent_.owns(*held.service) || intent_.wanted(id) != nullptr || awaits_successor(*held.service),
           id, "is left over");
@@ -36,6 +42,11 @@ class Audit {
   [[nodiscard]] const ServiceStatus* status_of(const ServiceId& id) const {
     const auto found = std::ranges::find(statuses_, id, &ServiceStatus::id);
     return found == statuses_.end() ? nullptr : &*found;
+  }
+
+  [[nodiscard]] bool is_spared(const ServiceId& id) const {
+    const auto* held = node_.local.find_service(id);
+    return held != nullptr && held->name == spared_;
   }
 
   [[nodiscard]] bool is_foreign(const ServiceId& id) const {
@@ -123,11 +134,14 @@ class Audit {
   const Host& host_;
   const Intent& intent_;
   const Node& node_;
+  const std::string& spared_;
   std::vector<ServiceStatus> statuses_;
 };
 
 }  // namespace
 
-void expect_converged(const Host& host, const Node& node) { Audit{host, node}.run(); }
+void expect_converged(const Host& host, const Node& node, const std::string& spared) {
+  Audit{host, node, spared}.run();
+}
 
 }  // namespace consul_sync::mocks

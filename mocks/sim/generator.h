@@ -18,6 +18,8 @@ class Generator {
 
   [[nodiscard]] step::UseAgent agent() const { return agent_; }
   Step next(World& world);
+  /// Sometimes one service goes on failing, which must hold up no other.
+  Step last_trouble() { return one_in(4) ? Step{step::Converge{"db"}} : Step{step::Heal{}}; }
 
  private:
   using Make = Step::Action (Generator::*)(World&);

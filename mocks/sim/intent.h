@@ -57,10 +57,8 @@ class Intent {
 
 Workload to_workload(const std::string& id, const std::vector<ServiceSpec>& services);
 
-template <class A, class B>
-bool is_same_instance(const A& a, const B& b) {
-  return a.port == b.port && a.address == b.address && a.name == b.name;
-}
+bool is_at_same_place(const auto& a, const auto& b) { return a.port == b.port && a.address == b.address; }
+bool is_same_instance(const auto& a, const auto& b) { return is_at_same_place(a, b) && a.name == b.name; }
 
 inline bool is_maintenance(const CheckId& id) { return id.str().starts_with("_service_maintenance:"); }
 

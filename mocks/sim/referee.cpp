@@ -63,7 +63,7 @@ Result<> Referee::register_service(const Service& service) {
     for (const auto& check : service.checks) {
       // If a later call of this request fails, the reconciler still has only what it saw before.
       const auto* seen = sight_.check(check.id);
-      const bool stands = seen != nullptr && seen->service && is_same_instance(*seen->service, service);
+      const bool stands = seen != nullptr && seen->service && is_at_same_place(*seen->service, service);
       sight_.wrote_check(node_, check.id,
                          std::min(check.initial_status.value_or(Health::critical),
                                   stands ? seen->health : Health::critical));
@@ -214,8 +214,7 @@ void Referee::note_maintenance() {
 void Referee::judge_health(const Service& sent) const {
   const auto* before = node_.local.find_service(sent.id);
   const auto* seen = sight_.service(sent.id);
-  const bool moves =
-      before != nullptr && seen == before && (before->port != sent.port || before->address != sent.address);
+  const bool moves = before != nullptr && seen == before && !is_at_same_place(*before, sent);
   for (const auto& check : sent.checks) {
     const auto* held = node_.local.find_check(check.id);
     // The agent keeps the status of an ID that it has, which matters if that was earned somewhere else.

@@ -35,9 +35,10 @@ std::optional<Failure> run_scenario(const Scenario& scenario, const Trace& trace
 
 std::optional<Failure> simulate(std::uint64_t seed, std::size_t steps, Tally& tally) {
   Generator generator{seed};
-  return run_steps(generator.agent(), steps + 2, tally, {}, [&](World& world, std::size_t index) {
+  return run_steps(generator.agent(), steps + 3, tally, {}, [&](World& world, std::size_t index) {
     if (index == 0) return Step{generator.agent()};
-    return index <= steps ? generator.next(world) : Step{step::Converge{}};
+    if (index <= steps) return generator.next(world);
+    return index == steps + 1 ? generator.last_trouble() : Step{step::Converge{}};
   });
 }
 

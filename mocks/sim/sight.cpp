@@ -57,8 +57,8 @@ const Sight::SeenCheck* Sight::check(const CheckId& id) const {
 bool Sight::saw_health(const Service& at, Health health) const {
   return std::ranges::any_of(checks_, [&](const auto& entry) {
     const auto& seen = entry.second;
-    return seen.health <= health && seen.service && seen.service->port == at.port &&
-           seen.service->address == at.address && entry.first != lease_check_id(seen.service->id);
+    return seen.health <= health && seen.service && is_at_same_place(*seen.service, at) &&
+           entry.first != lease_check_id(seen.service->id);
   });
 }
 

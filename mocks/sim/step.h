@@ -94,8 +94,10 @@ struct Stall {
   Duration by{};
   void fields(auto& io) { io.word(by); }
 };
-struct Converge : Bare {
+struct Converge {
   static constexpr auto verb = "converge";
+  std::string despite{};  ///< A service's name, whose writes go on failing.
+  void fields(auto& io) { io.option("despite", despite); }
 };
 
 // The agent and its faults.

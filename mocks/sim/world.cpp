@@ -102,9 +102,14 @@ void World::run_for(Duration duration) {
   core_->catch_up();
 }
 
-void World::on(const step::Converge& /*converge*/) {
+void World::on(const step::Converge& converge) {
   put_off_.clear();
   agent_.clear_faults();
+  if (!converge.despite.empty()) {
+    agent_.inject({.operations = {Operation::register_service, Operation::deregister_service},
+                   .subject = converge.despite,
+                   .times = Fault::until_cleared});
+  }
   agent_.set_servers(FakeAgent::Servers::in_step);
   if (!agent_running_) on(step::RestartAgent{FakeAgent::Data::kept});
   for (const auto& endpoint : std::set{probed_}) on(step::SetProbe{endpoint, Health::passing});
@@ -114,7 +119,8 @@ void World::on(const step::Converge& /*converge*/) {
     each.restored();
   }
   run_for(convergence_bound);
-  for (const auto& [owner, each] : hosts_) expect_converged(each, node());
+  for (const auto& [owner, each] : hosts_) expect_converged(each, node(), converge.despite);
+  if (!converge.despite.empty()) return;
   writes_.clear();
   run_for(quiet_spell);
   if (!writes_.empty())

@@ -14,7 +14,7 @@ namespace {
 using testing::containing;
 using testing::must;
 
-constexpr auto sim_program = BUILD_DIR "/mocks/consul-sync-sim";
+constexpr auto sim_program = BUILD_DIR "/consul-sync-sim";
 
 std::string failure_of(const std::string& text) {
   const auto failure = run_scenario(must(parse_scenario(text)));
