@@ -55,7 +55,8 @@ struct Remove {
   std::vector<ServiceId> successors;
   /// A declared service whose ID differs in case alone. The catalog drops both, so it is written again.
   Boxed<Service> case_twin;
-  /// The agent clears the catalog with the token that registered the service, and that may be revoked by now.
+  /// The agent clears the catalog with the token that registered the service. Where it has lost the service,
+  /// or that token may be revoked, the service is first registered once more, as critical.
   bool register_first{};
 };
 

@@ -51,8 +51,8 @@ class Executor {
 
   Result<Outcome> operator()(const Remove& action) {
     const auto& service = action.service;
-    // If this is refused, the agent must lose the service all the same.
-    if (action.register_first) std::ignore = agent_.register_service(service);
+    // If this fails, the agent must lose the service all the same.
+    if (action.register_first) std::ignore = evict(service);
     auto result = agent_.deregister_service(service.id, service.token);
     // A task's token is often revoked as the task stops.
     if (!result && result.error().kind == Error::Kind::denied && !service.token.empty()) {

@@ -93,28 +93,46 @@ std::optional<Request> Writes::remove(Entry& entry, TimePoint due) {
   // Anyone can have taken a chosen ID over since we last looked.
   const bool chosen = !is_hashed(parent_of_sidecar(id).value_or(id));
   if (!has_list_for(entry, chosen, due)) return {};
-  const auto* registered = books_.mirror.observed().find(id);
-  // A token that has been revoked lists nothing, so absence proves nothing. Asking is safe: whatever a token
-  // may remove, it would have listed.
-  const bool may_be_hidden = registered == nullptr && !entry.service.token.empty();
-  const bool ours = registered != nullptr && books_.ownership.owns(*registered);
-  if ((!ours && !may_be_hidden) || books_.situation.is_wanted(id)) {
+  auto action = books_.situation.is_wanted(id) ? std::nullopt : removal_of(entry);
+  if (!action) {
     books_.forget(id);
     return {};
   }
-  auto service = ours ? *registered : entry.service;
-  if (const auto* successor = unregistered_successor_of(service); ours && successor != nullptr) {
+  const auto* registered = books_.mirror.observed().find(id);
+  if (const auto* successor = registered != nullptr ? unregistered_successor_of(*registered) : nullptr) {
     if (successor->failures.last())
-      books_.fail_service(entry, awaiting_successor(service, successor->service.id));
+      books_.fail_service(entry, awaiting_successor(*registered, successor->service.id));
     awaiting_successors_.insert(id);
     return {};
   }
-  if (!entry.service.token.empty()) service.token = entry.service.token;
   // If the removal fails, the lease takes the service out all the same.
   books_.reports.drop(lease_check_id(id));
-  auto action = plan_removal(service, books_.mirror.observed());
-  if (auto* removal = std::get_if<Remove>(&action)) removal->register_first = ours && entry.has_old_token;
-  return perform(entry, std::move(action));
+  return perform(entry, std::move(*action));
+}
+
+std::optional<Action> Writes::removal_of(const Entry& entry) const {
+  const auto& observed = books_.mirror.observed();
+  const auto& id = entry.service.id;
+  const auto with_token = [&](Service service) {
+    if (!entry.service.token.empty()) service.token = entry.service.token;
+    return service;
+  };
+  if (const auto* registered = observed.find(id)) {
+    if (!books_.ownership.owns(*registered)) return {};
+    auto action = plan_removal(with_token(*registered), observed);
+    if (auto* removal = std::get_if<Remove>(&action)) removal->register_first = entry.has_old_token;
+    return action;
+  }
+  // The catalog would take a twin's entry for this one's.
+  if (!observed.case_twins_of(id).empty()) return {};
+  const auto* lost = books_.mirror.lost().find(id);
+  if (lost != nullptr && books_.ownership.owns(*lost) && is_addressable(id.str())) {
+    return Remove{.service = with_token(*lost), .register_first = true};
+  }
+  // A token that has been revoked lists nothing, so absence proves nothing. Asking is safe: whatever a token
+  // may remove, it would have listed.
+  if (!entry.service.token.empty()) return Remove{.service = entry.service};
+  return {};
 }
 
 bool Writes::has_list_for(const Entry& entry, bool must_be_fresh, TimePoint due) {

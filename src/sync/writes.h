@@ -28,6 +28,7 @@ class Writes {
   void reconsider(const ServiceId& id);
   std::optional<Reconciler::Request> write(Entry& entry, TimePoint due, TimePoint now);
   std::optional<Reconciler::Request> remove(Entry& entry, TimePoint due);
+  [[nodiscard]] std::optional<Action> removal_of(const Entry& entry) const;
   Reconciler::Request set_maintenance(const Entry& entry);
   Reconciler::Request perform(const Entry& entry, Action action);
 

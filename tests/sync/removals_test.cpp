@@ -79,6 +79,21 @@ TEST_CASE("a renamed task's old service stays until the new one is registered") 
   }
 }
 
+TEST_CASE("a service that the agent lost is registered once more, so that it leaves the catalog too") {
+  Simulated sim;
+  sim.establish(workload_of("web"));
+  sim.fake.stop();
+  sim.reconciler.remove("web");
+  sim.run(1s);
+  sim.fake.restart(mocks::FakeAgent::Data::wiped);
+  sim.fake.clear_requests();
+  sim.run(1s);
+  CHECK(sim.count(Operation::register_service) == 1);
+  CHECK(sim.count(Operation::deregister_service) == 1);
+  CHECK(sim.names().empty());
+  CHECK(sim.reconciler.synced("web").has_value());
+}
+
 TEST_CASE("a sidecar that becomes a service of its own stays") {
   Simulated sim;
   sim.establish({"w", {{.name = "web", .port = 80, .sidecar = Service{}, .id = "web"}}});
