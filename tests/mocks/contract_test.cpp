@@ -10,8 +10,6 @@
 namespace consul_sync::testing {
 namespace {
 
-using Access = mocks::Policy::Access;
-
 constexpr auto catalog_node = "/v1/catalog/node/test-node";
 constexpr auto node_health = "/v1/health/node/test-node";
 

@@ -120,7 +120,6 @@ Json state_of(const Subject& agent, const std::optional<Secret>& token) {
 }
 
 void compare_random_calls(const ConsulOptions& options, unsigned seed) {
-  using Access = mocks::Policy::Access;
   const mocks::Policy policy{.services = {{"db", Access::read}},
                              .service_prefixes = {{"web", Access::write}}};
   Subject fake{Subject::Kind::fake, options};

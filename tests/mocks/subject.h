@@ -23,6 +23,8 @@
 
 namespace consul_sync::testing {
 
+using Access = mocks::Policy::Access;
+
 /// The fake or the real agent, behind one face. Its clock is the real one.
 class Subject {
  public:
