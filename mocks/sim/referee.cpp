@@ -64,7 +64,7 @@ Result<> Referee::register_service(const Service& service) {
       // If a later call of this request fails, the reconciler still has only what it saw before.
       const auto* seen = sight_.check(check.id);
       const bool stands = seen != nullptr && seen->service && is_at_same_place(*seen->service, service);
-      sight_.wrote_check(node_, check.id,
+      sight_.wrote_check(service.id, check.id,
                          std::min(check.initial_status.value_or(Health::critical),
                                   stands ? seen->health : Health::critical));
     }
@@ -84,7 +84,7 @@ Result<> Referee::register_service(const Service& service) {
 Result<> Referee::register_check(const ServiceId& service, const Check& check, const Secret& token) {
   return pass_on(
       [&] { judge_touch(service); }, [&] { return agent_->register_check(service, check, token); },
-      [&] { sight_.wrote_check(node_, check.id, check.initial_status.value_or(Health::critical)); });
+      [&] { sight_.wrote_check(service, check.id, check.initial_status.value_or(Health::critical)); });
 }
 
 Result<> Referee::deregister_service(const ServiceId& id, const Secret& token) {
@@ -106,7 +106,7 @@ Result<> Referee::deregister_check(const CheckId& id, const Secret& token) {
 Result<> Referee::update_ttl(const CheckId& id, Health health, const std::string& output,
                              const Secret& token) {
   return pass_on([&] { judge_touch(id); }, [&] { return agent_->update_ttl(id, health, output, token); },
-                 [&] { sight_.wrote_check(node_, id, health); });
+                 [&] { sight_.reported(id, health); });
 }
 
 Result<> Referee::set_maintenance(const ServiceId& id, const std::optional<std::string>& reason,
@@ -188,7 +188,7 @@ void Referee::judge_maintenance(const Service& sent) {
     const bool replaces = held != nullptr && is_same_instance(*held, sent) && intent_.owns(*held) &&
                           intent_.wanted(id) == nullptr && intent_.last_change(id) < taken_at_ &&
                           sight_.service(id) == held && sight_.service(sent.id) == nullptr;
-    if (replaces) blame("lost maintenance mode in replacing", id.str());
+    if (replaces && !may_end_maintenance(id)) blame("lost maintenance mode in replacing", id.str());
   }
   const auto known = known_maintenance_.extract(sent.id);
   if (!known || known.mapped() < wish->since) return;

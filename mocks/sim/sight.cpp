@@ -1,6 +1,7 @@
 #include "sim/sight.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/ids.h"
 
@@ -16,10 +17,18 @@ void Sight::listed_checks(const Node& node) {
   services_ = half_listed_;
   listed_at_ = half_listed_at_;
   for (const auto& [id, held] : node.local.checks()) {
-    auto& seen = checks_[id];
-    auto service = shared(held.state.service);
-    seen = {service ? service : seen.service, held.state.health, is_operators(held, node), listed_at_};
+    note(id, {shared(held.state.service), held.state.health, is_operators(held, node), listed_at_});
   }
+}
+
+void Sight::note(const CheckId& id, SeenCheck now) {
+  auto& seen = checks_[id];
+  if (!now.service) now.service = seen.service;
+  if (seen.service &&
+      (seen.service->id != now.service->id || !is_at_same_place(*seen.service, *now.service))) {
+    moved_on_.emplace_back(id, std::move(seen));
+  }
+  seen = std::move(now);
 }
 
 void Sight::wrote_service(const Node& node, const ServiceId& id) {
@@ -28,9 +37,12 @@ void Sight::wrote_service(const Node& node, const ServiceId& id) {
   if (held != node.local.services().end()) services_.push_back(held->second.service);
 }
 
-void Sight::wrote_check(const Node& node, const CheckId& id, Health health) {
-  if (const auto* held = node.local.find_check(id))
-    checks_[id] = {shared(held->state.service), health, false, listed_at_};
+void Sight::wrote_check(const ServiceId& service, const CheckId& id, Health health) {
+  note(id, {shared(service), health, false, listed_at_});
+}
+
+void Sight::reported(const CheckId& id, Health health) {
+  if (const auto seen = checks_.find(id); seen != checks_.end()) seen->second.health = health;
 }
 
 void Sight::removed(const ServiceId& id) {
@@ -55,11 +67,12 @@ const Sight::SeenCheck* Sight::check(const CheckId& id) const {
 }
 
 bool Sight::saw_health(const Service& at, Health health) const {
-  return std::ranges::any_of(checks_, [&](const auto& entry) {
+  const auto proves = [&](const auto& entry) {
     const auto& seen = entry.second;
     return seen.health <= health && seen.service && is_at_same_place(*seen.service, at) &&
            entry.first != lease_check_id(seen.service->id);
-  });
+  };
+  return std::ranges::any_of(checks_, proves) || std::ranges::any_of(moved_on_, proves);
 }
 
 }  // namespace consul_sync::mocks

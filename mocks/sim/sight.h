@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "sim/intent.h"
@@ -23,7 +24,8 @@ class Sight {
   void listed_services(const Node& node, Moment now);
   void listed_checks(const Node& node);
   void wrote_service(const Node& node, const ServiceId& id);
-  void wrote_check(const Node& node, const CheckId& id, Health health);
+  void wrote_check(const ServiceId& service, const CheckId& id, Health health);
+  void reported(const CheckId& id, Health health);
   void removed(const ServiceId& id);
 
   [[nodiscard]] Moment listed_at() const { return listed_at_; }
@@ -38,12 +40,14 @@ class Sight {
   using Services = std::vector<std::shared_ptr<const Service>>;
 
   [[nodiscard]] std::shared_ptr<const Service> shared(const ServiceId& id) const;
+  void note(const CheckId& id, SeenCheck now);
 
   Services half_listed_;
   Moment half_listed_at_{};
   Services services_;
   Moment listed_at_{};
   std::map<CheckId, SeenCheck> checks_;
+  std::vector<std::pair<CheckId, SeenCheck>> moved_on_;  // As last seen on an earlier service or address.
 };
 
 }  // namespace consul_sync::mocks

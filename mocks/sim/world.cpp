@@ -12,9 +12,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A service backs off for up to a minute, the pass that finds work can be half a minute away, and Consul
-// takes a minute and a half to reap an evicted service. One service may have to wait for another.
-constexpr Duration convergence_bound = 4min;
+// The longest chain: a lease of 90 s lapses and its service is reaped, which frees an ID; a pass finds that,
+// and registers a successor; and its predecessor is evicted. Each reaping takes up to 90 s, and a pass 30 s
+// to come.
+constexpr Duration convergence_bound = 6min;
 constexpr Duration quiet_spell = 65s;
 
 void expect_equal(const char* what, const std::vector<std::string>& found,
