@@ -33,7 +33,7 @@ Observed Mirror::replace(Observed listed, const std::function<bool(const Service
   // A write whose answer was lost may have moved a service, and its health stays behind at the old address.
   for (const auto& [id, service] : listed.services()) {
     const auto* earlier = lost_.find(id);
-    if (earlier != nullptr && !same_endpoint(*earlier, service)) lost_.erase(id);
+    if (earlier != nullptr && is_wanted(service) && !same_endpoint(*earlier, service)) lost_.erase(id);
   }
   unproven_.clear();
   return std::exchange(observed_, std::move(listed));

@@ -47,8 +47,8 @@ void Passes::complete(Result<Observed> listed, TimePoint now) {
   const auto ended = books_.passes.succeeded(now, listed->size());
   const auto before = books_.mirror.replace(std::move(*listed), [this](const Service& seen) {
     // Until the desired state is whole, any service of ours may yet be declared.
-    return books_.situation.is_wanted(seen.id) || books_.ledger.find(seen.id) != nullptr ||
-           (!restored_ && books_.ownership.owns(seen));
+    return books_.ownership.owns(seen) &&
+           (!restored_ || books_.situation.is_wanted(seen.id) || books_.ledger.find(seen.id) != nullptr);
   });
   if (ended) recover(*ended, now);
   contests_.forget_old(now);
