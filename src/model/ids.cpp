@@ -62,8 +62,8 @@ CheckId eviction_check_id(const ServiceId& service) {
   return check_id_prefix + hash_of({service.str(), "eviction"});
 }
 
-CheckId stand_in_check_id(const CheckId& replaced) {
-  return check_id_prefix + hash_of({replaced.str(), "stand-in"});
+CheckId stand_in_check_id(const ServiceId& service, const CheckId& replaced) {
+  return check_id_prefix + hash_of({service.str(), replaced.str(), "stand-in"});
 }
 
 bool is_hashed(const ServiceId& id) { return is_hash_after(service_id_prefix, id.str()); }

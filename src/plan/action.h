@@ -24,6 +24,7 @@ struct FieldChange {
 /// one of another type, and its old status for a new address. Meanwhile it runs under a stand-in's ID.
 struct CheckReset {
   CheckId check;
+  CheckId stand_in;
   ServiceId holder;  ///< Where it is now, which may be another service of ours.
   /// Left in its place on another service, which must not look healthier until it is updated or removed.
   std::optional<Check> placeholder;

@@ -36,7 +36,7 @@ Check placeholder_for(const CheckState& taken) {
           .probe = TtlProbe{std::chrono::minutes{5}},
           .initial_status = taken.health,
           .notes = "Holds the status of a check that has moved to another service.",
-          .id = stand_in_check_id(stand_in_check_id(taken.id))};
+          .id = stand_in_check_id(taken.service, stand_in_check_id(taken.service, taken.id))};
 }
 
 std::vector<const Service*> predecessors_of(const Service& wanted, const Situation& situation) {
@@ -53,7 +53,7 @@ std::vector<const Service*> predecessors_of(const Service& wanted, const Situati
 using Likeness = bool (*)(const Check& wanted, const CheckState& earlier);
 constexpr std::array<Likeness, 4> likenesses{
     [](const Check& wanted, const CheckState& earlier) {
-      return earlier.id == wanted.id || earlier.id == stand_in_check_id(wanted.id);
+      return earlier.id == wanted.id || earlier.id == stand_in_check_id(earlier.service, wanted.id);
     },
     [](const Check& wanted, const CheckState& earlier) { return earlier.name == wanted.name; },
     [](const Check& wanted, const CheckState& earlier) { return earlier.type == type_of(wanted.probe); },
@@ -114,7 +114,9 @@ class Inheritance {
                                    const Observed& record) const {
     if (check.id == lease_check_id(source.id) || check.id == eviction_check_id(source.id)) return false;
     if (is_wanted(check.id)) return situation_.observed.find_check(check.id) == nullptr;
-    const auto stands_in = [&](const Check& wanted) { return check.id == stand_in_check_id(wanted.id); };
+    const auto stands_in = [&](const Check& wanted) {
+      return check.id == stand_in_check_id(check.service, wanted.id);
+    };
     return std::ranges::any_of(heir_.checks, stands_in) ||
            (situation_.ownership.owns(check, source) &&
             probes_present_address(check, source, record.checks_of(source.id).size()));
@@ -132,7 +134,8 @@ class Inheritance {
 
     // An unproven check that looked critical may have passed since, at its old address.
     if (unproven || retyped || taken || check.initial_status != held->health) {
-      auto& reset = resets.emplace_back(CheckReset{check.id, holder->id});
+      auto& reset =
+          resets.emplace_back(CheckReset{check.id, stand_in_check_id(heir_.id, check.id), holder->id});
       if (taken) reset.placeholder = placeholder_for(*held);
     } else if (check.deregister_critical_after > Duration::zero()) {
       // What we send counts only if the check has gone since we looked, and this one goes by failing.
@@ -148,7 +151,8 @@ class Inheritance {
     for (const auto* leaving : estate_) {
       const bool its_equal = is_hashed(held.id) && leaving->name == held.name && leaving->type == held.type &&
                              !is_wanted(leaving->id);
-      if (its_equal || leaving->id == stand_in_check_id(held.id)) health = std::max(health, leaving->health);
+      if (its_equal || leaving->id == stand_in_check_id(leaving->service, held.id))
+        health = std::max(health, leaving->health);
     }
     return health;
   }

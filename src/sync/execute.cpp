@@ -93,7 +93,7 @@ class Executor {
     for (auto* part : with_sidecar(with_stand_ins)) {
       for (auto& check : part->checks) {
         if (std::ranges::count(resets, check.id, &CheckReset::check) > 0)
-          check.id = stand_in_check_id(check.id);
+          check.id = stand_in_check_id(part->id, check.id);
       }
     }
     auto result = agent_.register_service(with_stand_ins);
@@ -110,7 +110,7 @@ class Executor {
     if (!resets.empty()) {
       if (auto made = make_way(service, resets); !made) return made;
     }
-    for (const auto& reset : resets) stale.push_back(stand_in_check_id(reset.check));
+    for (const auto& reset : resets) stale.push_back(reset.stand_in);
     if (auto sent = agent_.register_service(service); !sent) return sent;
     for (const auto& check : stale) {
       if (auto sent = agent_.deregister_check(check, service.token); !sent) return sent;

@@ -43,7 +43,7 @@ TEST_CASE("stored format: check IDs") {
   CHECK(stored.checks[1].id == "_sync-check-j6oaixq46jb7ouhjdcht4irhpy");
   CHECK(stored.checks[2].id == "_sync-check-uhn6gddmro55e2kodxhqwhzwci");
   CHECK(eviction_check_id(stored.id) == "_sync-check-mescyzzw6btlsb6xvxbl77iusy");
-  CHECK(stand_in_check_id("service:web") == "_sync-check-whw3ne4aa4geqpsm5zifi5knoy");
+  CHECK(stand_in_check_id("web", "service:web") == "_sync-check-hsxwbheuau6mcbt3utmfyblkpq");
 }
 
 TEST_CASE("stored format: marks") {
