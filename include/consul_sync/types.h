@@ -71,7 +71,9 @@ class Boxed {
   T* operator->() { return value_.get(); }
   const T* operator->() const { return value_.get(); }
 
-  bool operator==(const Boxed& other) const { return value_ && other ? *value_ == *other : !value_ && !other; }
+  bool operator==(const Boxed& other) const {
+    return value_ && other ? *value_ == *other : !value_ && !other;
+  }
 
  private:
   std::unique_ptr<T> value_;

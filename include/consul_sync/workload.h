@@ -13,7 +13,14 @@ namespace consul_sync {
 using Tags = std::vector<std::string>;
 using Meta = std::map<std::string, std::string>;
 
-enum class ServiceKind { typical, connect_proxy, mesh_gateway, terminating_gateway, ingress_gateway, api_gateway };
+enum class ServiceKind {
+  typical,
+  connect_proxy,
+  mesh_gateway,
+  terminating_gateway,
+  ingress_gateway,
+  api_gateway
+};
 
 struct TaggedAddress {
   std::string address{};

@@ -43,7 +43,7 @@ void HeldCheck::start(const Check& definition, TimePoint now) {
                       .target = target_of(definition.probe),
                       .period = period_of(definition),
                       .started = now,
-.token = token,
+                      .token = token,
                       .successes_needed = definition.success_before_passing,
                       .failures_needed = definition.failures_before_critical,
                       .output_limit = definition.output_max_size > 0 ? definition.output_max_size : 4096});
