@@ -158,10 +158,11 @@ REAL_CONSUL_TEST(
 
 REAL_CONSUL_TEST("a sidecar stays while it is declared, and goes with its connect block") {
   const Stage stage;
-  stage.dir.write("web.hcl", definition("web", "connect { sidecar_service {} }") + definition("witness"));
+  const auto mesh = "connect { sidecar_service { port = " + std::to_string(free_port()) + " } }";
+  stage.dir.write("web.hcl", definition("web", mesh) + definition("witness"));
   const auto sync = stage.start({"run", "web.hcl"});
   REQUIRE(stage.comes_to({"web", "web-sidecar-proxy", "witness"}));
-  stage.dir.write("web.hcl", definition("web", "connect { sidecar_service {} }"));
+  stage.dir.write("web.hcl", definition("web", mesh));
   CHECK(stage.comes_to({"web", "web-sidecar-proxy"}));
   stage.dir.write("web.hcl", definition("web"));
   CHECK(stage.comes_to({"web"}));

@@ -122,7 +122,7 @@ REAL_CONSUL_TEST("a sidecar stays while it is wanted, and goes with its connect 
   auto& syncer = lab.start({.lease = 1min});
   syncer.restored();
   auto meshed = workload_of("web");
-  meshed.services[0].sidecar = Service{.proxy = Proxy{.upstreams = {{"db", 5432}}}};
+  meshed.services[0].sidecar = Service{.port = free_port(), .proxy = Proxy{.upstreams = {{"db", 5432}}}};
   set_and_wait(syncer, meshed);
   CHECK(names_on(*lab.agent) == "web web-sidecar-proxy");
   set_and_wait(syncer, workload_of("web"));
