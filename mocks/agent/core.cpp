@@ -80,7 +80,11 @@ std::optional<Fault> Core::take_fault(const Call& call) {
   const auto found = std::ranges::find_if(faults_, [&](const Fault& fault) { return matches(fault, call); });
   if (found == faults_.end()) return {};
   auto fault = *found;
-  if (found->times > 0 && --found->times == 0) faults_.erase(found);
+  if (found->times == 1) {
+    faults_.erase(found);
+  } else if (found->times > 1) {
+    --found->times;
+  }
   return fault;
 }
 

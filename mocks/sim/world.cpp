@@ -217,7 +217,7 @@ void World::on(const step::Maintenance& drift) {
   }
 }
 
-void World::on(const step::ExpectServices& expected) {
+void World::on(const step::ExpectServices& expected) const {
   std::vector<std::string> found;
   for (const auto& [id, held] : node().local.services()) found.push_back(held.service->name);
   auto names = expected.names;

@@ -81,7 +81,7 @@ class World {
   void on(const step::AddCheck& drift);
   void on(const step::DropCheck& drift);
   void on(const step::Maintenance& drift);
-  void on(const step::ExpectServices& expected);
+  void on(const step::ExpectServices& expected) const;
   void on(const step::ExpectService& expected);
   void on(const step::ExpectWrites& expected);
 

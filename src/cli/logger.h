@@ -6,7 +6,7 @@
 #include "cli/flags.h"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace consul_sync::cli {

@@ -118,8 +118,8 @@ class JobPlacer {
   /// What `--port` says of a label, where the narrowest scope wins.
   [[nodiscard]] std::optional<int> flag_for(const GroupSpec& group, const std::string& task,
                                             const std::string& label) const {
-    for (const auto& key : {task + "/" + label, group.name.value + "/" + label, job_.id.value + "/" + label,
-                            job_.name + "/" + label, label}) {
+    const auto in = [&](const std::string& scope) { return scope + "/" + label; };
+    for (const auto& key : {in(task), in(group.name.value), in(job_.id.value), in(job_.name), label}) {
       if (const auto found = flags_.ports.find(key); found != flags_.ports.end()) return found->second;
     }
     return {};

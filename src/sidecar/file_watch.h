@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "sidecar/posix.h"
+#include <sys/inotify.h>
 
-struct inotify_event;
+#include "sidecar/posix.h"
 
 namespace consul_sync::sidecar {
 

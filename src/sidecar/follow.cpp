@@ -17,6 +17,7 @@ constexpr auto after_a_hint = std::chrono::milliseconds{10};
 // Network file systems give no hints.
 constexpr auto between_scans = std::chrono::seconds{10};
 constexpr auto between_unwatched_scans = std::chrono::seconds{1};
+constexpr auto between_trims = std::chrono::seconds{1};
 
 /// Decides when the files are looked at.
 class Scans {
@@ -43,8 +44,6 @@ class Scans {
     session_.set_inputs(files_.health());
     due_ = Clock::now() + between_scans;
     if (std::exchange(hinted_, false) || changed || !watched_) renew_watch();
-    // Parsing and passes take several times the memory that is kept, and the allocator would hold on to it.
-    malloc_trim(0);
   }
 
  private:
@@ -100,7 +99,10 @@ Signal follow_until_stopped(Session& session, InputFiles& files, StartNotice& no
   for (;;) {
     scans.advance();
     notice.advance();
-    const auto wakeup = session.wait(std::min(scans.next_due(), notice.next_due()), scans.descriptor());
+    // Parsing and passes take several times the memory that is kept, and the allocator would hold on to it.
+    malloc_trim(0);
+    const auto until = std::min({scans.next_due(), notice.next_due(), Clock::now() + between_trims});
+    const auto wakeup = session.wait(until, scans.descriptor());
     for (const auto signal : wakeup.signals) {
       if (signal.asks_to_stop()) return signal;
       session.log(Severity::info, "SIGHUP: reading every input again");
