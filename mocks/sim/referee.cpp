@@ -234,6 +234,7 @@ bool Referee::is_justified(const Service& sent, const Check& check, Health healt
   const auto* last = sight_.last_of(check.id);
   const bool repairs =
       last != nullptr && last->at > wish->changed && last->service && last->service->id == sent.id &&
+      intent_.owns(*last->service) &&
       marks::value_of(*last->service, marks::digest_key) == marks::value_of(sent, marks::digest_key);
   return !repairs && std::ranges::count(wish->spec.checks, health, &CheckSpec::status) > 0;
 }
