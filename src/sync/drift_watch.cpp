@@ -17,7 +17,7 @@ constexpr Duration blocking_wait = 25s;
 
 // The least time from one hint to the next: after a quiet spell, and while changes keep coming.
 constexpr Duration first_gap = 250ms;
-constexpr Duration busy_gap = 1s;
+constexpr Duration busy_gap = 1400ms;
 
 // The long wait spreads a fleet's return to its servers after an outage.
 constexpr Backoff after_watch_failure{250ms, 30s};
