@@ -20,6 +20,8 @@ class Terminal {
     auto command = stage.command({});
     command.args = {"sh", "-c", "exec setsid --ctty --wait sh -i <$0 >$0 2>&1", ptsname(keyboard_.get())};
     command.env["SYNC"] = program;
+    // The leak check stops the process with ptrace, and can hang when job control signals it meanwhile.
+    command.env["ASAN_OPTIONS"] = "detect_leaks=0";
     shell_.emplace(std::move(command));
   }
 
