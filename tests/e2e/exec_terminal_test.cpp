@@ -69,6 +69,7 @@ REAL_CONSUL_TEST("the child can read the terminal, and be suspended and brought 
   Terminal terminal{stage};
   terminal.type("$SYNC exec --name web -- sh app\none\n");
   REQUIRE(terminal.shows("got one"));
+  REQUIRE(stage.comes_to({"web"}));
   terminal.type(ctrl_z);
   REQUIRE(terminal.shows("Stopped"));
   terminal.type("fg; echo status $?\ntwo\n");
