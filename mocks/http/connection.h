@@ -6,14 +6,13 @@
 #include <string>
 #include <string_view>
 
-#include <httplib.h>
-
+#include "consul/httplib_releases.h"
 #include "http/message.h"
 
 namespace consul_sync::mocks::http {
 
 /// An accepted socket, as the stream that httplib reads a request from. It can spoil the reply's delivery.
-class Connection final : public httplib::Stream {
+class Connection final : public httplib_releases::BlockingStream {
  public:
   Connection(int descriptor, std::stop_token stopping);
   Connection(const Connection&) = delete;
@@ -26,8 +25,6 @@ class Connection final : public httplib::Stream {
 
   ssize_t read(char* into, std::size_t size) override;
   ssize_t write(const char* from, std::size_t size) override;
-  [[nodiscard]] bool is_readable() const override { return true; }
-  [[nodiscard]] bool is_writable() const override { return true; }
   void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
   void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
   // httplib refuses a descriptor too high for select(), which this stream does not use.

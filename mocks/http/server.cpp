@@ -45,20 +45,20 @@ void leave_to_handler(httplib::Request& request) {
 
 // httplib's own reading of a query splits a value at each `=`, and a filter is full of them.
 void decode_target(Request& request) {
-  using httplib::detail::decode_url;
+  using httplib_releases::decode;
   std::istringstream target{request.target};
   std::string part;
   std::getline(target, part, '?');
-  request.path = decode_url(part, false);
+  request.path = decode(part, false);
   while (std::getline(target, part, '&')) {
     const auto equals = part.find('=');
-    request.query.emplace(decode_url(part.substr(0, equals), true),
-                          equals == std::string::npos ? "" : decode_url(part.substr(equals + 1), true));
+    request.query.emplace(decode(part.substr(0, equals), true),
+                          equals == std::string::npos ? "" : decode(part.substr(equals + 1), true));
   }
 }
 
 /// httplib parses and writes. Its own accept loop has a fixed pool of workers and is slow to stop.
-class ThreadedServer final : public Server, private SigpipeSetting, private httplib::Server {
+class ThreadedServer final : public Server, private SigpipeSetting, private httplib_releases::StreamServer {
  public:
   explicit ThreadedServer(http::Server::Handler handler) : handler_(std::move(handler)) {
     restore();
@@ -127,7 +127,7 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
   void serve(Client& client) {
     connection_of_thread = &client.connection;
     bool closed = false;
-    while (!closed && process_request(client.connection, false, closed, leave_to_handler)) {
+    while (!closed && serve_one(client.connection, closed, leave_to_handler)) {
       client.connection.deliver(Reply::Delivery::whole);
     }
     client.connection.hang_up();

@@ -5,32 +5,13 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
+#include "consul/httplib_releases.h"
 #include "consul/sigpipe.h"
 #include "consul/tls.h"
 #include "model/duration.h"
 
 namespace consul_sync::consul {
 namespace {
-
-// All that differs between Debian's cpp-httplib 0.11 and current releases.
-
-template <class Client>
-void send_targets_as_given(Client& client) {
-  if constexpr (requires { client.set_path_encode(false); }) {
-    client.set_path_encode(false);
-  } else {
-    client.set_url_encode(false);
-  }
-}
-
-template <class Client>
-SSL_CTX* context_of(Client& client) {
-  if constexpr (requires { client.tls_context(); }) {
-    return static_cast<SSL_CTX*>(client.tls_context());
-  } else {
-    return client.ssl_context();
-  }
-}
 
 Error explain(httplib::Error error, const Endpoint& endpoint, const std::string& certificate_rejection) {
   using enum Error::Kind;
@@ -100,7 +81,8 @@ Result<> HttpConnection::make_tls_client(const AgentConfig& config, const Creden
   // OpenSSL verifies during the handshake instead. cpp-httplib's own check comes after it, and differs by
   // release.
   client->enable_server_certificate_verification(false);
-  auto configured = configure_tls(context_of(*client), tls, peer, config.verify_tls, certificate_rejection_);
+  auto configured = configure_tls(httplib_releases::context_of(*client), tls, peer, config.verify_tls,
+                                  certificate_rejection_);
   client_ = std::move(client);
   return configured;
 }
@@ -111,7 +93,7 @@ void HttpConnection::configure_client(const AgentConfig& config) {
   client_->set_keep_alive(true);
   client_->set_tcp_nodelay(!unix_socket);  // Without it, each PUT waits 40 ms for an ACK.
   client_->set_follow_location(false);
-  send_targets_as_given(*client_);
+  httplib_releases::send_targets_as_given(*client_);
   client_->set_socket_options([this](int socket) { watchdog_.guard(socket); });
   if (const auto& login = config.basic_auth.reveal(); !login.empty()) {
     const auto colon = login.find(':');

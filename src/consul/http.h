@@ -31,7 +31,6 @@ struct HttpReply {
 };
 
 /// One kept-alive connection, reopened as needed. It follows no redirect and retries nothing.
-/// This is the only code that knows cpp-httplib.
 class HttpConnection {
  public:
   /// Connects at the first request. The watchdog must outlive the connection.

@@ -7,6 +7,7 @@
 
 #include <httplib.h>
 
+#include "consul/httplib_releases.h"
 #include "consul/sigpipe.h"
 #include "model/text.h"
 #include "support/ports.h"
@@ -31,7 +32,7 @@ http::Headers end_to_end(http::Headers headers) {
 
 http::Reply send_request(const std::string& address, const http::Request& request) {
   httplib::Client client{"http://" + address};
-  client.set_url_encode(false);
+  httplib_releases::send_targets_as_given(client);
   client.set_tcp_nodelay(true);
   client.set_decompress(false);
   client.set_read_timeout(std::chrono::minutes{11});

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <httplib.h>
+
+// All that differs between Debian's cpp-httplib 0.11 and current releases, which alone number their version.
+
+namespace consul_sync::httplib_releases {
+
+#ifdef CPPHTTPLIB_VERSION_NUM
+
+void send_targets_as_given(auto& client) { client.set_path_encode(false); }
+inline SSL_CTX* context_of(const httplib::SSLClient& client) {
+  return static_cast<SSL_CTX*>(client.tls_context());
+}
+
+inline std::string decode(const std::string& text, bool plus_is_space) {
+  return httplib::decode_query_component(text, plus_is_space);
+}
+
+/// A stream whose reads and writes block, so that it is always ready.
+class BlockingStream : public httplib::Stream {
+ public:
+  [[nodiscard]] bool is_readable() const override { return true; }
+  [[nodiscard]] bool wait_readable() const override { return true; }
+  [[nodiscard]] bool wait_writable() const override { return true; }
+  [[nodiscard]] time_t duration() const override { return 0; }
+};
+
+class StreamServer : public httplib::Server {
+ protected:
+  bool serve_one(httplib::Stream& stream, bool& closed,
+                 const std::function<void(httplib::Request&)>& prepare) {
+    return process_request(stream, "", 0, "", 0, false, closed, prepare);
+  }
+};
+
+#else
+
+void send_targets_as_given(auto& client) { client.set_url_encode(false); }
+inline SSL_CTX* context_of(const httplib::SSLClient& client) { return client.ssl_context(); }
+
+inline std::string decode(const std::string& text, bool plus_is_space) {
+  return httplib::detail::decode_url(text, plus_is_space);
+}
+
+class BlockingStream : public httplib::Stream {
+ public:
+  [[nodiscard]] bool is_readable() const override { return true; }
+  [[nodiscard]] bool is_writable() const override { return true; }
+};
+
+class StreamServer : public httplib::Server {
+ protected:
+  bool serve_one(httplib::Stream& stream, bool& closed,
+                 const std::function<void(httplib::Request&)>& prepare) {
+    return process_request(stream, false, closed, prepare);
+  }
+};
+
+#endif
+
+}  // namespace consul_sync::httplib_releases
