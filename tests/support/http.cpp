@@ -42,6 +42,8 @@ http::Reply send_request(const std::string& address, const http::Request& reques
   raw.path = request.target;
   raw.body = request.body;
   raw.headers.insert(request.headers.begin(), request.headers.end());
+  // Current releases would ask for gzip by themselves.
+  if (!raw.has_header("Accept-Encoding")) raw.set_header("Accept-Encoding", "identity");
   auto pending = std::async(std::launch::async, [&] {
     const consul::SigpipeShield guard;
     return client.send(raw);
