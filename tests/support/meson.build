@@ -12,7 +12,7 @@ doctest_dep = declare_dependency(
 support_needs = [doctest_dep, mocks_http_dep]
 support_dep = declare_dependency(
   link_with: static_library(
-    'support', files('http.cpp', 'ports.cpp', 'process.cpp', 'real_consul.cpp', 'temp_dir.cpp'),
+    'support', files('http.cpp', 'pages.cpp', 'ports.cpp', 'process.cpp', 'real_consul.cpp', 'temp_dir.cpp'),
     dependencies: support_needs, override_options: unoptimised,
   ),
   dependencies: support_needs,
