@@ -5,22 +5,19 @@
 
 #include "consul/endpoint.h"
 #include "model/registration.h"
+#include "model/tenancy.h"
 #include "model/text.h"
 
 namespace consul_sync::cli {
 namespace {
 
-// Consul's free edition has this one alone, and refuses a request that names it.
-constexpr auto default_tenancy = "default";
-
-Result<> same_tenancy(const Service& service, std::string_view flag, const std::string& asked,
-                      const std::string& used) {
-  const auto in_use = used.empty() ? default_tenancy : used;
-  if (asked.empty() || asked == in_use) return {};
+Result<> require_tenancy(const Service& service, std::string_view flag, const std::string& asked,
+                         const std::string& configured) {
+  if (same_tenancy(asked, configured)) return {};
   return fail(invalid(
-      service,
-      fmt::format("service {0} is for the Consul {1} {2}, but the {1} in use is {3}; give --{1} {4}",
-                  in_quotes(service.name), flag, in_quotes(asked), in_quotes(in_use), printable(asked))));
+      service, fmt::format("service {0} is for the Consul {1} {2}, but the {1} in use is {3}; give --{1} {4}",
+                           in_quotes(service.name), flag, in_quotes(asked),
+                           in_quotes(tenancy_in_use(configured)), printable(asked))));
 }
 
 bool is_loopback(const std::string& host) {
@@ -46,8 +43,9 @@ Result<> fit_namespace(input::Loaded& loaded, const AgentConfig& config) {
     for (const auto& service : workload.services) {
       const auto& asked =
           service.consul_namespace.empty() ? loaded.consul_namespace : service.consul_namespace;
-      if (auto fits = same_tenancy(service, "namespace", asked, config.consul_namespace); !fits) return fits;
-      if (auto fits = same_tenancy(service, "partition", service.partition, config.partition); !fits)
+      if (auto fits = require_tenancy(service, "namespace", asked, config.consul_namespace); !fits)
+        return fits;
+      if (auto fits = require_tenancy(service, "partition", service.partition, config.partition); !fits)
         return fits;
     }
   }
@@ -63,8 +61,7 @@ std::optional<std::string> remote_agent_warning(const AgentConfig& config, const
   }
   return fmt::format(
       "the agent at {} may be remote, and there is no --address: services will have that agent's address, "
-      "and "
-      "checks will probe its loopback. Give --address with this host's IP",
+      "and checks will probe its loopback. Give --address with this host's IP",
       endpoint->str());
 }
 

@@ -9,16 +9,13 @@
 #include "consul/status.h"
 #include "consul_sync/connect.h"
 #include "model/body.h"
+#include "model/tenancy.h"
 
 namespace consul_sync {
 namespace consul {
 namespace {
 
 using Method = HttpRequest::Method;
-
-bool same_tenancy(const std::string& asked, const std::string& in_use) {
-  return asked.empty() || asked == (in_use.empty() ? "default" : in_use);
-}
 
 class HttpAgent final : public Agent {
  public:
