@@ -9,6 +9,7 @@
 
 #include "cli/wording.h"
 #include "model/body.h"
+#include "model/canonical_json.h"
 #include "model/marks.h"
 #include "model/overloaded.h"
 #include "model/words.h"
@@ -78,13 +79,14 @@ std::string json_string(std::string_view text) {
 }
 
 Result<std::string> registrations_json(const Desired& desired) {
-  auto services = Json::array();
+  canonical::Json all{R"({"services":[)"};
   for (const auto& [id, registration] : desired) {
     const auto body = register_body(registration.service);
     if (!body) return fail(body.error());
-    services.push_back(Json::parse(*body));
+    all.text.append(all.text.ends_with('[') ? "" : ",").append(*body);
   }
-  return document({{"services", std::move(services)}});
+  all.text += "]}";
+  return canonical::indented(all) + '\n';
 }
 
 std::string facts_json(const std::vector<input::NodeFact>& facts) {

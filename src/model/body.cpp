@@ -1,49 +1,71 @@
 #include "model/body.h"
 
+#include <algorithm>
+#include <map>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
+#include "model/canonical_json.h"
 #include "model/duration.h"
+#include "model/text.h"
 #include "model/words.h"
 
 namespace consul_sync {
 namespace {
 
-using Json = nlohmann::json;
+using canonical::Json;
 
-/// A JSON object that leaves out whatever is empty, zero or false. Keys come out sorted, and the digest
-/// relies on that.
+Json strings_json(const std::vector<std::string>& texts) {
+  return canonical::array(texts, canonical::string);
+}
+
+/// A JSON object that leaves out whatever is empty, zero or false.
 class Body {
  public:
-  Body& put(const char* key, std::string_view text) { return text.empty() ? *this : always(key, text); }
+  Body& put(const char* key, std::string_view text) {
+    return text.empty() ? *this : always(key, canonical::string(text));
+  }
   Body& put(const char* key, int number) { return number == 0 ? *this : always(key, number); }
-  Body& put(const char* key, bool flag) { return flag ? always(key, true) : *this; }
+  Body& put(const char* key, bool flag) { return flag ? always(key, flag) : *this; }
   Body& put(const char* key, Duration duration) {
-    return duration == Duration::zero() ? *this : always(key, format_duration(duration));
+    return duration == Duration::zero() ? *this : put(key, format_duration(duration));
   }
-  Body& put(const char* key, Body& nested) { return put_all(key, nested.take()); }
+  Body& put(const char* key, Body nested) {
+    return nested.members_.empty() ? *this : always(key, nested.take());
+  }
   Body& put(const char* key, const OpaqueJson& opaque) {
-    return opaque.text.empty() ? *this : put_all(key, Json::parse(opaque.text));
+    const auto parsed = opaque.text.empty() ? nlohmann::json{} : nlohmann::json::parse(opaque.text);
+    return parsed.empty() ? *this : always(key, Json{parsed.dump()});
   }
-  Body& put_all(const char* key, Json items) { return items.empty() ? *this : always(key, std::move(items)); }
 
   template <class Item, class Encode>
   Body& put_each(const char* key, const std::vector<Item>& items, Encode encode) {
-    for (const auto& item : items) json_[key].push_back(encode(item));
+    return items.empty() ? *this : always(key, canonical::array(items, encode));
+  }
+
+  template <class Value, class Encode>
+  Body& put_each(const char* key, const std::map<std::string, Value>& entries, Encode encode) {
+    Body nested;
+    for (const auto& [name, value] : entries) nested.always(name, encode(value));
+    return put(key, std::move(nested));
+  }
+
+  Body& always(std::string_view key, int number) { return always(key, Json{std::to_string(number)}); }
+  Body& always(std::string_view key, bool flag) { return always(key, Json{flag ? "true" : "false"}); }
+  Body& always(std::string_view key, Json value) {
+    constexpr std::size_t enough_for_most = 8;
+    members_.reserve(enough_for_most);
+    members_.push_back({key, std::move(value)});
     return *this;
   }
 
-  Body& always(const char* key, Json value) {
-    json_[key] = std::move(value);
-    return *this;
-  }
-
-  Json take() { return std::move(json_); }
+  Json take() { return canonical::object(std::move(members_)); }
 
  private:
-  Json json_ = Json::object();
+  std::vector<canonical::Member> members_;
 };
 
 struct ProbeFields {
@@ -54,7 +76,7 @@ struct ProbeFields {
   }
 
   void operator()(const HttpProbe& probe) const {
-    body.put("HTTP", probe.url).put("Method", probe.method).put_all("Header", probe.headers);
+    body.put("HTTP", probe.url).put("Method", probe.method).put_each("Header", probe.headers, strings_json);
     body.put("Body", probe.body).put("DisableRedirects", probe.disable_redirects);
     tls(probe.tls);
   }
@@ -73,7 +95,7 @@ struct ProbeFields {
     tls(probe.tls);
   }
   void operator()(const AgentScriptProbe& probe) const {
-    body.put_all("Args", probe.args)
+    body.put_each("Args", probe.args, canonical::string)
         .put("DockerContainerID", probe.docker_container_id)
         .put("Shell", probe.shell);
   }
@@ -85,9 +107,10 @@ struct ProbeFields {
   void operator()(const LocalScriptProbe& /*only a TTL*/) const {}
 };
 
-Json check_json(const Check& check, const char* id_key) {
+// Without the ID, whose key depends on the endpoint.
+Body check_body(const Check& check) {
   Body body;
-  body.put(id_key, check.id.str()).put("Name", check.name).put("Notes", check.notes);
+  body.put("Name", check.name).put("Notes", check.notes);
   std::visit(ProbeFields{body}, check.probe);
   if (const auto ttl = ttl_of(check)) {
     body.put("TTL", *ttl);
@@ -95,14 +118,16 @@ Json check_json(const Check& check, const char* id_key) {
     body.put("Interval", check.interval);
   }
   if (check.initial_status) body.put("Status", to_word(*check.initial_status));
-  return body.put("Timeout", check.timeout)
+  body.put("Timeout", check.timeout)
       .put("SuccessBeforePassing", check.success_before_passing)
       .put("FailuresBeforeWarning", check.failures_before_warning)
       .put("FailuresBeforeCritical", check.failures_before_critical)
       .put("OutputMaxSize", check.output_max_size)
-      .put("DeregisterCriticalServiceAfter", check.deregister_critical_after)
-      .take();
+      .put("DeregisterCriticalServiceAfter", check.deregister_critical_after);
+  return body;
 }
+
+Json inline_check_json(const Check& check) { return check_body(check).put("CheckID", check.id.str()).take(); }
 
 Json upstream_json(const Upstream& upstream) {
   Body body;
@@ -132,7 +157,7 @@ Json exposed_path_json(const ExposedPath& exposed) {
       .take();
 }
 
-Json proxy_json(const Proxy& proxy) {
+Body proxy_body(const Proxy& proxy) {
   return Body{}
       .put("DestinationServiceName", proxy.destination_service_name)
       .put("DestinationServiceID", proxy.destination_service_id.str())
@@ -150,16 +175,19 @@ Json proxy_json(const Proxy& proxy) {
                                    .put("DialedDirectly", proxy.dialed_directly))
       .put("Config", proxy.config)
       .put("EnvoyExtensions", proxy.envoy_extensions)
-      .put("AccessLogs", proxy.access_logs)
-      .take();
+      .put("AccessLogs", proxy.access_logs);
 }
 
 Json named_port_json(const NamedPort& port) {
   return Body{}.put("Name", port.name).put("Port", port.port).put("Default", port.is_default).take();
 }
 
+Json tagged_address_json(const TaggedAddress& at) {
+  return Body{}.put("Address", at.address).put("Port", at.port).take();
+}
+
 // Without the ID, which a sidecar may not be given.
-Json service_json(const Service& service) {
+Body service_body(const Service& service) {
   Body body;
   body.put("Name", service.name)
       .put("Kind", to_word(service.kind))
@@ -167,18 +195,13 @@ Json service_json(const Service& service) {
       .put("Port", service.port)
       .put("SocketPath", service.socket_path)
       .put_each("Ports", service.ports, named_port_json)
-      .put_all("Tags", service.tags)
-      .put_all("Meta", service.meta)
+      .put_each("TaggedAddresses", service.tagged_addresses, tagged_address_json)
+      .put_each("Tags", service.tags, canonical::string)
+      .put_each("Meta", service.meta, canonical::string)
       .put("EnableTagOverride", service.enable_tag_override)
       .put("Namespace", service.consul_namespace)
       .put("Partition", service.partition)
-      .put_each("Checks", service.checks, [](const Check& check) { return check_json(check, "CheckID"); });
-
-  Json tagged;
-  for (const auto& [tag, at] : service.tagged_addresses) {
-    tagged[tag] = Body{}.put("Address", at.address).put("Port", at.port).take();
-  }
-  body.put_all("TaggedAddresses", std::move(tagged));
+      .put_each("Checks", service.checks, inline_check_json);
   if (service.weights != Weights{}) {
     body.put("Weights",
              Body{}.always("Passing", service.weights.passing).always("Warning", service.weights.warning));
@@ -186,46 +209,42 @@ Json service_json(const Service& service) {
   if (service.locality) {
     body.put("Locality", Body{}.put("Region", service.locality->region).put("Zone", service.locality->zone));
   }
-  if (service.proxy) body.put_all("Proxy", proxy_json(*service.proxy));
+  if (service.proxy) body.put("Proxy", proxy_body(*service.proxy));
 
   Body connect;
-  if (service.sidecar) connect.always("SidecarService", service_json(*service.sidecar));
-  return body.put("Connect", connect.put("Native", service.connect_native)).take();
+  if (service.sidecar) connect.always("SidecarService", service_body(*service.sidecar).take());
+  body.put("Connect", connect.put("Native", service.connect_native));
+  return body;
 }
 
 template <class Build>
-Result<std::string> serialised(Build build) {
+Result<std::string> checked(Build build) {
   try {
-    return build().dump();
-  } catch (const Json::parse_error& error) {
+    auto json = build();
+    if (is_utf8(json.text)) return std::move(json.text);
+    return fail(Error::Kind::invalid, "it holds text that is not UTF-8, which the agent would alter");
+  } catch (const nlohmann::json::parse_error& error) {
     return fail(Error::Kind::invalid,
                 "its proxy configuration is not JSON, at byte " + std::to_string(error.byte));
-  } catch (const Json::type_error&) {
-    return fail(Error::Kind::invalid, "it holds text that is not UTF-8, which the agent would alter");
+  } catch (const nlohmann::json::out_of_range&) {
+    return fail(Error::Kind::invalid, "its proxy configuration holds a number that is too large");
   }
 }
 
 }  // namespace
 
 Result<std::string> register_body(const Service& service) {
-  return serialised([&] {
-    auto json = service_json(service);
-    if (!service.id.empty()) json["ID"] = service.id.str();
-    return json;
-  });
+  return checked([&] { return service_body(service).put("ID", service.id.str()).take(); });
 }
 
 Result<std::string> register_body(const ServiceId& service, const Check& check) {
-  return serialised([&] {
-    auto json = check_json(check, "ID");
-    json["ServiceID"] = service.str();
-    return json;
-  });
+  return checked(
+      [&] { return check_body(check).put("ID", check.id.str()).put("ServiceID", service.str()).take(); });
 }
 
 std::string ttl_update_body(Health health, const std::string& output) {
-  return Json{{"Status", to_word(health)}, {"Output", output}}.dump(-1, ' ', false,
-                                                                    Json::error_handler_t::replace);
+  const nlohmann::json body{{"Status", to_word(health)}, {"Output", output}};
+  return body.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::optional<Duration> ttl_of(const Check& check) {

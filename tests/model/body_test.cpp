@@ -54,6 +54,8 @@ TEST_CASE("a proxy's own configuration passes through as JSON") {
         R"("Upstreams":[{"DestinationName":"q","DestinationType":"prepared_query"}]}})");
   proxy.config = {"{"};
   CHECK(error_of(register_body({.proxy = proxy})) == containing("not JSON"));
+  proxy.config = {R"({"a": 1e999})"};
+  CHECK(error_of(register_body({.proxy = proxy})) == containing("too large"));
 }
 
 }  // namespace

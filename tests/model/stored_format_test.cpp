@@ -1,6 +1,7 @@
 // What these tests pin is stored in users' agents. If one fails, mend the code and not the test.
 // The hashes were worked out apart from the product, with `xxhsum -H2` and a base32 encoder.
 
+#include "model/body.h"
 #include "model/ids.h"
 #include "model/registration.h"
 #include "support/samples.h"
@@ -51,6 +52,13 @@ TEST_CASE("stored format: marks") {
                                                      {"sync-owner", "node-agent"},
                                                      {"sync-digest", "asyjg3ufxteokvg6o2vnj5xohi"},
                                                      {"sync-tags", "6ymzbpl7t6zwemfywec7vebpka"}});
+}
+
+TEST_CASE("stored format: the text that a digest is taken over") {
+  CHECK(must(register_body(
+            {.name = "a\"\\/\b\f\n\r\t\x1f\x7fé", .meta = {{"b", ""}, {"B", "1"}, {"a", "2"}}})) ==
+        R"({"Meta":{"B":"1","a":"2","b":""},"Name":"a\"\\/\b\f\n\r\t\u001f)"
+        "\x7fé\"}");
 }
 
 TEST_CASE("stored format: a check with a chosen ID is marked in its notes") {
