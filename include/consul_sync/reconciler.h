@@ -9,8 +9,6 @@
 
 namespace consul_sync {
 
-class Engine;
-
 /// The reconciliation logic as a state machine. It has no thread, clock or connection: the caller gives it
 /// the time and performs its requests, so a test can run hours of it in milliseconds.
 class Reconciler final : public Registrar {
@@ -60,6 +58,7 @@ class Reconciler final : public Registrar {
   [[nodiscard]] std::optional<Request> next_request(TimePoint now);
 
  private:
+  class Engine;
   std::unique_ptr<Engine> engine_;
 };
 

@@ -78,8 +78,7 @@ Result<> HttpConnection::make_tls_client(const AgentConfig& config, const Creden
   auto client = std::make_unique<httplib::SSLClient>(peer, endpoint_.port);
   if (!client->is_valid()) return fail(Error::Kind::invalid, "OpenSSL could not make a TLS context");
   if (peer != endpoint_.host) client->set_hostname_addr_map({{peer, endpoint_.host}});
-  // OpenSSL verifies during the handshake instead. cpp-httplib's own check comes after it, and differs by
-  // release.
+  // OpenSSL verifies during the handshake instead. cpp-httplib's own check is later, and differs by release.
   client->enable_server_certificate_verification(false);
   auto configured = configure_tls(httplib_releases::context_of(*client), tls, peer, config.verify_tls,
                                   certificate_rejection_);

@@ -78,8 +78,7 @@ class HttpAgent final : public Agent {
     return CatalogNode{std::move(*node_services), std::move(*node_checks)};
   }
 
-  // Only the index matters: the filter matches nothing, which keeps the reply small, and any server may
-  // answer.
+  // Only the index matters, so any server may answer, and a filter that matches nothing keeps it short.
   Result<std::uint64_t> watch(const Watch& query) override {
     const bool of_services = query.topic == Watch::Topic::services;
     const auto target =

@@ -10,8 +10,7 @@
 namespace consul_sync::consul {
 
 /// Ends a request at its deadline, or when cancelled, by shutting its socket down. cpp-httplib's timeouts are
-/// per read, so a dripping reply outlasts them, and its `stop()` waits for a connect or a handshake to
-/// finish.
+/// per read, so a dripping reply outlasts them, and its `stop()` waits for a connect or a handshake.
 class Watchdog {
  public:
   enum class Verdict { in_time, late, cancelled };

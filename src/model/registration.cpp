@@ -150,10 +150,11 @@ Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner)
 }
 
 const Registration* find_holder(const Desired& desired, const ServiceId& id) {
-  if (const auto found = desired.find(id); found != desired.end()) return &found->second;
-  const auto parent = parent_of_sidecar(id);
-  const auto found = parent ? desired.find(*parent) : desired.end();
-  return found != desired.end() && found->second.service.sidecar ? &found->second : nullptr;
+  const auto find = [&](const ServiceId& key) {
+    const auto found = desired.find(key);
+    return found == desired.end() ? nullptr : &found->second;
+  };
+  return find_holder(find, id);
 }
 
 Error invalid(const Service& service, const std::string& message) {

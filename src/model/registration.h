@@ -1,11 +1,13 @@
 #pragma once
 
+#include <concepts>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "consul_sync/result.h"
 #include "consul_sync/workload.h"
+#include "model/ids.h"
 
 namespace consul_sync {
 
@@ -27,7 +29,15 @@ Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
 /// The same for several workloads, which must not share an ID of a service or check.
 Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner);
 
-/// The registration whose service, or whose sidecar, has this ID.
+/// The registration whose service, or whose sidecar, has this ID. `find` looks one up by its own ID.
+template <std::invocable<ServiceId> Find>
+auto* find_holder(Find find, const ServiceId& id) {
+  if (auto* own = find(id)) return own;
+  const auto parent_id = parent_of_sidecar(id);
+  auto* parent = parent_id ? find(*parent_id) : nullptr;
+  return parent != nullptr && parent->service.sidecar ? parent : nullptr;
+}
+
 const Registration* find_holder(const Desired& desired, const ServiceId& id);
 
 /// An `invalid` error that starts with where the service was declared, if that is known.

@@ -18,9 +18,8 @@ std::string service_conflict(const Service& holder) {
   }
   return fmt::format(
       "the ID {} belongs to a service with no owner; take it over with --adopt. If it was adopted before, "
-      "its file is "
-      "probably still in Consul's config directory, and `consul reload` stripped our marks: adopt, remove "
-      "the file, then reload",
+      "its file is probably still in Consul's config directory, and `consul reload` stripped our marks: "
+      "adopt, remove the file, then reload",
       in_quotes(holder.id.str()));
 }
 

@@ -22,8 +22,7 @@ struct Difference {
 /// allows for what the agent adds.
 Difference diff(const Service& wanted, const Service& registered, const Situation& situation);
 
-/// With tag override: whether the declared tags are those we last wrote, so that the present ones should
-/// stay.
+/// With tag override: whether the declared tags are those we last wrote, so that the present ones stay.
 bool tags_are_overridable(const Service& wanted, const Service& registered);
 
 }  // namespace consul_sync

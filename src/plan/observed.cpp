@@ -25,8 +25,7 @@ std::vector<const Service*> look_up(const Index& index, std::size_t hash, Predic
 }  // namespace
 
 Observed::Observed(std::vector<Service> services, std::vector<CheckState> checks) {
-  for (auto& service : services) put(std::move(service));
-  for (auto& check : checks) put(std::move(check));
+  add({std::move(services), std::move(checks)});
 }
 
 const Service* Observed::find(const ServiceId& id) const {
@@ -56,6 +55,13 @@ std::vector<const Service*> Observed::case_twins_of(const ServiceId& id) const {
   });
 }
 
+void Observed::add(Lists lists) {
+  for (auto& service : lists.services) {
+    if (!services_.contains(service.id)) put(std::move(service));
+  }
+  for (auto& check : lists.checks) put(std::move(check));
+}
+
 void Observed::put(Service service) {
   const auto [entry, is_new] = services_.try_emplace(service.id);
   auto& held = entry->second;
@@ -71,6 +77,15 @@ void Observed::put(CheckState check) {
   service_of_check_.emplace(check.id, check.service);
   auto& siblings = checks_[check.service];
   siblings.push_back(std::move(check));
+}
+
+void Observed::set_health(const CheckId& id, Health health, const std::string& output) {
+  const auto* before = find_check(id);
+  if (before == nullptr) return;
+  auto state = *before;
+  state.health = health;
+  state.output = output;
+  put(std::move(state));
 }
 
 void Observed::erase(const ServiceId& id) {

@@ -4,12 +4,19 @@
 #include <map>
 #include <set>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "consul_sync/workload.h"
 
 namespace consul_sync {
+
+/// What an agent answers when it is asked for its services and for its checks.
+struct Lists {
+  std::vector<Service> services;
+  std::vector<CheckState> checks;
+};
 
 /// What an agent holds, indexed for planning.
 class Observed {
@@ -37,8 +44,12 @@ class Observed {
   /// Known if there is a check, since each names its node.
   [[nodiscard]] const NodeName& node() const { return node_; }
 
+  /// A service that is known already stays as it is.
+  void add(Lists lists);
   void put(Service service);
   void put(CheckState check);
+  /// Does nothing if the check is unknown.
+  void set_health(const CheckId& id, Health health, const std::string& output);
   /// With its checks.
   void erase(const ServiceId& id);
   void erase_check(const CheckId& id);

@@ -11,9 +11,8 @@
 namespace consul_sync {
 namespace {
 
-// Every action of a plan is made from one reading, so a service that gives a check up would still take it for
-// stale once another has taken it over. What it must remove is the placeholder, unless its own turn came
-// first.
+// A plan is made from one reading, so a service that gives a check up would take it for stale even after
+// another has taken it over. It must remove the placeholder instead, unless its own turn came first.
 void hand_over(CheckReset& reset, const Action& taker, std::vector<Action>& actions) {
   for (auto& action : actions) {
     auto* giver = std::get_if<Update>(&action);

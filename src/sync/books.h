@@ -13,8 +13,7 @@
 
 namespace consul_sync {
 
-/// All that a reconciler knows. Its three kinds of work (passes, writes and heartbeats) share these and
-/// nothing else.
+/// All that a reconciler knows, and all that its passes, writes and heartbeats share.
 struct Books {
   explicit Books(SyncOptions given);
   Books(const Books&) = delete;

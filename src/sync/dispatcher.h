@@ -10,8 +10,7 @@
 
 namespace consul_sync {
 
-/// Delivers events in order from a thread of its own, so that a slow log or callback never delays a
-/// heartbeat.
+/// Delivers events in order from its own thread, so that a slow log or callback delays no heartbeat.
 class Dispatcher {
  public:
   /// The options must outlive it.

@@ -86,8 +86,7 @@ class Executor {
     return Outcome::done;
   }
 
-  // The stand-ins go first, with the new definitions: if the agent refuses those, the old checks are still
-  // there.
+  // The stand-ins go first, with the new definitions: if the agent refuses those, the old checks remain.
   Result<> make_way(const Service& service, const std::vector<CheckReset>& resets) {
     auto with_stand_ins = service;
     for (auto* part : with_sidecar(with_stand_ins)) {

@@ -24,9 +24,7 @@ Result<Ledger::Touched> Ledger::set(Workload workload) {
   record.canary = std::move(canary);
 
   auto dropped = record.ids;
-  for (const auto& held : dropped) {
-    release(entries_.at(held));
-  }
+  for (const auto& held : dropped) release(entries_.at(held));
   for (const auto& registration : *registrations) dropped.erase(registration.service.id);
 
   Touched touched;
@@ -99,10 +97,7 @@ const Entry* Ledger::holder_of(const ServiceId& id) const {
     const auto found = entries_.find(key);
     return found == entries_.end() || found->second.leaving ? nullptr : &found->second;
   };
-  if (const auto* entry = declared(id)) return entry;
-  const auto parent_id = parent_of_sidecar(id);
-  const auto* parent = parent_id ? declared(*parent_id) : nullptr;
-  return parent != nullptr && parent->service.sidecar ? parent : nullptr;
+  return find_holder(declared, id);
 }
 
 std::vector<const Entry*> Ledger::declared_at_endpoint_of(const Service& service) const {

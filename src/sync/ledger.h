@@ -37,8 +37,7 @@ struct Entry : Registration {
 
   /// Rises with each change of what is wanted, so that the reply to an older write cannot settle it.
   std::uint64_t revision{};
-  /// How many passes had begun at the last change, and at the last failed write. Only a later one tells the
-  /// truth.
+  /// How many passes had begun at the last change, and at the last failed write. Only a later one is true.
   std::uint64_t passes_at_change{};
   std::uint64_t passes_at_failure{};
 

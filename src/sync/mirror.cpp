@@ -21,7 +21,8 @@ void fill_in_sidecar(Service& sidecar, const Service& parent, const Service* bef
 
 }  // namespace
 
-Observed Mirror::replace(Observed listed, const std::function<bool(const Service&)>& is_wanted) {
+Observed Mirror::finish_list(const std::function<bool(const Service&)>& is_wanted) {
+  auto listed = std::exchange(incoming_, {});
   std::vector<ServiceId> obsolete;
   for (const auto& [id, service] : lost_.services()) {
     if (!is_wanted(service)) obsolete.push_back(id);
@@ -111,13 +112,9 @@ void Mirror::put_check(const ServiceId& service, const Check& check) {
   observed_.put(std::move(state));
 }
 
-void Mirror::set_health(const CheckId& id, Health health, std::string output) {
-  const auto* before = observed_.find_check(id);
-  if (before == nullptr) return;
-  auto state = *before;
-  state.health = health;
-  state.output = std::move(output);
-  observed_.put(std::move(state));
+void Mirror::set_health(const CheckId& id, Health health, const std::string& output) {
+  observed_.set_health(id, health, output);
+  incoming_.set_health(id, health, output);
   unproven_.erase(id);
 }
 

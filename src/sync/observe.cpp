@@ -22,17 +22,13 @@ Error unreadable(Error error) {
   return error;
 }
 
-Result<> read_into(Observed& observed, Agent& agent, const Secret& token) {
+Result<Lists> read_both(Agent& agent, const Secret& token) {
   auto services = agent.services(token);
   if (!services) return fail(services.error());
   auto checks = agent.checks(token);
   if (!checks) return fail(checks.error());
-  for (auto& service : *services) {
-    service.token = token;
-    if (observed.find(service.id) == nullptr) observed.put(std::move(service));
-  }
-  for (auto& check : *checks) observed.put(std::move(check));
-  return {};
+  for (auto& service : *services) service.token = token;
+  return Lists{std::move(*services), std::move(*checks)};
 }
 
 }  // namespace
@@ -48,13 +44,20 @@ std::vector<Secret> tokens_of(const Desired& desired) {
   return tokens;
 }
 
-Result<Observed> observe(Agent& agent, const std::vector<Secret>& tokens) {
+Result<Lists> read_lists(Agent& agent, const Secret& token) {
+  auto lists = read_both(agent, token);
+  // A service whose own token is no good fails alone, when it is written.
+  if (!lists && !token.empty() && lists.error().kind == Error::Kind::denied) return Lists{};
+  return std::move(lists).map_error(unreadable);
+}
+
+Result<Observed> observe(Agent& agent, std::vector<Secret> tokens) {
+  tokens.emplace(tokens.begin());
   Observed observed;
-  if (auto read = read_into(observed, agent, {}); !read) return fail(unreadable(read.error()));
   for (const auto& token : tokens) {
-    // A service whose own token is no good fails alone, when it is written.
-    const auto read = read_into(observed, agent, token);
-    if (!read && read.error().kind != Error::Kind::denied) return fail(unreadable(read.error()));
+    auto lists = read_lists(agent, token);
+    if (!lists) return fail(lists.error());
+    observed.add(std::move(*lists));
   }
   return observed;
 }

@@ -12,9 +12,11 @@ namespace consul_sync {
 std::vector<Secret> tokens_of(const Desired& desired);
 void note_token(std::vector<Secret>& tokens, const Service& service);
 
-/// Reads the agent's services and checks: two requests, and two more for each further token, since a token
-/// sees only its own part. A service that only a further token can see is given that token.
-Result<Observed> observe(Agent& agent, const std::vector<Secret>& tokens = {});
+/// Two requests. A token sees only its own part, and each service that it sees is given that token.
+Result<Lists> read_lists(Agent& agent, const Secret& token);
+
+/// The lists of the connection's token, and then of each further one.
+Result<Observed> observe(Agent& agent, std::vector<Secret> tokens = {});
 
 /// The node's name: from a check where there is one, which costs no request and needs no `agent:read`.
 Result<NodeName> node_name(Agent& agent, const NodeName& known);

@@ -47,7 +47,7 @@ void PassSchedule::set_watching(bool watching) {
 }
 
 TimePoint PassSchedule::urgent_due() const {
-  if (wish_ == Wish::before_writes) return TimePoint::min();
+  if (under_way_ || wish_ == Wish::before_writes) return TimePoint::min();
   return failures_.last() ? retry_due_ : periodic_due_;
 }
 
@@ -58,12 +58,14 @@ TimePoint PassSchedule::asked_due(TimePoint needed) const {
 }
 
 void PassSchedule::begin(TimePoint now) {
+  under_way_ = true;
   ++begun_;
   begun_at_ = now;
   wish_ = Wish::none;
 }
 
 std::optional<Error> PassSchedule::succeeded(TimePoint now, std::size_t items_listed) {
+  under_way_ = false;
   listed_pass_ = begun_;
   listed_at_ = begun_at_;
   quiet_from_ = now + std::max(shortest_rest, rest_per_item * static_cast<int>(items_listed));
@@ -74,6 +76,7 @@ std::optional<Error> PassSchedule::succeeded(TimePoint now, std::size_t items_li
 }
 
 void PassSchedule::failed(TimePoint now, Error error) {
+  under_way_ = false;
   const bool unreachable = error.kind == Error::Kind::unreachable;
   failures_.add(std::move(error));
   // An agent that lists and then drops every write has not recovered, so those count too.

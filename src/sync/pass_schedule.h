@@ -26,7 +26,7 @@ class PassSchedule {
   void retry_now();
   void set_watching(bool watching);
 
-  /// A pass that comes before any write: the first, one after a failure, or the periodic one.
+  /// A pass that comes before any write: the first, one under way or after a failure, or the periodic one.
   [[nodiscard]] TimePoint urgent_due() const;
   /// A pass that can wait for the writes: one that was asked for, or that is `needed` at a given time.
   [[nodiscard]] TimePoint asked_due(TimePoint needed) const;
@@ -34,7 +34,9 @@ class PassSchedule {
   void begin(TimePoint now);
   /// Returns the failure that this pass has ended, if any.
   std::optional<Error> succeeded(TimePoint now, std::size_t items_listed);
+  /// Also gives up a pass that is under way, since its parts might then be of two lives of the agent.
   void failed(TimePoint now, Error error);
+  [[nodiscard]] bool is_under_way() const { return under_way_; }
 
   /// Takes note of how a write went, and says whether a failure is the agent's rather than the service's.
   bool blames_agent(const ServiceId& service, const Error& error);
@@ -62,6 +64,7 @@ class PassSchedule {
   Jitter& jitter_;
 
   bool watching_{};
+  bool under_way_{};
   Wish wish_{};
   TimePoint periodic_due_{TimePoint::min()};
   TimePoint retry_due_;

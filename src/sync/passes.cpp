@@ -33,24 +33,37 @@ bool was_overwritten(const Action& repair) {
 
 Reconciler::Request Passes::begin(TimePoint now) {
   books_.passes.begin(now);
-  return [this, tokens = books_.ledger.tokens()](Agent& agent) -> Reconciler::Completion {
-    auto listed = std::make_shared<Result<Observed>>(observe(agent, tokens));
-    return [this, listed](TimePoint then) { complete(std::move(*listed), then); };
+  books_.mirror.begin_list();
+  tokens_left_ = books_.ledger.tokens();
+  std::ranges::reverse(tokens_left_);
+  return read_with({});
+}
+
+Reconciler::Request Passes::resume() {
+  auto token = std::move(tokens_left_.back());
+  tokens_left_.pop_back();
+  return read_with(std::move(token));
+}
+
+Reconciler::Request Passes::read_with(Secret token) {
+  return [this, as = std::move(token)](Agent& agent) -> Reconciler::Completion {
+    return [this, part = std::make_shared<Result<Lists>>(read_lists(agent, as))](TimePoint now) {
+      if (!*part) return books_.fail_agent(part->error(), now);
+      books_.mirror.add_to_list(std::move(**part));
+      if (tokens_left_.empty()) complete(now);
+    };
   };
 }
 
-void Passes::complete(Result<Observed> listed, TimePoint now) {
-  if (!listed) return books_.fail_agent(listed.error(), now);
-
+void Passes::complete(TimePoint now) {
   const auto last_sight =
       books_.passes.is_watching() ? now : std::max(books_.passes.listed_at(), watched_until_);
-  const auto ended = books_.passes.succeeded(now, listed->size());
-  const auto before = books_.mirror.replace(std::move(*listed), [this](const Service& seen) {
+  const auto before = books_.mirror.finish_list([this](const Service& seen) {
     // Until the desired state is whole, any service of ours may yet be declared.
     return books_.ownership.owns(seen) &&
            (!restored_ || books_.situation.is_wanted(seen.id) || books_.ledger.find(seen.id) != nullptr);
   });
-  if (ended) recover(*ended, now);
+  if (const auto ended = books_.passes.succeeded(now, books_.mirror.observed().size())) recover(*ended, now);
   contests_.forget_old(now);
   books_.reports.drop_if([&](const auto& report) { return books_.subject_of(report) == nullptr; });
 

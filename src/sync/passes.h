@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "sync/books.h"
 #include "sync/contests.h"
 
@@ -11,6 +13,9 @@ class Passes {
   explicit Passes(Books& books) : books_(books) {}
 
   Reconciler::Request begin(TimePoint now);
+  /// The next part of the pass that is under way. Each token's lists are a request of their own, so that
+  /// heartbeats can go between.
+  Reconciler::Request resume();
 
   /// The desired state is whole.
   void restored() { restored_ = true; }
@@ -20,7 +25,8 @@ class Passes {
   void set_watching(const Result<>& watching, TimePoint now);
 
  private:
-  void complete(Result<Observed> listed, TimePoint now);
+  Reconciler::Request read_with(Secret token);
+  void complete(TimePoint now);
   void recover(const Error& ended, TimePoint now);
   void survey(Entry& entry, TimePoint now);
   void note_drift(Entry& entry, const Action& repair, TimePoint now);
@@ -28,6 +34,7 @@ class Passes {
   void schedule_unless_contested(Entry& entry, TimePoint now);
 
   Books& books_;
+  std::vector<Secret> tokens_left_;
   Contests contests_;
   bool restored_{};
   Streak watch_failures_;

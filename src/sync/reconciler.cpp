@@ -12,7 +12,7 @@
 namespace consul_sync {
 
 /// Chooses among the three kinds of work.
-class Engine {
+class Reconciler::Engine {
  public:
   explicit Engine(SyncOptions options) : books(std::move(options)) {}
 
@@ -42,7 +42,7 @@ class Engine {
     return result;
   }
 
-  std::optional<Reconciler::Request> next_request(TimePoint now) {
+  std::optional<Request> next_request(TimePoint now) {
     if (busy_) return {};
     last_time = now;
     writes.tick(now);
@@ -50,7 +50,7 @@ class Engine {
     auto request = choose(now);
     if (!request) return {};
     busy_ = true;
-    return [this, send = std::move(*request)](Agent& agent) -> Reconciler::Completion {
+    return [this, send = std::move(*request)](Agent& agent) -> Completion {
       return [this, complete = send(agent)](TimePoint then) {
         busy_ = false;
         last_time = then;
@@ -64,8 +64,7 @@ class Engine {
     return std::min({books.passes.urgent_due(), asked_pass_due(), writes.next_due(), heartbeats.next_due()});
   }
 
-  /// Called only when the books are in order, because the callback may call back. Returns whether there were
-  /// any.
+  /// Returns whether there were any. The callback may call back, so the books must be in order.
   bool deliver_events() {
     const bool any = !books.outbox.empty();
     while (!books.outbox.empty()) {
@@ -77,14 +76,15 @@ class Engine {
   }
 
  private:
-  // A late heartbeat takes a healthy service out, so heartbeats go first; but not so many that nothing else
-  // does.
-  std::optional<Reconciler::Request> choose(TimePoint now) {
+  // A late heartbeat takes a healthy service out, so heartbeats go first, though never so many as to starve
+  // the other work.
+  std::optional<Request> choose(TimePoint now) {
     constexpr int most_heartbeats_in_a_row = 8;
     if (heartbeats_in_a_row_++ < most_heartbeats_in_a_row) {
       if (auto request = heartbeats.next(now)) return request;
     }
     heartbeats_in_a_row_ = 0;
+    if (books.passes.is_under_way()) return passes.resume();
     if (books.passes.urgent_due() <= now) return passes.begin(now);
     if (auto request = writes.next(now)) return request;
     if (asked_pass_due() <= now) return passes.begin(now);

@@ -21,8 +21,7 @@ class RestartWatch {
   void track(const Service& service, TimePoint now);
   void forget(const ServiceId& service) { services_.erase(service); }
 
-  /// After an agent restart or a repair a check is critical until it is probed, through no fault of the
-  /// task's.
+  /// After an agent restart or a repair a check is critical until it is probed, whatever the task does.
   void await_probe(const ServiceId& service, TimePoint now);
 
   /// The checks whose time is up. Their grace begins again, as the task is about to.

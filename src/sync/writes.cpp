@@ -148,8 +148,7 @@ bool Writes::has_list_for(const Entry& entry, bool must_be_fresh, TimePoint due)
   return false;
 }
 
-// A write can go by an old list unless it takes an ID that could be someone else's, or takes over a check's
-// health.
+// An old list will do, unless the write takes an ID that could be someone else's, or carries health over.
 bool Writes::needs_fresh_list(const Action& action) const {
   if (std::holds_alternative<Conflict>(action)) return true;
   const auto* update = std::get_if<Update>(&action);
@@ -263,8 +262,7 @@ void Writes::rewrite_harmed_by(const ServiceId& removed_id, TimePoint now) {
     harmed.rewrite();
     books_.schedule(harmed, now);
   };
-  // The catalog drops every spelling of the ID, the agent may drop a sidecar with it, and it may be wanted
-  // again.
+  // The catalog drops every spelling of the ID, the agent may drop its sidecar, and it may be wanted again.
   for (const auto* twin : books_.mirror.observed().case_twins_of(removed_id)) rewrite(twin->id);
   rewrite(sidecar_id(removed_id));
   rewrite(removed_id);

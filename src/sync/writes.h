@@ -32,8 +32,7 @@ class Writes {
   Reconciler::Request set_maintenance(const Entry& entry);
   Reconciler::Request perform(const Entry& entry, Action action);
 
-  /// Whether the list is new enough to act on. If not, another is asked for, and that takes the entry up
-  /// again.
+  /// Whether the list is new enough to act on. If not, a pass is asked for, which takes the entry up again.
   bool has_list_for(const Entry& entry, bool must_be_fresh, TimePoint due);
   [[nodiscard]] bool needs_fresh_list(const Action& action) const;
   [[nodiscard]] const Entry* unregistered_successor_of(const Service& leaving) const;

@@ -33,6 +33,45 @@ TEST_CASE("a lease beats three times a period, even while an edit is refused or 
   CHECK(sim.names().empty());
 }
 
+/// Ten services, each with a token of its own, so that a pass reads eleven times.
+Workload with_own_tokens() {
+  Workload workload{.id = "many"};
+  for (int i = 0; i < 10; ++i) {
+    const auto name = "s" + std::to_string(i);
+    workload.services.push_back({.name = name, .token = Secret{"token-of-" + name}});
+  }
+  return workload;
+}
+
+TEST_CASE("leases keep beating through a pass that takes longer than they last") {
+  Simulated sim{{.lease = 15s, .resync_interval = 24h}};
+  sim.establish(with_own_tokens());
+  sim.fake.inject(always({.kind = Fault::Kind::delay, .delay = 2s, .operations = {Operation::list_checks}}));
+  sim.reconciler.resync();
+  const auto began = sim.fake.clock().now();
+  while (sim.step()) {
+    for (const auto& check : sim.fake.checks()) REQUIRE(check.health == Health::passing);
+  }
+  CHECK(sim.fake.clock().now() - began == 22s);
+}
+
+TEST_CASE("a report sent during a pass is not undone by what the pass read before it") {
+  Simulated sim{{}, {.management_token = Secret{"root"}}};
+  auto workload = with_own_tokens();
+  // The pass is held before its last part, so it has read at least one of these.
+  workload.services[0].checks = workload.services[1].checks = {ttl_check("up")};
+  for (const auto& service : workload.services)
+    sim.fake.set_token(service.token, {.services = {{service.name, mocks::Policy::Access::write}}});
+  sim.establish(workload);
+  sim.reconciler.resync();
+  while (sim.passes() < workload.services.size()) REQUIRE(sim.step());
+  must(sim.reconciler.update_ttl("many", "up", Health::passing, "ready"));
+  sim.run();
+  REQUIRE(sim.fake.requests().back().operation == Operation::list_checks);
+  CHECK(sim.events.count(Event::Kind::health_changed) == 2);
+  for (const auto& service : sim.reconciler.status("many")) CHECK(service.health == Health::passing);
+}
+
 TEST_CASE("a failed heartbeat starts a pass, and raises no alarm when that mends it") {
   Simulated sim{{.lease = 15s, .resync_interval = 24h}};
   sim.establish(workload_of("web"));

@@ -17,14 +17,20 @@ struct Simulated {
   explicit Simulated(SyncOptions options = {}, mocks::FakeOptions fake_options = {})
       : fake(std::move(fake_options)), reconciler(completed(std::move(options))) {}
 
+  /// Performs one request, if any is due.
+  bool step() {
+    const auto request = reconciler.next_request(fake.clock().now());
+    if (!request) return false;
+    const auto complete = (*request)(*connection);
+    complete(fake.clock().now());
+    return true;
+  }
+
   /// Lets this much time pass, doing all that falls due.
   void run(Duration span = {}) {
     auto& clock = fake.clock();
     for (const auto end = clock.now() + span;;) {
-      while (const auto request = reconciler.next_request(clock.now())) {
-        const auto complete = (*request)(*connection);
-        complete(clock.now());
-      }
+      while (step()) continue;
       if (clock.now() >= end) return;
       REQUIRE(reconciler.next_due() > clock.now());
       clock.advance(std::min(reconciler.next_due(), end) - clock.now());
