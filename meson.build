@@ -17,6 +17,10 @@ add_project_arguments(
   '-Wno-missing-field-initializers',
   language: 'cpp',
 )
+if cpp.get_id() == 'gcc'
+  # Our libraries can go into a shared one, and g++ would therefore inline none of their functions.
+  add_project_arguments('-fno-semantic-interposition', language: 'cpp')
+endif
 
 # Debian ships it without a pkg-config file.
 cpp.has_header('tl/expected.hpp', required: true)
