@@ -8,7 +8,7 @@ from statistics import median
 
 from agents import CONSUL_SYNC
 from proxy import CountingProxy
-from rig import Consul, Nomad, clean_environment, definition_file, job_file, ours, send_raw, timed
+from rig import Consul, Nomad, clean_environment, definition_file, job_file, ours, peak_mebibytes, run_quietly, send_raw, timed
 
 LISTS = [("GET", "/v1/agent/services", ""), ("GET", "/v1/agent/checks", "")]
 
@@ -36,7 +36,7 @@ def commands(lab, count):
 
 def requests_made(consul, command):
     proxy = CountingProxy(consul.port)
-    timed(command(proxy.address))
+    run_quietly(command(proxy.address))
     return f"{len(proxy.since(0, 'GET'))} reads, {len(proxy.since(0, 'PUT')):,} writes"
 
 
@@ -50,8 +50,8 @@ def bulk_apply(lab, _with_nomad):
                 new[name].append(send_raw(consul.port, LISTS + writes))
                 unchanged[name] += [send_raw(consul.port, LISTS) for _ in range(3)]
             else:
-                new[name].append(timed(programs[name](consul.address)).seconds)
-                unchanged[name] += [timed(programs[name](consul.address)).seconds for _ in range(3 if name == "ours" else 1)]
+                new[name].append(timed(programs[name](consul.address)))
+                unchanged[name] += [timed(programs[name](consul.address)) for _ in range(3 if name == "ours" else 1)]
     for work, times in (("`apply` 1,000 new", new), ("`apply` 1,000 unchanged", unchanged)):
         for name, seconds in times.items():
             yield work, name, duration(median(seconds))
@@ -83,26 +83,24 @@ def nomad_fill(lab, with_nomad):
 def single_apply(lab, _with_nomad):
     job, programs = commands(lab, 1)
     writes = registrations(job)
-    costs, floor = defaultdict(list), []
+    times = defaultdict(list)
     with Consul(lab) as consul:
-        for name in in_rotation([*programs, "floor"], 15):
-            if name == "floor":
-                floor.append(send_raw(consul.port, LISTS + writes))
-            else:
-                costs[name].append(timed(programs[name](consul.address)))
+        for name in in_rotation([*programs, "floor"], 31):
+            times[name].append(send_raw(consul.port, LISTS + writes) if name == "floor" else timed(programs[name](consul.address)))
             for service in consul.call("/v1/agent/services"):
                 consul.ask("PUT", f"/v1/agent/service/deregister/{service}")
-    yield "`apply` 1, whole process", "floor", duration(median(floor))
-    for name, runs in costs.items():
-        yield "`apply` 1, whole process", name, f"{duration(median(run.seconds for run in runs))}, {median(run.mebibytes for run in runs):.0f} MiB"
+        for name, seconds in times.items():
+            yield "`apply` 1, whole process", name, duration(median(seconds))
+        for name, command in programs.items():
+            yield "`apply` 1, whole process", name, f"{peak_mebibytes(command(consul.address)):.0f} MiB"
 
 
 def render(lab, with_nomad):
     job = lab.write("job.hcl", job_file(1000))
     programs = {"ours": ours("render", job)} | ({"nomad": ["nomad", "job", "run", "-output", job]} if with_nomad else {})
     times = defaultdict(list)
-    for name in in_rotation(programs, 7):
-        times[name].append(timed(programs[name]).seconds)
+    for name in in_rotation(programs, 15):
+        times[name].append(timed(programs[name]))
     for name, seconds in times.items():
         yield "`render` 1,000", name, duration(median(seconds))
 
@@ -113,7 +111,8 @@ def scaling(lab, _with_nomad):
     runs = defaultdict(list)
     for count in in_rotation(jobs, 7):
         runs[count].append(timed(ours("render", jobs[count])))
-    seconds, mebibytes = ({count: median(run[part] for run in runs[count]) for count in jobs} for part in (0, 1))
+    seconds = {count: median(times) for count, times in runs.items()}
+    mebibytes = {count: peak_mebibytes(ours("render", job)) for count, job in jobs.items()}
     for count in (1000, 10000):
         yield ("`render` per service, at 1,000 and 10,000", "ours",
                f"{(seconds[count] - seconds[0]) / count * 1e6:.0f} µs, {(mebibytes[count] - mebibytes[0]) / count * 1024:.1f} KiB")

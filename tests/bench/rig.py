@@ -7,21 +7,55 @@ import os
 import subprocess
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 from agents import CONSUL_SYNC, Agent, fetch, free_port, wait_for
 from proxy import CountingProxy, connect, read_message
 
 PORT = free_port()  # Every service's port. Nothing listens there, and the checks are too slow to notice.
-CHECK = 'check {\n type = "tcp"\n interval = "9000h"\n timeout = "2s"\n}'
+
+JOB = """job "{name}" {{
+  # Without these two, Nomad would poll Consul for as long as the checks are not passing.
+  update {{
+    max_parallel = 0
+  }}
+  migrate {{
+    health_check     = "task_states"
+    min_healthy_time = "1ms"
+  }}
+  group "g" {{
+    network {{
+      port "http" {{}}
+    }}
+{services}
+    task "t" {{
+      driver = "raw_exec"
+      config {{
+        command = "/bin/sleep"
+        args    = ["3600"]
+      }}
+      resources {{
+        cpu    = 1
+        memory = 10
+      }}
+    }}
+  }}
+}}
+"""
+SERVICE = """    service {{
+      name = "{name}-{index}"
+      port = "http"
+      tags = ["urlprefix-/{name}/{index}", "{tag}"]
+      check {{
+        type     = "tcp"
+        interval = "9000h"
+        timeout  = "2s"
+      }}
+    }}
+"""
 
 
 def job_file(count, name="bench", tag=lambda index: "v0"):
-    services = "".join(f'service {{\n name = "{name}-{index}"\n port = "http"\n'
-                       f' tags = ["urlprefix-/{name}/{index}", "{tag(index)}"]\n {CHECK}\n}}\n' for index in range(count))
-    return (f'job "{name}" {{\n update {{\n max_parallel = 0\n }}\n group "g" {{\n network {{\n port "http" {{}}\n }}\n{services}'
-            ' task "t" {\n driver = "raw_exec"\n config {\n command = "/bin/sleep"\n args = ["3600"]\n }\n'
-            ' resources {\n cpu = 1\n memory = 10\n }\n }\n }\n}\n')
+    return JOB.format(name=name, services="".join(SERVICE.format(name=name, index=index, tag=tag(index)) for index in range(count)))
 
 
 def definition_file(count):
@@ -38,20 +72,25 @@ def clean_environment():
     return {name: value for name, value in os.environ.items() if not name.startswith(("CONSUL_", "NOMAD_"))}
 
 
-class Cost(NamedTuple):
-    seconds: float
-    mebibytes: float
+def run_quietly(command):
+    """Returns what it wrote to its standard error."""
+    run = subprocess.run(list(map(str, command)), env=clean_environment(), text=True, stdout=subprocess.DEVNULL,
+                         stderr=subprocess.PIPE, check=False)
+    if run.returncode:
+        raise RuntimeError(run.stderr)
+    return run.stderr
 
 
 def timed(command):
-    """A whole process. GNU time gives its peak memory; as our own child it would inherit this program's."""
+    """Seconds for a whole process."""
     start = time.monotonic()
-    run = subprocess.run(["time", "--format=%M", *map(str, command)], env=clean_environment(), text=True,
-                         stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
-    seconds = time.monotonic() - start
-    if run.returncode:
-        raise RuntimeError(run.stderr)
-    return Cost(seconds, int(run.stderr.split()[-1]) / 1024)
+    run_quietly(command)
+    return time.monotonic() - start
+
+
+def peak_mebibytes(command):
+    """Through GNU time, since as our own child it would inherit this program's peak."""
+    return int(run_quietly(["time", "--format=%M", *command]).split()[-1]) / 1024
 
 
 def resident_mebibytes(process):
