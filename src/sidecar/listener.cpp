@@ -1,21 +1,28 @@
 #include "sidecar/listener.h"
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <charconv>
 #include <cstdint>
 #include <thread>
 #include <utility>
+#include <vector>
 
+#include <fcntl.h>
 #include <httplib.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
 
 #include "model/quiet_thread.h"
 #include "model/text.h"
-#include "sidecar/posix.h"
+#include "sidecar/timed_stream.h"
 
 namespace consul_sync::sidecar {
 namespace {
 
+constexpr int clients_at_once = 8;
+constexpr auto after_failed_accept = std::chrono::milliseconds{50};
 constexpr auto plain_text = "text/plain; charset=utf-8";
 
 struct Page {
@@ -33,19 +40,9 @@ Page page_at(const std::string& path, const std::function<Report()>& report) {
   return reason ? Page{503, "not ready: " + *reason + '\n'} : Page{200, "ready\n"};
 }
 
-void configure(httplib::Server& http) {
-  // The library's default lets a second server bind the same port.
-  http.set_socket_options([](int socket) {
-    const int on = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  });
-  http.set_tcp_nodelay(true);
-  // A connection holds a thread, and delays our exit, for as long as it is open.
-  http.set_keep_alive_max_count(1);
-  http.set_keep_alive_timeout(1);
-  http.set_read_timeout(1);
-  http.set_write_timeout(2);
-  http.new_task_queue = [] { return new httplib::ThreadPool{8}; };
+void close_after_reply(httplib::Request& request) {
+  request.headers.erase("Connection");
+  request.set_header("Connection", "close");
 }
 
 }  // namespace
@@ -65,30 +62,64 @@ std::optional<ListenAddress> ListenAddress::parse(std::string_view text) {
   return ListenAddress{std::string{name.empty() ? "0.0.0.0" : name}, number};
 }
 
-struct Listener::Server {
-  ~Server() {
-    if (!thread.joinable()) return;
-    // A stop that comes before the start is lost.
-    while (!http.is_running() && !ended) std::this_thread::yield();
-    http.stop();
-    thread.join();
+/// httplib binds, parses and writes. Its own loop would wait for a slow client, at the exit too.
+class Listener::Server : public httplib_releases::StreamServer {
+ public:
+  ~Server() override {
+    stopping_ = true;
+    eventfd_write(stop_.get(), 1);
+    for (auto& worker : workers_) worker.join();
   }
 
-  httplib::Server http;
+  bool take_port(const ListenAddress& wanted) {
+    // The library's default lets a second server bind the same port.
+    set_socket_options([](int descriptor) {
+      const int on = 1;
+      setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+    });
+    set_tcp_nodelay(true);
+    address = wanted;
+    errno = EADDRNOTAVAIL;  // A name that does not resolve sets none.
+    if (wanted.port == 0) address.port = bind_to_any_port(wanted.host);
+    if (wanted.port == 0 ? address.port < 0 : !bind_to_port(wanted.host, wanted.port)) return false;
+    listening_ = Descriptor{svr_sock_};
+    stop_ = Descriptor{eventfd(0, EFD_CLOEXEC)};
+    return stop_ && fcntl(listening_.get(), F_SETFL, O_NONBLOCK) == 0 &&
+           ::listen(listening_.get(), SOMAXCONN) == 0;
+  }
+
+  void start() {
+    for (int count = 0; count < clients_at_once; ++count)
+      workers_.push_back(quiet_thread([this] { work(); }));
+  }
+
   ListenAddress address;
-  std::atomic<bool> ended{false};
-  std::thread thread;
+
+ private:
+  void work() {
+    while (!stopping_) {
+      if (Descriptor client{accept4(listening_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)}) {
+        TimedStream stream{std::move(client), stop_.get()};
+        bool closed = false;
+        serve_one(stream, closed, close_after_reply);
+      } else if (errno == EAGAIN) {
+        wait_readable(std::array{listening_.get(), stop_.get()}, TimePoint::max());
+      } else {
+        wait_readable(std::array{stop_.get()}, Clock::now() + after_failed_accept);
+      }
+    }
+  }
+
+  Descriptor listening_;
+  Descriptor stop_;
+  std::atomic<bool> stopping_{false};
+  std::vector<std::thread> workers_;
 };
 
 Result<Listener> Listener::bind(const ListenAddress& address) {
   auto server = std::make_unique<Server>();
-  configure(server->http);
-  server->address = address;
-  errno = EADDRNOTAVAIL;  // A name that does not resolve sets none.
-  if (address.port == 0) server->address.port = server->http.bind_to_any_port(address.host);
-  if (address.port == 0 ? server->address.port < 0 : !server->http.bind_to_port(address.host, address.port))
-    return system_failure("cannot listen on " + printable(host_and_port(address.host, address.port)));
-  return Listener{std::move(server)};
+  if (server->take_port(address)) return Listener{std::move(server)};
+  return system_failure("cannot listen on " + printable(host_and_port(address.host, address.port)));
 }
 
 Listener::Listener(std::unique_ptr<Server> server) : server_(std::move(server)) {}
@@ -97,7 +128,7 @@ Listener& Listener::operator=(Listener&&) noexcept = default;
 Listener::~Listener() = default;
 
 void Listener::serve(std::function<Report()> report) {
-  server_->http.set_pre_routing_handler(
+  server_->set_pre_routing_handler(
       [source = std::move(report)](const httplib::Request& request, httplib::Response& response) {
         const bool reads = request.method == "GET" || request.method == "HEAD";
         const auto page = reads ? page_at(request.path, source) : Page{405, "these pages are read-only\n"};
@@ -106,10 +137,7 @@ void Listener::serve(std::function<Report()> report) {
         response.set_content(page.body, page.type);
         return httplib::Server::HandlerResponse::Handled;
       });
-  server_->thread = quiet_thread([&server = *server_] {
-    server.http.listen_after_bind();
-    server.ended = true;
-  });
+  server_->start();
 }
 
 const ListenAddress& Listener::address() const { return server_->address; }

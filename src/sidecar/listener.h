@@ -29,14 +29,14 @@ class Listener {
   Listener& operator=(Listener&&) noexcept;
   ~Listener();
 
-  /// Answers until it is destroyed, from threads of its own, which call `report`.
+  /// Answers from threads of its own, which call `report`, until it is destroyed. No client delays that.
   void serve(std::function<Report()> report);
 
   /// With the port that was taken.
   [[nodiscard]] const ListenAddress& address() const;
 
  private:
-  struct Server;
+  class Server;
   explicit Listener(std::unique_ptr<Server> server);
 
   std::unique_ptr<Server> server_;

@@ -1,8 +1,15 @@
 #include "sidecar/listener.h"
 
-#include <doctest/doctest.h>
-#include <nlohmann/json.hpp>
+#include <cstdint>
+#include <thread>
 
+#include <doctest/doctest.h>
+#include <netinet/in.h>
+#include <nlohmann/json.hpp>
+#include <sys/socket.h>
+
+#include "sidecar/posix.h"
+#include "support/eventually.h"
 #include "support/http.h"
 #include "support/ports.h"
 
@@ -85,6 +92,45 @@ TEST_CASE("the listener serves its four pages, and only to be read") {
   const auto second = Listener::bind(listener->address());
   REQUIRE_FALSE(second);
   CHECK(second.error().message.ends_with("Address already in use"));
+}
+
+/// Sends a request that never ends, a byte at a time, until the listener hangs up.
+class Dripper {
+ public:
+  explicit Dripper(int port) : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+    const sockaddr_in address{AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}};
+    REQUIRE(::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
+  }
+
+  [[nodiscard]] bool is_cut_off() const { return send(socket_.get(), "G", 1, MSG_NOSIGNAL) < 0; }
+
+ private:
+  Descriptor socket_;
+};
+
+TEST_CASE("a client that drips its request holds neither a thread nor the exit for ever") {
+  std::optional listener{Listener::bind({"127.0.0.1", 0}).value()};
+  listener->serve(ready_report);
+  const int port = listener->address().port;
+  const Dripper dripper{port};
+  // Connections are accepted in order, so once this is answered a thread is reading the drip.
+  REQUIRE(testing::send_request(testing::loopback(port), {.target = "/healthz"}).status == 200);
+
+  std::jthread stopper;
+  SUBCASE("while the listener runs") {}
+  SUBCASE("while it stops") {
+    stopper = std::jthread{[&] { listener.reset(); }};
+  }
+  CHECK(testing::eventually([&] { return dripper.is_cut_off(); }));
+}
+
+TEST_CASE("a request that is far too long is refused") {
+  auto listener = Listener::bind({"127.0.0.1", 0}).value();
+  listener.serve(ready_report);
+  testing::http::Request request{.target = "/healthz"};
+  for (int count = 0; count < 10; ++count)
+    request.headers["x-" + std::to_string(count)] = std::string(4000, 'x');
+  CHECK(testing::send_request(testing::loopback(listener.address().port), request).status != 200);
 }
 
 TEST_CASE("a listener can be stopped as soon as it is started") {
