@@ -47,4 +47,9 @@ Result<AgentConfig> AgentFlags::config() const {
   return merged;
 }
 
+std::string note_on_denial(const AgentConfig& config) {
+  if (!config.token.empty() || !config.token_file.empty()) return "";
+  return "no token is set; set CONSUL_HTTP_TOKEN, or give --token-file";
+}
+
 }  // namespace consul_sync::cli

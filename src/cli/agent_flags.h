@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "cli/flags.h"
 #include "consul_sync/connect.h"
 
@@ -16,5 +18,8 @@ class AgentFlags {
  private:
   AgentConfig given_{.address = ""};
 };
+
+/// What to add when the agent denies a write, or "" if there is a token that could be given the rule.
+std::string note_on_denial(const AgentConfig& config);
 
 }  // namespace consul_sync::cli

@@ -41,8 +41,8 @@ class ApplyCommand final : public Command {
     const auto planned = planner_.make(console);
     if (!planned) return fail(planned.error());
     const auto outcomes = carry_out(*planned->agent, planned->plan, planned->node, console, json_);
-    if (!planned->has_token && std::ranges::any_of(outcomes, was_denied))
-      console.note("no token is set; set CONSUL_HTTP_TOKEN, or give --token-file");
+    if (!planned->denial_note.empty() && std::ranges::any_of(outcomes, was_denied))
+      console.note(planned->denial_note);
     if (json_) console.print(plan_json(planned->plan, outcomes));
     if (!planned->declared.errors.empty()) return ExitStatus::bad_usage;
     if (!all_succeeded(outcomes)) return ExitStatus::failed;

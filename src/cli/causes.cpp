@@ -27,9 +27,8 @@ Cause cause_in(const CheckState& check, const Service& service) {
   }
   if (check.id == lease_check_id(service.id)) {
     return {lease_lapsed,
-            "its lease has lapsed: the consul-sync that registered it has died, or cannot reach the agent. "
-            "Consul "
-            "will reap the service"};
+            "its lease has lapsed: the consul-sync that registered it has died, is suspended or cannot "
+            "reach the agent. Consul will reap the service"};
   }
   if (check.id == eviction_check_id(service.id))
     return {evicting, "being evicted; Consul reaps it within about 90 s"};
@@ -45,8 +44,7 @@ Cause cause_in(const CheckState& check, const Service& service) {
 std::optional<Cause> catalog_cause(const Service& service, const Observed& agent, const Observed& catalog) {
   constexpr auto advice =
       "if this lasts, see the agent's log: it may have lost its servers, or the token that registered the "
-      "service "
-      "may be gone, which `consul-sync apply --force` mends";
+      "service may be gone, which `consul-sync apply --force` mends";
   const auto* listed = catalog.find(service.id);
   if (listed == nullptr && !service.token.empty()) {
     return Cause{

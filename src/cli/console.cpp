@@ -40,14 +40,16 @@ void Console::print(std::string_view text) {
   if (!written && write_error_ == 0) write_error_ = errno;
 }
 
-void Console::note(std::string_view message) { report(LogLevel::info, Colour::cyan, "note:", message); }
+void Console::note(std::string_view message) { report(Severity::info, Colour::cyan, "note:", message); }
 
-void Console::warn(std::string_view message) { report(LogLevel::warn, Colour::yellow, "warning:", message); }
+void Console::warn(std::string_view message) {
+  report(Severity::warning, Colour::yellow, "warning:", message);
+}
 
-void Console::error(std::string_view message) { report(LogLevel::error, Colour::red, "error:", message); }
+void Console::error(std::string_view message) { report(Severity::error, Colour::red, "error:", message); }
 
 void Console::progress(std::string_view line) {
-  if (flags_.format != LogFormat::text || flags_.level > LogLevel::info || !is_smart_terminal(STDERR_FILENO))
+  if (flags_.format != LogFormat::text || flags_.level > Severity::info || !is_smart_terminal(STDERR_FILENO))
     return;
   write_stderr(fmt::format("\r{}\x1b[K", line));
   showing_progress_ = true;
@@ -60,10 +62,10 @@ Result<> Console::finish() {
               "cannot write to standard output: " + std::generic_category().message(write_error_));
 }
 
-void Console::report(LogLevel level, Colour colour, std::string_view label, std::string_view message) {
+void Console::report(Severity level, Colour colour, std::string_view label, std::string_view message) {
   if (level < flags_.level) return;
   if (flags_.format == LogFormat::json) {
-    log(*logger_, level, message);
+    log_to(logger_)(level, std::string{message});
     return;
   }
   clear_progress();

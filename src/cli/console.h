@@ -19,13 +19,12 @@ class Console {
   void print(std::string_view text);
   [[nodiscard]] Style style() const { return out_style_; }
 
-  /// A message for people, of any number of lines: `warning: ...`, or a JSON record under `--log-format
-  /// json`.
+  /// A message of any number of lines: `warning: ...`, or a JSON record under `--log-format json`.
   void note(std::string_view message);
   void warn(std::string_view message);
   void error(std::string_view message);
 
-  [[nodiscard]] Console for_errors_only() const { return Console{LogFlags{flags_.format, LogLevel::error}}; }
+  [[nodiscard]] Console for_errors_only() const { return Console{LogFlags{flags_.format, Severity::error}}; }
 
   /// Shows a line that the next output replaces. Does nothing unless standard error is a terminal.
   void progress(std::string_view line);
@@ -37,7 +36,7 @@ class Console {
   Result<> finish();
 
  private:
-  void report(LogLevel level, Colour colour, std::string_view label, std::string_view message);
+  void report(Severity level, Colour colour, std::string_view label, std::string_view message);
   void clear_progress();
 
   LogFlags flags_;

@@ -17,21 +17,34 @@
 namespace consul_sync::cli {
 namespace {
 
-Error no_such_input(const std::filesystem::path& missing) {
-  const auto folder = missing.parent_path();
-  const auto siblings =
-      input::expand(folder.empty() ? "." : folder).value_or(std::vector<std::filesystem::path>{});
+/// The input files and the directories that stand beside this path.
+std::vector<std::string> inputs_beside(const std::filesystem::path& path) {
+  const auto folder = path.parent_path();
+  const auto listed = folder.empty() ? "." : folder;
+  std::error_code unreadable;
+  const std::filesystem::directory_iterator entries{listed, unreadable};
+  if (unreadable) return {};
   std::vector<std::string> names;
+  for (const auto& file : input::expand(listed).value_or(std::vector<std::filesystem::path>{}))
+    names.push_back(folder / file.filename());
+  for (const auto& entry : entries) {
+    if (entry.is_directory(unreadable)) names.push_back(folder / entry.path().filename());
+  }
+  return names;
+}
+
+Error no_such_input(const std::filesystem::path& given) {
+  const auto missing = given.has_filename() ? given : given.parent_path();
+  const auto names = inputs_beside(missing);
   std::string hint;
-  for (const auto& sibling : siblings) {
-    names.push_back(folder / sibling.filename());
-    if (names.back().starts_with(missing.string() + "."))
-      hint = "; did you mean " + in_quotes(names.back()) + "?";
+  for (const auto& name : names) {
+    if (name.starts_with(missing.string() + ".")) hint = "; did you mean " + in_quotes(name) + "?";
   }
   if (hint.empty()) hint = did_you_mean(missing.string(), names);
-  return {Error::Kind::invalid,
-          fmt::format("there is no file or directory {}{}", in_quotes(missing.string()),
-                      hint.empty() ? "; an INPUT is the path of a job or of service definitions" : hint)};
+  return {
+      Error::Kind::invalid,
+      fmt::format("there is no file or directory {}{}", in_quotes(given.string()),
+                  hint.empty() ? "; an INPUT is a job, service definitions, or a directory of them" : hint)};
 }
 
 /// A file that is named twice, as by `dir dir/web.hcl`, counts once.
@@ -39,10 +52,6 @@ std::vector<std::filesystem::path> files_of(const InputFlags& flags, std::vector
   std::vector<std::filesystem::path> files;
   std::set<std::filesystem::path> seen;
   for (const auto& name : flags.inputs) {
-    if (std::error_code unknown; name != "-" && !std::filesystem::exists(name, unknown) && !unknown) {
-      errors.push_back(no_such_input(name));
-      continue;
-    }
     const auto expanded = expand_input(flags, name);
     if (!expanded) {
       errors.push_back(expanded.error());
@@ -69,6 +78,8 @@ tl::unexpected<Error> give_up(const std::vector<Error>& errors, Console& console
 }  // namespace
 
 Result<std::vector<std::filesystem::path>> expand_input(const InputFlags& flags, const std::string& name) {
+  if (std::error_code unknown; name != "-" && !std::filesystem::exists(name, unknown) && !unknown)
+    return fail(no_such_input(name));
   auto expanded = input::expand(name);
   if (expanded && expanded->empty() && !flags.allow_empty) {
     return bad_usage(fmt::format(
@@ -115,18 +126,6 @@ Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>&
                             const AgentConfig* agent, Console& console) {
   auto declared = read_declared(flags, owner, agent, console);
   if (declared && !declared->errors.empty()) return give_up(declared->errors, console);
-  return declared;
-}
-
-Result<Declared> read_for_identity(InputFlags flags, const std::optional<Owner>& owner,
-                                   const AgentConfig& agent, Console& console) {
-  constexpr int highest_port = 65535;
-  int made_up = 0;
-  flags.given.pick_port = [&](const std::string&, const std::string&) -> Result<int> {
-    return highest_port - (made_up++ % highest_port);
-  };
-  auto declared = read_whole(flags, owner, &agent, console);
-  if (declared) declared->ports_made_up = made_up > 0;
   return declared;
 }
 

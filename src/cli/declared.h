@@ -22,22 +22,17 @@ struct Declared {
   std::vector<Error> errors;
 };
 
-/// The files that one INPUT stands for. A directory with none needs `--allow-empty`.
+/// The files that one INPUT stands for. It must exist, and a directory with none needs `--allow-empty`.
 Result<std::vector<std::filesystem::path>> expand_input(const InputFlags& flags, const std::string& name);
 
-/// Reads every input and prints its warnings. Fails if none is good. `agent` is where the services are to go,
-/// or null.
+/// Reads every input and prints its warnings. Fails if none is good.
+/// `agent` is where the services are to go, or null.
 Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owner>& owner,
                                const AgentConfig* agent, Console& console);
 
 /// The same, but fails if any input is bad.
 Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>& owner,
                             const AgentConfig* agent, Console& console);
-
-/// The same, for a command that needs only the owner and the IDs. No ID depends on a port's number, so the
-/// dynamic ports that are not given are made up.
-Result<Declared> read_for_identity(InputFlags flags, const std::optional<Owner>& owner,
-                                   const AgentConfig& agent, Console& console);
 
 /// Says which groups have no services here, and why.
 void note_filtered(const Declared& declared, Console& console);

@@ -90,8 +90,8 @@ class Diagnosis {
   [[nodiscard]] std::string why_absent(const Service& service) const {
     if (const auto other = other_owner_of_name_.find(service.name); other != other_owner_of_name_.end()) {
       return fmt::format(
-          "not registered by this owner, though {} has a service of this name; to see it, give that as "
-          "--owner",
+          "not registered by this owner, though {} has a service of this name; to see it, give that "
+          "as --owner",
           in_quotes(other->second.str()));
     }
     // With ACLs, the agent leaves out what a token may not read, and says nothing.

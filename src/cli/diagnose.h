@@ -41,8 +41,7 @@ struct Finding {
   std::optional<Health> health{};  ///< The worst of its checks and its node's. Unset unless it is registered.
   std::vector<Cause> causes{};
   std::vector<std::string> remarks{};  ///< Worth knowing, though they keep no traffic away.
-  bool awaited{};  ///< Whether `--wait` is for this one: a sidecar's proxy, say, may be started only
-                   ///< afterwards.
+  bool awaited{};  ///< Whether `--wait` is for this one. A sidecar's proxy may start only afterwards.
 
   [[nodiscard]] Verdict verdict() const;
 };
@@ -50,8 +49,7 @@ struct Finding {
 /// In order of owner, name and ID.
 using Findings = std::vector<Finding>;
 
-/// Which services to look at: the owner's or, without one, all of consul-sync's; and those declared, if any
-/// are.
+/// Which services to look at: those declared, and the owner's or, without one, all of consul-sync's.
 struct Question {
   const Declared* declared{};
   std::optional<Owner> owner{};

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <filesystem>
+#include <system_error>
 #include <utility>
 
 #include <fmt/format.h>
@@ -6,14 +8,13 @@
 #include "cli/agent_flags.h"
 #include "cli/command.h"
 #include "cli/declared.h"
-#include "cli/exec_service.h"
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
-#include "cli/run_flags.h"
+#include "cli/service_flags.h"
+#include "cli/session_flags.h"
 #include "model/text.h"
 #include "sidecar/drain.h"
 #include "sidecar/free_ports.h"
-#include "sidecar/input_files.h"
 #include "sidecar/instance.h"
 #include "sidecar/supervise.h"
 
@@ -44,6 +45,17 @@ Result<> declare_instance(Instance instance, sidecar::Session& session) {
   return {};
 }
 
+/// What to do about a command that did not start.
+std::string advice_on(const std::string& program, const Error& error) {
+  if (error.kind != Error::Kind::not_found) return "; CMD must be a program that this user may execute";
+  if (program.find_first_of(" =") != std::string::npos)
+    return "; CMD gets no shell, so give each word by itself, or use sh -c '...'";
+  std::error_code unknown;
+  const bool is_here = std::filesystem::exists(program, unknown);
+  if (program.find('/') != std::string::npos) return is_here ? "; check the interpreter in its #! line" : "";
+  return is_here ? "; it is not on PATH, so write " + in_quotes("./" + program) : "; it is not on PATH";
+}
+
 class ExecCommand final : public Command {
  public:
   [[nodiscard]] Help help() const override {
@@ -53,13 +65,10 @@ class ExecCommand final : public Command {
         .summary = "Keep services registered while a command lives.",
         .description =
             "Starts CMD, even if Consul is down, and keeps its services registered under a lease. On SIGTERM "
-            "or "
-            "SIGINT it deregisters them, waits the shutdown delay, and only then signals CMD. Other signals "
-            "are "
-            "forwarded. It ends with CMD's status.\n\n"
+            "or SIGINT it deregisters them, waits the shutdown delay, and only then signals CMD. Other "
+            "signals are forwarded. It ends with CMD's status.\n\n"
             "A job's dynamic ports get free numbers, which CMD finds in NOMAD_PORT_label. The default owner "
-            "is "
-            "exec:NAME/ADDRESS:PORTS.",
+            "is exec:NAME/ADDRESS:PORTS.",
         .examples = {{"One service, with an HTTP check",
                       "consul-sync exec --name web --port 8080 --check-http /health -- ./server"},
                      {"A job's services, on free ports",
@@ -89,7 +98,7 @@ class ExecCommand final : public Command {
       return sidecar::instance_environment(instance->files, instance->owner);
     });
     if (!environment) return fail(environment.error());
-    auto settings = session_.settings(owner_.ownership(instance->owner), true, console);
+    auto settings = session_.settings(owner_.ownership(instance->owner), *agent, default_lease, console);
     if (!settings) return fail(settings.error());
     settings->ready_needs_health = true;
     auto signals = sidecar::Signals::for_a_parent();
@@ -97,12 +106,11 @@ class ExecCommand final : public Command {
 
     auto child = sidecar::Child::start({command_, std::move(*environment)});
     if (!child) {
-      console.error(child.error().message);
+      console.error(child.error().message + advice_on(command_.front(), child.error()));
       return child.error().kind == Error::Kind::not_found ? command_not_found : command_cannot_run;
     }
     const auto times = stop_times(*instance);
     sidecar::Session session{connect(*agent), std::move(*signals), std::move(*settings)};
-    session.log(sidecar::Severity::info, "syncing as the owner " + in_quotes(instance->owner.str()));
     return declare_instance(std::move(*instance), session).map([&] {
       return static_cast<ExitStatus>(sidecar::supervise(session, *child, times));
     });
@@ -119,9 +127,7 @@ class ExecCommand final : public Command {
       return bad_usage(fmt::format("{} is for a service without a file, and {} is given as one", *flag,
                                    in_quotes(inputs_.inputs.front())));
     }
-    if (auto given = inputs_.require_inputs_and(owner_.given()); !given) return given;
-    if (!owner_.given() && sidecar::is_stream(inputs_.inputs.front())) return no_default_owner("a pipe has");
-    return {};
+    return inputs_.require_inputs_and(owner_.given());
   }
 
   // The default owner holds the ports, and a job's allocation ID comes from the owner: so it is read twice.

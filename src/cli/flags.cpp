@@ -21,7 +21,8 @@ std::string_view name_in(std::string_view word) {
 }
 
 // The value is never repeated: what follows `--token=` is a secret.
-tl::unexpected<Error> unknown_flag(std::string_view word, const std::vector<Flag>& flags) {
+tl::unexpected<Error> unknown_flag(std::string_view word, const std::vector<Flag>& flags,
+                                   std::string_view advice) {
   const auto name = name_in(word);
   if (name == "token") {
     return bad_usage(
@@ -33,11 +34,31 @@ tl::unexpected<Error> unknown_flag(std::string_view word, const std::vector<Flag
         "there is no --dry-run; `consul-sync plan` shows what apply would do, and purge only lists without "
         "--yes");
   }
+  if (name == "name")
+    return bad_usage("--name is for `consul-sync exec`; the other commands read services from files");
   std::vector<std::string> names;
   names.reserve(flags.size());
   for (const auto& flag : flags) names.push_back("--" + flag.name);
-  return bad_usage(fmt::format("unknown flag {}{}", printable(word.substr(0, word.find('='))),
+  return bad_usage(fmt::format("unknown flag {}{}{}", printable(word.substr(0, word.find('='))), advice,
                                did_you_mean("--" + std::string{name}, names)));
+}
+
+/// `words` start with the flag's own.
+Result<std::string> value_of(const Flag& flag, std::span<const std::string> words,
+                             const std::vector<Flag>& all) {
+  const auto equals = words.front().find('=');
+  if (flag.value.empty()) {
+    if (equals != std::string::npos) return bad_usage(fmt::format("--{} takes no value", flag.name));
+    return "";
+  }
+  if (equals != std::string::npos) return words.front().substr(equals + 1);
+  // In `--owner $UNSET --sidecar` the next flag is no value. A list's item, such as a tag, may be any text.
+  const auto is_flag = [&](const std::string& word) {
+    return word == "--" ||
+           (word.starts_with("--") && std::ranges::count(all, name_in(word), &Flag::name) > 0);
+  };
+  if (words.size() > 1 && (flag.repeats || !is_flag(words[1]))) return words[1];
+  return bad_usage(fmt::format("--{0} needs a value: --{0} {1}", flag.name, flag.value));
 }
 
 Result<> read_flag(const Flag& flag, const std::string& value, std::map<std::string, std::string>& earlier) {
@@ -56,7 +77,6 @@ class Scanner {
  public:
   static constexpr int end = -1;
   static constexpr int operand = 1;
-  static constexpr int misused = '?';
 
   Scanner(std::span<const std::string> words, const std::vector<Flag>& flags) : words_{""} {
     words_.insert(words_.end(), words.begin(), words.end());
@@ -137,12 +157,14 @@ Result<> Flags::parse(std::span<const std::string> words) const {
     // getopt takes abbreviations too, which a later release's flags would make ambiguous.
     const auto name = name_in(word) == "h" ? "help" : name_in(word);
     const auto flag = std::ranges::find(flags_, name, &Flag::name);
-    if (flag == flags_.end()) return unknown_flag(word, flags_);
-    if (flag->value.empty() && word.find('=') != std::string::npos)
-      return bad_usage(fmt::format("--{} takes no value", name));
-    if (!flag->value.empty() && found == Scanner::misused)
-      return bad_usage(fmt::format("--{0} needs a value: --{0} {1}", name, flag->value));
-    if (auto read = read_flag(*flag, flag->value.empty() ? "" : optarg, given); !read) return read;
+    if (flag == flags_.end()) {
+      const bool lacks_dashes =
+          trailing_ != nullptr && !plain.empty() && std::ranges::count(words, "--") == 0;
+      return unknown_flag(word, flags_, lacks_dashes ? "; the command and its own flags go after --" : "");
+    }
+    const auto value = value_of(*flag, rest, flags_);
+    if (!value) return fail(value.error());
+    if (auto read = read_flag(*flag, *value, given); !read) return read;
   }
 
   auto& after_dashes = trailing_ != nullptr ? *trailing_ : plain;
@@ -180,6 +202,14 @@ Reader into(std::optional<Duration>& duration) {
   return [&duration](const std::string& value) -> Result<> {
     duration = parse_duration(value);
     if (!duration || *duration < Duration::zero()) return expecting("a duration such as 500ms, 30s or 1m30s");
+    return {};
+  };
+}
+
+Reader into_positive(std::optional<Duration>& duration) {
+  return [&duration](const std::string& value) -> Result<> {
+    if (auto read = into(duration)(value); !read) return read;
+    if (*duration == Duration::zero()) return expecting("a duration above zero");
     return {};
   };
 }

@@ -62,6 +62,8 @@ Reader into(std::vector<std::string>& list);
 Reader into(std::map<std::string, std::string>& pairs);
 /// In Go's syntax, and not negative.
 Reader into(std::optional<Duration>& duration);
+/// The same, and not zero.
+Reader into_positive(std::optional<Duration>& duration);
 Reader into(std::optional<int>& number, int least, int most);
 
 /// For a reader of your own: the error that says what the value should have been.

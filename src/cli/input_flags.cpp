@@ -9,6 +9,7 @@
 #include "input/input.h"
 #include "model/text.h"
 #include "model/validate.h"
+#include "sidecar/input_files.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -21,13 +22,17 @@ Reader into_paths(std::vector<std::filesystem::path>& paths) {
   };
 }
 
+bool names_a_descriptor(std::string_view path) {
+  return path.starts_with("/dev/stdin") || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
 }  // namespace
 
 tl::unexpected<Error> no_default_owner(std::string_view subject) {
   return bad_usage(
       fmt::format("{} no default owner; give --owner NAME or set CONSUL_SYNC_OWNER. That owner's services "
-                  "are removed once "
-                  "no input declares them, so choose a name that nothing else on this agent uses",
+                  "are removed once no input declares them, so choose a name that nothing else on this "
+                  "agent uses",
                   subject));
 }
 
@@ -73,9 +78,8 @@ Result<input::Options> InputFlags::options(const std::optional<Owner>& owner) co
   auto complete = given;
   complete.owner = owner.value_or(Owner{});
   complete.environment = input::process_environment();
-  return (owner ? validate(*owner) : Result<>{}).and_then([&] { return input::validate(complete); }).map([&] {
-    return complete;
-  });
+  if (const auto valid = owner ? validate(*owner) : Result<>{}; !valid) return fail(valid.error());
+  return input::validate(complete).map([&] { return complete; });
 }
 
 Result<> InputFlags::require_inputs_and(const std::optional<Owner>& owner) const {
@@ -85,9 +89,8 @@ Result<> InputFlags::require_inputs_and(const std::optional<Owner>& owner) const
   if (inputs.size() > 1) return no_default_owner("several inputs have");
   if (inputs.front() == "-") return no_default_owner("standard input has");
   // Every `<(...)` has the same path, and would take the others' services for its own leftovers.
-  for (const auto* descriptor : {"/dev/stdin", "/dev/fd/", "/proc/self/fd/"}) {
-    if (inputs.front().starts_with(descriptor)) return no_default_owner("a pipe has");
-  }
+  if (names_a_descriptor(inputs.front()) || sidecar::is_stream(inputs.front()))
+    return no_default_owner("a pipe has");
   if (std::error_code unreadable; std::filesystem::is_directory(inputs.front(), unreadable))
     return no_default_owner(fmt::format("the directory {} has", in_quotes(inputs.front())));
   return {};

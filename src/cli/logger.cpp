@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include <spdlog/logger.h>
@@ -16,17 +17,17 @@ namespace {
 
 struct LevelName {
   std::string_view word;
-  LogLevel level;
+  Severity level;
   spdlog::level::level_enum in_spdlog;
 };
 
-constexpr std::array<LevelName, 5> level_names{{{"debug", LogLevel::debug, spdlog::level::debug},
-                                                {"info", LogLevel::info, spdlog::level::info},
-                                                {"warn", LogLevel::warn, spdlog::level::warn},
-                                                {"warning", LogLevel::warn, spdlog::level::warn},
-                                                {"error", LogLevel::error, spdlog::level::err}}};
+constexpr std::array<LevelName, 5> level_names{{{"debug", Severity::debug, spdlog::level::debug},
+                                                {"info", Severity::info, spdlog::level::info},
+                                                {"warn", Severity::warning, spdlog::level::warn},
+                                                {"warning", Severity::warning, spdlog::level::warn},
+                                                {"error", Severity::error, spdlog::level::err}}};
 
-spdlog::level::level_enum to_spdlog(LogLevel level) {
+spdlog::level::level_enum to_spdlog(Severity level) {
   return std::ranges::find(level_names, level, &LevelName::level)->in_spdlog;
 }
 
@@ -75,8 +76,10 @@ std::shared_ptr<spdlog::logger> make_logger(const LogFlags& flags) {
   return logger;
 }
 
-void log(spdlog::logger& logger, LogLevel level, std::string_view message) {
-  logger.log(to_spdlog(level), spdlog::string_view_t{message.data(), message.size()});
+sidecar::Log log_to(std::shared_ptr<spdlog::logger> logger) {
+  return [sink = std::move(logger)](Severity level, const std::string& message) {
+    sink->log(to_spdlog(level), spdlog::string_view_t{message});
+  };
 }
 
 }  // namespace consul_sync::cli

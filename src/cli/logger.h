@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
 
 #include "cli/flags.h"
+#include "sidecar/log.h"
 
 namespace spdlog {
 class logger;  // NOLINT(readability-identifier-naming)
@@ -11,12 +11,13 @@ class logger;  // NOLINT(readability-identifier-naming)
 
 namespace consul_sync::cli {
 
-enum class LogLevel { debug, info, warn, error };
+using sidecar::Severity;
+
 enum class LogFormat { text, json };
 
 struct LogFlags {
   LogFormat format{LogFormat::text};
-  LogLevel level{LogLevel::info};
+  Severity level{Severity::info};
 
   void declare(Flags& flags);
 };
@@ -24,6 +25,6 @@ struct LogFlags {
 /// Writes to standard error: `TIME LEVEL message`, or `{"time", "level", "message"}` on one line.
 std::shared_ptr<spdlog::logger> make_logger(const LogFlags& flags);
 
-void log(spdlog::logger& logger, LogLevel level, std::string_view message);
+sidecar::Log log_to(std::shared_ptr<spdlog::logger> logger);
 
 }  // namespace consul_sync::cli

@@ -3,9 +3,9 @@ cli_lib = static_library(
   'cli',
   files('agent_flags.cpp', 'carry_out.cpp', 'causes.cpp', 'console.cpp', 'declared.cpp', 'diagnose.cpp', 'fit.cpp',
         'flags.cpp', 'help.cpp', 'input_flags.cpp', 'json_output.cpp', 'logger.cpp', 'owner_flags.cpp',
-        'plan_text.cpp', 'planner.cpp', 'status_text.cpp', 'style.cpp', 'survey.cpp', 'wording.cpp'),
+        'plan_text.cpp', 'planner.cpp', 'scope_flags.cpp', 'status_text.cpp', 'style.cpp', 'survey.cpp', 'wording.cpp'),
   files('apply.cpp', 'maint.cpp', 'node.cpp', 'plan.cpp', 'purge.cpp', 'render.cpp', 'status.cpp'),
-  files('exec.cpp', 'exec_service.cpp', 'run.cpp', 'run_flags.cpp'),
+  files('exec.cpp', 'run.cpp', 'service_flags.cpp', 'session_flags.cpp'),
   dependencies: cli_needs,
 )
 cli_dep = declare_dependency(link_with: cli_lib, dependencies: cli_needs)

@@ -64,7 +64,7 @@ Result<Planned> Planner::make(Console& console) const {
       plan(declared->desired, *observed,
            {.ownership = owner_.ownership(declared->owner), .prune = whole && !no_prune_, .force = force_});
   return Planned{std::move(agent), observed->node(), std::move(*declared), std::move(made),
-                 !config->token.empty() || !config->token_file.empty()};
+                 note_on_denial(*config)};
 }
 
 }  // namespace consul_sync::cli

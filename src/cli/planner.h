@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "cli/agent_flags.h"
 #include "cli/declared.h"
@@ -14,7 +15,7 @@ struct Planned {
   NodeName node;  ///< May be empty.
   Declared declared;
   Plan plan;
-  bool has_token{};
+  std::string denial_note;  ///< May be empty.
 };
 
 /// What `plan` and `apply` share, so that the one shows exactly what the other does.

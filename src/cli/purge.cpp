@@ -5,12 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "cli/agent_flags.h"
 #include "cli/carry_out.h"
 #include "cli/command.h"
-#include "cli/declared.h"
 #include "cli/json_output.h"
-#include "cli/owner_flags.h"
+#include "cli/scope_flags.h"
 #include "cli/wording.h"
 #include "model/ids.h"
 #include "model/marks.h"
@@ -63,11 +61,9 @@ class PurgeCommand final : public Command {
             .summary = "Remove an owner's services, or services by ID.",
             .description =
                 "Lists the services of an owner, which INPUT or --owner names; or those that --id and "
-                "--id-prefix "
-                "name, whoever registered them. With --yes, removes them.\n\n"
+                "--id-prefix name, whoever registered them. With --yes, removes them.\n\n"
                 "An ID that the agent cannot deregister, such as one with // in it, is evicted: it leaves "
-                "healthy "
-                "answers at once, and Consul reaps it within about 90 seconds.",
+                "healthy answers at once, and Consul reaps it within about 90 seconds.",
             .examples = {{"Remove a job's services", "consul-sync purge web.nomad.hcl --yes"},
                          {"Clear what an old Nomad left stuck",
                           "consul-sync purge --id-prefix _nomad-executor- --yes"}}};
@@ -78,14 +74,12 @@ class PurgeCommand final : public Command {
     flags.repeated("id", "ID", into(selection_.ids), "The service with this ID.");
     flags.repeated("id-prefix", "PREFIX", into(selection_.prefixes),
                    "The services whose ID starts with this.");
-    inputs_.declare(flags);
-    owner_.declare(flags);
-    agent_.declare(flags);
+    scope_.declare(flags);
     declare_json(flags, json_);
   }
 
   Result<ExitStatus> run(Console& console) override {
-    const auto config = agent_.config();
+    const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
     const auto agent = connect(*config);
     const auto observed = select_owner(*config, console).and_then([&](const std::vector<Secret>& tokens) {
@@ -114,17 +108,17 @@ class PurgeCommand final : public Command {
  private:
   /// Returns the tokens that the input's services bring with them.
   Result<std::vector<Secret>> select_owner(const AgentConfig& config, const Console& console) {
-    if (!inputs_.inputs.empty()) {
-      inputs_.allow_empty = true;
+    if (!scope_.reading.inputs.empty()) {
+      scope_.reading.allow_empty = true;
       // Warnings are about what would be registered, and nothing will be.
       auto quiet = console.for_errors_only();
-      return read_for_identity(inputs_, owner_.given(), config, quiet).map([&](const Declared& declared) {
+      return scope_.read(config, quiet).map([&](const Declared& declared) {
         selection_.owner = declared.owner;
         return tokens_of(declared.desired);
       });
     }
     // An owner in the environment is not meant for the IDs that someone else left.
-    selection_.owner = selection_.by_id() ? owner_.typed() : owner_.given();
+    selection_.owner = selection_.by_id() ? scope_.owner.typed() : scope_.owner.given();
     if (selection_.owner || selection_.by_id()) return std::vector<Secret>{};
     return bad_usage(
         "purge needs to know what to remove: give an INPUT, --owner, --id or --id-prefix. "
@@ -144,9 +138,7 @@ class PurgeCommand final : public Command {
   }
 
   Selection selection_;
-  InputFlags inputs_;
-  OwnerFlags owner_;
-  AgentFlags agent_;
+  ScopeFlags scope_;
   bool yes_{};
   bool json_{};
 };

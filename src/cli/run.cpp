@@ -11,12 +11,19 @@
 #include "cli/declared.h"
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
-#include "cli/run_flags.h"
+#include "cli/session_flags.h"
 #include "model/text.h"
 #include "sidecar/follow.h"
 
 namespace consul_sync::cli {
 namespace {
+
+void keep_heap_small() {
+  // With an arena for each thread, memory that one has freed is of no use to the others.
+  mallopt(M_ARENA_MAX, 1);
+  // Left to itself this threshold rises, and each pass's buffers then stay in the heap.
+  mallopt(M_MMAP_THRESHOLD, 64 << 10);
+}
 
 class RunCommand final : public Command {
  public:
@@ -48,10 +55,7 @@ class RunCommand final : public Command {
   }
 
   Result<ExitStatus> run(Console& console) override {
-    // With an arena for each thread, memory that one has freed is of no use to the others.
-    mallopt(M_ARENA_MAX, 1);
-    // Left to itself this threshold rises, and each pass's buffers then stay in the heap.
-    mallopt(M_MMAP_THRESHOLD, 64 << 10);
+    keep_heap_small();
     const auto agent = agent_.config();
     if (!agent) return fail(agent.error());
     const auto options = check_inputs().and_then([&] { return options_with_owner(); });
@@ -60,35 +64,31 @@ class RunCommand final : public Command {
     if (session_.shutdown_delay() && !as_sidecar_)
       console.warn("--shutdown-delay has no effect without --sidecar");
 
-    auto settings = session_.settings(owner_.ownership(options->owner), as_sidecar_, console);
+    auto settings = session_.settings(owner_.ownership(options->owner), *agent,
+                                      as_sidecar_ ? default_lease : Duration{}, console);
     if (!settings) return fail(settings.error());
     auto signals = sidecar::Signals::for_a_daemon();
     if (!signals) return fail(signals.error());
     sidecar::Session session{connect(*agent), std::move(*signals), std::move(*settings)};
-    session.log(sidecar::Severity::info, "syncing as the owner " + in_quotes(options->owner.str()));
     return sidecar::follow(session, follow_settings(*options, *agent)).map([] { return ExitStatus::done; });
   }
 
  private:
   /// A file that is there and bad may yet be mended. A name that matches nothing is taken for a mistake.
   [[nodiscard]] Result<> check_inputs() const {
-    if (auto given = inputs_.require_inputs_and(owner_.given()); !given) return given;
     for (const auto& name : inputs_.inputs) {
-      std::error_code problem;
-      if (name != "-" && !std::filesystem::exists(std::filesystem::status(name, problem)))
-        return bad_usage(fmt::format("cannot read {}: {}", in_quotes(name), problem.message()));
       if (const auto files = expand_input(inputs_, name); !files) return fail(files.error());
+      if (std::error_code problem; name != "-" && !std::filesystem::exists(name, problem))
+        return bad_usage(fmt::format("cannot read {}: {}", in_quotes(name), problem.message()));
     }
-    return {};
+    return inputs_.require_inputs_and(owner_.given());
   }
 
   [[nodiscard]] Result<input::Options> options_with_owner() const {
     auto options = inputs_.options(owner_.given());
     if (!options || owner_.given()) return options;
-    const auto& file = inputs_.inputs.front();
     if (as_sidecar_) return no_default_owner("--sidecar has");
-    if (sidecar::is_stream(file)) return no_default_owner("a pipe has");
-    return input::load(file, *options).and_then([&](const input::Loaded& loaded) {
+    return input::load(inputs_.inputs.front(), *options).and_then([&](const input::Loaded& loaded) {
       return inputs_.options(loaded.default_owner);
     });
   }

@@ -1,9 +1,8 @@
 #include <optional>
 
-#include "cli/agent_flags.h"
 #include "cli/command.h"
 #include "cli/json_output.h"
-#include "cli/owner_flags.h"
+#include "cli/scope_flags.h"
 #include "cli/status_text.h"
 #include "cli/survey.h"
 #include "cli/wording.h"
@@ -29,19 +28,17 @@ class StatusCommand final : public Command {
 
   void declare(Flags& flags) override {
     declare_wait(flags, wait_);
-    inputs_.declare(flags);
-    inputs_.declare_allow_empty(flags);
-    owner_.declare(flags);
-    agent_.declare(flags);
+    scope_.declare(flags);
+    scope_.reading.declare_allow_empty(flags);
     declare_json(flags, json_);
   }
 
   Result<ExitStatus> run(Console& console) override {
-    const auto config = agent_.config();
+    const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
-    if (inputs_.inputs.empty()) return answer({.owner = owner_.given()}, *config, console);
+    if (scope_.reading.inputs.empty()) return answer({.owner = scope_.owner.given()}, *config, console);
 
-    const auto declared = read_for_identity(inputs_, owner_.given(), *config, console);
+    const auto declared = scope_.read(*config, console);
     if (!declared) return fail(declared.error());
     return answer(
         {.declared = &*declared, .owner = declared->owner, .compare_fields = !declared->ports_made_up},
@@ -55,14 +52,11 @@ class StatusCommand final : public Command {
     if (!findings) return fail(findings.error());
     console.print(json_ ? status_json(*findings) : status_text(*findings, console.style()));
     if (findings->empty() && question.declared == nullptr) console.note(hidden_by_acls);
-    return (wait_ ? require_passing(*findings, question, *wait_) : Result<>{}).map([] {
-      return ExitStatus::done;
-    });
+    if (!wait_) return ExitStatus::done;
+    return require_passing(*findings, question, *wait_).map([] { return ExitStatus::done; });
   }
 
-  InputFlags inputs_;
-  OwnerFlags owner_;
-  AgentFlags agent_;
+  ScopeFlags scope_;
   std::optional<Duration> wait_;
   bool json_{};
 };

@@ -52,19 +52,22 @@ void Child::signal_group(int number) const { kill(-pid_, number); }
 void Child::follow_stop(int signal) const {
   if (!terminal_) return;
   const bool wants_terminal = signal == SIGTTIN || signal == SIGTTOU;
-  if (!wants_terminal || !pass_terminal(getpgrp(), pid_)) {
+  // Where two of its processes ask at once, the second's signal can come after it was given the terminal.
+  if (!wants_terminal || !(has_terminal(pid_) || pass_terminal(getpgrp(), pid_))) {
     const bool had_terminal = pass_terminal(pid_, getpgrp());
     if (signal == SIGSTOP && !had_terminal) return;  // Someone's own doing, and theirs to undo.
     // While the child had the terminal, the rest of our pipeline did not hear Ctrl-Z.
     suspend(had_terminal ? 0 : getpid());
     // It would only stop again. The SIGCONT that brings our job forward is passed on to it.
-    if (wants_terminal && tcgetpgrp(terminal_.get()) != getpgrp()) return;
+    if (wants_terminal && !has_terminal(getpgrp())) return;
   }
   signal_group(SIGCONT);
 }
 
+bool Child::has_terminal(pid_t group) const { return terminal_ && tcgetpgrp(terminal_.get()) == group; }
+
 bool Child::pass_terminal(pid_t from, pid_t to) const {
-  return terminal_ && tcgetpgrp(terminal_.get()) == from && tcsetpgrp(terminal_.get(), to) == 0;
+  return has_terminal(from) && tcsetpgrp(terminal_.get(), to) == 0;
 }
 
 }  // namespace consul_sync::sidecar

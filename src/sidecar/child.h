@@ -30,6 +30,7 @@ class Child {
   explicit Child(pid_t pid);
 
   void follow_stop(int signal) const;
+  [[nodiscard]] bool has_terminal(pid_t group) const;
   [[nodiscard]] bool pass_terminal(pid_t from, pid_t to) const;
 
   pid_t pid_;

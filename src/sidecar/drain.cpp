@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "model/duration.h"
+#include "model/text.h"
 
 namespace consul_sync::sidecar {
 namespace {
@@ -30,10 +33,10 @@ bool Drain::advance() {
   if (!delay_from_) {
     const auto confirmed = confirmation();
     if (!confirmed && worth_waiting()) return true;
-    if (!confirmed)
-      session_.log(Severity::warning, "going on without the agent's word: " + confirmed.error().message);
+    if (!confirmed) session_.log(Severity::warning, "the drain goes on, though " + confirmed.error().message);
     if (delay_ > Duration::zero())
-      session_.log(Severity::info, "waiting " + format_duration(delay_) + " for traffic to stop");
+      session_.log(Severity::info, "waiting " + format_duration(delay_) +
+                                       " for traffic to stop; SIGINT (Ctrl-C) ends the wait");
     delay_from_ = Clock::now();
   }
   return Clock::now() < next_due();
@@ -59,6 +62,14 @@ void Drain::notice(Signal signal) {
   if (signal.number != SIGINT || Clock::now() < began_at_ + echo) return;
   skip_delay();
   hurried_ = true;
+}
+
+Result<> Drain::outcome() {
+  return confirmation().map_error([this](Error error) {
+    error.message += fmt::format("; to remove what may be left, run `consul-sync purge --owner {} --yes`",
+                                 in_quotes(session_.report().owner.str()));
+    return error;
+  });
 }
 
 Result<> Drain::confirmation() {

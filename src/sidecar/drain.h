@@ -26,9 +26,10 @@ class Drain {
   void notice(Signal signal);
 
   /// Whether the agent has confirmed every removal, perhaps after the drain gave up on it.
-  Result<> confirmation();
+  Result<> outcome();
 
  private:
+  Result<> confirmation();
   bool worth_waiting();
 
   Session& session_;

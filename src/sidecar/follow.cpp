@@ -120,7 +120,8 @@ Result<> follow(Session& session, FollowSettings settings) {
   const auto cause = signal_name(follow_until_stopped(session, files, notice).number);
   notice.tell("STOPPING=1");
   if (!settings.drain_at_exit) {
-    session.log(Severity::info, cause + ": exiting, and leaving the services registered");
+    session.log(Severity::info,
+                cause + ": exiting, and leaving the services for the next run or `consul-sync purge`");
     return {};
   }
 
@@ -130,7 +131,7 @@ Result<> follow(Session& session, FollowSettings settings) {
   while (drain.advance()) {
     for (const auto signal : session.wait(drain.next_due()).signals) drain.notice(signal);
   }
-  return drain.confirmation();
+  return drain.outcome();
 }
 
 }  // namespace consul_sync::sidecar

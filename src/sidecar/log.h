@@ -5,7 +5,7 @@
 
 namespace consul_sync::sidecar {
 
-enum class Severity { info, warning, error };
+enum class Severity { debug, info, warning, error };
 
 /// Takes messages that are ready to print.
 using Log = std::function<void(Severity, const std::string& message)>;

@@ -13,12 +13,14 @@ Session::Session(std::unique_ptr<Agent> agent, Signals signals, SessionSettings 
     : log(std::move(settings.log)),
       signals_(std::move(signals)),
       doorbell_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)),
+      denial_note_(std::move(settings.denial_note)),
       known_{.owner = settings.sync.owner,
              .ready_needs_health = settings.ready_needs_health,
              .watching = settings.sync.watch},
-      syncer_(std::move(agent), counting_events(std::move(settings.sync))),
+      syncer_(std::move(agent), hearing_events(std::move(settings.sync))),
       declarations_(syncer_, known_.owner, settings.run_scripts),
       listener_(std::move(settings.listener)) {
+  log(Severity::info, "syncing as the owner " + in_quotes(known_.owner.str()));
   if (!listener_) return;
   listener_->serve([this] { return report(); });
   const auto& [host, port] = listener_->address();
@@ -68,8 +70,11 @@ void Session::set_draining() {
   known_.draining = true;
 }
 
-SyncOptions Session::counting_events(SyncOptions options) {
-  options.on_event = [this](const Event& event) { count(event); };
+SyncOptions Session::hearing_events(SyncOptions options) {
+  options.on_event = [this](const Event& event) {
+    count(event);
+    note_denial(event);
+  };
   return options;
 }
 
@@ -79,6 +84,15 @@ void Session::count(const Event& event) {
   if (event.kind == Event::Kind::watch_failed) known_.watching = false;
   if (event.kind == Event::Kind::watch_recovered) known_.watching = true;
   if (event.kind == Event::Kind::restart_requested) eventfd_write(doorbell_.get(), 1);
+}
+
+void Session::note_denial(const Event& event) {
+  if (event.kind != Event::Kind::failed || event.service.empty() || denial_note_.empty()) return;
+  const auto note = std::exchange(denial_note_, {});
+  const auto was_denied = [](const ServiceStatus& service) {
+    return service.error && service.error->kind == Error::Kind::denied;
+  };
+  if (std::ranges::any_of(syncer_.status(event.workload), was_denied)) log(Severity::warning, note);
 }
 
 }  // namespace consul_sync::sidecar

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "consul_sync/syncer.h"
@@ -21,6 +22,7 @@ struct SessionSettings {
   bool ready_needs_health{};
   std::optional<Listener> listener{};
   Log log{};
+  std::string denial_note{};  ///< Logged if the first service to fail was denied.
 };
 
 /// What `run` and `exec` share: the syncer, the script checks, the listener, and one place to wait.
@@ -52,11 +54,13 @@ class Session {
   const Log log;
 
  private:
-  SyncOptions counting_events(SyncOptions options);
+  SyncOptions hearing_events(SyncOptions options);
   void count(const Event& event);
+  void note_denial(const Event& event);
 
   Signals signals_;
   Descriptor doorbell_;
+  std::string denial_note_;  ///< Emptied at the first failure, by the thread that delivers events.
   mutable std::mutex mutex_;
   Report known_;  ///< The part of a report that does not come from the syncer.
   // Each of these has threads or processes that use what stands above it.

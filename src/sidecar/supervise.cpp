@@ -41,7 +41,8 @@ class Supervisor {
   void stop(Signal signal, Duration kill_timeout) {
     const auto deadline = after(Clock::now(), kill_timeout);
     if (child_.running()) {
-      session_.log(Severity::info, "sending the command " + signal_name(signal.number));
+      session_.log(Severity::info, fmt::format("sending the command {}; it has {} to end",
+                                               signal_name(signal.number), format_duration(kill_timeout)));
       child_.forward(signal);
       child_.signal_group(SIGCONT);
     }
@@ -109,7 +110,7 @@ int supervise(Session& session, Child& child, const StopTimes& times) {
   Drain drain{session, times.shutdown_delay};
   supervisor.finish(drain);
   supervisor.stop(stop_signal.value_or(Signal{SIGTERM}), times.kill_timeout);
-  if (const auto confirmed = drain.confirmation(); !confirmed)
+  if (const auto confirmed = drain.outcome(); !confirmed)
     session.log(Severity::error, confirmed.error().message);
   // A supervisor takes a death by SIGTERM for a clean stop, and would not restart us.
   return restarting ? EXIT_FAILURE : child.end()->shell_status();

@@ -40,6 +40,7 @@ TEST_CASE("flags and operands mix, and a value is taken as it stands") {
   CHECK(parsed.wait == std::chrono::seconds{90});
   CHECK(parsed.trailing == std::vector<std::string>{"cmd", "--yes", "--"});
   CHECK_FALSE(parsed.yes);
+  CHECK(Parsed{{"--owner=--yes"}}.owner == "--yes");
 }
 
 TEST_CASE("a misused flag is named") {
@@ -50,6 +51,10 @@ TEST_CASE("a misused flag is named") {
       {{"--\x1b[2J"}, R"(unknown flag --\x1b[2J)"},
       {{"--yes=false"}, "--yes takes no value"},
       {{"--owner"}, "--owner needs a value: --owner OWNER"},
+      {{"--owner", "--yes"}, "--owner needs a value: --owner OWNER"},
+      {{"--owner", "--", "cmd"}, "--owner needs a value: --owner OWNER"},
+      {{"cmd", "-x"}, "unknown flag -x; the command and its own flags go after --"},
+      {{"a", "-x", "--", "cmd"}, "unknown flag -x"},
       {{"--owner=", "--yes"}, R"(--owner needs a value, not "")"},
       {{"--owner", "a", "--owner", "b"}, R"(--owner is given twice, as "a" and as "b"; it takes one value)"},
       {{"--index", "10"}, R"(--index needs a number from 0 to 9, not "10")"},

@@ -208,7 +208,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default=CONSUL_SYNC)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--no-default-token", action="store_true", help="on Consul 1.7, the wipe then fails")
+    parser.add_argument("--no-default-token", action="store_true",
+                        help="give the clients none; on Consul 1.7 a disruption may then leave a service in the catalog")
     options = parser.parse_args()
 
     with Lab("consul", options.program) as lab:

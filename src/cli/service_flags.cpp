@@ -1,10 +1,9 @@
-#include "cli/exec_service.h"
+#include "cli/service_flags.h"
 
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "cli/run_flags.h"
 #include "model/text.h"
 #include "model/validate.h"
 

@@ -11,13 +11,16 @@
 
 namespace consul_sync::cli {
 
+inline constexpr Duration default_lease = std::chrono::seconds{15};
+
 /// The flags that `run` and `exec` share.
 class SessionFlags {
  public:
   void declare(Flags& flags);
 
-  /// Takes the port of `--listen`. A `leased` command has a lease unless the flag says otherwise.
-  [[nodiscard]] Result<sidecar::SessionSettings> settings(const Ownership& ownership, bool leased,
+  /// Takes the port of `--listen`. `usual_lease` applies unless `--lease` is given.
+  [[nodiscard]] Result<sidecar::SessionSettings> settings(const Ownership& ownership,
+                                                          const AgentConfig& agent, Duration usual_lease,
                                                           Console& console) const;
 
   /// Makes a file's scripts ours to run, or adds a warning that they will not be; and fits it to the agent.
@@ -34,8 +37,5 @@ class SessionFlags {
   bool no_watch_{};
   bool json_{};
 };
-
-/// As `into`, and not zero.
-Reader into_positive(std::optional<Duration>& duration);
 
 }  // namespace consul_sync::cli

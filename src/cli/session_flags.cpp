@@ -1,30 +1,15 @@
-#include "cli/run_flags.h"
+#include "cli/session_flags.h"
 
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "cli/agent_flags.h"
 #include "cli/fit.h"
 #include "model/registration.h"
 #include "model/text.h"
 
 namespace consul_sync::cli {
-namespace {
-
-constexpr Duration default_lease = std::chrono::seconds{15};
-
-sidecar::Log log_to(std::shared_ptr<spdlog::logger> logger) {
-  return [sink = std::move(logger)](sidecar::Severity severity, const std::string& message) {
-    using enum sidecar::Severity;
-    log(*sink,
-        severity == info      ? LogLevel::info
-        : severity == warning ? LogLevel::warn
-                              : LogLevel::error,
-        message);
-  };
-}
-
-}  // namespace
 
 void SessionFlags::declare(Flags& flags) {
   const auto read_address = [this](const std::string& text) -> Result<> {
@@ -33,10 +18,9 @@ void SessionFlags::declare(Flags& flags) {
     return {};
   };
   flags.heading("Staying in sync");
-  flags.option(
-      "lease", "DURATION", into(lease_),
-      "Services turn critical this long after consul-sync is killed (15s under exec and --sidecar). 0 "
-      "turns it off.");
+  flags.option("lease", "DURATION", into(lease_),
+               "Services turn critical this long after consul-sync is killed (15s under exec and --sidecar). "
+               "0 turns it off.");
   flags.option("shutdown-delay", "DURATION", into(shutdown_delay_),
                "In a drain, how long traffic is given to stop (the job's shutdown_delay, or 3s).");
   flags.option("listen", "HOST:PORT", read_address, "Serve /healthz, /readyz, /status and /metrics.");
@@ -47,20 +31,22 @@ void SessionFlags::declare(Flags& flags) {
   flags.toggle("json", json_, "Changes nothing: there is no result. For the log, see --log-format.");
 }
 
-Result<sidecar::SessionSettings> SessionFlags::settings(const Ownership& ownership, bool leased,
-                                                        Console& console) const {
+Result<sidecar::SessionSettings> SessionFlags::settings(const Ownership& ownership, const AgentConfig& agent,
+                                                        Duration usual_lease, Console& console) const {
   sidecar::SessionSettings made{.sync = {.owner = ownership.owner,
                                          .adopt = ownership.adopt,
                                          .adopt_from = ownership.adopt_from,
-                                         .lease = lease_.value_or(leased ? default_lease : Duration{}),
+                                         .lease = lease_.value_or(usual_lease),
                                          .resync_interval = resync_interval_,
                                          .watch = !no_watch_,
                                          .logger = console.logger()},
                                 .run_scripts = enable_script_checks_,
-                                .log = log_to(console.logger())};
+                                .log = log_to(console.logger()),
+                                .denial_note = note_on_denial(agent)};
   if (!listen_) return made;
   auto listener = sidecar::Listener::bind(*listen_);
-  if (!listener) return fail(listener.error());
+  if (!listener)
+    return fail(listener.error().kind, listener.error().message + "; give --listen a free port of this host");
   made.listener = std::move(*listener);
   return made;
 }
@@ -81,14 +67,6 @@ Result<> SessionFlags::vet(input::Loaded& loaded, const AgentConfig& agent) cons
     }
   }
   return fit_namespace(loaded, agent);
-}
-
-Reader into_positive(std::optional<Duration>& duration) {
-  return [&duration](const std::string& value) -> Result<> {
-    if (auto read = into(duration)(value); !read) return read;
-    if (*duration == Duration::zero()) return expecting("a duration above zero");
-    return {};
-  };
 }
 
 }  // namespace consul_sync::cli
