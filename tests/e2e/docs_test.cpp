@@ -1,44 +1,56 @@
-#include "e2e/bench.h"
+#include <algorithm>
+
+#include "e2e/desk.h"
+#include "support/pages.h"
 
 namespace consul_sync::testing {
 namespace {
 
 /// Runs the page's `sh` blocks as one script, with a server of ours in place of each port that they name.
-Finished run_page(Bench& bench, const std::string& page) {
+Finished run_page(ConsulDesk& desk, const std::string& page) {
   const StubServer site;
   const auto on_our_port = [&](const std::string& text) {
     return replaced(replaced(text, "6379", "8080"), "8080", std::to_string(site.port()));
   };
   for (const std::string file : {"examples/web.nomad.hcl", "examples/cache.hcl"})
-    bench.dir.write(file, on_our_port(contents_of(SOURCE_DIR "/" + file)));
+    desk.dir.write(file, on_our_port(contents_of(SOURCE_DIR "/" + file)));
 
-  const std::string opening = "```sh\n";
-  const auto text = contents_of(SOURCE_DIR "/docs/" + page);
-  std::string script;
-  for (auto at = text.find(opening); at != std::string::npos; at = text.find(opening, at)) {
-    at += opening.size();
-    script += text.substr(at, text.find("```", at) - at);
-  }
-  auto finished = bench.shell(on_our_port(script));
+  auto finished = desk.shell(on_our_port(script_in(page)));
   REQUIRE_MESSAGE(finished.status == 0, finished.out, finished.err);
   return finished;
 }
 
 REAL_CONSUL_TEST("the commands in the command line's page work") {
-  Bench bench;
-  const auto out = run_page(bench, "cli.md").out;
+  ConsulDesk desk;
+  const auto out = run_page(desk, "docs/cli.md").out;
   CHECK(out == containing("1 to change"));
   CHECK(out == containing(R"(in maintenance mode: "disk swap")"));
-  CHECK(bench.services().empty());
+  CHECK(desk.services().empty());
 }
 
 REAL_CONSUL_TEST("the commands in the page on migrating work") {
-  Bench bench;
-  bench.put("/v1/agent/service/register", {{"Name", "old"}, {"ID", "myhost:web_1:80"}});
-  bench.put("/v1/agent/service/register", {{"Name", "old"}, {"ID", "_nomad-executor-1-web"}});
-  run_page(bench, "migrating.md");
-  CHECK(bench.names() == Words{"cache", "web"});
-  CHECK(bench.services()["cache"]["Meta"]["sync-owner"] == "edge");
+  ConsulDesk desk;
+  desk.put("/v1/agent/service/register", {{"Name", "old"}, {"ID", "myhost:web_1:80"}});
+  desk.put("/v1/agent/service/register", {{"Name", "old"}, {"ID", "_nomad-executor-1-web"}});
+  run_page(desk, "docs/migrating.md");
+  CHECK(desk.names() == Words{"cache", "web"});
+  CHECK(desk.services()["cache"]["Meta"]["sync-owner"] == "edge");
+}
+
+REAL_CONSUL_TEST("the README shows what plan prints") {
+  const auto blocks = blocks_in("README.md", "");
+  const auto shown = std::ranges::find_if(blocks, [](const auto& block) { return block.starts_with("$ "); });
+  REQUIRE(shown != blocks.end());
+  const auto end_of_command = shown->find('\n');
+  const StubServer site;
+  const auto plan = replaced(shown->substr(2, end_of_command - 2), "8080", std::to_string(site.port()));
+
+  const ConsulDesk desk;
+  const auto job = contents_of(SOURCE_DIR "/examples/web.nomad.hcl");
+  desk.dir.write("web.nomad.hcl", job);
+  REQUIRE(desk.shell(replaced(plan, " plan ", " apply ")).status == 0);
+  desk.dir.write("web.nomad.hcl", replaced(job, "=302", "=301"));
+  CHECK(desk.shell(plan).out == shown->substr(end_of_command + 1));
 }
 
 void check_demo(const Desk& desk, const std::string& line, const std::string& edit) {

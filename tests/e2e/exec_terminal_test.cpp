@@ -1,11 +1,12 @@
 #include <array>
+#include <chrono>
 #include <cstdlib>
 #include <utility>
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "e2e/run_stage.h"
+#include "e2e/stage.h"
 #include "sidecar/posix.h"
 
 namespace consul_sync::testing {
@@ -46,6 +47,8 @@ class Terminal {
   std::string screen_;
 };
 
+// The tests wait for the shell's own words, "shell got N". Our log has "status N" too, before the drain.
+
 constexpr auto ctrl_c = "\x03";
 constexpr auto ctrl_z = "\x1a";
 
@@ -53,18 +56,26 @@ REAL_CONSUL_TEST("Ctrl-C drains before the child hears it") {
   const Stage stage;
   stage.dir.write("app", "trap 'echo interrupted; exit 9' INT; echo up; while :; do sleep 0.05; done");
   Terminal terminal{stage};
-  terminal.type("$SYNC exec --name web --shutdown-delay 100ms -- sh app; echo status $?\n");
+  terminal.type("$SYNC exec --name web --shutdown-delay 100ms -- sh app; echo shell got $?\n");
   REQUIRE(terminal.shows("up"));
   REQUIRE(stage.comes_to({"web"}));
   terminal.type(ctrl_c);
   CHECK(terminal.shows("waiting 100ms"));
   CHECK(terminal.shows("interrupted"));
-  CHECK(terminal.shows("status 9"));
+  CHECK(terminal.shows("shell got 9"));
   CHECK(stage.service_ids().empty());
 }
 
 REAL_CONSUL_TEST("the child can read the terminal, and be suspended and brought back") {
-  const Stage stage;
+  Stage stage;
+  RecordingProxy proxy{stage.address};
+  stage.address = proxy.address();
+  // A slow removal shows up an exit that does not wait for it.
+  proxy.handle_with([forward = proxy.forward](const http::Request& request) {
+    if (request.target == containing("deregister"))
+      http::pause(std::chrono::milliseconds{300}, request.stopping);
+    return forward(request);
+  });
   stage.dir.write("app", "while read line; do echo \"got $line\"; done; exit 4");
   Terminal terminal{stage};
   terminal.type("$SYNC exec --name web -- sh app\none\n");
@@ -72,11 +83,19 @@ REAL_CONSUL_TEST("the child can read the terminal, and be suspended and brought 
   REQUIRE(stage.comes_to({"web"}));
   terminal.type(ctrl_z);
   REQUIRE(terminal.shows("Stopped"));
-  terminal.type("fg; echo status $?\ntwo\n");
+  terminal.type("fg; echo shell got $?\ntwo\n");
   CHECK(terminal.shows("got two"));
   terminal.type("\x04");
-  CHECK(terminal.shows("status 4"));
+  CHECK(terminal.shows("shell got 4"));
   CHECK(stage.service_ids().empty());
+}
+
+REAL_CONSUL_TEST("a stop for want of the terminal that comes after the child was given it suspends nothing") {
+  const Stage stage;
+  stage.dir.write("app", "read line; kill -TTIN $$; exit 4");
+  Terminal terminal{stage};
+  terminal.type("$SYNC exec --name web -- sh app; echo shell got $?\none\n");
+  CHECK(terminal.shows("shell got 4"));
 }
 
 REAL_CONSUL_TEST("a child that never reads the terminal can be suspended too") {
@@ -87,8 +106,8 @@ REAL_CONSUL_TEST("a child that never reads the terminal can be suspended too") {
   REQUIRE(terminal.shows("up"));
   terminal.type(ctrl_z);
   REQUIRE(terminal.shows("Stopped"));
-  terminal.type(": >stop; fg; echo status $?\n");
-  CHECK(terminal.shows("status 4"));
+  terminal.type(": >stop; fg; echo shell got $?\n");
+  CHECK(terminal.shows("shell got 4"));
 }
 
 }  // namespace

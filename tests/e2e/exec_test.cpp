@@ -1,7 +1,7 @@
 #include <csignal>
-#include <cstdlib>
 
-#include "e2e/run_stage.h"
+#include "e2e/slow.h"
+#include "e2e/stage.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -201,13 +201,8 @@ void outwait_the_reaper() {
   CHECK(eventually([&] { return stage.service_ids().empty(); }, 3min));
 }
 
-// It takes 90 s, so it exists only when asked for.
-[[maybe_unused]] const bool slow_test_registered =
-    std::getenv("CONSUL_SYNC_SLOW_TESTS") != nullptr &&
-    doctest::detail::regTest(doctest::detail::TestCase{outwait_the_reaper, __FILE__, __LINE__,
-                                                       doctest_detail_test_suite_ns::getCurrentTestSuite()} *
-                             "after SIGKILL, Consul reaps the service" *
-                             doctest::skip(!is_on_path("consul"))) == 0;
+[[maybe_unused]] const bool reaper_outwaited =
+    add_slow_test("after SIGKILL, Consul reaps the service", outwait_the_reaper, __FILE__, __LINE__);
 
 Words as_process_one() { return {"unshare", "--map-root-user", "--pid", "--mount-proc", "--kill-child"}; }
 

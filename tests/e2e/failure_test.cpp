@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "e2e/bench.h"
+#include "e2e/desk.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -57,95 +57,95 @@ TEST_CASE("what Consul would refuse is refused before any request, with the plac
 }
 
 REAL_CONSUL_TEST("a service that the agent refuses fails alone, and is named") {
-  Bench bench;
+  ConsulDesk desk;
   const std::pair<Json, std::string> rows[] = {
       {{{"args", {"/bin/true"}}, {"interval", "1h"}}, "Scripts are disabled"},
       {{{"ttl", "1h"}, {"failures_before_warning", 1}, {"failures_before_critical", 2}},
        "FailuresBeforeWarning"},
   };
   // Consul 1.7 does not know that field. This spelling makes it unknown to every release.
-  bench.proxy.handle_with([&](http::Request request) {
+  desk.proxy.handle_with([&](http::Request request) {
     request.body = replaced(request.body, "FailuresBeforeWarning", "FailuresBeforeWarningX");
     request.headers.erase("content-length");
-    return bench.proxy.forward(request);
+    return desk.proxy.forward(request);
   });
   for (const auto& row : rows) {
-    bench.dir.write("s.json",
-                    definitions({{{"name", "a"}}, {{"name", "b"}, {"check", row.first}}, {{"name", "c"}}}));
-    const auto applied = bench.run({"apply", "s.json"});
+    desk.dir.write("s.json",
+                   definitions({{{"name", "a"}}, {{"name", "b"}, {"check", row.first}}, {{"name", "c"}}}));
+    const auto applied = desk.run({"apply", "s.json"});
     CHECK(applied.status == 1);
     CHECK(applied.err == containing(R"(cannot register "b")"));
     CHECK(applied.err == containing(row.second));
     CHECK(applied.out == containing("1 failed"));
-    CHECK(bench.names() == Words{"a", "c"});
+    CHECK(desk.names() == Words{"a", "c"});
   }
 }
 
 REAL_CONSUL_TEST("a redirect is never followed, and the error names the service") {
-  Bench bench;
+  ConsulDesk desk;
   const StubServer elsewhere;
-  bench.dir.write("s.json", definitions({{{"name", "old"}}}));
-  bench.ok({"apply", "s.json"});
-  bench.dir.write("s.json", definitions({{{"name", "new"}}}));
+  desk.dir.write("s.json", definitions({{{"name", "old"}}}));
+  desk.ok({"apply", "s.json"});
+  desk.dir.write("s.json", definitions({{{"name", "new"}}}));
   for (const int status : {301, 302, 307, 308}) {
     CAPTURE(status);
     const http::Reply redirect{status, "", {{"location", elsewhere.url("/v1/agent/services")}}};
-    bench.proxy.handle_with([&bench, redirect](const http::Request& request) {
-      return request.method == "GET" ? bench.proxy.forward(request) : redirect;
+    desk.proxy.handle_with([&desk, redirect](const http::Request& request) {
+      return request.method == "GET" ? desk.proxy.forward(request) : redirect;
     });
-    const auto applied = bench.run({"apply", "s.json"});
+    const auto applied = desk.run({"apply", "s.json"});
     CHECK(applied.status == 1);
     CHECK(applied.err == containing(fmt::format(R"(cannot register "new": the agent answered {})", status)));
     CHECK(applied.err == containing(R"(cannot deregister "old")"));
 
-    bench.proxy.reply_with(redirect);
-    CHECK(bench.run({"apply", "s.json"}).status == 1);
+    desk.proxy.reply_with(redirect);
+    CHECK(desk.run({"apply", "s.json"}).status == 1);
   }
   CHECK(elsewhere.connections() == 0);
 }
 
 REAL_CONSUL_TEST("a write that half applied is a failure, and is made again until it is whole") {
-  Bench bench;
-  bench.dir.write("s.json", definitions({{{"name", "web"}}}));
-  bench.ok({"apply", "s.json"});
+  ConsulDesk desk;
+  desk.dir.write("s.json", definitions({{{"name", "web"}}}));
+  desk.ok({"apply", "s.json"});
   // The agent keeps the new fields, our digest among them, and answers 500 to the check.
-  bench.dir.write(
+  desk.dir.write(
       "s.json",
       definitions(
           {{{"name", "web"}, {"port", 2}, {"check", {{"args", {"/bin/true"}}, {"interval", "1h"}}}}}));
-  CHECK(bench.run({"apply", "s.json"}).status == 1);
-  CHECK(bench.run({"plan", "s.json", "--detailed-exitcode"}).status == 2);
-  CHECK(bench.run({"apply", "s.json"}).status == 1);
+  CHECK(desk.run({"apply", "s.json"}).status == 1);
+  CHECK(desk.run({"plan", "s.json", "--detailed-exitcode"}).status == 2);
+  CHECK(desk.run({"apply", "s.json"}).status == 1);
 }
 
 REAL_CONSUL_TEST("a write whose reply is lost is a failure, until a later pass finds it whole") {
-  Bench bench;
-  bench.dir.write("s.json", definitions({{{"name", "a"}}, {{"name", "b"}}}));
-  bench.proxy.handle_with([&](const http::Request& request) {
-    auto reply = bench.proxy.forward(request);
+  ConsulDesk desk;
+  desk.dir.write("s.json", definitions({{{"name", "a"}}, {{"name", "b"}}}));
+  desk.proxy.handle_with([&](const http::Request& request) {
+    auto reply = desk.proxy.forward(request);
     if (has(request.body, R"("Name":"a")")) reply.delivery = http::Reply::Delivery::dropped;
     return reply;
   });
-  const auto applied = bench.run({"apply", "s.json", "--json"});
+  const auto applied = desk.run({"apply", "s.json", "--json"});
   CHECK(applied.status == 1);
   const auto actions = Json::parse(applied.out)["actions"];
   CHECK(actions[0]["result"] == "failed");
   CHECK(actions[1]["result"] == "done");
-  CHECK(bench.ok({"apply", "s.json"}).out == containing("No changes"));
+  CHECK(desk.ok({"apply", "s.json"}).out == containing("No changes"));
 }
 
 REAL_CONSUL_TEST("each way of saying that a service is already gone is a success") {
-  Bench bench;
-  bench.put("/v1/agent/service/register", {{"Name", "web"}});
+  ConsulDesk desk;
+  desk.put("/v1/agent/service/register", {{"Name", "web"}});
   const std::pair<http::Reply, int> rows[] = {{{200, ""}, 0},
                                               {{404, R"(Unknown service ID "web")"}, 0},
                                               {{500, R"(Unknown service "web")"}, 0},
                                               {{500, "disk full"}, 1}};
   for (const auto& row : rows) {
-    bench.proxy.handle_with([&bench, reply = row.first](const http::Request& request) {
-      return request.method == "GET" ? bench.proxy.forward(request) : reply;
+    desk.proxy.handle_with([&desk, reply = row.first](const http::Request& request) {
+      return request.method == "GET" ? desk.proxy.forward(request) : reply;
     });
-    CHECK(bench.run({"purge", "--id", "web", "--yes"}).status == row.second);
+    CHECK(desk.run({"purge", "--id", "web", "--yes"}).status == row.second);
   }
 }
 

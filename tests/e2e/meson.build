@@ -1,12 +1,13 @@
 suites += {'e2e': {
-  'sources': files('access_test.cpp', 'apply_test.cpp', 'bench.cpp', 'docs_test.cpp', 'failure_test.cpp',
-                   'health_test.cpp', 'ownership_test.cpp', 'purge_test.cpp', 'status_test.cpp', 'usage_test.cpp'),
+  'sources': files('access_test.cpp', 'apply_test.cpp', 'deploy_docs_test.cpp', 'desk.cpp', 'docs_test.cpp',
+                   'failure_test.cpp', 'health_test.cpp', 'ownership_test.cpp', 'purge_test.cpp', 'status_test.cpp',
+                   'usage_test.cpp'),
   'dependencies': [consul_dep, support_dep],
   'runs': programs + [man_page],
 }}
 
 suites += {'e2e-run': {
-  'sources': files('exec_terminal_test.cpp', 'exec_test.cpp', 'run_agent_test.cpp', 'run_files_test.cpp', 'run_stage.cpp'),
+  'sources': files('exec_terminal_test.cpp', 'exec_test.cpp', 'run_agent_test.cpp', 'run_files_test.cpp', 'stage.cpp'),
   'dependencies': [sidecar_dep, consul_dep, support_dep],
   'runs': programs,
 }}

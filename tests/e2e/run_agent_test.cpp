@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "e2e/run_stage.h"
+#include "e2e/stage.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -25,10 +25,12 @@ REAL_CONSUL_TEST("a deleted service or check is back without the periodic pass")
   CHECK(eventually([&] { return stage.page("/metrics").body == containing("{kind=\"repaired\"} 2\n"); }));
 }
 
-REAL_CONSUL_TEST("without node:read the periodic pass repairs, and one line names the missing rule") {
+REAL_CONSUL_TEST("the log names a missing token; without node:read it names the rule, and passes repair") {
   Stage stage{{.acls = true}};
-  stage.env["CONSUL_HTTP_TOKEN"] = stage.consul.make_token(write_web).reveal();
   stage.dir.write("web.hcl", definition("web"));
+  CHECK(logs(*stage.start({"run", "web.hcl"}), "no token is set"));
+
+  stage.env["CONSUL_HTTP_TOKEN"] = stage.consul.make_token(write_web).reveal();
   const auto sync = stage.start({"run", "web.hcl", "--resync-interval", "1s", "--listen", stage.listen});
   REQUIRE(stage.becomes_ready());
   CHECK(logs(*sync, "cannot watch"));
@@ -185,6 +187,7 @@ REAL_CONSUL_TEST("run --sidecar drains at SIGTERM, and says so if it could not")
   sync->signal(SIGTERM);
   CHECK(sync->wait().status == 1);
   CHECK(sync->err() == containing("\"web\" is not removed"));
+  CHECK(sync->err() == containing(R"(consul-sync purge --owner "pod" --yes)"));
 }
 
 REAL_CONSUL_TEST("scripts run here only when that is enabled") {

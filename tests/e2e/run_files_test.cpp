@@ -4,9 +4,10 @@
 #include <fstream>
 
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 
-#include "e2e/run_stage.h"
+#include "e2e/stage.h"
 #include "sidecar/posix.h"
 
 namespace consul_sync::testing {
@@ -212,6 +213,8 @@ REAL_CONSUL_TEST("run and exec refuse a mistake before they start anything") {
   stage.dir.write("d/web.hcl", definition("web"));
   stage.dir.write("bad.hcl", "services {");
   fs::create_directory(stage.dir / "empty");
+  fs::permissions(stage.dir.write("my-app", "#!/no/such/shell\n"), fs::perms::owner_all);
+  REQUIRE(mkfifo((stage.dir / "pipe").c_str(), S_IRUSR) == 0);
   const struct {
     Words args;
     int status;
@@ -221,12 +224,19 @@ REAL_CONSUL_TEST("run and exec refuse a mistake before they start anything") {
       {{"run", "d"}, 3, "--owner"},
       {{"run", "d/web.hcl", "--sidecar"}, 3, "--owner"},
       {{"run", "bad.hcl"}, 3, "bad.hcl:1"},
-      {{"run", "typo.hcl", "--owner", "me"}, 3, "typo.hcl"},
+      {{"run", "d/wbe.hcl", "--owner", "me"}, 3, R"(did you mean "d/web.hcl"?)"},
+      {{"run", "emtpy/", "--owner", "me"}, 3, R"(did you mean "empty"?)"},
+      {{"run", "d/web.hcl", "--", "sleep", "9"}, 3, R"(no file or directory "sleep")"},
+      {{"run", "pipe"}, 3, "a pipe has no default owner"},
+      {{"run", "--name", "web"}, 3, "consul-sync exec"},
       {{"run", "empty", "--owner", "me"}, 3, "--allow-empty"},
       {{"run", "d/web.hcl", "--listen", "9100"}, 3, "HOST:PORT"},
-      {{"run", "d/web.hcl", "--listen", stage.address}, 1, "already in use"},
+      {{"run", "d/web.hcl", "--listen", stage.address}, 1, "already in use; give --listen"},
       {{"run", "d/web.hcl", "--resync-interval", "0"}, 3, "--resync-interval"},
       {{"exec", "--name", "web"}, 3, "after --"},
+      {{"exec", "--name", "web", "python3", "-m", "http.server"}, 3, "after --"},
+      {{"exec", "--name", "--port", "80", "--", "echo"}, 3, "--name needs a value"},
+      {{"exec", "d/web", "--", "echo"}, 3, R"(did you mean "d/web.hcl"?)"},
       {{"exec", "--", "echo"}, 3, "--name"},
       {{"exec", "bad.hcl", "--", "echo"}, 3, "bad.hcl:1"},
       {{"exec", "d", "--", "echo"}, 3, "--owner"},
@@ -238,6 +248,9 @@ REAL_CONSUL_TEST("run and exec refuse a mistake before they start anything") {
       {{"exec", "--name", "web", "--no-check", "--check-ttl", "1s", "--", "echo"}, 3, "--no-check"},
       {{"exec", "--name", "web", "--listen", stage.address, "--", "echo"}, 1, "already in use"},
       {{"exec", "--name", "web", "--", "no-such-program"}, 127, "no-such-program"},
+      {{"exec", "--name", "web", "--", "sleep 9"}, 127, "sh -c"},
+      {{"exec", "--name", "web", "--", "my-app"}, 127, R"(write "./my-app")"},
+      {{"exec", "--name", "web", "--", "./my-app"}, 127, "#! line"},
       {{"exec", "--name", "web", "--", "./bad.hcl"}, 126, "Permission denied"},
   };
   for (const auto& row : rows) {

@@ -1,4 +1,4 @@
-#include "e2e/bench.h"
+#include "e2e/desk.h"
 
 namespace consul_sync::testing {
 namespace {

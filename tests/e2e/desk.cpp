@@ -1,4 +1,4 @@
-#include "e2e/bench.h"
+#include "e2e/desk.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -37,15 +37,17 @@ Finished Desk::ok(Words arguments) const {
   return finished;
 }
 
-Finished Desk::shell(const std::string& line) const {
-  return testing::run({.args = {"bash", "-euc", line}, .env = env, .cwd = dir.path()});
+Finished Desk::shell(const std::string& line) const { return start(line)->wait(); }
+
+std::unique_ptr<Process> Desk::start(const std::string& line) const {
+  return std::make_unique<Process>(Command{.args = {"bash", "-euc", line}, .env = env, .cwd = dir.path()});
 }
 
 std::string Desk::on_terminal(const std::string& line) const {
   return testing::run({.args = {"script", "-qec", line, "/dev/null"}, .env = env, .cwd = dir.path()}).out;
 }
 
-Bench::Bench() : consul(shared_consul()), proxy(consul.address()) {
+ConsulDesk::ConsulDesk() : consul(shared_consul()), proxy(consul.address()) {
   env["CONSUL_HTTP_ADDR"] = proxy.address();
   for (const auto& service : services())
     put("/v1/agent/service/deregister/" + consul::escape(service["ID"].get<std::string>()));
@@ -53,35 +55,35 @@ Bench::Bench() : consul(shared_consul()), proxy(consul.address()) {
     put("/v1/agent/check/deregister/" + consul::escape(check["CheckID"].get<std::string>()));
 }
 
-Bench::Bench(const ConsulOptions& options)
+ConsulDesk::ConsulDesk(const ConsulOptions& options)
     : own_(std::make_unique<RealConsul>(options)), consul(*own_), proxy(consul.address()) {
   env["CONSUL_HTTP_ADDR"] = proxy.address();
 }
 
-Json Bench::get(const std::string& target) const { return Json::parse(consul.get(target).body); }
+Json ConsulDesk::get(const std::string& target) const { return Json::parse(consul.get(target).body); }
 
-void Bench::put(const std::string& target, const Json& body) const {
+void ConsulDesk::put(const std::string& target, const Json& body) const {
   const auto reply = consul.put(target, body.is_null() ? "" : body.dump());
   REQUIRE_MESSAGE(reply.status == 200, target, ": ", reply.body);
 }
 
-Words Bench::names() const {
+Words ConsulDesk::names() const {
   Words found;
   for (const auto& service : services()) found.push_back(service["Service"]);
   std::ranges::sort(found);
   return found;
 }
 
-std::size_t Bench::passing(const std::string& name) const {
+std::size_t ConsulDesk::passing(const std::string& name) const {
   return get("/v1/health/service/" + name + "?passing").size();
 }
 
-Finished Bench::counted(Words arguments) {
+Finished ConsulDesk::counted(Words arguments) {
   proxy.forget_requests();
   return ok(std::move(arguments));
 }
 
-std::vector<std::size_t> Bench::passing_throughout(const std::string& name, Words arguments) {
+std::vector<std::size_t> ConsulDesk::passing_throughout(const std::string& name, Words arguments) {
   std::mutex mutex;
   std::vector<std::size_t> seen;
   proxy.handle_with([&](const http::Request& request) {
@@ -98,7 +100,7 @@ std::vector<std::size_t> Bench::passing_throughout(const std::string& name, Word
   return seen;
 }
 
-Words Bench::causes(const std::string& name, Words arguments) const {
+Words ConsulDesk::causes(const std::string& name, Words arguments) const {
   arguments.insert(arguments.begin(), {"status", "--json"});
   const auto status = Json::parse(ok(std::move(arguments)).out);
   for (const auto& service : status["services"]) {

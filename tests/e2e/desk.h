@@ -29,6 +29,8 @@ class Desk {
   Finished ok(Words arguments) const;
   /// A line for bash, with the program on its PATH.
   [[nodiscard]] Finished shell(const std::string& line) const;
+  /// The same, left running.
+  [[nodiscard]] std::unique_ptr<Process> start(const std::string& line) const;
   /// The same in a terminal, where standard output and standard error are one.
   [[nodiscard]] std::string on_terminal(const std::string& line) const;
 
@@ -37,12 +39,12 @@ class Desk {
 };
 
 /// A desk with a real agent, behind a proxy that counts the program's requests.
-class Bench : public Desk {
+class ConsulDesk : public Desk {
  public:
   /// With the agent that the tests share, emptied.
-  Bench();
+  ConsulDesk();
   /// With an agent of its own.
-  explicit Bench(const ConsulOptions& options);
+  explicit ConsulDesk(const ConsulOptions& options);
 
   [[nodiscard]] Json get(const std::string& target) const;
   void put(const std::string& target, const Json& body = {}) const;

@@ -1,4 +1,4 @@
-#include "e2e/run_stage.h"
+#include "e2e/stage.h"
 
 #include <algorithm>
 #include <utility>
