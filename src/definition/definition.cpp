@@ -82,7 +82,7 @@ void read_addresses(const Fields& block, Service& service, Places& places) {
   for (const auto& tagged : block.blocks("tagged_addresses", tagged_address_layout)) {
     const auto& tag = tagged.label();
     service.tagged_addresses[tag.value] = {tagged.text("address").value, tagged.integer("port").value_or(0)};
-    places.parts[{Violation::Field::tagged_addresses, tag.value}] = tag.range;
+    places.keys[{Violation::Field::tagged_addresses, tag.value}] = tag.range;
   }
 }
 

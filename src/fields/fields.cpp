@@ -46,9 +46,9 @@ Tree Fields::tree_of(const Slot& slot, Reading::Expect expect) const {
                     slot.syntax);
 }
 
-Tree Fields::value_tree(std::string_view name, Reading::Expect expect) const {
+Tree Fields::value_tree(std::string_view name) const {
   const auto* slot = last(name);
-  return slot != nullptr ? tree_of(*slot, expect) : Tree{.range = range_};
+  return slot != nullptr ? tree_of(*slot, Reading::Expect::anything) : Tree{.range = range_};
 }
 
 Tree Fields::map_tree(std::string_view name) const {
@@ -68,6 +68,7 @@ Tree Fields::map_tree(std::string_view name) const {
 }
 
 std::vector<Tree> Fields::entries(std::string_view name) const {
+  if (!has(name)) return {};
   auto map = map_tree(name);
   if (map.fault) reading_->diagnostics().add(*map.fault);
   return std::move(map.children);
@@ -88,31 +89,36 @@ std::vector<hcl::Attribute> Fields::attributes_in(std::string_view name) const {
   return all;
 }
 
+template <class T>
+std::optional<T> Fields::converted(std::string_view name,
+                                   hcl::Outcome<T> (Reading::*convert)(const Tree&) const,
+                                   Reading::Expect expect) const {
+  const auto* slot = last(name);
+  if (slot == nullptr) return std::nullopt;
+  const auto tree = tree_of(*slot, expect);
+  return is_absent(tree) ? std::nullopt : reading_->diagnostics().take((reading_->*convert)(tree));
+}
+
 Text Fields::text(std::string_view name) const {
-  const auto tree = value_tree(name);
-  const Text none{{}, tree.range};
-  return is_absent(tree) ? none : reading_->diagnostics().take(reading_->to_text(tree)).value_or(none);
+  const auto* slot = last(name);
+  if (slot == nullptr) return {{}, range_};
+  auto tree = tree_of(*slot, Reading::Expect::anything);
+  if (tree.kind == Tree::Kind::string || is_absent(tree)) return {std::move(tree.text), tree.range};
+  return reading_->diagnostics().take(reading_->to_text(tree)).value_or(Text{{}, tree.range});
 }
 
 std::optional<int> Fields::integer(std::string_view name) const {
-  const auto tree = value_tree(name);
-  return is_absent(tree) ? std::nullopt : reading_->diagnostics().take(reading_->to_integer(tree));
+  return converted(name, &Reading::to_integer);
 }
 
-std::optional<bool> Fields::flag(std::string_view name) const {
-  const auto tree = value_tree(name);
-  return is_absent(tree) ? std::nullopt : reading_->diagnostics().take(reading_->to_flag(tree));
-}
+std::optional<bool> Fields::flag(std::string_view name) const { return converted(name, &Reading::to_flag); }
 
 std::optional<Duration> Fields::duration(std::string_view name) const {
-  const auto tree = value_tree(name);
-  return is_absent(tree) ? std::nullopt : reading_->diagnostics().take(reading_->to_duration(tree));
+  return converted(name, &Reading::to_duration);
 }
 
 std::vector<Text> Fields::texts(std::string_view name) const {
-  const auto tree = value_tree(name, Reading::Expect::list);
-  if (is_absent(tree)) return {};
-  return reading_->diagnostics().take(reading_->to_texts(tree)).value_or(std::vector<Text>{});
+  return converted(name, &Reading::to_texts, Reading::Expect::list).value_or(std::vector<Text>{});
 }
 
 std::vector<Pair> Fields::pairs(std::string_view name) const {
@@ -139,7 +145,7 @@ hcl::Value Fields::object(std::string_view name) const {
   return reading_->diagnostics().take(Reading::to_value(map_tree(name))).value_or(hcl::Value::object({}));
 }
 
-std::optional<std::size_t> Fields::one_of(std::string_view name, const Names& words) const {
+std::optional<std::size_t> Fields::index_among(std::string_view name, const Names& words) const {
   const auto given = text(name);
   if (given.empty()) return {};
   if (const auto found = std::ranges::find(words, given.value); found != words.end())
@@ -151,6 +157,7 @@ std::optional<std::size_t> Fields::one_of(std::string_view name, const Names& wo
 
 std::vector<Fields> Fields::blocks(std::string_view name, const Layout& layout) const {
   std::vector<Fields> found;
+  found.reserve(std::ranges::count(slots_, name, &Slot::name));
   for (const auto& slot : slots_) {
     if (slot.name != name) continue;
     if (const auto* body = std::get_if<hcl::Body>(&slot.syntax)) {
@@ -164,8 +171,8 @@ std::vector<Fields> Fields::blocks(std::string_view name, const Layout& layout) 
 }
 
 std::optional<Fields> Fields::block(std::string_view name, const Layout& layout) const {
+  if (!has(name)) return {};
   auto found = blocks(name, layout);
-  if (found.empty()) return {};
   if (found.size() > 1) {
     error(found[1].range(), fmt::format("only one {} block is allowed here", name),
           fmt::format("the first is at {}", hcl::to_string(found[0].range())));

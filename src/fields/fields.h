@@ -33,6 +33,11 @@ struct Layout {
   /// Outside HCL2, the keys that a name goes by in place of itself: `{"port", "PortLabel"}`.
   std::vector<std::pair<std::string_view, std::string_view>> spellings{};
   std::string_view label_key{"Name"};  ///< Where Nomad's API keeps what HCL writes as the block's label.
+
+  hcl::Schema schema{derive_schema()};  ///< The same names as HCL2 wants them. Never given by hand.
+
+ private:
+  [[nodiscard]] hcl::Schema derive_schema() const;
 };
 
 struct Pair {
@@ -69,20 +74,28 @@ class Fields {
   /// A map of anything, as an HCL object.
   [[nodiscard]] hcl::Value object(std::string_view name) const;
 
-  /// The position of its text among `words`.
-  [[nodiscard]] std::optional<std::size_t> one_of(std::string_view name, const Names& words) const;
+  /// What its text stands for, which must be one of the words in `meanings`.
+  template <class T>
+  [[nodiscard]] std::optional<T> one_of(
+      std::string_view name, std::initializer_list<std::pair<std::string_view, T>> meanings) const {
+    if (!has(name)) return std::nullopt;
+    Names words;
+    for (const auto& meaning : meanings) words.push_back(meaning.first);
+    const auto index = index_among(name, words);
+    return index ? std::optional{std::data(meanings)[*index].second} : std::nullopt;
+  }
   /// One of the model's enumerators, by Consul's word for it.
   template <class Enum>
   [[nodiscard]] std::optional<Enum> word(std::string_view name, std::initializer_list<Enum> allowed) const {
+    if (!has(name)) return std::nullopt;
     Names words;
     for (const auto each : allowed) words.push_back(to_word(each));
-    const auto index = one_of(name, words);
+    const auto index = index_among(name, words);
     return index ? std::optional{std::data(allowed)[*index]} : std::nullopt;
   }
 
   /// These two leave a fault in the tree, unreported. A map's is an object, unless it is itself at fault.
-  [[nodiscard]] Tree value_tree(std::string_view name,
-                                Reading::Expect expect = Reading::Expect::anything) const;
+  [[nodiscard]] Tree value_tree(std::string_view name) const;
   [[nodiscard]] Tree map_tree(std::string_view name) const;
   /// For a value that is not data, such as a type. HCL2 only.
   [[nodiscard]] const hcl::Expression* expression(std::string_view name) const;
@@ -101,17 +114,21 @@ class Fields {
     std::string_view name;
     hcl::Range range;
     std::variant<hcl::Expression, hcl::Body, const hcl::Data*> syntax;
-    std::optional<Text> label{};
+    Boxed<Text> label{};
   };
 
   void add_member(const hcl::Member& member, const Layout& layout);
-  void add_objects(std::string_view name, hcl::Range where, const hcl::Data& data,
-                   const std::optional<Text>& named);
+  void add_objects(std::string_view name, hcl::Range where, const hcl::Data& data, const Boxed<Text>& named);
   void add_labelled(std::string_view name, hcl::Range where, const hcl::Data& data);
   void report_other(std::string_view name, hcl::Range where, const Layout& layout) const;
   [[nodiscard]] const Slot* last(std::string_view name) const;
   [[nodiscard]] Tree tree_of(const Slot& slot, Reading::Expect expect) const;
   [[nodiscard]] std::vector<Tree> entries(std::string_view name) const;
+  [[nodiscard]] std::optional<std::size_t> index_among(std::string_view name, const Names& words) const;
+  template <class T>
+  [[nodiscard]] std::optional<T> converted(std::string_view name,
+                                           hcl::Outcome<T> (Reading::*convert)(const Tree&) const,
+                                           Reading::Expect expect = Reading::Expect::anything) const;
 
   Reading* reading_;
   hcl::Range range_;

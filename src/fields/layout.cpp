@@ -47,21 +47,22 @@ std::string_view name_for(std::string_view key, const Layout& layout, Dialect di
   return {};
 }
 
-hcl::Schema schema_for(const Layout& layout) {
-  hcl::Schema schema{.attributes = layout.values, .ignored = layout.ignored};
-  schema.attributes.insert(schema.attributes.end(), layout.maps.begin(), layout.maps.end());
-  for (const auto name : layout.maps) schema.blocks.push_back({name, 0});
-  for (const auto name : layout.blocks) schema.blocks.push_back({name, 0});
-  for (const auto name : layout.labelled_blocks) schema.blocks.push_back({name, 1});
-  if (layout.others != Layout::Others::refuse) schema.others = hcl::Schema::Others::skip;
-  return schema;
-}
-
 }  // namespace
+
+hcl::Schema Layout::derive_schema() const {
+  hcl::Schema derived{.attributes = values, .ignored = ignored};
+  derived.attributes.insert(derived.attributes.end(), maps.begin(), maps.end());
+  for (const auto name : maps) derived.blocks.push_back({name, 0});
+  for (const auto name : blocks) derived.blocks.push_back({name, 0});
+  for (const auto name : labelled_blocks) derived.blocks.push_back({name, 1});
+  if (others != Others::refuse) derived.others = hcl::Schema::Others::skip;
+  return derived;
+}
 
 Fields::Fields(Reading& reading, const hcl::Body& body, hcl::Range where, const Layout& layout)
     : reading_(&reading), range_(where), label_{{}, where} {
-  auto content = body.content(schema_for(layout), reading.diagnostics());
+  auto content = body.content(layout.schema, reading.diagnostics());
+  slots_.reserve(content.attributes.size() + content.blocks.size());
   for (auto& attribute : content.attributes) {
     slots_.push_back({attribute.name, attribute.name_range, std::move(attribute.expression)});
   }
@@ -75,6 +76,7 @@ Fields::Fields(Reading& reading, const hcl::Body& body, hcl::Range where, const 
 
 Fields::Fields(Reading& reading, const hcl::Data& object, hcl::Range where, const Layout& layout)
     : reading_(&reading), range_(where), label_{{}, where} {
+  slots_.reserve(object.member_count);
   for (const auto& member : object.members()) {
     if (reading.dialect() == Dialect::nomad_api && member.value.kind == DataKind::string &&
         spells(member.key, layout.label_key, reading.dialect())) {
@@ -104,7 +106,7 @@ void Fields::add_member(const hcl::Member& member, const Layout& layout) {
 
 /// One object, or a list of them: both are written for a single block, and for several.
 void Fields::add_objects(std::string_view name, hcl::Range where, const hcl::Data& data,
-                         const std::optional<Text>& named) {
+                         const Boxed<Text>& named) {
   if (data.kind == DataKind::object) {
     slots_.push_back({name, where, &data, named});
   } else if (data.kind == DataKind::list) {

@@ -23,9 +23,11 @@ Upstream read_upstream(const Fields& upstream) {
           .local_bind_address = upstream.text("local_bind_address").value,
           .local_bind_socket_path = upstream.text("local_bind_socket_path").value,
           .local_bind_socket_mode = upstream.text("local_bind_socket_mode").value,
-          .destination_type = upstream.one_of("destination_type", {"service", "prepared_query"}) == 1U
-                                  ? Type::prepared_query
-                                  : Type::service,
+          .destination_type =
+              upstream
+                  .one_of<Type>("destination_type",
+                                {{"service", Type::service}, {"prepared_query", Type::prepared_query}})
+                  .value_or(Type::service),
           .destination_namespace = upstream.text("destination_namespace").value,
           .destination_partition = upstream.text("destination_partition").value,
           .destination_peer = upstream.text("destination_peer").value,

@@ -27,9 +27,12 @@ hcl::Range place_of(const Violation& violation, const Places& of_service) {
     const auto& check = places.checks[*violation.check];
     return violation.field == Part::id ? check.id : check.whole;
   }
-  auto part = places.parts.find({violation.field, violation.key});
-  if (part == places.parts.end()) part = places.parts.find({violation.field, ""});
-  return part != places.parts.end() ? part->second : places.whole;
+  if (const auto key = places.keys.find({violation.field, violation.key}); key != places.keys.end())
+    return key->second;
+  for (const auto& [part, range] : places.parts) {
+    if (part == violation.field) return range;
+  }
+  return places.whole;
 }
 
 }  // namespace
@@ -37,13 +40,13 @@ hcl::Range place_of(const Violation& violation, const Places& of_service) {
 Places Places::of(const Fields& service) {
   Places places{service.range()};
   for (const auto& [part, name] : part_names) {
-    if (service.has(name)) places.parts[{part, ""}] = service.range_of(name);
+    if (service.has(name)) places.parts.emplace_back(part, service.range_of(name));
   }
   return places;
 }
 
 void Places::add_keys(Violation::Field field, const std::vector<Pair>& pairs) {
-  for (const auto& pair : pairs) parts[{field, pair.key.value}] = pair.key.range;
+  for (const auto& pair : pairs) keys[{field, pair.key.value}] = pair.key.range;
 }
 
 void report_violations(const Workload& workload, std::span<const Places* const> places,

@@ -20,8 +20,8 @@ struct Places {
   };
 
   hcl::Range whole{};
-  /// By field, and by key in a map. The key "" stands for the field itself.
-  std::map<std::pair<Violation::Field, std::string>, hcl::Range> parts{};
+  std::vector<std::pair<Violation::Field, hcl::Range>> parts{};
+  std::map<std::pair<Violation::Field, std::string>, hcl::Range> keys{};  ///< Of the parts that are maps.
   std::vector<OfCheck> checks{};
   Boxed<Places> sidecar{};
 

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "hcl/unicode.h"
 #include "model/duration.h"
 #include "model/text.h"
 
@@ -49,28 +50,40 @@ std::optional<std::int64_t> whole_number(const std::string& text) {
 
 }  // namespace
 
-Tree Reading::tree_of(const hcl::Value& value, hcl::Range range) {
-  const auto extent = value.extent();
+bool Reading::pay_for(hcl::Value::Extent extent) {
   const auto cost = extent.values * bytes_per_value + extent.text_bytes;
-  if (cost > bytes_left_) {
-    bytes_left_ = 0;
-    return faulty(hcl::error(range, fmt::format("the job's values add up to more than the limit of {} MiB",
-                                                hcl::limits::evaluation_bytes >> 20)));
+  const bool affordable = cost <= bytes_left_;
+  bytes_left_ = affordable ? bytes_left_ - cost : 0;
+  return affordable;
+}
+
+Tree Reading::tree_of(const hcl::Value& value, hcl::Range range) {
+  if (pay_for(value.extent())) return copy_of(value, range);
+  return faulty(hcl::error(range, fmt::format("the job's values add up to more than the limit of {} MiB",
+                                              hcl::limits::evaluation_bytes >> 20)));
+}
+
+Tree Reading::list_of(const hcl::Expression& expression) {
+  Tree list{TreeKind::list, expression.range()};
+  while (const auto item = expression.written_item(list.children.size())) {
+    if (list.children.emplace_back(tree_of(*item, Expect::anything)).fault) break;
   }
-  bytes_left_ -= cost;
-  return copy_of(value, range);
+  if (!list.children.empty()) return list;
+
+  const auto computed = expression.items();
+  if (!computed) return faulty(computed.error());
+  for (const auto& item : *computed) {
+    if (list.children.emplace_back(tree_of(item.value, item.range)).fault) break;
+  }
+  return list;
 }
 
 Tree Reading::tree_of(const hcl::Expression& expression, Expect expect) {
-  if (expect == Expect::list) {
-    const auto items = expression.items();
-    if (!items) return faulty(items.error());
-    Tree list{TreeKind::list, expression.range()};
-    for (const auto& item : *items) {
-      list.children.push_back(tree_of(item.value, item.range));
-      if (list.children.back().fault) break;
-    }
-    return list;
+  if (expect == Expect::list) return list_of(expression);
+  // Most values are plain strings, which need no evaluator.
+  if (const auto text = expression.as_literal();
+      text && pay_for({.text_bytes = text->size()}) && hcl::unicode::is_plainly_normal(*text)) {
+    return {TreeKind::string, expression.range(), std::string{*text}};
   }
   if (expect == Expect::map) {
     if (const auto entries = expression.entries()) {
@@ -173,6 +186,7 @@ hcl::Outcome<Duration> Reading::to_duration(const Tree& tree) const {
 hcl::Outcome<std::vector<Text>> Reading::to_texts(const Tree& tree) const {
   if (tree.kind != TreeKind::list) return tl::unexpected{mismatch(tree, "a list of strings")};
   std::vector<Text> texts;
+  texts.reserve(tree.children.size());
   for (const auto& item : tree.children) {
     auto text = to_text(item);
     if (!text) return tl::unexpected{std::move(text.error())};

@@ -70,7 +70,9 @@ class Reading {
   [[nodiscard]] bool converts() const {
     return dialect_ == Dialect::hcl || dialect_ == Dialect::nomad_config;
   }
+  bool pay_for(hcl::Value::Extent extent);
   Tree tree_of(const hcl::Value& value, hcl::Range range);
+  Tree list_of(const hcl::Expression& expression);
 
   Dialect dialect_;
   hcl::Diagnostics* diagnostics_;

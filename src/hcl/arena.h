@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <memory_resource>
 #include <span>
@@ -21,8 +22,8 @@ class Arena {
   }
 
   template <class T>
-  std::span<const T> keep_all(const std::vector<T>& parts) {
-    return copy(std::span<const T>{parts});
+  std::span<const T> keep_all(const std::vector<T>& parts, std::size_t first = 0) {
+    return copy(std::span<const T>{parts}.subspan(first));
   }
 
   std::string_view keep_text(std::string_view text) {

@@ -39,27 +39,31 @@ void read_members(Body::Syntax body, const Scope& scope, Diagnostics& diagnostic
 class ContentReader {
  public:
   ContentReader(const Schema& schema, const Scope& scope, Diagnostics& diagnostics)
-      : schema_(schema), scope_(scope), diagnostics_(diagnostics) {}
+      : schema_(schema), scope_(scope), diagnostics_(diagnostics) {
+    content_.attributes.reserve(std::min(schema.attributes.size(), usual_attributes));
+  }
 
   Content take() { return std::move(content_); }
 
   void read(const BodyMember& member, Evaluator& evaluator) {
     const auto* block = block_schema(member.name);
     if (block != nullptr && member.may_be_block()) {
-      for (auto& found : blocks_in(member, block->labels, scope_, evaluator.budget())) {
-        content_.blocks.push_back(std::move(found));
-      }
+      add_blocks(member, block->labels, scope_, content_.blocks, evaluator.budget());
     } else if (member.value != nullptr && lists(schema_.attributes, member.name)) {
       if (member.is_json && content_.attribute(member.name) != nullptr) set_twice(member);
       content_.attributes.push_back({member.name, member.range, {*member.value, scope_}});
     } else if (member.name == "dynamic" && member.may_be_block()) {
-      for (const auto& dynamic : blocks_in(member, 1, scope_, evaluator.budget())) expand(dynamic, evaluator);
+      std::vector<Block> dynamics;
+      add_blocks(member, 1, scope_, dynamics, evaluator.budget());
+      for (const auto& dynamic : dynamics) expand(dynamic, evaluator);
     } else {
       other(member.name, member.range, member.noun(), evaluator);
     }
   }
 
  private:
+  static constexpr std::size_t usual_attributes = 8;
+
   [[nodiscard]] const BlockSchema* block_schema(std::string_view type) const {
     const auto found = std::ranges::find(schema_.blocks, type, &BlockSchema::type);
     return found != schema_.blocks.end() ? &*found : nullptr;

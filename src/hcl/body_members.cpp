@@ -73,13 +73,12 @@ Block paid_for(Block block, Budget& budget) {
   return block;
 }
 
-std::vector<Block> blocks_in(const BodyMember& member, std::size_t labels, const Scope& scope,
-                             Budget& budget) {
+void add_blocks(const BodyMember& member, std::size_t labels, const Scope& scope, std::vector<Block>& blocks,
+                Budget& budget) {
   if (member.is_json) {
-    std::vector<Block> blocks;
     Block head{member.name, member.range, {}, Body{member.value, scope}};
     add_json_blocks(*member.value, labels, head, blocks, budget);
-    return blocks;
+    return;
   }
   const auto written = member.block->labels;
   if (written.size() != labels) {
@@ -92,7 +91,7 @@ std::vector<Block> blocks_in(const BodyMember& member, std::size_t labels, const
   }
   Block block{member.name, member.range, {}, Body{&member.block->body, scope}};
   for (const auto& label : written) block.labels.push_back({std::string{label.text}, label.range});
-  return {paid_for(std::move(block), budget)};
+  blocks.push_back(paid_for(std::move(block), budget));
 }
 
 }  // namespace consul_sync::hcl

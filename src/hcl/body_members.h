@@ -30,9 +30,10 @@ struct BodyMember {
 /// In the order written.
 std::vector<BodyMember> members_of(Body::Syntax body);
 
-/// The blocks that `member` stands for: one in native syntax, any number in JSON. Faults throw `Failure`.
-std::vector<Block> blocks_in(const BodyMember& member, std::size_t labels, const Scope& scope,
-                             Budget& budget);
+/// Adds the blocks that `member` stands for: one in native syntax, any number in JSON. Faults throw
+/// `Failure`.
+void add_blocks(const BodyMember& member, std::size_t labels, const Scope& scope, std::vector<Block>& blocks,
+                Budget& budget);
 
 /// Charges what a reader is likely to spend on a block, so that nested `dynamic` blocks meet the limits.
 Block paid_for(Block block, Budget& budget);

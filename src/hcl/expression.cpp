@@ -90,6 +90,18 @@ Outcome<std::vector<Entry>> Expression::entries(const Type& element) const {
   });
 }
 
+std::optional<std::string_view> Expression::as_literal() const {
+  if (const auto* text = node_->as<syntax::Text>()) return text->content;
+  if (const auto* text = node_->as<syntax::JsonText>()) return text->content;
+  return std::nullopt;
+}
+
+std::optional<Expression> Expression::written_item(std::size_t index) const {
+  const auto* list = node_->as<syntax::Tuple>();
+  if (list == nullptr || index >= list->items.size()) return std::nullopt;
+  return Expression{list->items[index], scope_};
+}
+
 Outcome<Type> Expression::as_type() const {
   return outcome_of<Type>(*this, [&](Evaluator& evaluator) { return read_type(*node_, evaluator.budget()); });
 }

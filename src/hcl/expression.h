@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,6 +46,11 @@ class Expression {
   [[nodiscard]] Outcome<std::vector<Item>> items(const Type& element = {}) const;
   /// Likewise the entries of a map or object, sorted by key.
   [[nodiscard]] Outcome<std::vector<Entry>> entries(const Type& element = {}) const;
+
+  /// The content, if it is a string with nothing to evaluate. Unlike a value, it is not normalised.
+  [[nodiscard]] std::optional<std::string_view> as_literal() const;
+  /// Nothing unless it is a list that is written item by item, and has that one.
+  [[nodiscard]] std::optional<Expression> written_item(std::size_t index) const;
 
   /// Reads it as a type, such as `map(list(string))`.
   [[nodiscard]] Outcome<Type> as_type() const;

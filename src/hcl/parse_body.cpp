@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <utility>
+#include <span>
+#include <tuple>
 #include <vector>
 
 #include <fmt/format.h>
@@ -11,16 +12,15 @@
 namespace consul_sync::hcl {
 namespace {
 
-void refuse_repeats(const std::vector<syntax::Attribute>& attributes) {
-  if (attributes.size() < 2) return;
-  std::vector<const syntax::Attribute*> by_name;
-  by_name.reserve(attributes.size());
-  for (const auto& attribute : attributes) by_name.push_back(&attribute);
-  std::ranges::sort(by_name, {}, [](const auto* attribute) { return std::pair{attribute->name, attribute}; });
-  const auto first = std::ranges::adjacent_find(by_name, {}, &syntax::Attribute::name);
-  if (first == by_name.end()) return;
-  raise(first[1]->name_range, fmt::format("{} is set twice", cite(first[0]->name)),
-        fmt::format("it was first set at {}", to_string(first[0]->name_range)));
+/// Leaves them in another order.
+void refuse_repeats(std::span<syntax::Attribute> attributes) {
+  std::ranges::sort(attributes, {}, [](const syntax::Attribute& attribute) {
+    return std::tuple{attribute.name.size(), attribute.name, attribute.name_range.begin};
+  });
+  const auto first = std::ranges::adjacent_find(attributes, {}, &syntax::Attribute::name);
+  if (first == attributes.end()) return;
+  raise(first[1].name_range, fmt::format("{} is set twice", cite(first->name)),
+        fmt::format("it was first set at {}", to_string(first->name_range)));
 }
 
 class BodyParser {
@@ -29,14 +29,14 @@ class BodyParser {
 
   // Up to a closing brace or the end of the text.
   syntax::Body lines() {
-    std::vector<syntax::Attribute> attributes;
-    std::vector<syntax::Block> blocks;
+    const auto outer_attributes = attributes_.size();
+    const auto outer_blocks = blocks_.size();
     for (in_.skip_blanks_and_newlines(); !in_.at_end() && in_.peek() != '}'; in_.skip_blanks_and_newlines()) {
       const auto head = name();
       if (accept_equals()) {
-        attributes.push_back(attribute(head));
+        attributes_.push_back(attribute(head));
       } else {
-        blocks.push_back(block(head));
+        blocks_.push_back(block(head));
       }
       in_.skip_blanks();
       if (!in_.at_end() && in_.peek() != '\n') {
@@ -44,8 +44,12 @@ class BodyParser {
                      in_.peek() == ',' ? "each attribute has its own line, with no comma" : "");
       }
     }
-    refuse_repeats(attributes);
-    return {arena_.keep_all(attributes), arena_.keep_all(blocks)};
+    const syntax::Body body{arena_.keep_all(attributes_, outer_attributes),
+                            arena_.keep_all(blocks_, outer_blocks)};
+    refuse_repeats(std::span{attributes_}.subspan(outer_attributes));
+    attributes_.resize(outer_attributes);
+    blocks_.resize(outer_blocks);
+    return body;
   }
 
  private:
@@ -117,6 +121,9 @@ class BodyParser {
 
   Scanner& in_;
   Arena& arena_;
+  // Of all the bodies that are open, the innermost last.
+  std::vector<syntax::Attribute> attributes_;
+  std::vector<syntax::Block> blocks_;
 };
 
 }  // namespace

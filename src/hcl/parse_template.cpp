@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -248,10 +249,22 @@ class TemplateBuilder {
   Arena& arena_;
 };
 
+/// Most strings have no escape and no sequence, and so need no pieces.
+std::optional<std::string_view> take_plain_string(Scanner& in) {
+  if (in.peek() != '"') return std::nullopt;
+  const auto rest = in.rest().substr(1);
+  const auto ends_plain_text = [](char c) { return c == '"' || c == '\\' || c == '{' || c == '\n'; };
+  const std::string_view content{rest.begin(), std::ranges::find_if(rest, ends_plain_text)};
+  if (in.peek(1 + content.size()) != '"') return std::nullopt;
+  in.take(content.size() + 2);
+  return content;
+}
+
 }  // namespace
 
 syntax::Node parse_template(Scanner& scanner, Arena& arena) {
   const auto begin = scanner.offset();
+  if (const auto text = take_plain_string(scanner)) return {scanner.since(begin), syntax::Text{*text}};
   PieceReader reader{scanner, arena};
   Pieces pieces;
   if (scanner.peek() == '"') {

@@ -31,21 +31,22 @@ std::string_view Range::text() const {
 std::string to_string(Range range) {
   if (range.source == nullptr) return "";
   const auto [line, column] = range.source->position(range.begin);
-  return fmt::format("{}:{}:{}", printable(range.source->name()), line, column);
+  return fmt::format("{}:{}:{}", range.source->name(), line, column);
 }
 
-SourcePtr Source::make(std::string name, std::string text, std::vector<std::string> secret_words) {
-  return SourcePtr{new Source{std::move(name), std::move(text), std::move(secret_words)}};
+SourcePtr Source::make(std::string_view name, std::string text, std::vector<std::string> secret_words) {
+  return SourcePtr{new Source{name, std::move(text), std::move(secret_words)}};
 }
 
-Source::Source(std::string name, std::string text, std::vector<std::string> secret_words)
-    : name_(std::move(name)), text_(std::move(text)), secret_words_(std::move(secret_words)) {
+Source::Source(std::string_view name, std::string text, std::vector<std::string> secret_words)
+    : name_(printable(name)), text_(std::move(text)), secret_words_(std::move(secret_words)) {
   if (text_.size() > limits::source_bytes) return;  // No parser will look at it.
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
   drop_carriage_returns(text_);
 
   Position reached;
+  milestones_.reserve(text_.size() / milestone_bytes + 1);
   for (std::size_t at = 0; at < text_.size(); at += milestone_bytes) {
     reached = advance(reached, std::string_view{text_}.substr(at, milestone_bytes));
     milestones_.push_back(reached);

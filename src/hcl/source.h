@@ -40,8 +40,9 @@ class Source : public std::enable_shared_from_this<Source> {
  public:
   /// Diagnostics never quote a line that holds one of `secret_words` (given in lower case, matched in any),
   /// nor a value that runs on from such a line. That holds for syntax errors too.
-  static SourcePtr make(std::string name, std::string text, std::vector<std::string> secret_words = {});
+  static SourcePtr make(std::string_view name, std::string text, std::vector<std::string> secret_words = {});
 
+  /// Safe for a terminal.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] Range range(std::size_t begin, std::size_t end) const {
@@ -56,9 +57,9 @@ class Source : public std::enable_shared_from_this<Source> {
   [[nodiscard]] bool may_quote(Range whole_line) const;
 
  private:
-  static constexpr std::size_t milestone_bytes = 512;
+  static constexpr std::size_t milestone_bytes = 128;
 
-  Source(std::string name, std::string text, std::vector<std::string> secret_words);
+  Source(std::string_view name, std::string text, std::vector<std::string> secret_words);
 
   static Position advance(Position from, std::string_view passage);
   [[nodiscard]] bool has_secret_word(std::string_view passage) const;

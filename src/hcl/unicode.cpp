@@ -69,6 +69,10 @@ std::string encode(std::int32_t code_point) {
 
 std::size_t find_invalid(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
+    if (static_cast<unsigned char>(text[at]) < 0x80) {
+      ++at;
+      continue;
+    }
     const auto [code_point, size] = first_character(text.substr(at));
     if (code_point < 0) return at;
     at += size;

@@ -104,8 +104,7 @@ class Batch {
         jobs_.emplace(std::pair{job.nomad_namespace, job.id.value}, job.source->name());
     if (!is_new) {
       diagnostics.add(hcl::error(
-          job.id.range,
-          fmt::format("the job {} is also in {}", in_quotes(job.id.value), printable(earlier->second))));
+          job.id.range, fmt::format("the job {} is also in {}", in_quotes(job.id.value), earlier->second)));
     }
     const auto& described = node(diagnostics);
     return diagnostics.has_errors() ? Loaded{} : place_job(job, options_, *flags_, described, diagnostics);

@@ -9,10 +9,30 @@
 
 namespace consul_sync::jobspec {
 
+/// Nomad's operators. Some have several spellings.
+enum class Relation {
+  equal,
+  not_equal,
+  less,
+  less_or_equal,
+  greater,
+  greater_or_equal,
+  regexp,
+  version,
+  semver,
+  contains_all,
+  contains_any,
+  is_set,
+  is_not_set,
+  distinct_hosts,
+  distinct_property,
+};
+
 /// Each side is a literal, or one whole reference to a fact of the node.
 struct Constraint {
   std::string attribute{};
-  std::string relation{};
+  Relation relation{};
+  std::string spelling{};  ///< Of the relation, as written.
   std::string value{};
   hcl::Range range{};
 };

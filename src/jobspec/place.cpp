@@ -52,6 +52,9 @@ class GroupPlacer {
   }
 
   PlacedGroup render() && {
+    std::size_t services = 0;
+    for (const auto* unit : units_of(site_.group)) services += unit->services.size();
+    placed_.workload.services.reserve(services);
     render_services(site_.group, site_);
     for (const auto& task : site_.group.tasks) render_services(task, task_sites_.at(task.name.value));
     auto& diagnostics = site_.runtime.placing().diagnostics;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include <fmt/format.h>
@@ -54,10 +53,10 @@ const Layout check_restart_layout{.values = {"limit", "grace", "ignore_warnings"
 const Layout service_weights_layout{.values = {"passing", "warning"}};
 
 std::optional<AddressMode> read_address_mode(const Fields& block) {
-  constexpr std::array modes{AddressMode::automatic, AddressMode::host, AddressMode::driver,
-                             AddressMode::alloc, AddressMode::alloc};
-  const auto index = block.one_of("address_mode", {"auto", "host", "driver", "alloc", "alloc_ipv6"});
-  return index ? std::optional{modes.at(*index)} : std::nullopt;
+  using enum AddressMode;
+  return block.one_of<AddressMode>(
+      "address_mode",
+      {{"auto", automatic}, {"host", host}, {"driver", driver}, {"alloc", alloc}, {"alloc_ipv6", alloc}});
 }
 
 /// What a `check_restart` block leaves out is inherited.
@@ -70,13 +69,16 @@ CheckRestart read_check_restart(const Fields& parent, const CheckRestart& inheri
 }
 
 CheckSpec::Type read_check_type(const Fields& block) {
-  const fields::Names words{"http", "tcp", "grpc", "script"};
   const auto given = block.text("type");
-  const auto found = std::ranges::find(words, lowercase(given.value));
-  if (found != words.end()) return static_cast<CheckSpec::Type>(found - words.begin());
-  block.error(given.range,
-              given.empty() ? "a check needs a type" : "a check's type cannot be " + in_quotes(given.value),
-              fmt::format("it is one of: {}", fmt::join(words, ", ")));
+  const auto word = lowercase(given.value);
+  if (word == "http") return CheckSpec::Type::http;
+  if (word == "grpc") return CheckSpec::Type::grpc;
+  if (word == "script") return CheckSpec::Type::script;
+  if (word != "tcp") {
+    block.error(given.range,
+                given.empty() ? "a check needs a type" : "a check's type cannot be " + in_quotes(given.value),
+                "it is one of: http, tcp, grpc, script");
+  }
   return CheckSpec::Type::tcp;
 }
 
@@ -91,14 +93,14 @@ Duration read_check_period(const Fields& block, std::string_view key) {
 }
 
 CheckSpec read_check(const Fields& block, const ServiceSpec& service, const CheckRestart& restart) {
-  CheckSpec check{.fixed = {.interval = read_check_period(block, "interval"),
-                            .timeout = read_check_period(block, "timeout"),
-                            .success_before_passing = block.integer("success_before_passing").value_or(0),
-                            .failures_before_warning = block.integer("failures_before_warning").value_or(0),
-                            .failures_before_critical = block.integer("failures_before_critical").value_or(0),
-                            .restart = read_check_restart(block, restart)},
-                  .type = read_check_type(block),
+  CheckSpec check{.type = read_check_type(block),
                   .name = block.text("name"),
+                  .interval = read_check_period(block, "interval"),
+                  .timeout = read_check_period(block, "timeout"),
+                  .success_before_passing = block.integer("success_before_passing").value_or(0),
+                  .failures_before_warning = block.integer("failures_before_warning").value_or(0),
+                  .failures_before_critical = block.integer("failures_before_critical").value_or(0),
+                  .restart = read_check_restart(block, restart),
                   .initial_status = block.text("initial_status"),
                   .port = block.text("port"),
                   .address_mode = read_address_mode(block),
@@ -111,10 +113,10 @@ CheckSpec read_check(const Fields& block, const ServiceSpec& service, const Chec
                   .grpc_service = block.text("grpc_service"),
                   .grpc_use_tls = block.flag("grpc_use_tls").value_or(false),
                   .tls = {block.text("tls_server_name").value, block.flag("tls_skip_verify").value_or(false)},
-                  .command = block.texts("args"),
+                  .command = block.text("command"),
+                  .args = block.texts("args"),
                   .task = block.text("task"),
                   .range = block.range()};
-  check.command.insert(check.command.begin(), block.text("command"));
   if (check.task.empty()) check.task = service.task;
   if (check.name.empty())
     check.name = {fmt::format(R"(service: "{}" check)", service.name.value), service.name.range};
@@ -137,23 +139,24 @@ Text read_service_name(const Fields& block, const NameParts& parts) {
 
 ServiceSpec read_service(const Fields& block, const NameParts& parts) {
   using Kind = ServiceKind;
-  ServiceSpec service{.name = read_service_name(block, parts),
-                      .port = block.text("port"),
-                      .address = block.text("address"),
-                      .address_mode = read_address_mode(block).value_or(AddressMode::automatic),
-                      .tags = block.texts("tags"),
-                      .canary_tags = block.texts("canary_tags"),
-                      .meta = block.pairs("meta"),
-                      .canary_meta = block.pairs("canary_meta"),
-                      .tagged_addresses = block.pairs("tagged_addresses"),
-                      .enable_tag_override = block.flag("enable_tag_override").value_or(false),
-                      .kind = block
-                                  .word("kind", {Kind::api_gateway, Kind::ingress_gateway, Kind::mesh_gateway,
-                                                 Kind::terminating_gateway})
-                                  .value_or(Kind::typical),
-                      .in_consul = block.one_of("provider", {"consul", "nomad"}) != 1U,
-                      .task = block.text("task"),
-                      .places = fields::Places::of(block)};
+  ServiceSpec service{
+      .name = read_service_name(block, parts),
+      .port = block.text("port"),
+      .address = block.text("address"),
+      .address_mode = read_address_mode(block).value_or(AddressMode::automatic),
+      .tags = block.texts("tags"),
+      .canary_tags = block.texts("canary_tags"),
+      .meta = block.pairs("meta"),
+      .canary_meta = block.pairs("canary_meta"),
+      .tagged_addresses = block.pairs("tagged_addresses"),
+      .enable_tag_override = block.flag("enable_tag_override").value_or(false),
+      .kind = block
+                  .word("kind", {Kind::api_gateway, Kind::ingress_gateway, Kind::mesh_gateway,
+                                 Kind::terminating_gateway})
+                  .value_or(Kind::typical),
+      .in_consul = block.one_of<bool>("provider", {{"consul", true}, {"nomad", false}}).value_or(true),
+      .task = block.text("task"),
+      .places = fields::Places::of(block)};
   service.places.add_keys(Violation::Field::meta, service.meta);
   service.places.add_keys(Violation::Field::canary_meta, service.canary_meta);
   service.places.add_keys(Violation::Field::tagged_addresses, service.tagged_addresses);

@@ -58,8 +58,8 @@ HttpProbe render_http_probe(const CheckSpec& spec, const Endpoint& endpoint, con
 }
 
 LocalScriptProbe render_script_probe(const CheckSpec& spec, const Runtime& runtime) {
-  LocalScriptProbe probe;
-  for (const auto& word : spec.command) probe.args.push_back(runtime.expand_quietly(word));
+  LocalScriptProbe probe{{runtime.expand_quietly(spec.command)}};
+  for (const auto& word : spec.args) probe.args.push_back(runtime.expand_quietly(word));
   return probe;
 }
 
@@ -78,6 +78,17 @@ std::optional<Health> render_initial_status(const Text& written, const Runtime& 
                             "it is one of: passing, warning, critical");
   }
   return health;
+}
+
+Check check_without_probe(const CheckSpec& spec, const Runtime& runtime) {
+  return {.name = runtime.expand(spec.name),
+          .interval = spec.interval,
+          .timeout = spec.timeout,
+          .initial_status = render_initial_status(spec.initial_status, runtime),
+          .success_before_passing = spec.success_before_passing,
+          .failures_before_warning = spec.failures_before_warning,
+          .failures_before_critical = spec.failures_before_critical,
+          .restart = spec.restart};
 }
 
 }  // namespace
@@ -108,11 +119,10 @@ Service render_service(const ServiceSpec& spec, const Site& site, const RuntimeO
   if (spec.sidecar) service.sidecar = render_sidecar(spec, name, site);
   if (spec.gateway) service.proxy = render_gateway(spec, name, site);
 
+  service.checks.reserve(spec.checks.size());
   for (std::size_t i = 0; i < spec.checks.size(); ++i) {
     const auto& written = spec.checks[i];
-    auto& check = service.checks.emplace_back(written.fixed);
-    check.name = runtime.expand(written.name);
-    check.initial_status = render_initial_status(written.initial_status, runtime);
+    auto& check = service.checks.emplace_back(check_without_probe(written, runtime));
     if (written.type == CheckSpec::Type::script) {
       check.probe =
           render_script_probe(written, site.task != nullptr ? runtime : runtime_of_task(written.task.value));

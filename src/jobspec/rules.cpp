@@ -117,14 +117,13 @@ class GroupRules {
   }
 
   void script(const CheckSpec& spec) {
-    if (spec.command.front().empty()) report(spec.range, "a script check needs a command");
+    if (spec.command.empty()) report(spec.range, "a script check needs a command");
     if (!in_task_ && !task_names_.contains(spec.task.value)) {
       report(spec.task.empty() ? spec.range : spec.task.range,
              "a script check of a group's service needs the name of one of the group's tasks as its task");
     }
-    const auto& counts = spec.fixed;
-    if (std::max({counts.success_before_passing, counts.failures_before_warning,
-                  counts.failures_before_critical}) > 0) {
+    if (std::max({spec.success_before_passing, spec.failures_before_warning, spec.failures_before_critical}) >
+        0) {
       report(spec.range, "a script check cannot have success_before_passing or failures_before_*");
     }
   }

@@ -95,6 +95,7 @@ Meta Runtime::expand(const std::vector<fields::Pair>& pairs) const {
 }
 
 std::string Runtime::expand_up_to(Tier tier, const Text& text, bool quietly) const {
+  if (text.value.find('$') == std::string::npos) return text.value;
   return replace_references(text.value, [&](std::string_view name) -> std::optional<std::string> {
     auto& left = placing_->bytes_left;
     if (left == 0) return "";

@@ -43,10 +43,14 @@ enum class AddressMode { automatic, host, driver, alloc };
 struct CheckSpec {
   enum class Type { http, tcp, grpc, script };
 
-  /// The fields that no node changes. The name, the probe and the status come from those below.
-  Check fixed{};
   Type type{};
   Text name{};
+  Duration interval{};
+  Duration timeout{};
+  int success_before_passing{};
+  int failures_before_warning{};
+  int failures_before_critical{};
+  CheckRestart restart{};
   Text initial_status{};
   Text port{};
   std::optional<AddressMode> address_mode{};
@@ -60,7 +64,8 @@ struct CheckSpec {
   Text grpc_service{};
   bool grpc_use_tls{};
   ProbeTls tls{};
-  std::vector<Text> command{};
+  Text command{};
+  std::vector<Text> args{};
   Text task{};
 
   hcl::Range range{};
