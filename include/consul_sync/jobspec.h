@@ -12,6 +12,7 @@
 /// Nomad job files, in HCL, in HCL's JSON syntax or in the JSON of Nomad's API. Nothing here talks to Consul.
 namespace consul_sync::jobspec {
 
+/// The process's `NOMAD_VAR_*` are not read. A name that the job does not declare is an error.
 struct Variables {
   std::vector<std::filesystem::path> files{};   ///< As `-var-file`: a later one wins.
   std::map<std::string, std::string> values{};  ///< As `-var`: these win over the files.

@@ -34,9 +34,12 @@ struct Layout {
   std::vector<std::pair<std::string_view, std::string_view>> spellings{};
   std::string_view label_key{"Name"};  ///< Where Nomad's API keeps what HCL writes as the block's label.
 
-  hcl::Schema schema{derive_schema()};  ///< The same names as HCL2 wants them. Never given by hand.
+  // These follow from the above, and are never given.
+  Names read{derive_read()};  ///< All but the ignored.
+  hcl::Schema schema{derive_schema()};
 
  private:
+  [[nodiscard]] Names derive_read() const;
   [[nodiscard]] hcl::Schema derive_schema() const;
 };
 

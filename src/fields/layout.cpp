@@ -38,8 +38,7 @@ std::string_view name_for(std::string_view key, const Layout& layout, Dialect di
   const auto is_respelt = [&](std::string_view name) {
     return std::ranges::any_of(layout.spellings, [&](const auto& entry) { return entry.first == name; });
   };
-  for (const auto* names :
-       {&layout.values, &layout.maps, &layout.blocks, &layout.labelled_blocks, &layout.ignored}) {
+  for (const auto* names : {&layout.read, &layout.ignored}) {
     for (const auto name : *names) {
       if (spells(key, name, dialect) && !is_respelt(name)) return name;
     }
@@ -48,6 +47,13 @@ std::string_view name_for(std::string_view key, const Layout& layout, Dialect di
 }
 
 }  // namespace
+
+Names Layout::derive_read() const {
+  Names all;
+  for (const auto* names : {&values, &maps, &blocks, &labelled_blocks})
+    all.insert(all.end(), names->begin(), names->end());
+  return all;
+}
 
 hcl::Schema Layout::derive_schema() const {
   hcl::Schema derived{.attributes = values, .ignored = ignored};
@@ -130,16 +136,13 @@ void Fields::add_labelled(std::string_view name, hcl::Range where, const hcl::Da
 }
 
 void Fields::report_other(std::string_view name, hcl::Range where, const Layout& layout) const {
+  if (reading_->diagnostics().is_flooded()) return;
   if (is_among(name, layout.misplaced)) {
     return error(where, fmt::format("{} does not belong in this block", in_quotes(name)),
                  "check the braces around it");
   }
   if (layout.others == Layout::Others::skip) return;
-  Names known = layout.values;
-  for (const auto* names : {&layout.maps, &layout.blocks, &layout.labelled_blocks}) {
-    known.insert(known.end(), names->begin(), names->end());
-  }
-  auto hint = hcl::did_you_mean(name, known);
+  auto hint = hcl::did_you_mean(name, layout.read);
   if (hint.empty() && layout.others == Layout::Others::refuse_typos) return;
   auto message = fmt::format("unknown key {}", in_quotes(name));
   if (reading_->dialect() == Dialect::nomad_config) {

@@ -8,12 +8,11 @@ namespace {
 
 using Part = Violation::Field;
 
-constexpr std::array<std::pair<Part, std::string_view>, 10> part_names{{
+constexpr std::array<std::pair<Part, std::string_view>, 9> part_names{{
     {Part::name, "name"},
     {Part::id, "id"},
     {Part::port, "port"},
     {Part::address, "address"},
-    {Part::tags, "tags"},
     {Part::meta, "meta"},
     {Part::canary_meta, "canary_meta"},
     {Part::tagged_addresses, "tagged_addresses"},

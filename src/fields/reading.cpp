@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "hcl/convert.h"
 #include "hcl/unicode.h"
 #include "model/duration.h"
 #include "model/text.h"
@@ -43,9 +44,15 @@ Tree copy_of(const hcl::Value& value, hcl::Range range) {
   return tree;
 }
 
+/// Nothing also for a number that is out of range.
+std::optional<hcl::Value> number_in(const std::string& text) {
+  auto number = hcl::convert(hcl::Value::string(text), hcl::Type::number());
+  return number ? std::optional{std::move(*number)} : std::nullopt;
+}
+
 std::optional<std::int64_t> whole_number(const std::string& text) {
-  const auto number = hcl::Number::parse(text);
-  return number ? number->to_integer() : std::nullopt;
+  const auto number = number_in(text);
+  return number ? number->as_number().to_integer() : std::nullopt;
 }
 
 }  // namespace
@@ -201,7 +208,7 @@ hcl::Outcome<hcl::Value> Reading::to_value(const Tree& tree) {
   if (tree.kind == TreeKind::boolean) return hcl::Value::boolean(tree.text == "true");
   if (tree.kind == TreeKind::string) return hcl::Value::string(tree.text);
   if (tree.kind == TreeKind::number) {
-    if (const auto number = hcl::Number::parse(tree.text)) return hcl::Value::number(*number);
+    if (auto number = number_in(tree.text)) return std::move(*number);
     return tl::unexpected{hcl::error(tree.range, "this number is out of range")};
   }
   hcl::Value::Items items;

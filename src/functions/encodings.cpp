@@ -12,7 +12,7 @@
 namespace consul_sync::functions {
 namespace {
 
-bool is_alphanumeric(char c) { return hcl::unicode::is_ascii_letter(c) || hcl::unicode::is_digit(c); }
+using hcl::unicode::is_ascii_alphanumeric;
 
 bool holds_infinity(const Value& value) {
   if (value.is_null()) return false;
@@ -124,7 +124,8 @@ Value base64decode(Call& call) {
   std::erase_if(text, [](char c) { return c == '\n' || c == '\r'; });
   // OpenSSL lets spaces and stray padding through, and counts padding as bytes.
   const auto digits = static_cast<std::size_t>(
-      std::ranges::find_if_not(text, [](char c) { return is_alphanumeric(c) || c == '+' || c == '/'; }) -
+      std::ranges::find_if_not(text,
+                               [](char c) { return is_ascii_alphanumeric(c) || c == '+' || c == '/'; }) -
       text.begin());
   const auto padding = text.size() - digits;
   if (text.size() % 4 != 0 || padding > 2 || text.find_first_not_of('=', digits) != text.npos)
@@ -140,7 +141,7 @@ Value urlencode(Call& call) {
   call.budget().spend(call.string(0).size());
   std::string out;
   for (const char c : call.string(0)) {
-    if (is_alphanumeric(c) || c == '-' || c == '_' || c == '.' || c == '~') {
+    if (is_ascii_alphanumeric(c) || c == '-' || c == '_' || c == '.' || c == '~') {
       out += c;
     } else {
       out += c == ' ' ? "+" : fmt::format("%{:02X}", static_cast<unsigned char>(c));

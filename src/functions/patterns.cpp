@@ -55,8 +55,7 @@ std::string_view take_replacement_part(std::string_view& rest, const RE2& patter
   const bool braced = rest.starts_with("${");
   const auto after = rest.substr(braced ? 2 : 1);
   const std::string_view name{after.begin(), std::ranges::find_if_not(after, [](char c) {
-                                return hcl::unicode::is_ascii_letter(c) || hcl::unicode::is_digit(c) ||
-                                       c == '_';
+                                return hcl::unicode::is_ascii_alphanumeric(c) || c == '_';
                               })};
   if (name.empty() || (braced && !after.substr(name.size()).starts_with('}'))) return take_front(rest, 1);
   take_front(rest, name.size() + (braced ? 3 : 1));

@@ -36,7 +36,7 @@ bool is_sharp_s(std::int32_t code_point) { return code_point == 0xdf; }
 bool separates_words(std::int32_t code_point) {
   if (code_point >= 0x80) return unicode::is_space(code_point);
   const auto byte = static_cast<char>(code_point);
-  return !unicode::is_ascii_letter(byte) && !unicode::is_digit(byte) && byte != '_';
+  return !unicode::is_ascii_alphanumeric(byte) && byte != '_';
 }
 
 // An empty separator stands between each two characters.

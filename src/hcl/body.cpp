@@ -31,7 +31,7 @@ void read_members(Body::Syntax body, const Scope& scope, Diagnostics& diagnostic
       if (!member.is_comment()) read(member, evaluator);
     });
     if (fault) diagnostics.add(*fault);
-    if (scope.exhausted()) return;
+    if (scope.exhausted() || diagnostics.is_flooded()) return;
   }
 }
 
@@ -46,6 +46,7 @@ class ContentReader {
   Content take() { return std::move(content_); }
 
   void read(const BodyMember& member, Evaluator& evaluator) {
+    evaluator.budget().scan(schema_.attributes.size() + schema_.blocks.size());
     const auto* block = block_schema(member.name);
     if (block != nullptr && member.may_be_block()) {
       add_blocks(member, block->labels, scope_, content_.blocks, evaluator.budget());
@@ -179,14 +180,6 @@ std::vector<Name> Body::names() const {
 const Attribute* Content::attribute(std::string_view name) const {
   const auto found = std::ranges::find(attributes, name, &Attribute::name);
   return found != attributes.end() ? &*found : nullptr;
-}
-
-std::vector<const Block*> Content::blocks_of(std::string_view type) const {
-  std::vector<const Block*> found;
-  for (const auto& block : blocks) {
-    if (block.type == type) found.push_back(&block);
-  }
-  return found;
 }
 
 }  // namespace consul_sync::hcl

@@ -87,7 +87,6 @@ struct Content {
   std::vector<Name> others;
 
   [[nodiscard]] const Attribute* attribute(std::string_view name) const;
-  [[nodiscard]] std::vector<const Block*> blocks_of(std::string_view type) const;
 };
 
 }  // namespace consul_sync::hcl

@@ -17,7 +17,8 @@ std::vector<BodyMember> native_members(const syntax::Body& body) {
     members.push_back({attribute.name, attribute.name_range, &attribute.value});
   for (const auto& block : body.blocks)
     members.push_back({.name = block.type, .range = block.range, .block = &block});
-  std::ranges::sort(members, {}, [](const BodyMember& member) { return member.range.begin; });
+  const auto place = [](const BodyMember& member) { return member.range.begin; };
+  if (!std::ranges::is_sorted(members, {}, place)) std::ranges::sort(members, {}, place);
   return members;
 }
 

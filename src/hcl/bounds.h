@@ -21,5 +21,7 @@ constexpr long number_exponent = 4096;
 constexpr std::size_t number_characters = 2'000;
 /// Errors, and warnings, that one `Diagnostics` keeps. The rest are counted.
 constexpr std::size_t diagnostics = 50;
+/// Errors after which readers stop looking for more.
+constexpr std::size_t errors_sought = 1'000;
 
 }  // namespace consul_sync::hcl::limits

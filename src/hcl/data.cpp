@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "hcl/convert.h"
-
 namespace consul_sync::hcl {
 
 std::span<const Member> Data::members() const { return {first_member, member_count}; }
@@ -14,12 +12,6 @@ const Data* Data::find(std::string_view key) const {
     if (member.key == key) last = &member.value;
   }
   return last;
-}
-
-std::optional<std::int64_t> Data::to_integer() const {
-  if (kind != Kind::number) return std::nullopt;
-  const auto number = convert(Value::string(std::string{text}), Type::number());
-  return number ? number->as_number().to_integer() : std::nullopt;
 }
 
 std::string describe(Data::Kind kind) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,8 +30,6 @@ struct Data {
   [[nodiscard]] std::span<const Member> members() const;
   /// The last member with exactly this key.
   [[nodiscard]] const Data* find(std::string_view key) const;
-  /// Nothing unless it is a whole number that fits.
-  [[nodiscard]] std::optional<std::int64_t> to_integer() const;
 };
 
 struct Member {

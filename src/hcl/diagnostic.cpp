@@ -1,6 +1,8 @@
 #include "hcl/diagnostic.h"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -64,23 +66,29 @@ std::string hint_lines(std::string_view hint) {
   return out;
 }
 
-// Insertions, deletions, replacements, and swaps of neighbours.
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> older(to.size() + 1);
-  auto old = older;
-  auto row = older;
-  std::iota(row.begin(), row.end(), 0);
+constexpr std::size_t longest_suggested = 80;
+
+constexpr char folded(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+// Insertions, deletions, replacements, and swaps of neighbours, in any case. It gives up at `too_far`.
+std::size_t edit_distance(std::string_view from, std::string_view to, std::size_t too_far) {
+  if (from.size() >= to.size() + too_far || to.size() >= from.size() + too_far) return too_far;
+  const auto same = [&](std::size_t i, std::size_t j) { return folded(from[i - 1]) == folded(to[j - 1]); };
+  std::array<std::array<std::uint8_t, longest_suggested + 1>, 3> last_rows{};
+  std::iota(last_rows[0].begin(), last_rows[0].begin() + to.size() + 1, std::uint8_t{0});
   for (std::size_t i = 1; i <= from.size(); ++i) {
-    older.swap(old);
-    old.swap(row);
-    row[0] = i;
+    const auto& older = last_rows[(i + 1) % 3];
+    const auto& old = last_rows[(i + 2) % 3];
+    auto& row = last_rows[i % 3];
+    row[0] = static_cast<std::uint8_t>(i);
     for (std::size_t j = 1; j <= to.size(); ++j) {
-      row[j] = std::min({old[j] + 1, row[j - 1] + 1, old[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1)});
-      const bool swapped = i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1];
-      if (swapped) row[j] = std::min(row[j], older[j - 2] + 1);
+      auto edits = std::min({old[j] + 1, row[j - 1] + 1, old[j - 1] + (same(i, j) ? 0 : 1)});
+      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) edits = std::min(edits, older[j - 2] + 1);
+      row[j] = static_cast<std::uint8_t>(edits);
     }
+    if (*std::min_element(row.begin(), row.begin() + to.size() + 1) >= too_far) return too_far;
   }
-  return row.back();
+  return last_rows[from.size() % 3][to.size()];
 }
 
 }  // namespace
@@ -101,15 +109,11 @@ std::string render(const Diagnostic& diagnostic) {
 }
 
 std::string did_you_mean(std::string_view given, std::span<const std::string_view> known) {
-  constexpr std::size_t longest_name = 80;
-  if (given.size() > longest_name) return "";
-  const auto lower = lowercase(given);
   auto too_far = std::clamp<std::size_t>(given.size() / 3, 1, 3) + 1;
   std::string_view nearest;
   for (const auto name : known) {
-    if (name == given || name.size() >= given.size() + too_far || given.size() >= name.size() + too_far)
-      continue;
-    const auto distance = edit_distance(lower, lowercase(name));
+    if (name == given || std::max(given.size(), name.size()) > longest_suggested) continue;
+    const auto distance = edit_distance(given, name, too_far);
     if (distance >= too_far || distance >= given.size()) continue;
     too_far = distance;
     nearest = name;
@@ -142,7 +146,8 @@ std::string Diagnostics::render(Severity severity) const {
   const auto count = severity == Severity::error ? errors_ : warnings_;
   if (count > limits::diagnostics) {
     const auto more = count - limits::diagnostics;
-    out += fmt::format("\nand {} more {}{}", more, name_of(severity), more == 1 ? "" : "s");
+    out += fmt::format("\nand {}{} more {}{}", is_flooded() ? "at least " : "", more, name_of(severity),
+                       more == 1 ? "" : "s");
   }
   return out;
 }

@@ -11,6 +11,7 @@
 
 #include <tl/expected.hpp>
 
+#include "hcl/bounds.h"
 #include "hcl/source.h"
 
 namespace consul_sync::hcl {
@@ -46,8 +47,7 @@ std::string cite(std::string_view name);
 template <class T>
 using Outcome = tl::expected<T, Diagnostic>;
 
-/// All that a reader has to say about an input. A repeat, as from each turn of a `dynamic` block, is kept
-/// once.
+/// All that a reader has to say about an input. A repeat, as from a `dynamic` block, is kept once.
 class Diagnostics {
  public:
   void add(Diagnostic diagnostic);
@@ -61,6 +61,8 @@ class Diagnostics {
   }
 
   [[nodiscard]] bool has_errors() const { return errors_ > 0; }
+  /// So many errors that nobody is helped by finding more.
+  [[nodiscard]] bool is_flooded() const { return errors_ >= limits::errors_sought; }
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return kept_; }
   /// Those of one severity, each on its own lines, and then how many more there were.
   [[nodiscard]] std::string render(Severity severity) const;

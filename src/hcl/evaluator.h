@@ -17,8 +17,7 @@ namespace consul_sync::hcl {
 /// Walks the syntax tree for one request from outside the library. Faults throw `Failure`.
 class Evaluator {
  public:
-  /// Runs `work`, and turns what it throws into a diagnostic; one without a place of its own is put at
-  /// `range`.
+  /// Runs `work`, and turns what it throws into a diagnostic, which is at `range` unless it has a place.
   static std::optional<Diagnostic> run(const Scope& scope, Range range,
                                        const std::function<void(Evaluator&)>& work);
 
@@ -52,8 +51,7 @@ class Evaluator {
   };
 
   Evaluator(const Scope& scope, Range range);
-  /// One level towards `limits::evaluation_depth`. The caller steps back, or whoever catches its failure
-  /// does.
+  /// One level towards `limits::evaluation_depth`. The caller steps back, or whoever catches its failure.
   void descend();
   void pay_for_unwinding(std::size_t depth);
 

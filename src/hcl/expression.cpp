@@ -72,7 +72,7 @@ Outcome<std::vector<Item>> Expression::items(const Type& element) const {
   });
 }
 
-Outcome<std::vector<Entry>> Expression::entries(const Type& element) const {
+Outcome<std::vector<Entry>> Expression::entries() const {
   return outcome_of<std::vector<Entry>>(*this, [&](Evaluator& evaluator) {
     std::vector<Entry> found;
     const auto map = hand_over(evaluator, *node_);
@@ -81,11 +81,6 @@ Outcome<std::vector<Entry>> Expression::entries(const Type& element) const {
     found.reserve(map.keys().size());
     for (const auto& key : map.keys()) found.push_back({key, map.items()[found.size()], range(), range()});
     if (const auto* written = node_->as<syntax::Object>()) locate(found, *written);
-    for (auto& entry : found) {
-      auto converted = evaluator.budget().convert(entry.value, element);
-      if (!converted) raise(entry.range, fmt::format("key {}: {}", cite(entry.key), converted.error()));
-      entry.value = std::move(*converted);
-    }
     return found;
   });
 }

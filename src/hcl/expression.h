@@ -44,8 +44,8 @@ class Expression {
   [[nodiscard]] Outcome<Value> evaluate(const Type& type = {}) const;
   /// The items of a list, set or tuple, each converted to `element` and perhaps null. Null has none.
   [[nodiscard]] Outcome<std::vector<Item>> items(const Type& element = {}) const;
-  /// Likewise the entries of a map or object, sorted by key.
-  [[nodiscard]] Outcome<std::vector<Entry>> entries(const Type& element = {}) const;
+  /// The entries of a map or object, sorted by key. Null has none.
+  [[nodiscard]] Outcome<std::vector<Entry>> entries() const;
 
   /// The content, if it is a string with nothing to evaluate. Unlike a value, it is not normalised.
   [[nodiscard]] std::optional<std::string_view> as_literal() const;

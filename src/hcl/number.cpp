@@ -170,8 +170,7 @@ std::optional<Number> Number::parse(std::string_view text) {
 
 std::optional<Number> Number::parse_integer(std::string_view text, int base) {
   const auto digits = text.substr(text.starts_with('+') || text.starts_with('-') ? 1 : 0);
-  const auto is_digit = [](char c) { return unicode::is_digit(c) || unicode::is_ascii_letter(c); };
-  if (digits.empty() || !std::ranges::all_of(digits, is_digit)) return std::nullopt;
+  if (digits.empty() || !std::ranges::all_of(digits, unicode::is_ascii_alphanumeric)) return std::nullopt;
   if (text.size() > limits::number_characters) out_of_range();
 
   // Past base 36 the cases differ, and HCL ranks lower case first where GMP ranks it last.

@@ -28,7 +28,7 @@ struct ScopeOptions {
 };
 
 /// The names that an expression sees. A cheap handle: copies, and scopes made by `with`, share their
-/// definitions and one budget of work (limits.h). For one thread at a time.
+/// definitions and one budget of work (bounds.h). For one thread at a time.
 class Scope {
  public:
   explicit Scope(ScopeOptions options = {});

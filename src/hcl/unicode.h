@@ -25,6 +25,7 @@ constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 constexpr bool is_ascii_letter(char byte) {
   return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
 }
+constexpr bool is_ascii_alphanumeric(char byte) { return is_ascii_letter(byte) || is_digit(byte); }
 std::size_t count_characters(std::string_view text);
 
 bool is_space(std::int32_t code_point);

@@ -21,7 +21,7 @@ bool is_service_name(const std::string& written) {
   constexpr std::size_t longest = 63;
   const auto name = replace_references(written, [](std::string_view) { return "ENV-VAR"; });
   return !name.empty() && name.size() <= longest && name.front() != '-' && name.back() != '-' &&
-         std::ranges::all_of(name, [](char c) { return is_alphanumeric(c) || c == '-'; });
+         std::ranges::all_of(name, [](char c) { return is_ascii_alphanumeric(c) || c == '-'; });
 }
 
 class GroupRules {

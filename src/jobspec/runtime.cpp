@@ -15,7 +15,7 @@ constexpr std::string_view meta_prefix = "NOMAD_META_";
 /// What following a reference costs, counted as bytes.
 constexpr std::size_t reference_cost = 64;
 
-bool is_reference_character(char c) { return is_alphanumeric(c) || c == '_' || c == '.' || c == '-'; }
+bool is_reference_character(char c) { return is_ascii_alphanumeric(c) || c == '_' || c == '.' || c == '-'; }
 
 /// The entry for a name, or the fault of a map that could not be evaluated and `may_hold` the name.
 std::optional<hcl::Outcome<Text>> setting_in(const Settings& settings, std::string_view name, bool may_hold) {
@@ -77,9 +77,11 @@ Runtime Runtime::for_task(const Builtins& builtins, const TaskSpec& task) const 
   return inner;
 }
 
-std::string Runtime::expand(const Text& text) const { return expand_up_to(Tier::env, text, false); }
+std::string Runtime::expand(const Text& text) const { return expand_up_to(Tier::env, text, Unknown::warn); }
 
-std::string Runtime::expand_quietly(const Text& text) const { return expand_up_to(Tier::env, text, true); }
+std::string Runtime::expand_quietly(const Text& text) const {
+  return expand_up_to(Tier::env, text, Unknown::let_pass);
+}
 
 std::vector<std::string> Runtime::expand(const std::vector<Text>& texts) const {
   std::vector<std::string> expanded;
@@ -94,13 +96,13 @@ Meta Runtime::expand(const std::vector<fields::Pair>& pairs) const {
   return expanded;
 }
 
-std::string Runtime::expand_up_to(Tier tier, const Text& text, bool quietly) const {
+std::string Runtime::expand_up_to(Tier tier, const Text& text, Unknown unknown) const {
   if (text.value.find('$') == std::string::npos) return text.value;
   return replace_references(text.value, [&](std::string_view name) -> std::optional<std::string> {
     auto& left = placing_->bytes_left;
     if (left == 0) return "";
-    auto value = lookup(tier, name, text.range, quietly);
-    if (!value && !quietly) report_unknown(name, text.range);
+    auto value = lookup(tier, name, text.range, unknown);
+    if (!value && unknown == Unknown::warn) report_unknown(name, text.range);
     if (left == 0) return "";
     left -= std::min(left, reference_cost + name.size() + (value ? value->size() : 0));
     if (left == 0) {
@@ -113,13 +115,13 @@ std::string Runtime::expand_up_to(Tier tier, const Text& text, bool quietly) con
 }
 
 std::optional<std::string> Runtime::lookup(Tier tier, std::string_view name, hcl::Range where,
-                                           bool quietly) const {
+                                           Unknown unknown) const {
   const auto value_of = [&](const hcl::Outcome<Text>& setting, Tier sees) {
-    return expand_up_to(sees, placing_->diagnostics.take(setting).value_or(Text{}), quietly);
+    return expand_up_to(sees, placing_->diagnostics.take(setting).value_or(Text{}), unknown);
   };
   if (tier == Tier::env && env_ != nullptr) {
     const bool is_nomads = name.starts_with("NOMAD_") || is_fact_name(name);
-    if (const auto setting = setting_in(*env_, name, !is_nomads && !quietly))
+    if (const auto setting = setting_in(*env_, name, !is_nomads && unknown == Unknown::warn))
       return value_of(*setting, Tier::meta);
   }
   if (tier != Tier::builtin && name.starts_with(meta_prefix)) {
@@ -171,7 +173,7 @@ void Runtime::export_to(std::map<std::string, std::string>& environment) const {
   for (const auto* meta : meta_) {
     for (const auto& [name, setting] : meta->values) {
       if (!setting || environment.contains(name)) continue;
-      environment[name] = quiet.expand_up_to(Tier::builtin, *setting, true);
+      environment[name] = quiet.expand_up_to(Tier::builtin, *setting, Unknown::let_pass);
     }
   }
   for (const auto* table : builtins_) export_builtins(*table, environment);

@@ -61,10 +61,12 @@ class Runtime {
  private:
   /// Each tier may refer to those before it, and to no other, so nothing can refer to itself.
   enum class Tier { builtin, meta, env };
+  /// What is done about a reference to nothing.
+  enum class Unknown { warn, let_pass };
 
-  [[nodiscard]] std::string expand_up_to(Tier tier, const Text& text, bool quietly) const;
+  [[nodiscard]] std::string expand_up_to(Tier tier, const Text& text, Unknown unknown) const;
   [[nodiscard]] std::optional<std::string> lookup(Tier tier, std::string_view name, hcl::Range where,
-                                                  bool quietly) const;
+                                                  Unknown unknown) const;
   [[nodiscard]] std::optional<std::string> builtin(std::string_view name, hcl::Range where) const;
   void report_unknown(std::string_view name, hcl::Range where) const;
 

@@ -6,11 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "hcl/unicode.h"
+
 namespace consul_sync::jobspec {
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-constexpr bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
+using hcl::unicode::is_ascii_alphanumeric;
+using hcl::unicode::is_ascii_letter;
 
 /// Always gives at least one part.
 inline std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -32,7 +33,7 @@ inline std::string_view trimmed(std::string_view text) {
 /// The variable that Nomad makes of a key or label: all but letters, digits and dots become `_`.
 inline std::string variable_name(std::string_view prefix, std::string_view key) {
   std::string name{prefix};
-  for (const char c : key) name += is_alphanumeric(c) || c == '.' ? c : '_';
+  for (const char c : key) name += is_ascii_alphanumeric(c) || c == '.' ? c : '_';
   return name;
 }
 

@@ -18,7 +18,9 @@ constexpr std::string_view plain_in_path = "-_.~$&+,/:;=@";
 constexpr std::string_view plain_in_fragment = "-_.~$&+,/:;=@?!()*";
 constexpr std::string_view tolerated_in_url = "!'()*[]%";
 
-bool is_plain(char c, std::string_view plain) { return is_alphanumeric(c) || plain.find(c) != plain.npos; }
+bool is_plain(char c, std::string_view plain) {
+  return is_ascii_alphanumeric(c) || plain.find(c) != plain.npos;
+}
 
 std::optional<std::string> unescaped(std::string_view text) {
   std::string bytes;
@@ -75,7 +77,7 @@ std::string_view cut_from(std::string_view& text, char mark) {
 
 bool has_scheme(std::string_view reference) {
   const auto colon = reference.find(':');
-  return colon != reference.npos && is_letter(reference.front()) &&
+  return colon != reference.npos && is_ascii_letter(reference.front()) &&
          std::ranges::all_of(reference.substr(0, colon), [](char c) { return is_plain(c, "+-."); });
 }
 

@@ -25,7 +25,7 @@ struct VersionBound {
 
 bool is_version_identifier(std::string_view text) {
   return !text.empty() &&
-         std::ranges::all_of(text, [](char c) { return is_alphanumeric(c) || c == '-' || c == '~'; });
+         std::ranges::all_of(text, [](char c) { return is_ascii_alphanumeric(c) || c == '-' || c == '~'; });
 }
 
 std::optional<Version> parse_version(std::string_view text, VersionRules rules) {

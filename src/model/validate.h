@@ -12,19 +12,7 @@ namespace consul_sync {
 
 /// A rule that a workload breaks, with enough of a path for a file reader to point at the line.
 struct Violation {
-  enum class Field {
-    whole,
-    name,
-    id,
-    port,
-    address,
-    tags,
-    meta,
-    canary_meta,
-    tagged_addresses,
-    weights,
-    proxy
-  };
+  enum class Field { whole, name, id, port, address, meta, canary_meta, tagged_addresses, weights, proxy };
 
   std::size_t service{};  ///< Index into the workload's services.
   bool in_sidecar{};

@@ -57,6 +57,8 @@ TEST_CASE("a bad definition is refused at the very place") {
       {"prot = 80", "3:1", R"(did you mean "port"?)"},
       {R"(port = "80")", "3:8", "without quotes"},
       {"port = 70000", "3:1", "65535"},
+      {"port = 1e99999", "3:8", "fits in 32 bits"},
+      {"proxy { config { n = 1e99999 } }", "3:22", "out of range"},
       {"meta { n = 1 }", "3:12", "double quotes"},
       {R"(meta { a = "1", consul-x = "1" })", "3:17", "reserves"},
       {R"(id = "http://x")", "3:1", "never be deregistered"},

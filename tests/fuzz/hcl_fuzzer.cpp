@@ -28,7 +28,7 @@ void exercise(const Expression& expression, Diagnostics& diagnostics) {
   if (const auto value = diagnostics.take(expression.evaluate())) {
     insist(unicode::find_invalid(to_json(*value)) == std::string::npos);
     if (is_sequence(value->kind())) diagnostics.take(expression.items(Type::string()));
-    if (is_mapping(value->kind())) diagnostics.take(expression.entries(Type::number()));
+    if (is_mapping(value->kind())) diagnostics.take(expression.entries());
   } else {
     diagnostics.take(expression.as_type());
   }

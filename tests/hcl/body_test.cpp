@@ -104,8 +104,6 @@ TEST_CASE("items and entries know where they were written") {
   const auto entries = sure(attributes[1].expression.entries());
   CHECK(entries.at(0).key_range.text() == "\"y\"");
   CHECK(entries.at(0).range.text() == "[2]");
-  CHECK(brief(attributes[1].expression.entries(Type::string()).error()) ==
-        R"(3:19: key "y": expected a string, found a list)");
   CHECK(sure(attributes[2].expression.items()).at(0).range == attributes[2].expression.range());
 }
 

@@ -59,16 +59,10 @@ TEST_CASE("HCL1 is read as data") {
       });
 }
 
-TEST_CASE("data knows its positions and its whole numbers") {
-  const auto document = sure(
-      parse_json_data(Source::make("test", "{\"a\": 0,\n \"a\": [1e3, 1.5, 9223372036854775807, 1e99999]}")));
-  const auto items = document.root.find("a")->items;
+TEST_CASE("data knows its positions, and the last of two keys is found") {
+  const auto document = sure(parse_json_data(Source::make("test", "{\"a\": 0,\n \"a\": [1e3, 1.5]}")));
   CHECK(to_string(document.root.members()[1].key_range) == "test:2:2");
-  CHECK(items[1].range.text() == "1.5");
-  CHECK(items[0].to_integer() == 1000);
-  CHECK_FALSE(items[1].to_integer());
-  CHECK(items[2].to_integer() == 9223372036854775807);
-  CHECK_FALSE(items[3].to_integer());
+  CHECK(document.root.find("a")->items[1].range.text() == "1.5");
 }
 
 }  // namespace

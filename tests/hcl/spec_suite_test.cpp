@@ -14,7 +14,7 @@ constexpr auto spec_suite = "/usr/share/gocode/src/github.com/hashicorp/hcl/v2/s
 
 Outcome<Document> load(const std::filesystem::path& path) {
   std::ifstream in{path};
-  const auto source = Source::make(path.filename(), {std::istreambuf_iterator<char>{in}, {}});
+  const auto source = Source::make(path.filename().string(), {std::istreambuf_iterator<char>{in}, {}});
   return path.extension() == ".json" ? from_json(sure(parse_json_data(source))) : parse_native(source);
 }
 
@@ -26,6 +26,14 @@ Content read_spec(const Body& body, std::size_t labels) {
   auto content = body.content(schema, diagnostics);
   REQUIRE(diagnostics.render(Severity::error) == "");
   return content;
+}
+
+std::vector<const Block*> blocks_of(const Content& content, std::string_view type) {
+  std::vector<const Block*> found;
+  for (const auto& block : content.blocks) {
+    if (block.type == type) found.push_back(&block);
+  }
+  return found;
 }
 
 /// One block of a .hcldec file.
@@ -67,7 +75,7 @@ class Decoder {
       return Value::object(entries);
     }
     REQUIRE(kind_ != "block_list");  // Only a case with a syntax error has one.
-    const auto blocks = content.blocks_of(name_);
+    const auto blocks = blocks_of(content, name_);
     REQUIRE(!blocks.empty());
     if (kind_ == "block") return inner_.front().decode(blocks.front()->body, diagnostics);
     for (const auto* block : blocks)
@@ -84,7 +92,7 @@ class Decoder {
 Value decode_case(const Document& input, const Document& spec, Diagnostics& diagnostics) {
   Scope scope;
   const auto top = read_spec(spec.body(scope), 0);
-  for (const auto* variables : top.blocks_of("variables")) {
+  for (const auto* variables : blocks_of(top, "variables")) {
     for (const auto& variable : variables->body.attributes(diagnostics)) {
       scope = scope.with(std::string{variable.name}, sure(variable.expression.evaluate()));
     }

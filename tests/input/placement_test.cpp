@@ -147,6 +147,12 @@ task "t" {
   CHECK(service.checks[0].restart == CheckRestart{5, 1min, false});
 }
 
+TEST_CASE("a string is normalised whether it is written plainly or computed") {
+  const auto tags =
+      first_service(load_job(job_with_service("tags = [\"e\u0301\", lower(\"E\u0301\")]"))).tags;
+  CHECK(tags == Tags{"\u00e9", "\u00e9"});
+}
+
 TEST_CASE("a child gets Nomad's variables that have a value") {
   const auto variables = must(load_job(job_with_group(R"(meta { my-key = "${NOMAD_JOB_NAME}" }
 network {

@@ -34,6 +34,7 @@ TEST_CASE("a bad job is refused at the very place") {
       {job_with_service("canary_meta {\nv = \"" + std::string(513, 'x') + "\"\n}"), "6:1", "512"},
       {job_with_service("meta {\n" + many_pairs(57) + "}"), "5:1", "56"},
       {job_with_service("meta = {}\nmeta {}"), "6:1", "both as an attribute and as a block"},
+      {job_with_group(R"(count = "1e99999")"), "3:9", "expected a number"},
       {job_with_service("port = 70000"), "5:8", "65535"},
       {job_with_group("network {\nport \"p\" { static = 70000 }\n}"), "4:12", "65535"},
       {job_with_group("network {\nport \"p\" {}\nport \"p\" {}\n}"), "5:6", "already a port"},
@@ -68,6 +69,7 @@ TEST_CASE("a bad job is refused at the very place") {
       {job_with_group("") + job_with_group(""), "6:1", "only one job"},
       {"job \"j\" {}", "1:5", "at least one group"},
       {R"({"Job": {"ID": "j", "TaskGroups": [{"Name": "g", "Count": "2"}]}})", "1:59", "without quotes"},
+      {R"({"ID": "j", "TaskGroups": [{"Name": "g", "ShutdownDelay": 1e99999}]})", "1:59", "duration"},
   };
   for (const auto& row : rows) {
     CAPTURE(row.text);
@@ -130,6 +132,18 @@ TEST_CASE("no message quotes a token") {
     CHECK(message == containing("--var"));
     CHECK(message != containing("hunter2"));
   }
+}
+
+TEST_CASE("a flood of errors is not read to its end") {
+  for (const auto& text : {job_with_service(many_pairs(3000)), "service {\n" + many_pairs(3000) + "}"}) {
+    CHECK(error_of(load_job(text)).ends_with("\nand at least 950 more errors"));
+  }
+}
+
+TEST_CASE("a string that dynamic blocks multiply is stopped at the limit") {
+  const auto job = job_with_group("dynamic \"service\" {\nfor_each = range(200)\ncontent {\ntags = [\"" +
+                                  std::string(1 << 20, 'x') + "\"]\n}\n}");
+  CHECK(error_of(load_job(job)) == containing("limit of 128 MiB"));
 }
 
 TEST_CASE("references that multiply are stopped at the limit") {
