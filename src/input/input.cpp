@@ -12,6 +12,7 @@
 
 #include "definition/definition.h"
 #include "fields/file.h"
+#include "input/flag_targets.h"
 #include "input/flags.h"
 #include "input/job.h"
 #include "input/parse.h"
@@ -46,10 +47,14 @@ class Batch {
     std::vector<Result<Loaded>> results;
     results.reserve(entries_.size());
     for (auto& entry : entries_) results.push_back(load(entry));
-    if (options_.group.empty() || group_names_.contains(options_.group)) return results;
-    for (auto& result : results) {
-      if (result && result->kind == Loaded::Kind::job) result = refuse(unknown_group());
+    if (const auto unknown = targets_.unknown_group(options_.group)) {
+      for (auto& result : results) {
+        if (result && result->kind == Loaded::Kind::job) result = refuse(*unknown);
+      }
     }
+    const bool knows_all_inputs =
+        !options_.reads_a_part && !entries_.empty() && std::ranges::all_of(entries_, &Entry::is_known);
+    if (knows_all_inputs) report_idle_flags(results);
     return results;
   }
 
@@ -65,7 +70,20 @@ class Batch {
     fs::path file;
     hcl::Outcome<ParsedFile> parsed;
     std::set<fs::path> others{};
+    bool is_known{};  ///< Whether all that a flag could name in it has been seen.
   };
+
+  /// They go with the first failure, since a misspelt flag is its likely cause.
+  void report_idle_flags(std::vector<Result<Loaded>>& results) const {
+    const auto failed = std::ranges::find_if(results, [](const auto& result) { return !result; });
+    for (const auto& warning : targets_.idle_flags(options_, *flags_)) {
+      if (failed != results.end()) {
+        failed->error().message += '\n' + hcl::render(warning);
+      } else {
+        results.front()->warnings.push_back(hcl::render(warning));
+      }
+    }
+  }
 
   Result<Loaded> load(Entry& entry) {
     if (!flags_) return fail(flags_.error());
@@ -76,19 +94,20 @@ class Batch {
     if (diagnostics.has_errors()) return refuse(diagnostics);
     if (entry.file == "-") loaded.default_owner = {};
     loaded.warnings = jobspec::warnings_of(diagnostics);
-    loaded.other_files.assign(entry.others.begin(), entry.others.end());
     return loaded;
   }
 
-  Loaded load_definitions(const Entry& entry, hcl::Diagnostics& diagnostics) const {
+  Loaded load_definitions(Entry& entry, hcl::Diagnostics& diagnostics) const {
+    entry.is_known = true;
     const auto name = "file:" + stable_name(entry.file);
     const auto ids = options_.hash_ids ? definition::Ids::hashed : definition::Ids::as_consul;
     Loaded loaded{.kind = Loaded::Kind::definitions, .default_owner = name};
-    const auto& services = loaded.workloads
-                               .emplace_back(definition::read(std::get<hcl::DataDocument>(*entry.parsed).root,
-                                                              name, ids, diagnostics))
-                               .services;
-    if (!services.empty()) loaded.name = services.front().name;
+    auto workload = definition::read(std::get<hcl::DataDocument>(*entry.parsed).root, name, ids, diagnostics);
+    for (auto& service : workload.services) {
+      if (service.address.empty() && service.socket_path.empty()) service.address = options_.address;
+    }
+    if (!workload.services.empty()) loaded.name = workload.services.front().name;
+    loaded.workloads.push_back(std::move(workload));
     return loaded;
   }
 
@@ -97,8 +116,9 @@ class Batch {
     entry.others.insert(options_.node_configs.begin(), options_.node_configs.end());
     const auto on_file = [&](const std::string& path) { entry.others.emplace(path); };
     const auto job = file.read(flags_->variables, entry.file.parent_path(), on_file, diagnostics);
-    for (const auto& group : job.groups) group_names_.insert(group.name.value);
+    targets_.add(job);
     if (diagnostics.has_errors()) return {};
+    entry.is_known = true;
 
     const auto [earlier, is_new] =
         jobs_.emplace(std::pair{job.nomad_namespace, job.id.value}, job.source->name());
@@ -120,27 +140,20 @@ class Batch {
     return *node_;
   }
 
-  [[nodiscard]] hcl::Diagnostic unknown_group() const {
-    return hcl::error({}, fmt::format("--group {} names no group", in_quotes(options_.group)),
-                      printable(fmt::format("the groups are: {}", fmt::join(group_names_, ", "))));
-  }
-
   const Options& options_;
   Result<Flags> flags_;
   std::vector<Entry> entries_;
   std::optional<jobspec::Node> node_;
   hcl::Diagnostics node_diagnostics_;
-  std::set<std::string> group_names_;
+  FlagTargets targets_;
   std::map<std::pair<std::string, std::string>, std::string> jobs_;  ///< The file of each namespace and ID.
 };
 
 Result<Loaded> load_one(const fs::path& file, const hcl::Outcome<hcl::SourcePtr>& source,
-                        const Options& options, std::vector<fs::path>* other_files) {
+                        const Options& options) {
   Batch batch{options};
   batch.add(file, source);
-  auto results = batch.load();
-  if (other_files != nullptr) *other_files = batch.other_files().front();
-  return std::move(results.front());
+  return std::move(batch.load().front());
 }
 
 }  // namespace
@@ -164,13 +177,12 @@ Result<std::vector<fs::path>> expand(const fs::path& input) {
   return files;
 }
 
-Result<Loaded> load(const fs::path& file, const Options& options, std::vector<fs::path>* other_files) {
-  return load_one(file, fields::read_source(file), options, other_files);
+Result<Loaded> load(const fs::path& file, const Options& options) {
+  return load_one(file, fields::read_source(file), options);
 }
 
-Result<Loaded> load_text(std::string text, const fs::path& file, const Options& options,
-                         std::vector<fs::path>* other_files) {
-  return load_one(file, fields::make_source(file, std::move(text)), options, other_files);
+Result<Loaded> load_text(std::string text, const fs::path& file, const Options& options) {
+  return load_one(file, fields::make_source(file, std::move(text)), options);
 }
 
 std::vector<Result<Loaded>> load_all(const std::vector<fs::path>& files, const Options& options,

@@ -23,12 +23,8 @@ Result<std::vector<std::filesystem::path>> expand(const std::filesystem::path& i
 
 /// A group that has no services on this node.
 struct FilteredGroup {
-  std::string job{};
-  std::string group{};
-  std::string constraint{};                 ///< As written: `${attr.kernel.name} = windows`.
-  std::optional<std::string> node_value{};  ///< Unset where the node lacks the key.
-  std::vector<std::string> services{};      ///< The names of those that it would have had.
-  std::string message{};  ///< All of the above and where the constraint stands, ready to print.
+  std::vector<std::string> services{};  ///< The names of those that it would have had.
+  std::string message{};  ///< The constraint, where it stands and the node's value, ready to print.
 };
 
 struct PortInUse {
@@ -57,22 +53,17 @@ struct Loaded {
   std::vector<PortInUse> ports{};            ///< Of a job.
   /// The `NOMAD_*` variables of the placed groups; of two groups that set one, the first wins.
   std::map<std::string, std::string> child_environment{};
-  /// What else the result depends on: var files, node configs, and files that functions looked at.
-  std::vector<std::filesystem::path> other_files{};
 };
 
 /// Reads a file, or standard input for `-`. An empty file is an error.
-/// `other_files`, if given, is filled even when reading fails, so that a caller knows whose edit may mend it.
-Result<Loaded> load(const std::filesystem::path& file, const Options& options,
-                    std::vector<std::filesystem::path>* other_files = nullptr);
+Result<Loaded> load(const std::filesystem::path& file, const Options& options);
 
 /// The same for text that is already in memory, as if it had been read from `file`.
-Result<Loaded> load_text(std::string text, const std::filesystem::path& file, const Options& options,
-                         std::vector<std::filesystem::path>* other_files = nullptr);
+Result<Loaded> load_text(std::string text, const std::filesystem::path& file, const Options& options);
 
-/// Reads several files, one result for each. A variable is undeclared only if none of the jobs declares it,
-/// and
-/// `--group` is unknown only if none has it.
+/// Reads several files, one result for each. A flag names something unknown only if none of the jobs has it.
+/// `other_files` gets what else each result depends on, even a failed one: var files, node configs, and files
+/// that functions looked at.
 std::vector<Result<Loaded>> load_all(const std::vector<std::filesystem::path>& files, const Options& options,
                                      std::vector<std::vector<std::filesystem::path>>* other_files = nullptr);
 

@@ -89,11 +89,7 @@ class JobPlacer {
     const auto no_port = [](const std::string& /*task*/, const std::string& /*label*/) {
       return std::nullopt;
     };
-    FilteredGroup filtered{.job = job_.id.value,
-                           .group = group.name.value,
-                           .constraint = mismatch.constraint,
-                           .node_value = mismatch.value,
-                           .message = hcl::render(explain(mismatch, group, placing_))};
+    FilteredGroup filtered{.message = hcl::render(explain(mismatch, group, placing_))};
     auto placed = jobspec::place(job_, group, allocation_, no_port, aside);
     for (auto& service : placed.workload.services) filtered.services.push_back(std::move(service.name));
     placing_.bytes_left = std::max<std::size_t>(aside.bytes_left, 1);

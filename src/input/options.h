@@ -34,6 +34,9 @@ struct Options {
   bool hash_ids{};
   Owner owner{};  ///< Empty means each file's default.
 
+  /// The run has other inputs than those now read, so a `--port` that names nothing in these is no mistake.
+  bool reads_a_part{};
+
   /// The process's variables. Only `NOMAD_VAR_*` and `NOMAD_HOST_PORT_*` are looked at.
   std::map<std::string, std::string> environment{};
 

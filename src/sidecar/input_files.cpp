@@ -140,6 +140,7 @@ InputFiles::Edits InputFiles::read(const std::vector<std::filesystem::path>& pat
   const auto read_at = FileStamp::now();
   std::vector<std::vector<std::filesystem::path>> other_files;
   auto results = input::load_all(paths, settings_.options, &other_files);
+  settings_.options.reads_a_part = true;  // From now on, only the files that change.
   Edits edits;
   for (std::size_t index = 0; index < paths.size(); ++index) {
     const auto& path = paths[index].native();

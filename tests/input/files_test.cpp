@@ -36,14 +36,15 @@ TEST_CASE("the other files that a job depends on are told, even when it fails") 
   const TempDir dir;
   const auto job = dir.write("my jobs/j.hcl", job_with_service(R"(tags = [file("tag")])"));
   const input::Options options{.var_files = {dir.write("v.hcl", "# none")}};
-  Paths others;
-  CHECK_FALSE(input::load(job, options, &others));
-  CHECK(others == Paths{dir / "my jobs/tag", dir / "v.hcl"});
+  const std::vector<Paths> expected{{dir / "my jobs/tag", dir / "v.hcl"}};
+  std::vector<Paths> others;
+  CHECK_FALSE(input::load_all({job}, options, &others).at(0));
+  CHECK(others == expected);
 
   dir.write("my jobs/tag", "blue");
-  const auto loaded = input::load(job, options);
-  CHECK(joined(first_service(loaded).tags) == "blue");
-  CHECK(loaded->other_files == others);
+  others.clear();
+  CHECK(joined(first_service(input::load_all({job}, options, &others).at(0)).tags) == "blue");
+  CHECK(others == expected);
 }
 
 TEST_CASE("files read together share their variables, fail alone, and cannot repeat a job") {

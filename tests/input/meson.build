@@ -1,5 +1,6 @@
 suites += {'input': {
-  'sources': files('files_test.cpp', 'golden_test.cpp', 'node_test.cpp', 'placement_test.cpp', 'refusals_test.cpp',
-                   'variables_test.cpp'),
+  'sources': files('files_test.cpp', 'flags_test.cpp', 'golden_test.cpp', 'node_test.cpp', 'page_test.cpp',
+                   'placement_test.cpp', 'refusals_test.cpp', 'variables_test.cpp'),
   'dependencies': [input_dep, support_dep],
+  'runs': [programs[0]],
 }}

@@ -105,6 +105,18 @@ TEST_CASE("every operator of a constraint") {
   }
 }
 
+TEST_CASE("an operator may stand as a key") {
+  const auto holds = [](const std::string& lines) {
+    return must(load_job(job_with_group("constraint {\n" + lines + "\n}"), {.attrs = {"meta.n=9"}}))
+        .filtered.empty();
+  };
+  CHECK(holds("attribute = \"${meta.n}\"\nversion = \">= 9\""));
+  CHECK_FALSE(holds("attribute = \"${meta.n}\"\nset_contains = \"8\""));
+  CHECK(holds("distinct_hosts = true"));
+  CHECK(holds("distinct_property = \"${meta.n}\""));
+  CHECK_FALSE(holds("distinct_property = \"${meta.none}\""));
+}
+
 TEST_CASE("a group that is ruled out says why, names its services, and needs no ports") {
   const std::string job = R"({"ID": "j", "TaskGroups": [{"Name": "g",
     "Networks": [{"DynamicPorts": [{"Label": "http"}]}],
@@ -113,8 +125,8 @@ TEST_CASE("a group that is ruled out says why, names its services, and needs no 
   const auto loaded = must(load_job(job, {.attrs = {"meta.edge=1"}}));
   CHECK(loaded.workloads.empty());
   const auto& group = loaded.filtered.at(0);
-  CHECK(joined({group.constraint, group.node_value.value(), joined(group.services)}) ==
-        "${meta.edge} != 1|1|j-web");
+  CHECK(joined(group.services) == "j-web");
+  CHECK(group.message == containing(R"(the group "g" has no services here: it needs ${meta.edge} != 1)"));
   CHECK(group.message == containing(R"(the node's meta.edge is "1")"));
   CHECK(first_service(
             load_job(job, {.attrs = {"meta.edge=1"}, .ignore_constraints = true, .ports = {"http=1"}}))
