@@ -91,13 +91,17 @@ Result<> add_marks(Service& service, const Owner& owner) {
     return fail(
         invalid(service, fmt::format("service {}: {}", in_quotes(service.name), declared.error().message)));
   const auto digest = hash_of({*declared});
+  // The agent gives a sidecar its parent's meta, marks and all, only while it has none of its own. With tag
+  // override it needs a mark of its own.
+  auto& sidecar = service.sidecar;
+  if (sidecar && sidecar->enable_tag_override && sidecar->meta.empty()) sidecar->meta = service.meta;
   for (auto* part : with_sidecar(service)) {
-    // The agent gives a sidecar its parent's meta, marks and all, only while it has none of its own.
-    if (part != &service && part->meta.empty()) continue;
+    if (part != &service && part->meta.empty() && !part->enable_tag_override) continue;
     part->meta[marks::source_key] = marks::source;
     part->meta[marks::owner_key] = owner.str();
     part->meta[marks::digest_key] = digest;
-    if (part->enable_tag_override) part->meta[marks::tags_key] = hash_of_tags(part->tags);
+    if (part->enable_tag_override)
+      part->meta[marks::tags_key] = hash_of_tags(part->tags.empty() ? service.tags : part->tags);
   }
   return {};
 }

@@ -43,7 +43,8 @@ struct Update {
   /// or if the write is forced.
   std::vector<FieldChange> changes;
   bool declaration_changed{};  ///< The digest differs. Otherwise this is drift, or forced.
-  bool keep_catalog_tags{};    ///< Another tool may have set the tags.
+  /// The service, its sidecar or both, where another tool may have set the tags.
+  std::vector<ServiceId> keep_catalog_tags;
   std::vector<CheckReset> resets;
   std::vector<CheckId> stale_checks;
 };

@@ -206,10 +206,8 @@ Difference diff(const Service& wanted, const Service& registered, const Situatio
 }
 
 bool tags_are_overridable(const Service& wanted, const Service& registered) {
-  // A sidecar with no meta of its own has no such mark; the digest then speaks for its tags.
   return wanted.enable_tag_override &&
-         (wanted.meta.empty() ||
-          marks::value_of(wanted, marks::tags_key) == marks::value_of(registered, marks::tags_key));
+         marks::value_of(wanted, marks::tags_key) == marks::value_of(registered, marks::tags_key);
 }
 
 }  // namespace consul_sync

@@ -95,9 +95,13 @@ std::optional<Action> plan_write(const Service& wanted, const Situation& situati
   Update action{.service = wanted,
                 .changes = std::move(difference.changes),
                 .declaration_changed = difference.declaration_changed,
-                .keep_catalog_tags = tags_are_overridable(wanted, *registered),
                 .stale_checks = std::move(difference.stale_checks)};
-  if (action.keep_catalog_tags) action.service.tags = registered->tags;
+  for (auto* part : with_sidecar(action.service)) {
+    const auto* held = situation.observed.find(part->id);
+    if (held == nullptr || !tags_are_overridable(*part, *held)) continue;
+    part->tags = held->tags;
+    action.keep_catalog_tags.push_back(part->id);
+  }
   action.resets = carry_health(action.service, situation);
   return action;
 }

@@ -44,7 +44,7 @@ class Executor {
 
   Result<Outcome> operator()(const Update& action) {
     auto service = action.service;
-    auto result = action.keep_catalog_tags ? take_catalog_tags(service) : Result<>{};
+    auto result = take_catalog_tags(service, action.keep_catalog_tags);
     if (result) result = write(service, action.resets, action.stale_checks);
     return finish("update", service, result);
   }
@@ -119,7 +119,8 @@ class Executor {
 
   // The agent learns of another tool's tags only at its next full sync. If the token may not read the
   // catalog, the agent's tags are the best there is.
-  Result<> take_catalog_tags(Service& service) {
+  Result<> take_catalog_tags(Service& service, const std::vector<ServiceId>& parts) {
+    if (parts.empty()) return {};
     const auto catalog = read_catalog(agent_, node_);
     if (!catalog) {
       const auto kind = catalog.error().kind;
@@ -127,12 +128,14 @@ class Executor {
       return fail(
           kind, "its tags may be another tool's, and the catalog cannot be read: " + catalog.error().message);
     }
-    const auto listed = std::ranges::find(catalog->services, service.id, &Service::id);
-    if (listed == catalog->services.end()) return {};
-    // A catalog that lags may still hold the tags that we declared before these.
-    const bool lags = marks::owner_of(*listed) &&
-                      marks::value_of(*listed, marks::tags_key) != marks::value_of(service, marks::tags_key);
-    if (!lags) service.tags = listed->tags;
+    for (auto* part : with_sidecar(service)) {
+      const auto listed = std::ranges::find(catalog->services, part->id, &Service::id);
+      if (listed == catalog->services.end() || std::ranges::count(parts, part->id) == 0) continue;
+      // A catalog that lags may still hold the tags that we declared before these.
+      const bool lags = marks::owner_of(*listed) &&
+                        marks::value_of(*listed, marks::tags_key) != marks::value_of(*part, marks::tags_key);
+      if (!lags) part->tags = listed->tags;
+    }
     return {};
   }
 

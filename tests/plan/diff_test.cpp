@@ -61,10 +61,10 @@ TEST_CASE("with tag override, only an edit of the declared tags sets them") {
   CHECK(outline(plan_for({service}, observed)).empty());
 
   service.meta = {{"v", "2"}};
-  CHECK(update_for(service, observed).keep_catalog_tags);
+  CHECK(update_for(service, observed).keep_catalog_tags == std::vector{registered.id});
   CHECK(update_for(service, observed).service.tags == Tags{"theirs"});
   service.tags = {"new"};
-  CHECK_FALSE(update_for(service, observed).keep_catalog_tags);
+  CHECK(update_for(service, observed).keep_catalog_tags.empty());
   CHECK(update_for(service, observed).service.tags == Tags{"new"});
 }
 

@@ -140,28 +140,32 @@ REAL_CONSUL_TEST("a sidecar stays while it is wanted, and goes with its connect 
 REAL_CONSUL_TEST("with tag override, another tool's tags outlast an edit of the meta but not of the tags") {
   OnConsul lab;
   auto& syncer = lab.start();
-  Workload web{"web", {{.name = "web", .tags = {"ours"}, .enable_tag_override = true}}};
+  Workload web{"web", {{.name = "web", .port = free_port(), .tags = {"ours"}}}};
+  std::string name = "web";
+  SUBCASE("on a service") { web.services[0].enable_tag_override = true; }
+  SUBCASE("on a sidecar, which has its parent's tags and meta") {
+    web.services[0].sidecar = Service{.port = free_port(), .enable_tag_override = true};
+    name = "web-sidecar-proxy";
+  }
   set_and_wait(syncer, web);
-  const auto in_catalog = [&] { return must(lab.agent->catalog(RealConsul::node)).services; };
-  const auto catalog_tags = [&] {
-    const auto services = in_catalog();
-    return std::ranges::find(services, "web", &Service::name)->tags;
+  const auto in_catalog = [&] {
+    const auto services = must(lab.agent->catalog(RealConsul::node)).services;
+    const auto found = std::ranges::find(services, name, &Service::name);
+    return found == services.end() ? Service{} : *found;
   };
-  REQUIRE(eventually([&] { return in_catalog().size() == 2; }));
-  REQUIRE(
-      lab.consul
-          .put(
-              "/v1/catalog/register",
-              R"({"Node":"test-node","SkipNodeUpdate":true,"Address":"127.0.0.1","Service":{"Service":"web","ID":")" +
-                  only_id(syncer, "web").str() + R"(","Tags":["theirs"],"EnableTagOverride":true}})")
-          .status == 200);
+  REQUIRE(eventually([&] { return in_catalog().tags == Tags{"ours"}; }));
+  const auto their_edit = R"({"Node":"test-node","SkipNodeUpdate":true,"Address":"127.0.0.1","Service":{)"
+                          R"("Tags":["theirs"],"EnableTagOverride":true,"Service":")" +
+                          name + R"(","ID":")" + in_catalog().id.str() + R"("}})";
+  REQUIRE(lab.consul.put("/v1/catalog/register", their_edit).status == 200);
 
   web.services[0].meta = {{"version", "2"}};
   set_and_wait(syncer, web);
-  CHECK(catalog_tags() == Tags{"theirs"});
+  CHECK(in_catalog().meta["version"] == "2");
+  CHECK(in_catalog().tags == Tags{"theirs"});
   web.services[0].tags = {"edited"};
   set_and_wait(syncer, web);
-  CHECK(catalog_tags() == Tags{"edited"});
+  CHECK(in_catalog().tags == Tags{"edited"});
 }
 
 REAL_CONSUL_TEST("a service with a token of its own is seen, kept and removed with that token") {
