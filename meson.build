@@ -74,7 +74,6 @@ foreach program : [consul_sync_program, fake_agent_program, sim_program]
     command: ['ln', '-sf', '@INPUT@', '@OUTPUT@'], build_by_default: true,
   )
 endforeach
-alias_target('programs', programs)
 alias_target('installable', programs, archives, man_page)
 
 if get_option('tests')
