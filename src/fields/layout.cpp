@@ -144,7 +144,7 @@ void Fields::report_other(std::string_view name, hcl::Range where, const Layout&
   if (layout.others == Layout::Others::skip) return;
   auto hint = hcl::did_you_mean(name, layout.read);
   if (hint.empty() && layout.others == Layout::Others::refuse_typos) return;
-  auto message = fmt::format("unknown key {}", in_quotes(name));
+  auto message = fmt::format("unknown key {}", hcl::cite(name));
   if (reading_->dialect() == Dialect::nomad_config) {
     warn(where, std::move(message), std::move(hint));
   } else {

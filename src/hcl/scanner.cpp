@@ -24,7 +24,6 @@ std::string hint_for_stray(std::int32_t code_point) {
   if (code_point == '\'' || code_point == '`' || (code_point >= 0x2018 && code_point <= 0x201f)) {
     return "strings are written in straight double quotes: \"";
   }
-
   if (code_point == ';') return "end the line instead; there are no semicolons";
   if (code_point == '\r') return "save the file with LF or CRLF line endings";
   if (code_point == 0xfeff) return "this is a byte-order mark, perhaps left by joining two files; remove it";
@@ -90,7 +89,8 @@ void Scanner::skip_blanks() {
     if (next == ' ' || next == '\t') {
       ++offset_;
     } else if (next == '#' || (next == '/' && peek(1) == '/')) {
-      offset_ += rest_of_line().size();
+      // Where lines end in CR alone, a comment must not swallow the rest of the file.
+      offset_ += std::min(unicode::trim_end(rest_of_line()).find('\r'), rest_of_line().size());
     } else if (next == '/' && peek(1) == '*') {
       const auto close = text_.find("*/", offset_ + 2);
       if (close == std::string_view::npos)

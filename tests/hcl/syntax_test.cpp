@@ -43,6 +43,19 @@ TEST_CASE("what is not UTF-8 is refused, with the cause") {
                  });
 }
 
+TEST_CASE("lines that end in CR alone are refused, even after a comment") {
+  for (const auto* text : {"a = 1\rb = 2\r", "# note\ra = 1\r", "a = 1 // note\rb = 2"}) {
+    INFO(text);
+    const auto source = Source::make("test", text);
+    Diagnostics diagnostics;
+    CHECK_FALSE(diagnostics.take(parse_native(source)));
+    CHECK_FALSE(diagnostics.take(parse_hcl1_data(source)));
+    for (const auto& fault : diagnostics.all())
+      CHECK(fault.hint == "save the file with LF or CRLF line endings");
+  }
+  CHECK(file_outcome("# note\r\r\na = 1 # note\r") == "a=1;");
+}
+
 TEST_CASE("a syntax error says where, and what was expected") {
   check_examples(file_outcome,
                  {
