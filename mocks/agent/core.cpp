@@ -1,6 +1,7 @@
 #include "agent/core.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <utility>
 
 #include "model/duration.h"
@@ -9,6 +10,7 @@ namespace consul_sync::mocks {
 namespace {
 
 constexpr Duration full_sync_interval = std::chrono::minutes{1};
+constexpr std::size_t log_limit = 10'000;
 
 Exchange::Delivery delivery_under(Fault::Kind kind) {
   using enum Exchange::Delivery;
@@ -63,8 +65,12 @@ bool Core::block(const Call& call, Lock& lock) {
   const auto real_deadline = after(std::chrono::steady_clock::now(), wait);
   const int stops_before = stops_;
   const auto is_ready = [&] {
-    bool ready = true;
-    (void)answer(call, [&](Api& api) { return ready = call.is_ready(api), Answer<>{}; }, false);
+    bool ready = true;  // A refusal need not wait.
+    const auto ask = [&](const Api& api) {
+      ready = call.is_ready(api);
+      return Answer<>{};
+    };
+    (void)answer(call, ask, false);
     return ready || clock_.now() >= own_deadline || std::chrono::steady_clock::now() >= real_deadline;
   };
   while (!is_ready()) {
@@ -102,9 +108,8 @@ bool Core::matches(const Fault& fault, const Call& call) const {
 void Core::record(const Call& call, const Exchange& outcome, const std::optional<Fault>& fault) {
   int status = outcome.answer ? 200 : outcome.answer.error().status;
   if (outcome.delivery == Exchange::Delivery::dropped) status = 0;
-  if (on_request) on_request(call, status, fault);
-  if (options().log_limit == 0) return;
-  if (log_.size() == options().log_limit) log_.pop_front();
+  if (on_request) return on_request(call, status, fault);
+  if (log_.size() == log_limit) log_.pop_front();
   log_.push_back({call.operation, std::string{call.id}, status,
                   fault ? std::optional{fault->kind} : std::nullopt, clock_.now()});
 }

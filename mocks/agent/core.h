@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <stop_token>
@@ -42,6 +43,7 @@ class Core {
   using Work = std::function<Answer<>(Api&)>;
 
   explicit Core(FakeOptions options);
+  static const std::shared_ptr<Core>& of(const FakeAgent& agent) { return agent.core_; }
 
   [[nodiscard]] const FakeOptions& options() const { return node_.options; }
   ManualClock& clock() { return clock_; }
@@ -63,7 +65,7 @@ class Core {
   std::vector<LoggedRequest> requests();
   void clear_requests();
 
-  /// Called under the lock as each request is answered, whether or not the log is kept.
+  /// Called under the lock as each request is answered. If set, it takes the place of the log.
   std::function<void(const Call&, int status, const std::optional<Fault>&)> on_request;
 
  private:

@@ -52,6 +52,17 @@ Result<Enum> parse_word(std::string_view word) {
               fmt::format("{} is not one of: {}", in_quotes(word), fmt::join(words, ", ")));
 }
 
+/// What is wrong with a fault that could never show, or null.
+inline const char* flaw_in(const Fault& fault) {
+  if (fault.status < 201 || fault.status > 599) return "status must be from 201 to 599";
+  if (fault.times < 1 && fault.times != Fault::until_cleared)
+    return "times must be at least 1, or -1 for until cleared";
+  if ((fault.kind == Fault::Kind::delay) != (fault.delay > Duration::zero())) {
+    return "a fault of kind delay needs a delay such as 3s, and no other kind takes one";
+  }
+  return nullptr;
+}
+
 /// Adds the operation with this name, or all the `reads` or `writes`.
 inline Result<> add_operations(std::set<Operation>& operations, std::string_view word) {
   if (word != "reads" && word != "writes") {

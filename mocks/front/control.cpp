@@ -1,5 +1,9 @@
+#include <algorithm>
 #include <array>
+#include <functional>
 #include <utility>
+
+#include <fmt/format.h>
 
 #include "agent/words.h"
 #include "front/fields.h"
@@ -38,7 +42,7 @@ Effect add_fault(Fields& fields) {
   Fault fault{.kind = take_word<Fault::Kind>(fields, "kind")};
   fields.read("status", fault.status).read("delay", fault.delay);
   fields.read("subject", fault.subject).read("times", fault.times);
-  if (fault.status < 201 || fault.status > 599) throw BadBody{"status: must be from 201 to 599"};
+  if (const auto* flaw = flaw_in(fault)) throw BadBody{flaw};
   for (const auto& word : take_value<std::vector<std::string>>(fields, "operations")) {
     or_bad_body(add_operations(fault.operations, word));
   }
@@ -53,8 +57,10 @@ Effect advance_clock(Fields& fields) {
 }
 
 Effect set_probe(Fields& fields) {
-  return [target = take_value<std::string>(fields, "target"), health = take_word<Health>(fields, "status")](
-             FakeAgent& agent) { agent.set_probe_result(target, health); };
+  const auto target = take_value<std::string>(fields, "target");
+  if (target.empty()) throw BadBody{"target: must be a check's HOST:PORT or URL"};
+  const auto health = take_word<Health>(fields, "status");
+  return [target, health](FakeAgent& agent) { agent.set_probe_result(target, health); };
 }
 
 Effect set_token(Fields& fields) {
@@ -92,17 +98,32 @@ Effect without_fields(Fields& /*fields*/) {
   return act;
 }
 
-constexpr auto control_routes = std::to_array<std::pair<std::string_view, Effect (*)(Fields&)>>({
-    {"PUT /fake/faults", add_fault},
-    {"DELETE /fake/faults", without_fields<&FakeAgent::clear_faults>},
-    {"DELETE /fake/requests", without_fields<&FakeAgent::clear_requests>},
-    {"PUT /fake/advance", advance_clock},
-    {"PUT /fake/probe", set_probe},
-    {"PUT /fake/token", set_token},
-    {"DELETE /fake/token", delete_token},
-    {"PUT /fake/servers", set_servers},
-    {"PUT /fake/stop", without_fields<&FakeAgent::stop>},
-    {"PUT /fake/restart", restart_agent},
+struct ControlRoute {
+  std::string_view request;
+  Effect (*read)(Fields&);
+  std::string_view example;
+  std::string_view meaning;
+};
+
+constexpr std::string_view read_log = "GET /fake/requests";
+
+constexpr auto control_routes = std::to_array<ControlRoute>({
+    {"PUT /fake/faults", add_fault,
+     R"({"kind": "delay", "delay": "3s", "operations": ["writes"], "subject": "web", "times": 2})",
+     "Injects a fault."},
+    {"DELETE /fake/faults", without_fields<&FakeAgent::clear_faults>, "", "Clears them all."},
+    {"PUT /fake/advance", advance_clock, R"({"by": "90s"})", "Moves the clock."},
+    {"PUT /fake/probe", set_probe, R"({"target": "10.0.0.1:80", "status": "passing"})",
+     "Sets what probes find there. An HTTP check's target is its URL."},
+    {"PUT /fake/token", set_token,
+     R"({"token": "t", "services": {"web": "write"}, "service_prefixes": {"": "read"}, "node": "read"})",
+     R"(Sets what a token may do once ACLs are on. "agent" is like "node"; each is deny, read or write.)"},
+    {"DELETE /fake/token", delete_token, R"({"token": "t"})", "Deletes it."},
+    {"PUT /fake/servers", set_servers, R"({"state": "in-step"})",
+     R"(Or "lagging": the catalog takes no changes. Or "absent": it cannot be read either.)"},
+    {"PUT /fake/stop", without_fields<&FakeAgent::stop>, "", "Stops the agent, as kill -9 would."},
+    {"PUT /fake/restart", restart_agent, R"({"data": "kept"})", R"(Or "wiped".)"},
+    {"DELETE /fake/requests", without_fields<&FakeAgent::clear_requests>, "", "Empties the log."},
 });
 
 http::Reply request_log(const FakeAgent& agent) {
@@ -116,21 +137,32 @@ http::Reply request_log(const FakeAgent& agent) {
 
 }  // namespace
 
-http::Reply serve_control(FakeAgent& agent, const http::Request& request) {
+http::Reply serve_control(FakeAgent agent, const http::Request& request) {
   const auto asked = request.method + ' ' + request.path;
-  if (asked == "GET /fake/requests") return request_log(agent);
-  std::string known = "The control routes are:\nGET /fake/requests\n";
-  for (const auto& route : control_routes) {
-    known.append(route.first).append("\n");
-    if (route.first != asked) continue;
-    Effect effect;
-    const auto read = decoded(request.body.empty() ? "{}" : request.body,
-                              [&](Fields& fields) { effect = route.second(fields); });
-    if (!read) return {read.error().status, read.error().body + '\n'};
-    effect(agent);
-    return {};
+  if (asked == read_log) return request_log(agent);
+  const auto* route = std::ranges::find(control_routes, std::string_view{asked}, &ControlRoute::request);
+  if (route == control_routes.end()) return {404, "The control routes are:\n" + describe_control_routes()};
+
+  Effect effect;
+  const auto read = decoded(request.body.empty() ? "{}" : request.body,
+                            [&](Fields& fields) { effect = route->read(fields); });
+  if (!read) {
+    return {read.error().status,
+            fmt::format("{}\nFor example: {} {}\n", read.error().body, asked, route->example)};
   }
-  return {404, known};
+  effect(agent);
+  return {};
+}
+
+std::string describe_control_routes() {
+  std::string text;
+  const auto add = [&](std::string_view request, std::string_view example, std::string_view meaning) {
+    text += fmt::format("  {}{}{}\n      {}\n", request, example.empty() ? "" : " ", example, meaning);
+  };
+  for (const auto& route : control_routes) add(route.request, route.example, route.meaning);
+  add(read_log, "",
+      R"(The last 10,000, as [{"operation", "id", "status", "fault"}]. Status 0 is no answer.)");
+  return text;
 }
 
 }  // namespace consul_sync::mocks

@@ -9,16 +9,14 @@ namespace consul_sync::mocks {
 
 Result<FakeServer> FakeServer::listen(const FakeAgent& agent, const std::string& address) {
   auto listening = http::Server::listen(address, [agent](const http::Request& request) {
-    auto handle = agent;
-    return request.path.starts_with("/fake/") ? serve_control(handle, request)
-                                              : serve_consul(*core_of(agent), request);
+    return request.path.starts_with("/fake/") ? serve_control(agent, request)
+                                              : serve_consul(*Core::of(agent), request);
   });
   if (!listening) return fail(listening.error());
   FakeServer server;
-  server.server_ = std::move(*listening);
+  server.address_ = (*listening)->address();
+  server.serving_ = std::move(*listening);
   return server;
 }
-
-std::string FakeServer::address() const { return server_->address(); }
 
 }  // namespace consul_sync::mocks

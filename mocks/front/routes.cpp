@@ -5,7 +5,10 @@
 #include <charconv>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "agent/router.h"
+#include "agent/words.h"
 #include "front/decode.h"
 #include "front/reads.h"
 #include "http/server.h"
@@ -77,6 +80,8 @@ struct Route {
   Operation operation;
   reads::Read* read{};
   Write (*write)(const Query&, Profile){};
+
+  [[nodiscard]] const char* method() const { return write != nullptr ? "PUT" : "GET"; }
 };
 
 // The first match counts.
@@ -125,7 +130,7 @@ Answer<> vet(const Route& route, const Query& query, Profile profile) {
   const auto sent = std::string_view{request.target}.substr(0, request.target.find('?'));
   if (auto passed = pass_router(profile, sent, request.path); !passed) return passed;
   if (route.operation == Operation::other) return refuse(404);
-  if (request.method != (route.write != nullptr ? "PUT" : "GET")) {
+  if (request.method != route.method()) {
     return refuse(405, "method " + request.method + " not allowed");
   }
   const bool is_current = profile == Profile::current;
@@ -201,6 +206,15 @@ http::Reply serve_consul(Core& core, const http::Request& request) {
     reply.delivery = http::Reply::Delivery::dropped;
   }
   return reply;
+}
+
+std::string describe_consul_routes() {
+  std::string text;
+  for (const auto& route : consul_routes) {
+    if (route.operation == Operation::other) continue;
+    text += fmt::format("  {} {:<33}{}\n", route.method(), route.path, word_for(route.operation));
+  }
+  return text;
 }
 
 }  // namespace consul_sync::mocks

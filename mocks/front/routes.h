@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "agent/core.h"
 #include "consul_sync/mocks/fake_agent.h"
 #include "http/message.h"
@@ -10,6 +12,10 @@ namespace consul_sync::mocks {
 http::Reply serve_consul(Core& core, const http::Request& request);
 
 /// Those under `/fake/`.
-http::Reply serve_control(FakeAgent& agent, const http::Request& request);
+http::Reply serve_control(FakeAgent agent, const http::Request& request);
+
+// For help text: indented lines.
+std::string describe_consul_routes();
+std::string describe_control_routes();
 
 }  // namespace consul_sync::mocks

@@ -78,7 +78,7 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
     shutdown(svr_sock_, SHUT_RDWR);
     acceptor_.join();
     close(svr_sock_);
-    disconnect_all();
+    for (const auto& client : clients_) client.connection.hang_up();
     for (auto& client : clients_) client.thread.join();
   }
 
@@ -95,11 +95,6 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
   [[nodiscard]] std::string address() const override { return host_and_port(host_, port_); }
   [[nodiscard]] int connections() const override { return connections_; }
 
-  void disconnect_all() override {
-    const std::scoped_lock lock{mutex_};
-    for (const auto& client : clients_) client.connection.hang_up();
-  }
-
  private:
   struct Client {
     Client(int descriptor, std::stop_token stopping) : connection(descriptor, std::move(stopping)) {}
@@ -111,7 +106,6 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
   void accept_all() {
     while (!stopping_.stop_requested()) {
       const int descriptor = accept4(svr_sock_, nullptr, nullptr, SOCK_CLOEXEC);
-      const std::scoped_lock lock{mutex_};
       clients_.remove_if([](Client& client) {
         const bool finished = client.finished;
         if (finished) client.thread.join();
@@ -151,8 +145,7 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
   std::atomic<int> connections_;
   std::stop_source stopping_;
   std::thread acceptor_;
-  std::mutex mutex_;
-  std::list<Client> clients_;
+  std::list<Client> clients_;  // The acceptor's alone, until it has been joined.
 };
 
 }  // namespace
@@ -162,8 +155,9 @@ Result<std::unique_ptr<Server>> Server::listen(const std::string& address, Handl
   const auto* const end = address.data() + address.size();
   std::uint16_t number = 0;
   const auto parsed = std::from_chars(address.data() + (colon + 1), end, number);
-  if (colon == std::string::npos || colon == 0 || parsed.ec != std::errc{} || parsed.ptr != end) {
-    return fail(Error::Kind::invalid, in_quotes(address) + " is not HOST:PORT");
+  if (colon == std::string::npos || colon == 0 || parsed.ec != std::errc{} || parsed.ptr != end ||
+      address.find('/') != std::string::npos) {
+    return fail(Error::Kind::invalid, in_quotes(address) + " is not HOST:PORT, such as 127.0.0.1:18500");
   }
   auto host = address.substr(0, colon);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
@@ -171,7 +165,8 @@ Result<std::unique_ptr<Server>> Server::listen(const std::string& address, Handl
   auto server = std::make_unique<ThreadedServer>(std::move(handler));
   if (!server->start(host, number)) {
     return fail(Error::Kind::unreachable, "cannot listen on " + printable(address) +
-                                              ": the port is taken, or the host is not this machine");
+                                              ": the port is taken, or the host is not this machine; "
+                                              "127.0.0.1:0 picks a free port");
   }
   return std::unique_ptr<Server>{std::move(server)};
 }

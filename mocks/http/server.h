@@ -29,8 +29,6 @@ class Server {
   [[nodiscard]] virtual std::string address() const = 0;
   /// How many connections have been accepted.
   [[nodiscard]] virtual int connections() const = 0;
-  /// Closes the open connections, as a restart would.
-  virtual void disconnect_all() = 0;
 };
 
 /// Sleeps, unless asked to stop. Returns whether the whole time passed.

@@ -5,16 +5,36 @@
 #include <exception>
 #include <string>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
 #include "agent/words.h"
 #include "consul_sync/mocks/fake_server.h"
+#include "front/routes.h"
+#include "programs/command_line.h"
 
 namespace consul_sync::mocks {
 namespace {
+
+constexpr auto fake_agent_reference =
+    R"(Consul's routes, each with its operation. After a last slash comes an ID or a name.
+{}
+The catalog's and health routes block on ?index, and /v1/agent/service/ on ?hash. A blocking query's
+operation is watch, and an unknown path's is other.
+
+Control routes. They need no token, so listen on loopback only. A bad body gets 400 and does nothing.
+{}
+Kinds of fault:
+  status       Does nothing, and answers with "status" (default 500). A 3xx has a Location.
+  delay        Does the work, and answers late by "delay".
+  drop-before  Does nothing, and closes the connection.
+  drop-after   Does the work, and closes the connection.
+  half-apply   Answers a registration with 500, having stored a parent without its sidecar, or a known
+               service's fields without its new checks.
+  garbage      Does the work, and answers 200 with a body that is not JSON.
+  drip         Does the work, and answers with one byte every 50 ms.
+
+A fault strikes the next "times" requests that it matches (default 1; -1 until cleared). "subject" limits it to
+a service's ID or name, or a check's ID. "operations" limits it to reads, writes or any of those above.)";
 
 template <class Enum>
 void add_word_option(CLI::App& app, const std::string& flag, Enum& into, const std::string& help) {
@@ -38,7 +58,7 @@ int serve_until_signalled(const FakeOptions& options, const std::string& address
   const auto server = FakeServer::listen(FakeAgent{options}, address);
   if (!server) {
     fmt::print(stderr, "consul-sync-fake-agent: {}\n", server.error().message);
-    return server.error().kind == Error::Kind::invalid ? 3 : 1;
+    return server.error().kind == Error::Kind::invalid ? bad_usage : 1;
   }
   fmt::print("{}\n", server->address());
   std::fflush(stdout);
@@ -54,27 +74,21 @@ int run_fake_agent(int argc, char** argv) {
 
   CLI::App app{"A fake Consul agent for testing registrars. It prints its address once it is listening.",
                "consul-sync-fake-agent"};
-  app.footer(
-      "Example:\n  consul-sync-fake-agent --listen 127.0.0.1:18500 &\n"
-      R"(  curl -X PUT 127.0.0.1:18500/fake/faults -d '{"kind": "status", "status": 500, "times": 3}')");
+  app.footer(fmt::format(fake_agent_reference, describe_consul_routes(), describe_control_routes()));
   app.add_option("--listen", address, "Where to listen; port 0 picks a free one")
       ->type_name("HOST:PORT")
       ->required();
   add_word_option(app, "--profile", options.profile, "Which Consul to behave as");
   add_word_option(app, "--probe-result", options.probe_result,
-                  "What probes find; the fake connects to nothing");
+                  "What a probe finds at a target that has been given no result");
   app.add_option("--node", node, "The node's name")->capture_default_str();
   app.add_option("--management-token", token,
                  "Turns ACLs on, denying by default; this token may do anything");
   app.add_flag("--enable-script-checks", options.script_checks, "Accept script checks, which are never run");
   app.add_flag_callback(
       "--still-clock", [&] { options.pace = ManualClock::Pace::still; },
-      "Time passes only through /fake/advance");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 3;
-  }
+      "Time passes only through /fake/advance, and not with the real clock too");
+  if (const auto status = parse_command_line(app, argc, argv)) return *status;
   options.node = node;
   options.management_token = Secret{token};
   return serve_until_signalled(options, address);

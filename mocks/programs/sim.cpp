@@ -1,17 +1,18 @@
 #include <algorithm>
+#include <cerrno>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <exception>
 #include <fstream>
+#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
+#include "programs/command_line.h"
 #include "sim/runner.h"
 #include "sim/script.h"
 
@@ -20,16 +21,45 @@ namespace {
 
 constexpr std::size_t steps_in_a_run = 200;
 
+constexpr auto sim_reference =
+    R"(A random run that fails prints its seed, and writes a scenario that replays it to standard output.
+The exit status is 0 if all holds, 1 if something fails, and 3 for bad usage or a file that cannot be read.
+
+Each line of a scenario is a step: words, then key=value options. # begins a comment, and text with spaces
+or = is a JSON string.
+
+)";
+
+// What such an owner declares waits in silence, which is right unless its name is misspelt.
+void mention_unstarted_owners(const Scenario& steps) {
+  std::set<std::string> owners;
+  for (const auto& each : steps) {
+    if (const auto* declare = std::get_if<step::Declare>(&each.action)) owners.insert(declare->owner);
+  }
+  for (const auto& each : steps) {
+    if (const auto* start = std::get_if<step::Start>(&each.action)) owners.erase(start->owner);
+  }
+  for (const auto& owner : owners) fmt::print(stderr, "No `start {}` comes before this.\n", printable(owner));
+}
+
 int run_file(const std::string& path, const Trace& trace) {
+  const std::ifstream file{path, std::ios::binary};
+  if (!file) {
+    fmt::print(stderr, "{}: cannot read it: {}\n", printable(path), std::strerror(errno));
+    return bad_usage;
+  }
   std::ostringstream text;
-  text << std::ifstream{path, std::ios::binary}.rdbuf();
+  text << file.rdbuf();
   const auto scenario = parse_scenario(text.str());
   if (!scenario) {
     fmt::print(stderr, "{}:{}\n", printable(path), scenario.error().message);
-    return 3;
+    return bad_usage;
   }
   if (const auto failure = run_scenario(*scenario, trace)) {
+    std::fflush(stdout);
     fmt::print(stderr, "{}:{}: {}\n", printable(path), failure->steps.back().line, failure->message);
+    mention_unstarted_owners(failure->steps);
+    if (!trace) fmt::print(stderr, "--trace shows each step and request that led to this.\n");
     return 1;
   }
   fmt::print("ok {}\n", printable(path));
@@ -65,9 +95,7 @@ int run_sim(int argc, char** argv) {
 
   CLI::App app{"Runs consul-sync's reconciler against a fake agent, through scenario files or at random.",
                "consul-sync-sim"};
-  app.footer(
-      "Examples:\n  consul-sync-sim --seed 1 --runs 1000 > failure.scenario\n  consul-sync-sim "
-      "failure.scenario");
+  app.footer(sim_reference + describe_steps());
   auto* from_files = app.add_option("FILE", files, "Scenario files")->check(CLI::ExistingFile);
   app.add_option("--seed", seed, "The first run's seed; each further run takes the next")
       ->capture_default_str()
@@ -80,12 +108,8 @@ int run_sim(int argc, char** argv) {
          "--trace", [&] { trace = [](const std::string& line) { fmt::print("{}", line); }; },
          "Print each step and request")
       ->needs(from_files);
-  app.require_option();
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 3;
-  }
+  if (const auto status = parse_command_line(app, argc, argv)) return *status;
+  if (argc < 2) return complain_of_usage(app, "give scenario files, or --runs N for random runs");
   if (files.empty()) return run_seeds(seed, runs);
   int worst = 0;
   for (const auto& file : files) worst = std::max(worst, run_file(file, trace));

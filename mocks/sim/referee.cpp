@@ -1,6 +1,7 @@
 #include "sim/referee.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "model/ids.h"
@@ -8,6 +9,8 @@
 
 namespace consul_sync::mocks {
 namespace {
+
+constexpr auto until_further_notice = std::numeric_limits<Moment>::max();
 
 bool carries(const Service& sent, const CheckId& check) {
   return std::ranges::count(sent.checks, check, &Check::id) > 0;
@@ -17,7 +20,7 @@ bool carries(const Service& sent, const CheckId& check) {
 
 Referee::Referee(const FakeAgent& agent, Secret token, const Intent& intent, Moment& clock,
                  std::function<void()> after_call)
-    : core_(core_of(agent)),
+    : core_(Core::of(agent)),
       node_(core_->unlocked_node()),
       agent_(agent.connect(std::move(token))),
       intent_(intent),
@@ -127,8 +130,9 @@ void Referee::drain(const std::string& workload, bool on) {
   for (const auto& [id, wish] : intent_.wishes()) {
     if (!wish.wanted || wish.workload != workload) continue;
     if (!on) {
-      undrained_[id] = 0;
-    } else if (const auto asked = undrained_.find(id); asked != undrained_.end() && asked->second == 0) {
+      undrained_[id] = until_further_notice;
+    } else if (const auto asked = undrained_.find(id);
+               asked != undrained_.end() && asked->second == until_further_notice) {
       asked->second = ++clock_;
     }
   }
@@ -212,13 +216,11 @@ void Referee::note_maintenance() {
 }
 
 void Referee::judge_health(const Service& sent) const {
-  const auto* before = node_.local.find_service(sent.id);
-  const auto* seen = sight_.service(sent.id);
-  const bool moves = before != nullptr && seen == before && !is_at_same_place(*before, sent);
   for (const auto& check : sent.checks) {
     const auto* held = node_.local.find_check(check.id);
     // The agent keeps the status of an ID that it has, which matters if that was earned somewhere else.
-    if (held != nullptr && (!moves || is_hashed(check.id) || sight_.check(check.id) == nullptr)) continue;
+    if (held != nullptr && (!moves(sent) || is_hashed(check.id) || sight_.check(check.id) == nullptr))
+      continue;
     const auto health =
         held != nullptr ? held->state.health : check.initial_status.value_or(Health::critical);
     if (health != Health::critical && !is_justified(sent, check, health))
@@ -226,17 +228,23 @@ void Referee::judge_health(const Service& sent) const {
   }
 }
 
+bool Referee::moves(const Service& sent) const {
+  const auto* before = node_.local.find_service(sent.id);
+  return before != nullptr && sight_.service(sent.id) == before && !is_at_same_place(*before, sent);
+}
+
 bool Referee::is_justified(const Service& sent, const Check& check, Health health) const {
   if (check.id == lease_check_id(sent.id) || sight_.saw_health(sent, health)) return true;
   const auto* wish = intent_.wanted(sent.id);
   if (wish == nullptr || wish->changed > taken_at_) return true;
-  // A declared status holds for a first registration, and not for a repair of what was seen to fail.
+  // A declared status holds for a first registration: not for a move, nor for a repair of what was seen to
+  // fail.
   const auto* last = sight_.last_of(check.id);
   const bool repairs =
       last != nullptr && last->at > wish->changed && last->service && last->service->id == sent.id &&
       intent_.owns(*last->service) &&
       marks::value_of(*last->service, marks::digest_key) == marks::value_of(sent, marks::digest_key);
-  return !repairs && std::ranges::count(wish->spec.checks, health, &CheckSpec::status) > 0;
+  return !moves(sent) && !repairs && std::ranges::count(wish->spec.checks, health, &CheckSpec::status) > 0;
 }
 
 const Intent::Wish* Referee::long_wanted(const ServiceId& id) const {
@@ -246,7 +254,7 @@ const Intent::Wish* Referee::long_wanted(const ServiceId& id) const {
 
 bool Referee::may_end_maintenance(const ServiceId& id) const {
   const auto asked = undrained_.find(id);
-  return asked != undrained_.end() && (asked->second == 0 || asked->second > taken_at_);
+  return asked != undrained_.end() && asked->second > taken_at_;
 }
 
 void Referee::blame(const std::string& what, const std::string& id) const {

@@ -66,6 +66,8 @@ class Referee final : public Agent {
   void judge_maintenance(const Service& sent);
   void judge_health(const Service& sent) const;
   void judge_check_removal(const CheckId& id) const;
+  /// Whether the reconciler knows that this gives a registered service another address or port.
+  [[nodiscard]] bool moves(const Service& sent) const;
   [[nodiscard]] bool is_justified(const Service& sent, const Check& check, Health health) const;
   /// Wanted since before the request was decided on.
   [[nodiscard]] const Intent::Wish* long_wanted(const ServiceId& id) const;
@@ -85,7 +87,7 @@ class Referee final : public Agent {
   bool dead_{};
   std::set<ServiceId> unfinished_;
   std::map<ServiceId, Moment> known_maintenance_;  // Shown to the reconciler, and since when.
-  std::map<ServiceId, Moment> undrained_;          // Asked to end it, and until when (0: still).
+  std::map<ServiceId, Moment> undrained_;          // Asked to end it, and until when.
 };
 
 }  // namespace consul_sync::mocks

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <utility>
+#include <variant>
+#include <vector>
 
 #include "model/duration.h"
 #include "sim/line_reader.h"
@@ -65,23 +67,51 @@ class LineWriter {
 };
 
 template <class... Kinds>
-bool read_action(LineReader& reader, std::variant<Kinds...>& action) {
-  return ((reader.take_keyword(Kinds::verb) && (action.template emplace<Kinds>().fields(reader), true)) ||
-          ...);
+bool take_verb(LineReader& reader, std::variant<Kinds...>& action) {
+  return ((reader.take_keyword(Kinds::usage.verb) && (action.template emplace<Kinds>(), true)) || ...);
+}
+
+template <class... Kinds>
+std::vector<step::Usage> usages_of(const std::variant<Kinds...>& /*tag*/) {
+  return {Kinds::usage...};
+}
+
+std::string form_of(const step::Usage& usage) {
+  return fmt::format("{}{}{}", usage.verb, usage.arguments.empty() ? "" : " ", usage.arguments);
+}
+
+constexpr auto service_form =
+    "SERVICE is NAME [id= task= address= port= tag=... version= tag-override=on sidecar=on] [check "
+    "CHECK]...\n"
+    "CHECK is ttl|tcp|http [name= id= status=STATUS every=D reap=D]";
+
+void read_arguments(LineReader& reader, Step& into) {
+  try {
+    std::visit([&](auto& action) { action.fields(reader); }, into.action);
+    reader.finish();
+  } catch (const BadLine& bad) {
+    auto form = form_of(usages_of(into.action).at(into.action.index()));
+    if (into.is<step::Declare, step::Register>()) form.append("\n").append(service_form);
+    throw BadLine{bad.column, fmt::format("{}\nThe step's form is: {}", bad.what(), form)};
+  }
 }
 
 Step read_step(LineReader& reader, bool is_first) {
   Step read;
   if (reader.take_keyword("after")) reader.word(read.after_calls);
   const auto column = reader.column();
-  if (!read_action(reader, read.action)) {
+  if (!take_verb(reader, read.action)) {
     std::string verb;
     reader.word(verb);
-    throw BadLine{column, "there is no step " + in_quotes(verb)};
+    throw BadLine{column, "there is no step " + in_quotes(verb) + "; `consul-sync-sim --help` lists them"};
   }
-  reader.finish();
-  if (read.after_calls != 0 && !read.can_wait()) throw BadLine{column, "this step cannot be put off"};
+  read_arguments(reader, read);
+  if (read.after_calls != 0 && !read.can_wait())
+    throw BadLine{column, "this step cannot be put off; leave out `after`"};
   if (read.is<step::UseAgent>() && !is_first) throw BadLine{column, "the agent is chosen in the first step"};
+  if (const auto* inject = std::get_if<step::Inject>(&read.action)) {
+    if (const auto* flaw = flaw_in(inject->fault)) throw BadLine{column, flaw};
+  }
   return read;
 }
 
@@ -117,6 +147,23 @@ std::string format_scenario(const Scenario& scenario) {
     text += '\n';
   }
   return text;
+}
+
+std::string describe_steps() {
+  auto usages = usages_of(Step::Action{});
+  usages.push_back(
+      {"after", "N STEP", "The step waits for N more calls to the agent, and so can land inside a request."});
+  std::string text;
+  for (const auto& usage : usages) {
+    text += fmt::format("  {}\n      ", form_of(usage));
+    for (const char letter : usage.meaning) text += letter == '\n' ? "\n      " : std::string{letter};
+    text += '\n';
+  }
+  return fmt::format(
+      "{}\n{}\n"
+      "version sets a meta value, and every the interval or the TTL. S is a service's ID or name.\n"
+      "D is a time such as 90s. STATUS is passing, warning or critical.\n",
+      text, service_form);
 }
 
 }  // namespace consul_sync::mocks

@@ -13,4 +13,7 @@ Result<Scenario> parse_scenario(std::string_view text);
 
 std::string format_scenario(const Scenario& scenario);
 
+/// The reference for every step, as help text.
+std::string describe_steps();
+
 }  // namespace consul_sync::mocks

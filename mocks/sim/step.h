@@ -2,18 +2,25 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 #include "sim/spec.h"
 
-// The steps of a scenario, which docs/harness.md describes. A `service` is an ID on the agent, or else a
-// name.
+// The steps of a scenario. A `service` is an ID on the agent, or else a name.
 
 namespace consul_sync::mocks {
 namespace step {
 
-struct OfSyncer {
+/// How a step is written, and what it does: for the help text and for messages.
+struct Usage {
+  const char* verb;
+  std::string_view arguments;
+  std::string_view meaning;
+};
+
+struct OfOwner {
   std::string owner{};
   void fields(auto& io) { io.word(owner); }
 };
@@ -33,32 +40,33 @@ struct Bare {
 // What a node agent does with its reconciler.
 
 struct Start {
-  static constexpr auto verb = "start";
+  static constexpr Usage usage{"start", "OWNER [lease=D]", "A new reconciler that has been told nothing."};
   std::string owner{};
   Duration lease{};
   void fields(auto& io) { io.word(owner).option("lease", lease); }
 };
-struct Crash : OfSyncer {
-  static constexpr auto verb = "crash";
+struct Crash : OfOwner {
+  static constexpr Usage usage{"crash", "OWNER", "The reconciler dies. The owner's workloads outlive it."};
 };
 struct Restore : OfWorkload {
-  static constexpr auto verb = "restore";
+  static constexpr Usage usage{"restore", "OWNER WORKLOAD", "Tells it one workload again."};
 };
-struct Restored : OfSyncer {
-  static constexpr auto verb = "restored";
+struct Restored : OfOwner {
+  static constexpr Usage usage{"restored", "OWNER", "Tells it the rest, and calls restored()."};
 };
 struct Declare {
-  static constexpr auto verb = "declare";
+  static constexpr Usage usage{"declare", "OWNER WORKLOAD service SERVICE [service SERVICE]...",
+                               "Calls set()."};
   std::string owner{};
   std::string workload{};
   std::vector<ServiceSpec> services{};
   void fields(auto& io) { io.word(owner).word(workload).groups("service", services); }
 };
 struct Remove : OfWorkload {
-  static constexpr auto verb = "remove";
+  static constexpr Usage usage{"remove", "OWNER WORKLOAD", "Calls remove()."};
 };
 struct Report {
-  static constexpr auto verb = "report";
+  static constexpr Usage usage{"report", "OWNER WORKLOAD CHECK STATUS", "Calls update_ttl()."};
   std::string owner{};
   std::string workload{};
   std::string check{};
@@ -66,50 +74,57 @@ struct Report {
   void fields(auto& io) { io.word(owner).word(workload).word(check).word(health); }
 };
 struct Drain {
-  static constexpr auto verb = "drain";
+  static constexpr Usage usage{"drain", "OWNER WORKLOAD on|off", "Asks it to begin or end maintenance mode."};
   std::string owner{};
   std::string workload{};
   bool on{};
   void fields(auto& io) { io.word(owner).word(workload).word(on); }
 };
-struct Resync : OfSyncer {
-  static constexpr auto verb = "resync";
+struct Resync : OfOwner {
+  static constexpr Usage usage{"resync", "OWNER", "Calls resync()."};
 };
-struct NewToken : OfSyncer {
-  static constexpr auto verb = "new-token";
+struct NewToken : OfOwner {
+  static constexpr Usage usage{"new-token", "OWNER", "Calls token_changed()."};
 };
 
 // Time.
 
-struct Tick : OfSyncer {
-  static constexpr auto verb = "tick";
+struct Tick : OfOwner {
+  static constexpr Usage usage{"tick", "OWNER",
+                               "A third of one request: it is taken, performed, or completed."};
 };
 struct Advance {
-  static constexpr auto verb = "advance";
+  static constexpr Usage usage{"advance", "D", "Time passes, and the reconcilers work."};
   Duration by{};
   void fields(auto& io) { io.word(by); }
 };
 struct Stall {
-  static constexpr auto verb = "stall";
+  static constexpr Usage usage{"stall", "D", "Time passes, and they do not."};
   Duration by{};
   void fields(auto& io) { io.word(by); }
 };
 struct Converge {
-  static constexpr auto verb = "converge";
-  std::string despite{};  ///< A service's name, whose writes go on failing.
+  static constexpr Usage usage{
+      "converge", "[despite=NAME]",
+      "Ends all faults, starts and restores every owner, and expects convergence.\n"
+      "With despite, that name's writes go on failing and the others must converge."};
+  std::string despite{};
   void fields(auto& io) { io.option("despite", despite); }
 };
 
 // The agent and its faults.
 
 struct UseAgent {
-  static constexpr auto verb = "agent";
+  static constexpr Usage usage{"agent", "1.7|current [acls=on]",
+                               "Only as the first step. The default is 1.7."};
   Profile profile{};
   bool acls{};
   void fields(auto& io) { io.word(profile).option("acls", acls); }
 };
 struct Inject {
-  static constexpr auto verb = "fault";
+  static constexpr Usage usage{
+      "fault", "KIND [status=N] [delay=D] [on=OPERATION]... [subject=S] [times=N]",
+      "Injects a fault. `consul-sync-fake-agent --help` has the kinds and operations."};
   Fault fault{};
   void fields(auto& io) {
     io.word(fault.kind).option("status", fault.status, Fault{}.status).option("delay", fault.delay);
@@ -117,23 +132,27 @@ struct Inject {
   }
 };
 struct Heal : Bare {
-  static constexpr auto verb = "heal";
+  static constexpr Usage usage{"heal", "", "Clears all faults."};
 };
 struct StopAgent : Bare {
-  static constexpr auto verb = "stop-agent";
+  static constexpr Usage usage{"stop-agent", "", "As kill -9."};
 };
 struct RestartAgent {
-  static constexpr auto verb = "restart-agent";
+  static constexpr Usage usage{"restart-agent", "kept|wiped", "With its data, or without."};
   FakeAgent::Data data{};
   void fields(auto& io) { io.word(data); }
 };
 struct SetServers {
-  static constexpr auto verb = "servers";
+  static constexpr Usage usage{
+      "servers", "in-step|lagging|absent",
+      "A lagging catalog takes no changes, and an absent one cannot be read either."};
   FakeAgent::Servers state{};
   void fields(auto& io) { io.word(state); }
 };
 struct SetProbe {
-  static constexpr auto verb = "probe";
+  static constexpr Usage usage{
+      "probe", "HOST:PORT STATUS",
+      "What probes find there; by default they pass. A service with no address is localhost."};
   std::string endpoint{};
   Health health{};
   void fields(auto& io) { io.word(endpoint).word(health); }
@@ -142,7 +161,7 @@ struct SetProbe {
 // Drift: what an operator or another tool does on the agent.
 
 struct Register {
-  static constexpr auto verb = "register";
+  static constexpr Usage usage{"register", "[owner=OWNER] SERVICE", "An operator registers a service."};
   ServiceSpec service{};
   std::string owner{};
   void fields(auto& io) {
@@ -151,27 +170,27 @@ struct Register {
   }
 };
 struct Deregister : OfService {
-  static constexpr auto verb = "deregister";
+  static constexpr Usage usage{"deregister", "S", "An operator removes one."};
 };
 struct Retag {
-  static constexpr auto verb = "retag";
+  static constexpr Usage usage{"retag", "S [tag=TAG]...", "An operator sets its tags."};
   std::string service{};
   Tags tags{};
   void fields(auto& io) { io.word(service).options("tag", tags); }
 };
 struct AddCheck {
-  static constexpr auto verb = "add-check";
+  static constexpr Usage usage{"add-check", "S ID", "An operator adds a passing check."};
   std::string service{};
   std::string id{};
   void fields(auto& io) { io.word(service).word(id); }
 };
 struct DropCheck {
-  static constexpr auto verb = "drop-check";
+  static constexpr Usage usage{"drop-check", "ID", "An operator removes a check."};
   std::string id{};
   void fields(auto& io) { io.word(id); }
 };
 struct Maintenance {
-  static constexpr auto verb = "maintenance";
+  static constexpr Usage usage{"maintenance", "S on|off", "An operator begins or ends maintenance mode."};
   std::string service{};
   bool on{};
   void fields(auto& io) { io.word(service).word(on); }
@@ -180,12 +199,13 @@ struct Maintenance {
 // Expectations.
 
 struct ExpectServices {
-  static constexpr auto verb = "expect-services";
+  static constexpr Usage usage{"expect-services", "[NAME]...", "The agent holds exactly these."};
   std::vector<std::string> names{};
   void fields(auto& io) { io.words(names); }
 };
 struct ExpectService {
-  static constexpr auto verb = "expect-service";
+  static constexpr Usage usage{"expect-service", "S [tag=TAG]... [health=STATUS] [maintenance=on|off]",
+                               "The agent holds it, like this."};
   std::string service{};
   Tags tags{};
   std::optional<Health> health{};
@@ -195,7 +215,10 @@ struct ExpectService {
   }
 };
 struct ExpectWrites {
-  static constexpr auto verb = "expect-writes";
+  static constexpr Usage usage{
+      "expect-writes", "[WRITE]...",
+      "The writes since the last such step, but for TTL updates. Each is an operation,\n"
+      "then :NAME for a service's registration, then :CODE unless that is 200."};
   std::vector<std::string> writes{};
   void fields(auto& io) { io.words(writes); }
 };
@@ -212,8 +235,8 @@ struct Step {
                    step::ExpectService, step::ExpectWrites>;
 
   Action action;
-  /// Unless 0, the step is put off until the syncers have made this many more calls, and so may land in the
-  /// middle of a request.
+  /// Unless 0, the step is put off until the reconcilers have made this many more calls, and so may land in
+  /// the middle of a request.
   int after_calls{};
   int line{};
 
@@ -227,7 +250,7 @@ struct Step {
                step::ExpectService, step::ExpectWrites>();
   }
   [[nodiscard]] const char* verb() const {
-    return std::visit([](const auto& taken) { return taken.verb; }, action);
+    return std::visit([](const auto& taken) { return taken.usage.verb; }, action);
   }
 };
 

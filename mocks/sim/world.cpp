@@ -32,9 +32,8 @@ World::World(const step::UseAgent& choice, Tally& tally, Trace trace)
       trace_(std::move(trace)),
       agent_({.profile = choice.profile,
               .management_token = Secret{choice.acls ? "management" : ""},
-              .probe_result = Health::passing,
-              .log_limit = 0}),
-      core_(core_of(agent_)),
+              .probe_result = Health::passing}),
+      core_(Core::of(agent_)),
       operator_(agent_.backdoor()) {
   core_->on_request = [this](const Call& call, int status, const auto& fault) {
     note_request(call, status, fault);
@@ -74,9 +73,10 @@ void World::note_request(const Call& call, int status, const std::optional<Fault
                        word_for(call.operation), printable(call.id), status,
                        fault ? word_for(fault->kind) : ""));
   }
-  if (fault)
-    ++tally_.faults[fault->kind == Fault::Kind::status && status / 100 == 3 ? "redirect"
-                                                                            : word_for(fault->kind)];
+  if (fault) {
+    const bool redirects = fault->kind == Fault::Kind::status && status / 100 == 3;
+    ++tally_.faults[redirects ? "redirect" : word_for(fault->kind)];
+  }
   if (!is_write(call.operation) || call.operation == Operation::update_check) return;
   writes_.push_back({call.operation, std::string{call.name}, status});
 }
@@ -149,7 +149,7 @@ void World::on(const step::StopAgent& /*stop*/) {
 }
 
 void World::on(const step::RestartAgent& restart) {
-  as_operator();
+  tell_referees_of_drift();
   agent_.restart(restart.data);
   agent_running_ = true;
   ++tally_.faults[restart.data == FakeAgent::Data::kept ? "restart with data" : "restart without data"];
@@ -164,10 +164,14 @@ void World::on(const step::SetProbe& probe) {
 // Drift that the agent refuses, or that names nothing, just does not happen. That keeps a scenario valid when
 // steps are taken out of it.
 
-Agent& World::as_operator() {
+void World::tell_referees_of_drift() {
   for (auto& [owner, each] : hosts_) {
     if (auto* referee = each.referee()) referee->agent_drifted();
   }
+}
+
+Agent& World::as_operator() {
+  tell_referees_of_drift();
   return *operator_;
 }
 

@@ -51,6 +51,7 @@ class World {
   void note_request(const Call& call, int status, const std::optional<Fault>& fault);
   void run_for(Duration duration);
   [[nodiscard]] const Service* find(const std::string& id_or_name) const;
+  void tell_referees_of_drift();
   /// Changes the agent behind the reconcilers' backs.
   Agent& as_operator();
 

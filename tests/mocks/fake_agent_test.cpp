@@ -128,14 +128,14 @@ TEST_CASE("each fault looks the same in process and over HTTP") {
 }
 
 TEST_CASE("a fault wears off, and the log keeps the latest requests") {
-  FakeAgent fake{{.log_limit = 2}};
+  FakeAgent fake;
   const auto agent = fake.connect();
   fake.inject({.status = 503, .times = 2});
   CHECK(!agent->services({}));
   CHECK(!agent->deregister_service("a", {}));
-  CHECK(agent->deregister_service("b", {}));
+  for (int i = 1; i < 10'000; ++i) REQUIRE(agent->deregister_service("b", {}));
   const auto log = fake.requests();
-  REQUIRE(log.size() == 2);
+  REQUIRE(log.size() == 10'000);
   CHECK((log[0].id == "a" && log[0].status == 503 && log[0].fault == Fault::Kind::status));
   CHECK((log[1].id == "b" && log[1].status == 200 && !log[1].fault));
 }
@@ -186,7 +186,7 @@ TEST_CASE("the server keeps many connections open, and has its port to itself") 
   for (int i = 0; i < 40; ++i)
     CHECK(clients.emplace_back(connect({.address = server.address()}))->services({}));
   CHECK(kind_of(FakeServer::listen(fake, server.address())) == Error::Kind::unreachable);
-  for (const auto* address : {"8500", ":8500", "127.0.0.1:", "127.0.0.1:70000"}) {
+  for (const auto* address : {"8500", ":8500", "127.0.0.1:", "127.0.0.1:70000", "http://127.0.0.1:0"}) {
     CHECK(kind_of(FakeServer::listen(fake, address)) == Error::Kind::invalid);
   }
 }

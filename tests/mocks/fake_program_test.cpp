@@ -1,15 +1,20 @@
 #include <csignal>
+#include <sstream>
+#include <string>
+#include <vector>
 
 #include <doctest/doctest.h>
 
 #include "support/real_consul.h"
+#include "support/samples.h"
 
 namespace consul_sync::testing {
 namespace {
 
+constexpr auto fake_program = BUILD_DIR "/consul-sync-fake-agent";
+
 struct FakeProgram {
-  Process process{
-      {.args = {BUILD_DIR "/consul-sync-fake-agent", "--listen", "127.0.0.1:0", "--still-clock"}}};
+  Process process{{.args = {fake_program, "--listen", "127.0.0.1:0", "--still-clock"}}};
   std::string address;
 
   FakeProgram() {
@@ -55,9 +60,51 @@ TEST_CASE("a program in any language can drive the fake's faults, clock and log"
   CHECK(fake.send("PUT", "/fake/faults", R"({"kind":"fire"})")
             .body.starts_with(R"(kind: "fire" is not one of)"));
   CHECK(fake.send("PUT", "/fake/faults", R"({"kind":"drop-before","tiems":2})").status == 400);
+  CHECK(fake.send("PUT", "/fake/faults", R"({"kind":"delay"})").body == containing("needs a delay"));
+  CHECK(fake.send("PUT", "/fake/probe", R"({"status":"passing"})").body ==
+        containing("For example: PUT /fake/probe {"));
+  CHECK(fake.send("POST", "/fake/stop").body == containing("PUT /fake/stop\n"));
   CHECK(add() == 200);
   fake.process.signal(SIGTERM);
   CHECK(fake.process.wait().status == 0);
+}
+
+TEST_CASE("each control request that the help shows is taken") {
+  const FakeProgram fake;
+  std::istringstream help{run({.args = {fake_program, "--help"}}).out};
+  int sent = 0;
+  for (std::string line; std::getline(help, line);) {
+    std::string method;
+    std::string target;
+    std::string body;
+    std::istringstream words{line};
+    std::getline(words >> method >> target, body);
+    if (!target.starts_with("/fake/")) continue;
+    CHECK_MESSAGE(fake.send(method.c_str(), target, body).status == 200, line);
+    ++sent;
+  }
+  CHECK(sent == 11);
+}
+
+TEST_CASE("a mistake in starting the fake is named, with what to do") {
+  const StubServer taken;
+  const struct {
+    std::vector<std::string> args;
+    int status;
+    const char* message;
+  } rows[] = {
+      {{fake_program, "--lisen", "127.0.0.1:0"},
+       3,
+       R"(unknown flag "--lisen"; the flags are --help, --listen)"},
+      {{fake_program, "--listen", "18500"}, 3, "such as 127.0.0.1:18500"},
+      {{fake_program, "--listen", "127.0.0.1:0", "--profile", "1.8"}, 3, "not one of: 1.7, current"},
+      {{fake_program, "--listen", taken.address()}, 1, "127.0.0.1:0 picks a free port"},
+  };
+  for (const auto& row : rows) {
+    const auto done = run({.args = row.args});
+    CHECK(done.status == row.status);
+    CHECK(done.err == containing(row.message));
+  }
 }
 
 REAL_CONSUL_TEST("consul's own register and deregister commands work against the fake") {

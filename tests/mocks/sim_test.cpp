@@ -78,10 +78,11 @@ TEST_CASE("the referee objects to each broken promise") {
   const FakeAgent fake;
   Intent intent{"me"};
   Moment moments = 0;
-  const ServiceSpec spec{.name = "web", .id = "web", .checks = {{.id = "c"}}};
+  const ServiceSpec spec{.name = "web", .id = "web", .checks = {{.id = "c", .status = Health::warning}}};
   intent.declare("w", {spec}, ++moments);
   auto ours = to_service(spec);
   ours.meta["sync-owner"] = "me";
+  ours.checks.front().initial_status = Health::critical;
   must(fake.connect(Secret{"mine"})->register_service(ours));
   must(fake.backdoor()->register_service({.name = "theirs"}));
 
@@ -100,6 +101,12 @@ TEST_CASE("the referee objects to each broken promise") {
     edited.checks.push_back(testing::ttl_check("new", Health::passing));
     return referee.register_service(edited);
   });
+  objects("invented health", [&] {
+    auto moved = ours;
+    moved.port = 81;
+    moved.checks = {testing::ttl_check("declared", Health::warning)};
+    return referee.register_service(moved);
+  });
   must(fake.backdoor()->register_check("web", testing::ttl_check("added"), {}));
   objects("foreign check", [&] { return referee.deregister_check("added", {}); });
   must(fake.backdoor()->set_maintenance("web", "why", {}));
@@ -113,8 +120,12 @@ TEST_CASE("a scenario file may be saved any way, and a mistake in it is pointed 
                    "tag=\"a #b\"") == "");
   const std::pair<const char*, const char*> rows[] = {
       {"# nothing", "1:1: the scenario has no steps"},
-      {"heal\n  explode", R"(2:3: there is no step "explode")"},
-      {"advance", "1:8: a word is missing here"},
+      {"heal\n  explode", R"(2:3: there is no step "explode"; `consul-sync-sim --help` lists them)"},
+      {"advance", "1:8: a word is missing here\nThe step's form is: advance D"},
+      {"declare a w web", "1:13: unexpected \"web\"\nThe step's form is: declare OWNER WORKLOAD service"},
+      {"fault delay", "1:1: a fault of kind delay needs a delay"},
+      {"fault drip times=0", "1:1: times must be at least 1"},
+      {"fault status status=200", "1:1: status must be from 201"},
       {"advance 1d", R"(1:9: "1d" is not a time)"},
       {"heal now", R"(1:6: unexpected "now")"},
       {"register web prot=80", R"(1:14: unknown or repeated option "prot")"},
@@ -132,10 +143,27 @@ TEST_CASE("the simulator's exit status tells a failure from bad input") {
   const testing::TempDir dir;
   CHECK(testing::run({.args = {sim_program, "--seed", "7", "--runs", "2"}}).out ==
         containing("2 runs of 200 steps"));
-  CHECK(testing::run({.args = {sim_program, dir.write("fails", "expect-services web")}}).status == 1);
-  CHECK(testing::run({.args = {sim_program, dir.write("bad", "explode")}}).status == 3);
-  CHECK(testing::run({.args = {sim_program, dir / "missing"}}).status == 3);
-  CHECK(testing::run({.args = {sim_program}}).status == 3);
+  CHECK(testing::run({.args = {sim_program, "--help"}}).out == containing("  restart-agent kept|wiped\n"));
+  CHECK(testing::run({.args = {sim_program, "--version"}}).out.starts_with("consul-sync-sim "));
+  const struct {
+    std::vector<std::string> args;
+    int status;
+    const char* message;
+  } rows[] = {
+      {{sim_program, dir.write("fails", "expect-services web")}, 1, "--trace shows"},
+      {{sim_program, dir.write("idle", "start a\ndeclare b w service web\nexpect-services web")},
+       1,
+       "No `start b`"},
+      {{sim_program, dir.write("bad", "explode")}, 3, "bad:1:1: there is no step"},
+      {{sim_program, dir / "missing"}, 3, "does not exist"},
+      {{sim_program, "--sed", "1"}, 3, R"(unknown flag "--sed"; the flags are --help, --seed)"},
+      {{sim_program}, 3, "give scenario files, or --runs N"},
+  };
+  for (const auto& row : rows) {
+    const auto done = testing::run({.args = row.args});
+    CHECK(done.status == row.status);
+    CHECK(done.err == containing(row.message));
+  }
 }
 
 }  // namespace

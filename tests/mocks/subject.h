@@ -32,7 +32,7 @@ class Subject {
 
   Subject(Kind kind, const ConsulOptions& options);
 
-  [[nodiscard]] std::string address() const { return real_ ? real_->address() : server_.address(); }
+  [[nodiscard]] std::string address() const { return real_ ? real_->address() : server_->address(); }
 
   /// A target that does not begin with a slash is under `/v1/agent/`. The token defaults to the management
   /// one.
@@ -61,7 +61,7 @@ class Subject {
  private:
   std::optional<RealConsul> real_;
   std::optional<mocks::FakeAgent> fake_;
-  mocks::FakeServer server_;
+  std::optional<mocks::FakeServer> server_;
   Secret management_token_;
   int tokens_made_{};
 };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <map>
 #include <memory>
 #include <string>
@@ -24,12 +23,10 @@ struct FakeOptions {
   NodeName node{"fake-node"};
   /// Unless empty, ACLs are on and deny by default, and this token may do anything.
   Secret management_token{};
-  bool script_checks{};
+  bool script_checks{};  ///< Accept checks that run a script. None is ever run.
   /// What a probe finds at a target that has been given no result. The fake never makes a connection.
   Health probe_result{Health::critical};
   ManualClock::Pace pace{ManualClock::Pace::still};
-  /// The log keeps this many of the latest requests. 0 switches it off.
-  std::size_t log_limit{10'000};
 };
 
 /// What a token may do.
@@ -42,8 +39,7 @@ struct Policy {
   Access agent{};
 };
 
-/// A Consul agent in memory, with the catalog behind it. Any thread may call it, and a copy is the same
-/// agent.
+/// A Consul agent in memory, with its catalog. Any thread may call it, and a copy is the same agent.
 class FakeAgent {
  public:
   enum class Data { kept, wiped };
@@ -72,6 +68,7 @@ class FakeAgent {
   /// `target` is a check's URL, its `host:port`, or the first word of its command.
   void set_probe_result(const std::string& target, Health health);
 
+  /// Policies count only where a management token has turned ACLs on.
   void set_token(const Secret& token, Policy policy);
   void delete_token(const Secret& token);
 
@@ -87,11 +84,12 @@ class FakeAgent {
   void inject(Fault fault);
   void clear_faults();
 
+  /// The latest 10,000, oldest first.
   [[nodiscard]] std::vector<LoggedRequest> requests() const;
   void clear_requests();
 
  private:
-  friend std::shared_ptr<Core> core_of(const FakeAgent& agent) { return agent.core_; }
+  friend class Core;
 
   std::shared_ptr<Core> core_;
 };

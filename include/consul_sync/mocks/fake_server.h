@@ -7,10 +7,6 @@
 
 namespace consul_sync::mocks {
 
-namespace http {
-class Server;
-}
-
 /// Serves a fake agent over HTTP while it lives: Consul's routes, and under `/fake/` those that control it.
 class FakeServer {
  public:
@@ -18,10 +14,13 @@ class FakeServer {
   static Result<FakeServer> listen(const FakeAgent& agent, const std::string& address = "127.0.0.1:0");
 
   /// `host:port`, with the port in use.
-  [[nodiscard]] std::string address() const;
+  [[nodiscard]] std::string address() const { return address_; }
 
  private:
-  std::shared_ptr<http::Server> server_;
+  FakeServer() = default;
+
+  std::string address_;
+  std::shared_ptr<void> serving_;
 };
 
 }  // namespace consul_sync::mocks

@@ -48,8 +48,7 @@ struct Fault {
   Duration delay{};
   std::set<Operation> operations{};  ///< Empty matches all.
   std::string subject{};             ///< A service's ID or name, or a check's ID. Empty matches all.
-  int times{1};
-  bool operator==(const Fault&) const = default;
+  int times{1};                      ///< How many requests it strikes.
 };
 
 struct LoggedRequest {
