@@ -5,9 +5,9 @@ executable(
   dependencies: installed['consul-sync'],
 )
 test(
-  'node-agent-example',
+  'examples',
   executable(
-    'node-agent-test', files('node_agent/node_agent.cpp', 'node_agent/node_agent_test.cpp'),
+    'examples-test', files('lost_request_test.cpp', 'node_agent/node_agent.cpp', 'node_agent/node_agent_test.cpp'),
     dependencies: [installed['consul-sync-mocks'], doctest_dep],
   ),
 )

@@ -26,12 +26,13 @@ struct Node {
     }
   }
 
+  void note(const Event& event) {
+    if (event.kind == Event::Kind::restart_requested) restarts.push_back(event.workload.str());
+  }
+
   const FakeAgent& consul;
   std::vector<std::string> restarts;
-  consul_sync::Reconciler reconciler{{.owner = "node", .on_event = [this](const Event& event) {
-                                        if (event.kind == Event::Kind::restart_requested)
-                                          restarts.push_back(event.workload.str());
-                                      }}};
+  consul_sync::Reconciler reconciler{{.owner = "node", .on_event = [this](const Event& e) { note(e); }}};
   example::NodeAgent agent{reconciler};
 };
 
