@@ -20,7 +20,8 @@ Session::Session(std::unique_ptr<Agent> agent, Signals signals, SessionSettings 
       syncer_(std::move(agent), hearing_events(std::move(settings.sync))),
       declarations_(syncer_, known_.owner, settings.run_scripts),
       listener_(std::move(settings.listener)) {
-  log(Severity::info, "syncing as the owner " + in_quotes(known_.owner.str()));
+  log(Severity::info, "syncing as the owner " + in_quotes(known_.owner.str()) +
+                          "; `consul-sync status` says whether its services get traffic");
   if (!listener_) return;
   listener_->serve([this] { return report(); });
   const auto& [host, port] = listener_->address();

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <set>
 #include <sstream>
@@ -258,9 +259,10 @@ REAL_CONSUL_TEST("two pods run the sidecar container's command on one file") {
     pods.push_back(host.launch(lines_of(script_in(operating_page)).at(1)));
   }
   REQUIRE(eventually([&] { return host.passing("web") == 2; }));
-  WordSet owners;
-  for (const auto& service : host.services()) owners.insert(service["Meta"]["sync-owner"].get<std::string>());
-  CHECK(owners == WordSet{"pod-127.0.0.2", "pod-127.0.0.3"});
+  std::map<std::string, std::string> addresses;
+  for (const auto& service : host.services()) addresses[service["Meta"]["sync-owner"]] = service["Address"];
+  CHECK(addresses["pod-127.0.0.2"] == "127.0.0.2");
+  CHECK(addresses["pod-127.0.0.3"] == "127.0.0.3");
 }
 
 }  // namespace
