@@ -8,18 +8,23 @@
 namespace consul_sync::canonical {
 namespace {
 
-void append_quoted(std::string& out, std::string_view text) {
+std::string escape_of(char c) {
   constexpr std::string_view with_short_escape = "\"\\\b\f\n\r\t";
   constexpr std::string_view short_escapes = "\"\\bfnrt";
+  const auto which = with_short_escape.find(c);
+  if (which == std::string_view::npos) return fmt::format("\\u{:04x}", int{c});
+  return {'\\', short_escapes[which]};
+}
+
+void append_quoted(std::string& out, std::string_view text) {
+  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
   out += '"';
-  for (const char c : text) {
-    if (static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\') {
-      out += c;
-    } else if (const auto which = with_short_escape.find(c); which != std::string_view::npos) {
-      out += {'\\', short_escapes[which]};
-    } else {
-      out += fmt::format("\\u{:04x}", int{c});
-    }
+  for (;;) {
+    const std::size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
+    out += text.substr(0, plain);
+    if (plain == text.size()) break;
+    out += escape_of(text[plain]);
+    text.remove_prefix(plain + 1);
   }
   out += '"';
 }

@@ -60,10 +60,11 @@ std::optional<std::int64_t> take_term(std::string_view& text) {
 }
 
 std::string in_units_of(std::uint64_t unit, std::uint64_t nanoseconds) {
+  auto whole = std::to_string(nanoseconds / unit);
+  if (nanoseconds % unit == 0) return whole;
   // Adding the unit gives the fraction its leading zeros.
-  auto fraction = std::to_string(unit + nanoseconds % unit).substr(1);
-  fraction.erase(fraction.find_last_not_of('0') + 1);
-  return std::to_string(nanoseconds / unit) + (fraction.empty() ? "" : ".") + fraction;
+  const auto fraction = std::to_string(unit + nanoseconds % unit).substr(1);
+  return whole + '.' + fraction.substr(0, fraction.find_last_not_of('0') + 1);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "model/ids.h"
 
+#include <algorithm>
+
 #include <xxhash.h>
 
 #include "model/text.h"
@@ -26,8 +28,9 @@ std::string base32(const XXH128_canonical_t& hash) {
 }
 
 bool is_hash_after(std::string_view prefix, std::string_view id) {
+  const auto is_base32 = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '2' && c <= '7'); };
   return id.starts_with(prefix) && id.size() == prefix.size() + hash_length &&
-         id.find_first_not_of(base32_alphabet, prefix.size()) == std::string_view::npos;
+         std::ranges::all_of(id.substr(prefix.size()), is_base32);
 }
 
 }  // namespace

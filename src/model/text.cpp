@@ -15,9 +15,9 @@ struct Character {
 };
 
 Character take_character(std::string_view& text) {
-  const auto* first = reinterpret_cast<const std::uint8_t*>(text.data());
-  std::int32_t code_point = *first;
-  const auto length = code_point < 0x80 ? 1 : utf8proc_iterate(first, std::ssize(text), &code_point);
+  std::int32_t code_point = -1;
+  const auto length =
+      utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(text.data()), std::ssize(text), &code_point);
   const auto bytes = text.substr(0, std::max<utf8proc_ssize_t>(length, 1));
   text.remove_prefix(bytes.size());
   return {bytes, code_point};
@@ -56,7 +56,12 @@ std::string printable(std::string_view text) { return with_escapes(text, ""); }
 
 std::string in_quotes(std::string_view text) { return '"' + with_escapes(text, R"("\)") + '"'; }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+}
+
 bool is_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
   while (!text.empty()) {
     if (take_character(text).code_point < 0) return false;
   }

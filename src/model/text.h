@@ -13,6 +13,7 @@ std::string printable(std::string_view text);
 /// `printable`, in double quotes, with quotes and backslashes escaped.
 std::string in_quotes(std::string_view text);
 
+bool is_ascii(std::string_view text);
 bool is_utf8(std::string_view text);
 
 /// Whether Go's `unicode.IsPrint` holds throughout, which the agent demands of a URL's path.

@@ -30,10 +30,6 @@ std::string advice_for(const Service& service, const Error& error) {
   return "";
 }
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-}
-
 class Executor {
  public:
   Executor(Agent& agent, const NodeName& node) : agent_(agent), node_(node) {}
