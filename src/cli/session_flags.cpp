@@ -17,8 +17,15 @@ void SessionFlags::declare(Flags& flags) {
     if (!listen_) return expecting("HOST:PORT, such as 127.0.0.1:9180");
     return {};
   };
+  const auto read_lease = [this](const std::string& text) -> Result<> {
+    if (auto read = into(lease_)(text); !read) return read;
+    // Any hiccup would outlast a shorter one, and take healthy services out.
+    if (*lease_ != Duration::zero() && *lease_ < std::chrono::seconds{1})
+      return expecting("at least 1s, or 0");
+    return {};
+  };
   flags.heading("Staying in sync");
-  flags.option("lease", "DURATION", into(lease_),
+  flags.option("lease", "DURATION", read_lease,
                "Services turn critical this long after consul-sync is killed (15s under exec and --sidecar). "
                "0 turns it off.");
   flags.option("shutdown-delay", "DURATION", into(shutdown_delay_),

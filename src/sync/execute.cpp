@@ -18,6 +18,8 @@ std::string advice_for(const Service& service, const Error& error) {
   const auto mentions = [&](std::string_view words) {
     return error.message.find(words) != std::string::npos;
   };
+  if (is_unknown_token(error))
+    return "; Consul does not know the token, so check that it is whole and still exists";
   if (error.kind == Error::Kind::denied) return "; the token needs the ACL rule " + rules_for(service);
   if (error.kind == Error::Kind::redirected)
     return "; check that the address is the agent's own, and not a proxy's";

@@ -65,7 +65,7 @@ Result<Observed> observe(Agent& agent, std::vector<Secret> tokens) {
 Result<NodeName> node_name(Agent& agent, const NodeName& known) {
   if (!known.empty()) return known;
   return agent.node_name().map_error([](Error error) {
-    if (error.kind != Error::Kind::denied) return error;
+    if (error.kind != Error::Kind::denied || is_unknown_token(error)) return error;
     error.message =
         "cannot learn the node's name, since there is no check to tell it; the token needs agent:read and "
         R"(node:read, with the rules agent "NODE" { policy = "read" } and node "NODE" { policy = "read" })";
@@ -73,7 +73,12 @@ Result<NodeName> node_name(Agent& agent, const NodeName& known) {
   });
 }
 
+bool is_unknown_token(const Error& error) {
+  return error.kind == Error::Kind::denied && error.message.find("ACL not found") != std::string::npos;
+}
+
 Error explain_hidden(Error error, const NodeName& node) {
+  if (is_unknown_token(error)) return error;
   if (error.kind != Error::Kind::not_found && error.kind != Error::Kind::denied) return error;
   error.message = fmt::format(
       R"(the catalog does not show node {0}; if ACLs are on, the token needs node:read, with the rule )"

@@ -21,6 +21,9 @@ Result<Observed> observe(Agent& agent, std::vector<Secret> tokens = {});
 /// The node's name: from a check where there is one, which costs no request and needs no `agent:read`.
 Result<NodeName> node_name(Agent& agent, const NodeName& known);
 
+/// Whether a denial is of the token itself, so that no ACL rule would help.
+bool is_unknown_token(const Error& error);
+
 /// Adds the ACL rule that would help, to an error from the catalog that may come from the lack of it.
 Error explain_hidden(Error error, const NodeName& node);
 

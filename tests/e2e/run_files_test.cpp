@@ -231,6 +231,7 @@ REAL_CONSUL_TEST("run and exec refuse a mistake before they start anything") {
       {{"run", "--name", "web"}, 3, "consul-sync exec"},
       {{"run", "empty", "--owner", "me"}, 3, "--allow-empty"},
       {{"run", "d/web.hcl", "--listen", "9100"}, 3, "HOST:PORT"},
+      {{"run", "d/web.hcl", "--lease", "15ms"}, 3, "at least 1s"},
       {{"run", "d/web.hcl", "--listen", stage.address}, 1, "already in use; give --listen"},
       {{"run", "d/web.hcl", "--resync-interval", "0"}, 3, "--resync-interval"},
       {{"exec", "--name", "web"}, 3, "after --"},

@@ -185,6 +185,19 @@ REAL_CONSUL_TEST("a service with a token of its own is seen, kept and removed wi
   CHECK(names_on(*lab.agent).empty());
 }
 
+REAL_CONSUL_TEST("a token that Consul does not know is not blamed on a missing rule") {
+  OnConsul lab{{.acls = true}};
+  auto web = workload_of("web");
+  web.services[0].token = Secret{"mistyped"};
+  must(lab.start({.watch = false}).set(web));
+  REQUIRE(eventually([&] { return lab.events.count(Event::Kind::failed) > 0; }));
+  CHECK(lab.events.of(Event::Kind::failed).at(0).message == containing("does not know the token"));
+
+  lab.start({}, AgentConfig{.address = lab.consul.address(), .token = Secret{"mistyped"}});
+  REQUIRE(eventually([&] { return lab.events.count(Event::Kind::watch_failed) > 0; }));
+  CHECK(lab.events.of(Event::Kind::watch_failed).at(0).message == containing("ACL not found"));
+}
+
 REAL_CONSUL_TEST("a drain does not claim success when the service's token has been revoked") {
   OnConsul lab{{.acls = true}};
   auto web = workload_of("web");
