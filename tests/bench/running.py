@@ -135,14 +135,14 @@ def endurance(lab, _with_nomad):
         sidecar = stack.enter_context(Sidecar(lab, fake))
         sidecar.start({"bench": job_file(1000)})
         last = max(wait_for("the services", lambda: len(listed := fake.call("/v1/agent/services")) == 1000 and listed))
-        sizes = {}
+        sizes = []
         for thousands in range(1, 101):
             sidecar.prepare("bench", job_file(1000, tag=lambda _: f"round-{thousands}."))()
             fake.moment_it_has(last, f"round-{thousands}.")  # Services are written in order of ID.
-            if thousands in (10, 100):
+            if thousands in (10, 40, 70, 100):
                 time.sleep(SETTLE)
-                sizes[thousands] = resident_mebibytes(sidecar.process)
-    yield "Resident after 10,000 and 100,000 edits", "ours", f"{sizes[10]:.1f} and {sizes[100]:.1f} MiB"
+                sizes.append(f"{resident_mebibytes(sidecar.process):.1f}")
+    yield "Resident after 10, 40, 70 and 100 thousand edits", "ours", f"{', '.join(sizes)} MiB"
 
 
 def watch_cost(lab, _with_nomad):
