@@ -51,9 +51,10 @@ std::optional<Cause> catalog_cause(const Service& service, const Observed& agent
         Cause::Kind::catalog_unreadable,
         "the agent has it, but the catalog cannot confirm that: only the service's own token may read it"};
   }
-  if (listed == nullptr)
+  if (listed == nullptr) {
     return Cause{Cause::Kind::not_in_catalog,
                  fmt::format("the agent has it, but the catalog does not; {}", advice)};
+  }
 
   const auto is_listed_alike = [&](const CheckState& check) {
     const auto* copy = catalog.find_check(check.id);

@@ -78,9 +78,10 @@ Result<std::vector<Check>> ServiceFlags::checks_of(const Service& service) const
   const auto target = host_and_port(service.address.empty() ? "127.0.0.1" : service.address, service.port);
   const auto interval = interval_.value_or(default_check_interval);
   std::vector<Check> checks;
-  if (http)
+  if (http) {
     checks.push_back(
         {.name = "http", .probe = HttpProbe{"http://" + target + http_path_}, .interval = interval});
+  }
   if (ttl_) checks.push_back({.name = "ttl", .probe = TtlProbe{*ttl_}});
   if (checks.empty() && service.port != 0 && !no_check_)
     checks.push_back({.name = "tcp", .probe = TcpProbe{target}, .interval = interval});

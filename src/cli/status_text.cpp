@@ -55,9 +55,10 @@ std::string status_text(const Findings& findings, Style style) {
   std::string out;
   const Owner* owner = nullptr;
   for (const auto& finding : findings) {
-    if (owner == nullptr || *owner != finding.owner)
+    if (owner == nullptr || *owner != finding.owner) {
       out += fmt::format("{}Owner {}\n", owner == nullptr ? "" : "\n",
                          style.paint(Colour::bold, printable(finding.owner)));
+    }
     owner = &finding.owner;
     out += fmt::format("  {}  {}{}{}\n", verdict_text(finding.verdict(), style), describe(finding.service),
                        endpoint_text(finding.service),

@@ -86,9 +86,10 @@ std::string file_content(Call& call) {
     call.budget().scan(size);
     content.append(chunk.data(), size);
   }
-  if (!in.eof())
+  if (!in.eof()) {
     call.fail(0, fmt::format("cannot read {}: {}", hcl::cite(path.string()),
                              std::generic_category().message(errno)));
+  }
   return content;
 }
 

@@ -152,9 +152,10 @@ class Formatter {
     if (verb.precision == 0 && number == Number{}) return "";
     const int base = base_of(verb.letter);
     auto digits = number.abs().to_digits(base);
-    if (verb.letter == 'X')
+    if (verb.letter == 'X') {
       std::ranges::transform(digits, digits.begin(),
                              [](char c) { return c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c; });
+    }
     const auto fewest = static_cast<std::size_t>(verb.precision.value_or(0));
     call_.budget().allocate(fewest);
     digits.insert(0, fewest - std::min(fewest, digits.size()), '0');

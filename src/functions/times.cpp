@@ -106,9 +106,10 @@ Value format_time(Call& call, std::string_view layout, const Timestamp& time) {
     } else {
       const auto run = layout.substr(0, layout.find_first_not_of(layout.front()));
       const auto field = date_field(time, run);
-      if (!field)
+      if (!field) {
         call.fail(0,
                   fmt::format("{} is no part of a date; put plain words in single quotes", hcl::cite(run)));
+      }
       out += *field;
       taken = run.size();
     }

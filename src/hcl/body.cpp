@@ -72,9 +72,10 @@ class ContentReader {
 
   void other(std::string_view name, Range range, std::string_view noun, Evaluator& evaluator) {
     if (lists(schema_.ignored, name)) return;
-    if (block_schema(name) != nullptr)
+    if (block_schema(name) != nullptr) {
       raise(range, fmt::format("{} must be a block", cite(name)),
             fmt::format("write {} {{ ... }}, without =", name));
+    }
     if (lists(schema_.attributes, name))
       raise(range, fmt::format("{} must be an attribute", cite(name)), fmt::format("write {} = ...", name));
     if (schema_.others == Schema::Others::skip) {

@@ -79,9 +79,10 @@ const Value& Call::require(std::size_t index, bool fits, std::string_view wanted
 
 const Value& Call::value(std::size_t index, const Type& type) {
   auto& argument = arguments_[index];
-  if (argument.is_null())
+  if (argument.is_null()) {
     fail(index, fmt::format("expected {}, found null",
                             type.kind() == Kind::any ? "a value" : describe(type.kind())));
+  }
   auto converted = budget().convert(argument, type);
   if (!converted) fail(index, converted.error());
   return argument = std::move(*converted);

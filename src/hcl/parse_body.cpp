@@ -80,9 +80,10 @@ class BodyParser {
     if (in_.peek() == '"') {
       const auto quoted = parse_template(in_, arena_);
       const auto* text = quoted.as<syntax::Text>();
-      if (text == nullptr)
+      if (text == nullptr) {
         raise(quoted.range, "a block's label cannot be computed",
               "write plain text, or use a dynamic block with labels");
+      }
       return {text->content, quoted.range};
     }
     const auto begin = in_.offset();

@@ -170,9 +170,10 @@ Result<std::vector<fs::path>> expand(const fs::path& input) {
     // A link that leads nowhere counts, so that it is an error and not a file whose services should go.
     if (std::error_code unknown; !each->is_directory(unknown)) files.push_back(path);
   }
-  if (error)
+  if (error) {
     return refuse(
         hcl::error({}, fmt::format("cannot list {}: {}", printable(input.string()), error.message())));
+  }
   std::ranges::sort(files);
   return files;
 }

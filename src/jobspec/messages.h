@@ -24,8 +24,8 @@ inline std::vector<std::string> warnings_of(const hcl::Diagnostics& diagnostics)
   for (const auto& each : diagnostics.all()) {
     if (each.severity == hcl::Severity::warning) warnings.push_back(hcl::render(each));
   }
-  if (warnings.size() >= hcl::limits::diagnostics)
-    return {diagnostics.render(hcl::Severity::warning)};  // With a count of the rest.
+  // As one text, they end with a count of the rest.
+  if (warnings.size() >= hcl::limits::diagnostics) return {diagnostics.render(hcl::Severity::warning)};
   return warnings;
 }
 

@@ -87,9 +87,10 @@ std::string hash_of_tags(const Tags& tags) {
 
 Result<> add_marks(Service& service, const Owner& owner) {
   const auto declared = register_body(service);
-  if (!declared)
+  if (!declared) {
     return fail(
         invalid(service, fmt::format("service {}: {}", in_quotes(service.name), declared.error().message)));
+  }
   const auto digest = hash_of({*declared});
   // The agent gives a sidecar its parent's meta, marks and all, only while it has none of its own. With tag
   // override it needs a mark of its own.

@@ -34,9 +34,10 @@ bool Drain::advance() {
     const auto confirmed = confirmation();
     if (!confirmed && worth_waiting()) return true;
     if (!confirmed) session_.log(Severity::warning, "the drain goes on, though " + confirmed.error().message);
-    if (delay_ > Duration::zero())
+    if (delay_ > Duration::zero()) {
       session_.log(Severity::info, "waiting " + format_duration(delay_) +
                                        " for traffic to stop; SIGINT (Ctrl-C) ends the wait");
+    }
     delay_from_ = Clock::now();
   }
   return Clock::now() < next_due();

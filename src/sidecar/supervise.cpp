@@ -103,9 +103,10 @@ int supervise(Session& session, Child& child, const StopTimes& times) {
   Supervisor supervisor{session, child};
   const auto stop_signal = supervisor.serve();
   const bool restarting = !stop_signal && child.running();
-  if (child.running())
+  if (child.running()) {
     session.log(Severity::info,
                 (stop_signal ? signal_name(stop_signal->number) : "check_restart") + ": draining");
+  }
 
   Drain drain{session, times.shutdown_delay};
   supervisor.finish(drain);

@@ -96,12 +96,14 @@ Error contested(const Entry& entry, const Owner& owner) {
   const auto rival =
       fmt::format("another process with the same owner {} is fighting over it; give each its own owner",
                   in_quotes(owner.str()));
-  if (entry.leaving)
+  if (entry.leaving) {
     return {Error::Kind::conflict,
             fmt::format("{} keeps coming back, so its removal backs off: {}", service, rival)};
-  if (entry.ever_listed)
+  }
+  if (entry.ever_listed) {
     return {Error::Kind::conflict,
             fmt::format("{} keeps being undone, so its repair backs off: {}", service, rival)};
+  }
   return {Error::Kind::denied, fmt::format("the agent accepts {} and then does not list it, so writes back "
                                            "off: either the token needs the ACL rule {}, or {}",
                                            service, rules_for(entry.service), rival)};

@@ -106,9 +106,10 @@ Reconciler::~Reconciler() = default;
 Result<> Reconciler::set(Workload workload) {
   const auto id = workload.id;
   auto result = engine_->redeclare([&] { return engine_->books.ledger.set(std::move(workload)); });
-  if (!result)
+  if (!result) {
     engine_->books.outbox.push_back(
         {.kind = Event::Kind::failed, .workload = id, .message = result.error().message});
+  }
   engine_->deliver_events();
   return result;
 }

@@ -188,9 +188,10 @@ Request Writes::set_maintenance(const Entry& entry) {
             result = agent.set_maintenance(service.id, wish.reason, service.token)](TimePoint now) {
       auto& done = *books_.ledger.find(service.id);
       const bool still_wanted = done.maintenance == wish;
-      if (!result)
+      if (!result) {
         return failed(done, explain_write("set maintenance mode on", service, result.error()), still_wanted,
                       now);
+      }
       books_.passes.write_succeeded();
       if (wish.reason) {
         books_.mirror.put_check(service.id, maintenance_check(service.id, *wish.reason));

@@ -78,9 +78,10 @@ REAL_CONSUL_TEST("a service that the agent has and the catalog has lost is repor
   desk.ok({"apply", "s.json"});
   // Each read of the catalog follows a fresh loss, so the agent's own repairs cannot end the test early.
   desk.proxy.handle_with([&](const http::Request& request) {
-    if (request.path.starts_with("/v1/catalog/"))
+    if (request.path.starts_with("/v1/catalog/")) {
       desk.consul.put("/v1/catalog/deregister",
                       Json{{"Node", RealConsul::node}, {"ServiceID", "web"}}.dump());
+    }
     return desk.proxy.forward(request);
   });
   CHECK(desk.causes("web") == Words{"not_in_catalog"});
