@@ -10,6 +10,7 @@ from agents import CONSUL_SYNC
 from proxy import CountingProxy
 from rig import Consul, Nomad, clean_environment, definition_file, job_file, ours, peak_mebibytes, run_quietly, send_raw, timed
 
+PLAN_BENCH = CONSUL_SYNC.parent / "tests" / "bench" / "plan-bench"
 LISTS = [("GET", "/v1/agent/services", ""), ("GET", "/v1/agent/checks", "")]
 
 
@@ -106,15 +107,19 @@ def render(lab, with_nomad):
 
 
 def scaling(lab, _with_nomad):
-    """Per service, over what an empty job costs."""
-    jobs = {count: lab.write(f"job-{count}.hcl", job_file(count)) for count in (0, 1000, 10000)}
-    runs = defaultdict(list)
-    for count in in_rotation(jobs, 7):
-        runs[count].append(timed(ours("render", jobs[count])))
-    seconds = {count: median(times) for count, times in runs.items()}
-    mebibytes = {count: peak_mebibytes(ours("render", job)) for count, job in jobs.items()}
-    for count in (1000, 10000):
-        yield ("`render` per service, at 1,000 and 10,000", "ours",
-               f"{(seconds[count] - seconds[0]) / count * 1e6:.0f} µs, {(mebibytes[count] - mebibytes[0]) / count * 1024:.1f} KiB")
-        figure = subprocess.check_output([CONSUL_SYNC.parent / "tests" / "bench" / "plan-bench", str(count)], text=True)
-        yield "`plan()` per service, at 1,000 and 10,000", "ours", figure.strip()
+    """Per service. For `render` that is over what an empty job costs."""
+    counts = (1000, 10000)
+    renders = {count: ours("render", lab.write(f"job-{count}.hcl", job_file(count))) for count in (0, *counts)}
+    rendering, planning = defaultdict(list), defaultdict(list)
+    for count in in_rotation(renders, 21):
+        rendering[count].append(timed(renders[count]))
+        if count:
+            planning[count].append([float(figure) for figure in subprocess.check_output([PLAN_BENCH, str(count)]).split()])
+
+    def each(count, seconds, mebibytes):
+        return f"{seconds / count * 1e6:.0f} µs, {mebibytes / count * 1024:.1f} KiB"
+
+    for count in counts:
+        yield "`render` per service, at 1,000 and 10,000", "ours", each(
+            count, median(rendering[count]) - median(rendering[0]), peak_mebibytes(renders[count]) - peak_mebibytes(renders[0]))
+        yield "`plan()` per service, at 1,000 and 10,000", "ours", each(count, *map(median, zip(*planning[count])))

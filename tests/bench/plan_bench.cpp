@@ -1,5 +1,5 @@
 // Usage: plan-bench COUNT
-// Prints the time and the memory, per service, of planning an edit of every one of COUNT services.
+// Prints the seconds and the mebibytes that it takes to plan an edit of every one of COUNT services.
 
 #include <algorithm>
 #include <chrono>
@@ -44,20 +44,18 @@ double bytes_in_use() {
 int measure(int count) {
   const auto observed = as_registered(bench_services(count, "old"));
   const auto desired = bench_services(count, "new");
-  std::vector<double> microseconds;
+  std::vector<double> seconds;
   double bytes = 0;
-  for (int round = 0; round < 21; ++round) {
+  for (int round = 0; round < 3; ++round) {
     const auto bytes_before = bytes_in_use();
     const auto start = std::chrono::steady_clock::now();
     const auto made = plan(desired, observed, {{"bench"}});
-    microseconds.push_back(
-        std::chrono::duration<double, std::micro>{std::chrono::steady_clock::now() - start}.count());
+    seconds.push_back(std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count());
     bytes = bytes_in_use() - bytes_before;
     if (std::ssize(made.actions) != count) return 1;
   }
-  std::ranges::sort(microseconds);
-  std::printf("%.1f \u00b5s, %.1f KiB\n", microseconds[microseconds.size() / 2] / count,
-              bytes / count / 1024);
+  std::ranges::sort(seconds);
+  std::printf("%f %f\n", seconds[seconds.size() / 2], bytes / (1 << 20));
   return 0;
 }
 
