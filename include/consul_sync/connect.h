@@ -31,6 +31,7 @@ struct AgentConfig {
 
   Duration timeout{std::chrono::seconds{10}};  ///< For a whole request, from connecting to the last byte.
   std::size_t max_reply_bytes{std::size_t{64} << 20};
+  bool compress{true};  ///< Ask for gzip: far fewer bytes, for some of the agent's time.
 
   using Environment = std::function<std::optional<std::string>(const std::string& name)>;
   static Result<AgentConfig> from_env();

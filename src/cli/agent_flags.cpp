@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "consul/endpoint.h"
+
 namespace consul_sync::cli {
 namespace {
 
@@ -45,6 +47,12 @@ Result<AgentConfig> AgentFlags::config() const {
   }
   if (const auto valid = merged->validate(); !valid) return fail(valid.error());
   return merged;
+}
+
+std::unique_ptr<Agent> connect_for_speed(AgentConfig config) {
+  const auto endpoint = consul::parse_endpoint(config.address, config.use_tls);
+  config.compress = !endpoint || !endpoint->is_local();
+  return connect(std::move(config));
 }
 
 std::string note_on_denial(const AgentConfig& config) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "cli/flags.h"
@@ -18,6 +19,9 @@ class AgentFlags {
  private:
   AgentConfig given_{.address = ""};
 };
+
+/// For a command that someone waits for. From an agent on this host, lists come sooner without gzip.
+std::unique_ptr<Agent> connect_for_speed(AgentConfig config);
 
 /// What to add when the agent denies a write, or "" if there is a token that could be given the rule.
 std::string note_on_denial(const AgentConfig& config);

@@ -1,6 +1,5 @@
 #include "cli/fit.h"
 
-#include <arpa/inet.h>
 #include <fmt/format.h>
 
 #include "consul/endpoint.h"
@@ -18,12 +17,6 @@ Result<> require_tenancy(const Service& service, std::string_view flag, const st
       service, fmt::format("service {0} is for the Consul {1} {2}, but the {1} in use is {3}; give --{1} {4}",
                            in_quotes(service.name), flag, in_quotes(asked),
                            in_quotes(tenancy_in_use(configured)), printable(asked))));
-}
-
-bool is_loopback(const std::string& host) {
-  if (in_addr v4{}; inet_pton(AF_INET, host.c_str(), &v4) == 1)
-    return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-  return host == "::1" || lowercase(host) == "localhost";
 }
 
 }  // namespace
@@ -55,10 +48,7 @@ Result<> fit_namespace(input::Loaded& loaded, const AgentConfig& config) {
 
 std::optional<std::string> remote_agent_warning(const AgentConfig& config, const std::string& address) {
   const auto endpoint = consul::parse_endpoint(config.address, config.use_tls);
-  if (!address.empty() || !endpoint || endpoint->scheme == consul::Endpoint::Scheme::unix_socket ||
-      is_loopback(endpoint->host)) {
-    return {};
-  }
+  if (!address.empty() || !endpoint || endpoint->is_local()) return {};
   return fmt::format(
       "the agent at {} may be remote, and there is no --address: services will have that agent's address, "
       "and checks will probe its loopback. Give --address with this host's IP",

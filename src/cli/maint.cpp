@@ -69,7 +69,7 @@ class MaintCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     const auto config = check_operands().and_then([&] { return agent_.config(); });
     if (!config) return fail(config.error());
-    const auto agent = connect(*config);
+    const auto agent = connect_for_speed(*config);
     const auto services = observe(*agent).and_then(
         [&](const Observed& observed) { return services_called(operands_[1], owner_.given(), observed); });
     if (!services) return fail(services.error());

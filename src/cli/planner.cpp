@@ -56,7 +56,7 @@ Result<Planned> Planner::make(Console& console) const {
     console.warn(*warning);
   }
 
-  auto agent = connect(*config);
+  auto agent = connect_for_speed(*config);
   const auto observed = observe(*agent, tokens_of(declared->desired));
   // Bad input decides the exit status, whatever else fails.
   if (!observed) return fail(whole ? observed.error().kind : Error::Kind::invalid, observed.error().message);

@@ -81,7 +81,7 @@ class PurgeCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
-    const auto agent = connect(*config);
+    const auto agent = connect_for_speed(*config);
     const auto observed = select_owner(*config, console).and_then([&](const std::vector<Secret>& tokens) {
       return observe(*agent, tokens);
     });

@@ -48,7 +48,7 @@ class StatusCommand final : public Command {
  private:
   Result<ExitStatus> answer(const Question& question, const AgentConfig& config, Console& console) const {
     const auto findings =
-        survey_until_passing(*connect(config), question, wait_.value_or(Duration{}), console);
+        survey_until_passing(*connect_for_speed(config), question, wait_.value_or(Duration{}), console);
     if (!findings) return fail(findings.error());
     console.print(json_ ? status_json(*findings) : status_text(*findings, console.style()));
     if (findings->empty() && question.declared == nullptr) console.note(hidden_by_acls);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include <arpa/inet.h>
 #include <fmt/format.h>
 #include <sys/un.h>
 
@@ -47,6 +48,12 @@ std::string Endpoint::str() const {
   if (scheme == Scheme::unix_socket) return "unix://" + printable(host);
   return fmt::format("{}://{}{}", scheme == Scheme::https ? "https" : "http", host_and_port(host, port),
                      prefix);
+}
+
+bool Endpoint::is_local() const {
+  if (in_addr v4{}; inet_pton(AF_INET, host.c_str(), &v4) == 1)
+    return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  return scheme == Scheme::unix_socket || host == "::1" || lowercase(host) == "localhost";
 }
 
 Result<Endpoint> parse_endpoint(std::string_view address, bool use_tls) {

@@ -18,6 +18,8 @@ struct Endpoint {
 
   /// As a URL, for messages.
   [[nodiscard]] std::string str() const;
+  /// A socket or loopback.
+  [[nodiscard]] bool is_local() const;
   bool operator==(const Endpoint&) const = default;
 };
 

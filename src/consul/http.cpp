@@ -50,7 +50,7 @@ Result<std::unique_ptr<HttpConnection>> HttpConnection::open(const Endpoint& end
                                                              const AgentConfig& config,
                                                              const Credentials::Tls& tls,
                                                              Watchdog& watchdog) {
-  auto connection = std::make_unique<HttpConnection>(endpoint, config.max_reply_bytes, watchdog);
+  auto connection = std::make_unique<HttpConnection>(endpoint, config, watchdog);
   if (endpoint.scheme != Endpoint::Scheme::https) {
     connection->client_ = std::make_unique<httplib::ClientImpl>(endpoint.host, endpoint.port);
   } else if (auto made = connection->make_tls_client(config, tls); !made) {
@@ -60,8 +60,11 @@ Result<std::unique_ptr<HttpConnection>> HttpConnection::open(const Endpoint& end
   return connection;
 }
 
-HttpConnection::HttpConnection(Endpoint endpoint, std::size_t max_reply_bytes, Watchdog& watchdog)
-    : endpoint_(std::move(endpoint)), max_reply_bytes_(max_reply_bytes), watchdog_(watchdog) {}
+HttpConnection::HttpConnection(Endpoint endpoint, const AgentConfig& config, Watchdog& watchdog)
+    : endpoint_(std::move(endpoint)),
+      max_reply_bytes_(config.max_reply_bytes),
+      compress_(config.compress),
+      watchdog_(watchdog) {}
 
 HttpConnection::~HttpConnection() {
   const SigpipeShield shield;  // Closing a TLS connection writes to it.
@@ -113,7 +116,7 @@ Result<HttpReply> HttpConnection::send(HttpRequest request) {
   httplib::Request outgoing;
   outgoing.method = request.method == HttpRequest::Method::get ? "GET" : "PUT";
   outgoing.path = endpoint_.prefix + request.target;
-  outgoing.headers = {{"User-Agent", "consul-sync"}, {"Accept-Encoding", "gzip"}};
+  outgoing.headers = {{"User-Agent", "consul-sync"}, {"Accept-Encoding", compress_ ? "gzip" : "identity"}};
   if (endpoint_.scheme == Endpoint::Scheme::unix_socket) outgoing.headers.emplace("Host", "localhost");
   if (!request.token.empty()) outgoing.headers.emplace("X-Consul-Token", request.token.reveal());
   if (!request.body.empty()) outgoing.headers.emplace("Content-Type", "application/json");

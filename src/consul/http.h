@@ -36,7 +36,7 @@ class HttpConnection {
   /// Connects at the first request. The watchdog must outlive the connection.
   static Result<std::unique_ptr<HttpConnection>> open(const Endpoint& endpoint, const AgentConfig& config,
                                                       const Credentials::Tls& tls, Watchdog& watchdog);
-  HttpConnection(Endpoint endpoint, std::size_t max_reply_bytes, Watchdog& watchdog);
+  HttpConnection(Endpoint endpoint, const AgentConfig& config, Watchdog& watchdog);
   ~HttpConnection();
 
   /// Any status is a reply; an error means that none came.
@@ -48,6 +48,7 @@ class HttpConnection {
 
   Endpoint endpoint_;
   std::size_t max_reply_bytes_;
+  bool compress_;
   Watchdog& watchdog_;
   std::string certificate_rejection_;
   std::unique_ptr<httplib::ClientImpl> client_;

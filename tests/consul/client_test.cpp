@@ -44,6 +44,14 @@ TEST_CASE("an ID is escaped once, as one path segment, behind the prefix") {
   CHECK(server.connections() == 1);
 }
 
+TEST_CASE("replies are asked for in gzip, unless that is turned off") {
+  const StubServer server{http::Reply{.body = "{}"}};
+  must(client_of(server)->services({}));
+  must(client_of(server, {.compress = false})->services({}));
+  CHECK(server.requests().at(0).headers.at("accept-encoding") == "gzip");
+  CHECK_FALSE(server.requests().at(1).headers.contains("accept-encoding"));
+}
+
 TEST_CASE("a service is not registered in a namespace that the connection would never list") {
   const StubServer server;
   const auto agent = client_of(server, {.consul_namespace = "ours"});
