@@ -42,16 +42,14 @@ public_headers = include_directories('include')
 base = declare_dependency(include_directories: [public_headers, include_directories('src')], dependencies: fmt)
 
 # Each folder may use only those before it.
+subdir('src/base')
 subdir('src/model')
 subdir('src/plan')
 subdir('src/consul')
-subdir('src/sync')
-subdir('src/hcl')
-subdir('src/functions')
-subdir('src/fields')
-subdir('src/jobspec')
-subdir('src/definition')
-subdir('src/input')
+subdir('src/target')
+subdir('src/engine')
+subdir('src/runtime')
+subdir('src/config')
 subdir('mocks')
 subdir('packaging')
 
@@ -62,7 +60,7 @@ endif
 
 cli11 = dependency('CLI11')
 prometheus = dependency('prometheus-cpp-core')
-subdir('src/sidecar')
+subdir('src/daemon')
 subdir('src/cli')
 subdir('mocks/programs')
 

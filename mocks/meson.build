@@ -19,7 +19,7 @@ mocks_lib = static_library(
 )
 mocks_dep = declare_dependency(link_with: mocks_lib, dependencies: mocks_needs)
 
-sim_needs = [mocks_dep, sync_dep]
+sim_needs = [mocks_dep, runtime_dep]
 sim_lib = static_library(
   'sim',
   files('sim/convergence.cpp', 'sim/generator.cpp', 'sim/host.cpp', 'sim/intent.cpp', 'sim/line_reader.cpp',

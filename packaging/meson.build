@@ -6,14 +6,14 @@ libraries = [
   {
     'name': 'consul-sync',
     'description': 'Keeps a Consul agent\'s services equal to what is declared',
-    'parts': [model_lib, plan_lib, consul_lib, sync_lib],
+    'parts': [base_lib, model_lib, plan_lib, engine_lib, consul_lib, target_lib, runtime_lib],
     'needs': [fmt, xxhash, utf8proc, httplib, openssl, simdjson, spdlog],
     'on_top_of': [],
   },
   {
     'name': 'consul-sync-jobspec',
     'description': 'Reads the services of Nomad job files',
-    'parts': [model_lib, hcl_lib, functions_lib, fields_lib, jobspec_lib, definition_lib, input_lib],
+    'parts': [base_lib, model_lib, hcl_lib, functions_lib, fields_lib, jobspec_lib, definition_lib, input_lib],
     'needs': [fmt, xxhash, utf8proc, mpfr, re2, libcrypto],
     'on_top_of': [],
   },

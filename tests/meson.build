@@ -6,7 +6,7 @@ subdir('bench')
 
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}`, and gets the program `build/tests/name-test`.
 suites = {}
-foreach folder : ['model', 'plan', 'consul', 'sync', 'hcl', 'functions', 'jobspec', 'definition', 'input', 'sidecar', 'cli', 'mocks', 'e2e']
+foreach folder : ['model', 'plan', 'consul', 'sync', 'hcl', 'functions', 'jobspec', 'definition', 'input', 'daemon', 'cli', 'mocks', 'e2e']
   subdir(folder)
 endforeach
 

@@ -7,8 +7,8 @@
 #include <arpa/inet.h>
 #include <fmt/format.h>
 
+#include "base/overloaded.h"
 #include "model/body.h"
-#include "model/overloaded.h"
 
 namespace consul_sync::mocks {
 namespace {

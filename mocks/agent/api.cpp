@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "agent/admission.h"
-#include "model/text.h"
+#include "base/text.h"
 #include "model/words.h"
 
 namespace consul_sync::mocks {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace consul_sync::mocks {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "model/duration.h"
+#include "base/duration.h"
 
 namespace consul_sync::mocks {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "base/duration.h"
+#include "base/overloaded.h"
 #include "model/body.h"
-#include "model/duration.h"
-#include "model/overloaded.h"
 #include "model/words.h"
 
 namespace consul_sync::mocks {

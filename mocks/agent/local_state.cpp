@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "agent/admission.h"
-#include "model/duration.h"
+#include "base/duration.h"
 
 namespace consul_sync::mocks {
 

@@ -10,8 +10,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "consul_sync/mocks/fake_agent.h"
-#include "model/text.h"
 
 // The words for the harness's enumerations, in control routes and scenario files. Each list is in the order
 // of its enumeration.

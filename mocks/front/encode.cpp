@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/duration.h"
 #include "model/body.h"
-#include "model/duration.h"
 #include "model/words.h"
 
 namespace consul_sync::mocks {

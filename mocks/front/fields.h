@@ -10,8 +10,8 @@
 #include <nlohmann/json.hpp>
 
 #include "agent/admission.h"
-#include "model/duration.h"
-#include "model/text.h"
+#include "base/duration.h"
+#include "base/text.h"
 
 namespace consul_sync::mocks {
 

@@ -6,10 +6,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "front/encode.h"
 #include "front/filter.h"
 #include "model/ids.h"
-#include "model/text.h"
 #include "model/words.h"
 
 namespace consul_sync::mocks {

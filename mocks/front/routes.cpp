@@ -9,10 +9,10 @@
 
 #include "agent/router.h"
 #include "agent/words.h"
+#include "base/duration.h"
 #include "front/decode.h"
 #include "front/reads.h"
 #include "http/server.h"
-#include "model/duration.h"
 
 namespace consul_sync::mocks {
 namespace {

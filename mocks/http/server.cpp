@@ -12,10 +12,11 @@
 
 #include <httplib.h>
 
+#include "base/duration.h"
+#include "base/host_port.h"
+#include "base/quiet_thread.h"
+#include "base/text.h"
 #include "http/connection.h"
-#include "model/duration.h"
-#include "model/quiet_thread.h"
-#include "model/text.h"
 
 namespace consul_sync::mocks::http {
 namespace {

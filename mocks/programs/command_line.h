@@ -10,7 +10,7 @@
 #include <CLI/Formatter.hpp>
 #include <fmt/format.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace consul_sync::mocks {
 

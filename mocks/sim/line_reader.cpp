@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
-#include "model/duration.h"
+#include "base/duration.h"
 
 namespace consul_sync::mocks {
 

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "model/duration.h"
+#include "base/duration.h"
 #include "sim/line_reader.h"
 
 namespace consul_sync::mocks {

@@ -1,5 +1,7 @@
 #include "sim/spec.h"
 
+#include "base/host_port.h"
+
 namespace consul_sync::mocks {
 
 std::string endpoint_of(const std::string& address, int port) {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cli/console.h"
-#include "sync/apply.h"
+#include "runtime/apply.h"
 
 namespace consul_sync::cli {
 

@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "model/ids.h"
 #include "model/marks.h"
-#include "model/text.h"
 #include "model/words.h"
 
 namespace consul_sync::cli {

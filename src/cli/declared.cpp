@@ -10,9 +10,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/fit.h"
 #include "cli/suggest.h"
-#include "model/text.h"
 
 namespace consul_sync::cli {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "cli/console.h"
 #include "cli/input_flags.h"
+#include "config/input/input.h"
 #include "consul_sync/connect.h"
-#include "input/input.h"
 #include "model/registration.h"
 
 namespace consul_sync::cli {

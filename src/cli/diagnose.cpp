@@ -10,10 +10,10 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/causes.h"
 #include "model/ids.h"
 #include "model/marks.h"
-#include "model/text.h"
 #include "plan/plan.h"
 
 namespace consul_sync::cli {

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/agent_flags.h"
 #include "cli/command.h"
 #include "cli/declared.h"
@@ -12,11 +13,10 @@
 #include "cli/owner_flags.h"
 #include "cli/service_flags.h"
 #include "cli/session_flags.h"
-#include "model/text.h"
-#include "sidecar/drain.h"
-#include "sidecar/free_ports.h"
-#include "sidecar/instance.h"
-#include "sidecar/supervise.h"
+#include "daemon/drain.h"
+#include "daemon/free_ports.h"
+#include "daemon/instance.h"
+#include "daemon/supervise.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -33,7 +33,7 @@ struct Instance {
   std::vector<input::Loaded> files;
 };
 
-Result<> declare_instance(Instance instance, sidecar::Session& session) {
+Result<> declare_instance(Instance instance, daemon::Session& session) {
   for (auto& file : instance.files) {
     for (auto& workload : file.workloads) {
       if (auto set = session.declarations().set(std::move(workload), file.child_environment); !set)
@@ -95,24 +95,24 @@ class ExecCommand final : public Command {
     auto instance = read_instance();
     if (!instance) return fail(instance.error());
     auto environment = vet(*instance, *agent, console).and_then([&] {
-      return sidecar::instance_environment(instance->files, instance->owner);
+      return daemon::instance_environment(instance->files, instance->owner);
     });
     if (!environment) return fail(environment.error());
     auto settings = session_.settings(owner_.ownership(instance->owner), *agent, default_lease, console);
     if (!settings) return fail(settings.error());
     settings->ready_needs_health = true;
-    auto signals = sidecar::Signals::for_a_parent();
+    auto signals = daemon::Signals::for_a_parent();
     if (!signals) return fail(signals.error());
 
-    auto child = sidecar::Child::start({command_, std::move(*environment)});
+    auto child = daemon::Child::start({command_, std::move(*environment)});
     if (!child) {
       console.error(child.error().message + advice_on(command_.front(), child.error()));
       return child.error().kind == Error::Kind::not_found ? command_not_found : command_cannot_run;
     }
     const auto times = stop_times(*instance);
-    sidecar::Session session{connect(*agent), std::move(*signals), std::move(*settings)};
+    daemon::Session session{connect(*agent), std::move(*signals), std::move(*settings)};
     return declare_instance(std::move(*instance), session).map([&] {
-      return static_cast<ExitStatus>(sidecar::supervise(session, *child, times));
+      return static_cast<ExitStatus>(daemon::supervise(session, *child, times));
     });
   }
 
@@ -132,18 +132,18 @@ class ExecCommand final : public Command {
 
   // The default owner holds the ports, and a job's allocation ID comes from the owner: so it is read twice.
   [[nodiscard]] Result<Instance> read_instance() const {
-    sidecar::FreePorts ports;
+    daemon::FreePorts ports;
     auto owner = owner_.given();
     if (!owner) {
       const auto first = read_files(owner, ports);
       if (!first) return fail(first.error());
-      owner = sidecar::instance_owner(first->front(), inputs_.given.address);
+      owner = daemon::instance_owner(first->front(), inputs_.given.address);
     }
     return read_files(owner, ports).map([&](auto files) { return Instance{*owner, std::move(files)}; });
   }
 
   [[nodiscard]] Result<std::vector<input::Loaded>> read_files(const std::optional<Owner>& owner,
-                                                              sidecar::FreePorts& ports) const {
+                                                              daemon::FreePorts& ports) const {
     if (inputs_.inputs.empty()) {
       auto unlabelled = inputs_;
       unlabelled.given.ports.clear();
@@ -176,10 +176,10 @@ class ExecCommand final : public Command {
     return resolve_all(std::move(workloads), instance.owner).map([](const Desired&) {});
   }
 
-  [[nodiscard]] sidecar::StopTimes stop_times(const Instance& instance) const {
+  [[nodiscard]] daemon::StopTimes stop_times(const Instance& instance) const {
     std::optional<Duration> declared;
     for (const auto& file : instance.files) declared = std::max(declared, file.shutdown_delay);
-    return {session_.shutdown_delay().value_or(declared.value_or(sidecar::default_shutdown_delay)),
+    return {session_.shutdown_delay().value_or(declared.value_or(daemon::default_shutdown_delay)),
             kill_timeout_.value_or(default_kill_timeout)};
   }
 

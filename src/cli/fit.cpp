@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "consul/endpoint.h"
 #include "model/registration.h"
 #include "model/tenancy.h"
-#include "model/text.h"
 
 namespace consul_sync::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "config/input/input.h"
 #include "consul_sync/connect.h"
-#include "input/input.h"
 
 // Whether what a file declares fits the agent that it is meant for.
 

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <getopt.h>
 
+#include "base/duration.h"
+#include "base/text.h"
 #include "cli/suggest.h"
-#include "model/duration.h"
-#include "model/text.h"
 
 namespace consul_sync::cli {
 namespace {

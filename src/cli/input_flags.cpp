@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "input/input.h"
-#include "model/text.h"
+#include "base/text.h"
+#include "config/input/input.h"
+#include "daemon/input_files.h"
 #include "model/validate.h"
-#include "sidecar/input_files.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -89,7 +89,7 @@ Result<> InputFlags::require_inputs_and(const std::optional<Owner>& owner) const
   if (inputs.size() > 1) return no_default_owner("several inputs have");
   if (inputs.front() == "-") return no_default_owner("standard input has");
   // Every `<(...)` has the same path, and would take the others' services for its own leftovers.
-  if (names_a_descriptor(inputs.front()) || sidecar::is_stream(inputs.front()))
+  if (names_a_descriptor(inputs.front()) || daemon::is_stream(inputs.front()))
     return no_default_owner("a pipe has");
   if (std::error_code unreadable; std::filesystem::is_directory(inputs.front(), unreadable))
     return no_default_owner(fmt::format("the directory {} has", in_quotes(inputs.front())));

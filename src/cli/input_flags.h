@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/flags.h"
-#include "input/options.h"
+#include "config/input/options.h"
 
 namespace consul_sync::cli {
 

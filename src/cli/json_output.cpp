@@ -7,11 +7,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/overloaded.h"
 #include "cli/wording.h"
 #include "model/body.h"
 #include "model/canonical_json.h"
 #include "model/marks.h"
-#include "model/overloaded.h"
 #include "model/words.h"
 
 namespace consul_sync::cli {

@@ -7,7 +7,7 @@
 #include "cli/carry_out.h"
 #include "cli/diagnose.h"
 #include "cli/flags.h"
-#include "input/input.h"
+#include "config/input/input.h"
 #include "model/registration.h"
 
 // Every JSON result, in one place, because each key is a promise. Documents end with a newline.

@@ -76,7 +76,7 @@ std::shared_ptr<spdlog::logger> make_logger(const LogFlags& flags) {
   return logger;
 }
 
-sidecar::Log log_to(std::shared_ptr<spdlog::logger> logger) {
+daemon::Log log_to(std::shared_ptr<spdlog::logger> logger) {
   return [sink = std::move(logger)](Severity level, const std::string& message) {
     sink->log(to_spdlog(level), spdlog::string_view_t{message});
   };

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cli/flags.h"
-#include "sidecar/log.h"
+#include "daemon/log.h"
 
 namespace spdlog {
 class logger;  // NOLINT(readability-identifier-naming)
@@ -11,7 +11,7 @@ class logger;  // NOLINT(readability-identifier-naming)
 
 namespace consul_sync::cli {
 
-using sidecar::Severity;
+using daemon::Severity;
 
 enum class LogFormat { text, json };
 
@@ -25,6 +25,6 @@ struct LogFlags {
 /// Writes to standard error: `TIME LEVEL message`, or `{"time", "level", "message"}` on one line.
 std::shared_ptr<spdlog::logger> make_logger(const LogFlags& flags);
 
-sidecar::Log log_to(std::shared_ptr<spdlog::logger> logger);
+daemon::Log log_to(std::shared_ptr<spdlog::logger> logger);
 
 }  // namespace consul_sync::cli

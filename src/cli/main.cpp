@@ -9,10 +9,10 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/suggest.h"
-#include "model/text.h"
 
 namespace consul_sync::cli {
 namespace {

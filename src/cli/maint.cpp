@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/agent_flags.h"
 #include "cli/carry_out.h"
 #include "cli/command.h"
@@ -11,9 +12,9 @@
 #include "cli/owner_flags.h"
 #include "cli/suggest.h"
 #include "cli/wording.h"
+#include "model/describe.h"
 #include "model/marks.h"
-#include "model/text.h"
-#include "sync/observe.h"
+#include "target/agent/observe.h"
 
 namespace consul_sync::cli {
 namespace {

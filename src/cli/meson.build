@@ -1,4 +1,4 @@
-cli_needs = [sidecar_dep, sync_dep, consul_dep, input_dep, hcl_dep, spdlog]
+cli_needs = [daemon_dep, runtime_dep, consul_dep, input_dep, hcl_dep, spdlog]
 cli_lib = static_library(
   'cli',
   files('agent_flags.cpp', 'carry_out.cpp', 'causes.cpp', 'console.cpp', 'declared.cpp', 'diagnose.cpp', 'fit.cpp',

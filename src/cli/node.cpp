@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/input_flags.h"
 #include "cli/json_output.h"
-#include "input/input.h"
-#include "model/text.h"
+#include "config/input/input.h"
 
 namespace consul_sync::cli {
 namespace {

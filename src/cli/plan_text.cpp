@@ -7,9 +7,10 @@
 
 #include <fmt/format.h>
 
+#include "base/overloaded.h"
+#include "base/text.h"
 #include "cli/wording.h"
-#include "model/overloaded.h"
-#include "model/text.h"
+#include "model/describe.h"
 
 namespace consul_sync::cli {
 namespace {

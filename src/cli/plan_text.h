@@ -4,7 +4,7 @@
 
 #include "cli/style.h"
 #include "plan/plan.h"
-#include "sync/execute.h"
+#include "target/agent/execute.h"
 
 namespace consul_sync::cli {
 

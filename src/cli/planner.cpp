@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/fit.h"
-#include "model/text.h"
-#include "sync/observe.h"
+#include "target/agent/observe.h"
 
 namespace consul_sync::cli {
 namespace {

@@ -5,15 +5,16 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/carry_out.h"
 #include "cli/command.h"
 #include "cli/json_output.h"
 #include "cli/scope_flags.h"
 #include "cli/wording.h"
+#include "model/describe.h"
 #include "model/ids.h"
 #include "model/marks.h"
-#include "model/text.h"
-#include "sync/observe.h"
+#include "target/agent/observe.h"
 
 namespace consul_sync::cli {
 namespace {

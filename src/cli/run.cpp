@@ -6,14 +6,14 @@
 #include <fmt/format.h>
 #include <malloc.h>
 
+#include "base/text.h"
 #include "cli/agent_flags.h"
 #include "cli/command.h"
 #include "cli/declared.h"
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
 #include "cli/session_flags.h"
-#include "model/text.h"
-#include "sidecar/follow.h"
+#include "daemon/follow.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -67,10 +67,10 @@ class RunCommand final : public Command {
     auto settings = session_.settings(owner_.ownership(options->owner), *agent,
                                       as_sidecar_ ? default_lease : Duration{}, console);
     if (!settings) return fail(settings.error());
-    auto signals = sidecar::Signals::for_a_daemon();
+    auto signals = daemon::Signals::for_a_daemon();
     if (!signals) return fail(signals.error());
-    sidecar::Session session{connect(*agent), std::move(*signals), std::move(*settings)};
-    return sidecar::follow(session, follow_settings(*options, *agent)).map([] { return ExitStatus::done; });
+    daemon::Session session{connect(*agent), std::move(*signals), std::move(*settings)};
+    return daemon::follow(session, follow_settings(*options, *agent)).map([] { return ExitStatus::done; });
   }
 
  private:
@@ -93,8 +93,8 @@ class RunCommand final : public Command {
     });
   }
 
-  [[nodiscard]] sidecar::FollowSettings follow_settings(const input::Options& options,
-                                                        const AgentConfig& agent) const {
+  [[nodiscard]] daemon::FollowSettings follow_settings(const input::Options& options,
+                                                       const AgentConfig& agent) const {
     const auto vet = [this, &options, &agent](input::Loaded& loaded) {
       if (!owner_.given() && loaded.default_owner != options.owner) {
         loaded.warnings.push_back(fmt::format(

@@ -4,7 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "model/text.h"
+#include "base/host_port.h"
+#include "base/text.h"
 #include "model/validate.h"
 
 namespace consul_sync::cli {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/flags.h"
-#include "input/input.h"
+#include "config/input/input.h"
 
 namespace consul_sync::cli {
 

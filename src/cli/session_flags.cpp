@@ -4,16 +4,16 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "cli/agent_flags.h"
 #include "cli/fit.h"
 #include "model/registration.h"
-#include "model/text.h"
 
 namespace consul_sync::cli {
 
 void SessionFlags::declare(Flags& flags) {
   const auto read_address = [this](const std::string& text) -> Result<> {
-    listen_ = sidecar::ListenAddress::parse(text);
+    listen_ = daemon::ListenAddress::parse(text);
     if (!listen_) return expecting("HOST:PORT, such as 127.0.0.1:9180");
     return {};
   };
@@ -38,20 +38,20 @@ void SessionFlags::declare(Flags& flags) {
   flags.toggle("json", json_, "Changes nothing: there is no result. For the log, see --log-format.");
 }
 
-Result<sidecar::SessionSettings> SessionFlags::settings(const Ownership& ownership, const AgentConfig& agent,
-                                                        Duration usual_lease, Console& console) const {
-  sidecar::SessionSettings made{.sync = {.owner = ownership.owner,
-                                         .adopt = ownership.adopt,
-                                         .adopt_from = ownership.adopt_from,
-                                         .lease = lease_.value_or(usual_lease),
-                                         .resync_interval = resync_interval_,
-                                         .watch = !no_watch_,
-                                         .logger = console.logger()},
-                                .run_scripts = enable_script_checks_,
-                                .log = log_to(console.logger()),
-                                .denial_note = note_on_denial(agent)};
+Result<daemon::SessionSettings> SessionFlags::settings(const Ownership& ownership, const AgentConfig& agent,
+                                                       Duration usual_lease, Console& console) const {
+  daemon::SessionSettings made{.sync = {.owner = ownership.owner,
+                                        .adopt = ownership.adopt,
+                                        .adopt_from = ownership.adopt_from,
+                                        .lease = lease_.value_or(usual_lease),
+                                        .resync_interval = resync_interval_,
+                                        .watch = !no_watch_,
+                                        .logger = console.logger()},
+                               .run_scripts = enable_script_checks_,
+                               .log = log_to(console.logger()),
+                               .denial_note = note_on_denial(agent)};
   if (!listen_) return made;
-  auto listener = sidecar::Listener::bind(*listen_);
+  auto listener = daemon::Listener::bind(*listen_);
   if (!listener)
     return fail(listener.error().kind, listener.error().message + "; give --listen a free port of this host");
   made.listener = std::move(*listener);
@@ -61,11 +61,11 @@ Result<sidecar::SessionSettings> SessionFlags::settings(const Ownership& ownersh
 Result<> SessionFlags::vet(input::Loaded& loaded, const AgentConfig& agent) const {
   for (auto& workload : loaded.workloads) {
     if (enable_script_checks_) {
-      sidecar::take_over_scripts(workload);
+      daemon::take_over_scripts(workload);
       continue;
     }
     for (const auto& service : workload.services) {
-      if (!sidecar::has_local_script(service)) continue;
+      if (!daemon::has_local_script(service)) continue;
       loaded.warnings.push_back(
           invalid(service, fmt::format("warning: service {} has a script check, which will not run without "
                                        "--enable-script-checks",

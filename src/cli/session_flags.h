@@ -4,10 +4,10 @@
 
 #include "cli/console.h"
 #include "cli/flags.h"
+#include "config/input/input.h"
 #include "consul_sync/connect.h"
-#include "input/input.h"
+#include "daemon/session.h"
 #include "plan/ownership.h"
-#include "sidecar/session.h"
 
 namespace consul_sync::cli {
 
@@ -19,9 +19,8 @@ class SessionFlags {
   void declare(Flags& flags);
 
   /// Takes the port of `--listen`. `usual_lease` applies unless `--lease` is given.
-  [[nodiscard]] Result<sidecar::SessionSettings> settings(const Ownership& ownership,
-                                                          const AgentConfig& agent, Duration usual_lease,
-                                                          Console& console) const;
+  [[nodiscard]] Result<daemon::SessionSettings> settings(const Ownership& ownership, const AgentConfig& agent,
+                                                         Duration usual_lease, Console& console) const;
 
   /// Makes a file's scripts ours to run, or adds a warning that they will not be; and fits it to the agent.
   [[nodiscard]] Result<> vet(input::Loaded& loaded, const AgentConfig& agent) const;
@@ -32,7 +31,7 @@ class SessionFlags {
   std::optional<Duration> lease_;
   std::optional<Duration> shutdown_delay_;
   std::optional<Duration> resync_interval_;
-  std::optional<sidecar::ListenAddress> listen_;
+  std::optional<daemon::ListenAddress> listen_;
   bool enable_script_checks_{};
   bool no_watch_{};
   bool json_{};

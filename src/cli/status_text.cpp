@@ -6,8 +6,10 @@
 
 #include <fmt/format.h>
 
+#include "base/host_port.h"
+#include "base/text.h"
 #include "cli/wording.h"
-#include "model/text.h"
+#include "model/describe.h"
 #include "model/words.h"
 
 namespace consul_sync::cli {

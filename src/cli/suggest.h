@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "hcl/diagnostic.h"
+#include "config/hcl/diagnostic.h"
 
 namespace consul_sync::cli {
 

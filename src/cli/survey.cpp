@@ -8,11 +8,12 @@
 
 #include <fmt/format.h>
 
+#include "base/duration.h"
+#include "base/text.h"
 #include "cli/status_text.h"
 #include "cli/wording.h"
-#include "model/duration.h"
-#include "model/text.h"
-#include "sync/observe.h"
+#include "model/describe.h"
+#include "target/agent/observe.h"
 
 namespace consul_sync::cli {
 namespace {

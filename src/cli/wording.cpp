@@ -7,10 +7,11 @@
 
 #include <fmt/format.h>
 
-#include "model/duration.h"
+#include "base/duration.h"
+#include "base/host_port.h"
+#include "base/overloaded.h"
+#include "base/text.h"
 #include "model/marks.h"
-#include "model/overloaded.h"
-#include "model/text.h"
 #include "model/words.h"
 
 namespace consul_sync::cli {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "consul/session.h"
 #include "consul_sync/connect.h"
-#include "model/text.h"
 
 namespace consul_sync {
 namespace {

@@ -7,7 +7,8 @@
 #include <fmt/format.h>
 #include <sys/un.h>
 
-#include "model/text.h"
+#include "base/host_port.h"
+#include "base/text.h"
 
 namespace consul_sync::consul {
 namespace {

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 #include <httplib.h>
 
+#include "base/duration.h"
 #include "consul/httplib_releases.h"
 #include "consul/sigpipe.h"
 #include "consul/tls.h"
-#include "model/duration.h"
 
 namespace consul_sync::consul {
 namespace {

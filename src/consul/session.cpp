@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace consul_sync::consul {
 namespace {

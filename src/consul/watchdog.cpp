@@ -6,8 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "model/duration.h"
-#include "model/quiet_thread.h"
+#include "base/duration.h"
+#include "base/quiet_thread.h"
 
 namespace consul_sync::consul {
 

@@ -8,9 +8,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/duration.h"
+#include "base/text.h"
 #include "model/canonical_json.h"
-#include "model/duration.h"
-#include "model/text.h"
 #include "model/words.h"
 
 namespace consul_sync {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "model/ids.h"
-#include "model/text.h"
 
 namespace consul_sync {
 

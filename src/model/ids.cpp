@@ -4,7 +4,7 @@
 
 #include <xxhash.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace consul_sync {
 namespace {

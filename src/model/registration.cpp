@@ -5,11 +5,12 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "model/body.h"
 #include "model/claims.h"
+#include "model/describe.h"
 #include "model/ids.h"
 #include "model/marks.h"
-#include "model/text.h"
 #include "model/validate.h"
 #include "model/words.h"
 

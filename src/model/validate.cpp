@@ -10,10 +10,10 @@
 #include <arpa/inet.h>
 #include <fmt/format.h>
 
+#include "base/overloaded.h"
+#include "base/text.h"
 #include "model/ids.h"
 #include "model/marks.h"
-#include "model/overloaded.h"
-#include "model/text.h"
 
 namespace consul_sync {
 namespace {

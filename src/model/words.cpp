@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-#include "model/overloaded.h"
+#include "base/overloaded.h"
 
 namespace consul_sync {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "model/marks.h"
 #include "model/registration.h"
-#include "model/text.h"
 
 namespace consul_sync {
 namespace {

@@ -5,10 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "base/host_port.h"
+#include "base/text.h"
 #include "model/ids.h"
 #include "model/marks.h"
 #include "model/registration.h"
-#include "model/text.h"
 #include "model/words.h"
 
 namespace consul_sync {

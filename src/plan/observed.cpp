@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace consul_sync {
 namespace {

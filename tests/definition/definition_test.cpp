@@ -1,11 +1,11 @@
-#include "definition/definition.h"
+#include "config/definition/definition.h"
 
 #include <map>
 #include <string>
 
 #include <nlohmann/json.hpp>
 
-#include "fields/file.h"
+#include "config/fields/file.h"
 #include "support/real_consul.h"
 #include "support/samples.h"
 

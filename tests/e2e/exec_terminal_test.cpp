@@ -6,8 +6,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "daemon/posix.h"
 #include "e2e/stage.h"
-#include "sidecar/posix.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -42,7 +42,7 @@ class Terminal {
   }
 
  private:
-  sidecar::Descriptor keyboard_;
+  daemon::Descriptor keyboard_;
   std::optional<Process> shell_;
   std::string screen_;
 };

@@ -8,6 +8,6 @@ suites += {'e2e': {
 
 suites += {'e2e-run': {
   'sources': files('exec_terminal_test.cpp', 'exec_test.cpp', 'run_agent_test.cpp', 'run_files_test.cpp', 'stage.cpp'),
-  'dependencies': [sidecar_dep, consul_dep, support_dep],
+  'dependencies': [daemon_dep, consul_dep, support_dep],
   'runs': programs,
 }}

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
+#include "daemon/posix.h"
 #include "e2e/stage.h"
-#include "sidecar/posix.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -188,7 +188,7 @@ REAL_CONSUL_TEST("systemd hears that run is ready once the services are register
   stage.env["NOTIFY_SOCKET"] = stage.dir / "notify";
   sockaddr_un address{.sun_family = AF_UNIX};
   stage.env["NOTIFY_SOCKET"].copy(address.sun_path, sizeof address.sun_path - 1);
-  const sidecar::Descriptor systemd{socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+  const daemon::Descriptor systemd{socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
   REQUIRE(bind(systemd.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0);
   const auto heard = [&] {
     std::string state(64, '\0');

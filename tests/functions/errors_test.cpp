@@ -1,4 +1,4 @@
-#include "functions/functions.h"
+#include "config/functions/functions.h"
 #include "hcl/evaluating.h"
 #include "hcl/small_budget.h"
 

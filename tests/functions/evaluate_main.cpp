@@ -6,8 +6,8 @@
 #include <iterator>
 #include <string>
 
-#include "functions/functions.h"
-#include "hcl/parse.h"
+#include "config/functions/functions.h"
+#include "config/hcl/parse.h"
 
 int main() try {
   namespace hcl = consul_sync::hcl;

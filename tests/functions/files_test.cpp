@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "functions/functions.h"
+#include "config/functions/functions.h"
 #include "hcl/evaluating.h"
 #include "support/temp_dir.h"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "functions/functions.h"
+#include "config/functions/functions.h"
 #include "hcl/evaluating.h"
 
 namespace consul_sync::hcl::testing {

@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 
-#include "functions/functions.h"
-#include "hcl/parse.h"
+#include "config/functions/functions.h"
+#include "config/hcl/parse.h"
+#include "config/hcl/unicode.h"
 #include "hcl/small_budget.h"
-#include "hcl/unicode.h"
 
 namespace consul_sync::hcl {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "hcl/bounds.h"
+#include "config/hcl/bounds.h"
 #include "hcl/evaluating.h"
 
 namespace consul_sync::hcl::testing {

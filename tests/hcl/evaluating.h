@@ -8,7 +8,7 @@
 
 #include <doctest/doctest.h>
 
-#include "hcl/parse.h"
+#include "config/hcl/parse.h"
 
 namespace consul_sync::hcl::testing {
 

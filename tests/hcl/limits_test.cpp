@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "hcl/bounds.h"
+#include "config/hcl/bounds.h"
 #include "hcl/evaluating.h"
 #include "hcl/small_budget.h"
 

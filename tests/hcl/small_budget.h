@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hcl/evaluator.h"
+#include "config/hcl/evaluator.h"
 
 namespace consul_sync::hcl::testing {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "input/input.h"
+#include "config/input/input.h"
 #include "support/samples.h"
 
 namespace consul_sync::testing {

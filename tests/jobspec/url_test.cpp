@@ -1,4 +1,4 @@
-#include "jobspec/url.h"
+#include "config/jobspec/url.h"
 
 #include <string>
 

@@ -1,4 +1,4 @@
-#include "jobspec/versions.h"
+#include "config/jobspec/versions.h"
 
 #include <string>
 

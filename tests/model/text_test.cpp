@@ -1,6 +1,7 @@
-#include "model/text.h"
+#include "base/text.h"
 
-#include "model/duration.h"
+#include "base/duration.h"
+#include "base/host_port.h"
 #include "support/samples.h"
 
 namespace consul_sync::testing {

@@ -7,9 +7,9 @@
 
 #include <httplib.h>
 
+#include "base/text.h"
 #include "consul/httplib_releases.h"
 #include "consul/sigpipe.h"
-#include "model/text.h"
 #include "support/ports.h"
 
 namespace consul_sync::testing {

@@ -1,4 +1,4 @@
-#include "sync/event_log.h"
+#include "runtime/event_log.h"
 
 #include <sstream>
 

@@ -1,5 +1,5 @@
 suites += {'sync': {
   'sources': files('event_log_test.cpp', 'examples_test.cpp', 'failures_test.cpp', 'health_test.cpp', 'removals_test.cpp',
                    'requests_test.cpp', 'syncer_on_consul_test.cpp', 'syncer_threads_test.cpp'),
-  'dependencies': [sync_dep, consul_dep, mocks_dep, support_dep],
+  'dependencies': [runtime_dep, consul_dep, mocks_dep, support_dep],
 }}

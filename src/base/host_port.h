@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace consul_sync {
+
+inline constexpr int highest_port = 65535;
+
+struct HostPort {
+  std::string host;  ///< May be empty, as in `:8500`. An IPv6 address has no brackets.
+  std::optional<int> port;
+  bool operator==(const HostPort&) const = default;
+};
+
+/// Splits `host`, `host:port`, `[v6]` or `[v6]:port`. An IPv6 address without brackets is a host with no
+/// port. Returns nothing if the brackets do not match, or if the port is not a number from 0 to 65535.
+/// The caller decides which hosts it accepts, and whether a port is required.
+std::optional<HostPort> parse_host_port(std::string_view text);
+
+/// Returns `host:port`, with brackets round an IPv6 address.
+std::string host_and_port(std::string_view host, int port);
+
+}  // namespace consul_sync

@@ -1,0 +1,155 @@
+// How a block's syntax is sorted into the names of its layout.
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "config/fields/fields.h"
+
+namespace consul_sync::fields {
+namespace {
+
+using DataKind = hcl::Data::Kind;
+
+bool is_among(std::string_view name, const Names& names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+/// Whether a key in a file spells one of our names. Our underscores are optional, and for Nomad's API absent.
+bool spells(std::string_view key, std::string_view name, Dialect dialect) {
+  for (const char wanted : name) {
+    const bool same =
+        !key.empty() && std::tolower(static_cast<unsigned char>(key.front())) == std::tolower(wanted);
+    if (wanted == '_' && (!same || dialect == Dialect::nomad_api)) continue;
+    if (!same) return false;
+    key.remove_prefix(1);
+  }
+  return key.empty();
+}
+
+/// The name in the layout that a key stands for, or "".
+std::string_view name_for(std::string_view key, const Layout& layout, Dialect dialect) {
+  for (const auto& [name, spelling] : layout.spellings) {
+    if (spells(key, spelling, dialect)) return name;
+  }
+  const auto is_respelt = [&](std::string_view name) {
+    return std::ranges::any_of(layout.spellings, [&](const auto& entry) { return entry.first == name; });
+  };
+  for (const auto* names : {&layout.read, &layout.ignored}) {
+    for (const auto name : *names) {
+      if (spells(key, name, dialect) && !is_respelt(name)) return name;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Names Layout::derive_read() const {
+  Names all;
+  for (const auto* names : {&values, &maps, &blocks, &labelled_blocks})
+    all.insert(all.end(), names->begin(), names->end());
+  return all;
+}
+
+hcl::Schema Layout::derive_schema() const {
+  hcl::Schema derived{.attributes = values, .ignored = ignored};
+  derived.attributes.insert(derived.attributes.end(), maps.begin(), maps.end());
+  for (const auto name : maps) derived.blocks.push_back({name, 0});
+  for (const auto name : blocks) derived.blocks.push_back({name, 0});
+  for (const auto name : labelled_blocks) derived.blocks.push_back({name, 1});
+  if (others != Others::refuse) derived.others = hcl::Schema::Others::skip;
+  return derived;
+}
+
+Fields::Fields(Reading& reading, const hcl::Body& body, hcl::Range where, const Layout& layout)
+    : reading_(&reading), range_(where), label_{{}, where} {
+  auto content = body.content(layout.schema, reading.diagnostics());
+  slots_.reserve(content.attributes.size() + content.blocks.size());
+  for (auto& attribute : content.attributes) {
+    slots_.push_back({attribute.name, attribute.name_range, std::move(attribute.expression)});
+  }
+  for (auto& inner : content.blocks) {
+    slots_.push_back({inner.type, inner.range, std::move(inner.body)});
+    if (!inner.labels.empty())
+      slots_.back().label = Text{inner.labels.front().text, inner.labels.front().range};
+  }
+  for (const auto& other : content.others) report_other(other.text, other.range, layout);
+}
+
+Fields::Fields(Reading& reading, const hcl::Data& object, hcl::Range where, const Layout& layout)
+    : reading_(&reading), range_(where), label_{{}, where} {
+  slots_.reserve(object.member_count);
+  for (const auto& member : object.members()) {
+    if (reading.dialect() == Dialect::nomad_api && member.value.kind == DataKind::string &&
+        spells(member.key, layout.label_key, reading.dialect())) {
+      label_ = {std::string{member.value.text}, member.value.range};
+    }
+    add_member(member, layout);
+  }
+}
+
+void Fields::add_member(const hcl::Member& member, const Layout& layout) {
+  const auto name = name_for(member.key, layout, reading_->dialect());
+  if (name.empty()) {
+    if (reading_->dialect() != Dialect::nomad_api) report_other(member.key, member.key_range, layout);
+    return;
+  }
+  if (member.value.kind == DataKind::null || is_among(name, layout.ignored)) return;
+  if (is_among(name, layout.labelled_blocks)) {
+    add_labelled(name, member.key_range, member.value);
+  } else if (!is_among(name, layout.values)) {
+    add_objects(name, member.key_range, member.value, {});
+  } else {
+    if (has(name))
+      warn(member.key_range, fmt::format("{} is given twice; this one counts", in_quotes(member.key)));
+    slots_.push_back({name, member.key_range, &member.value});
+  }
+}
+
+/// One object, or a list of them: both are written for a single block, and for several.
+void Fields::add_objects(std::string_view name, hcl::Range where, const hcl::Data& data,
+                         const Boxed<Text>& named) {
+  if (data.kind == DataKind::object) {
+    slots_.push_back({name, where, &data, named});
+  } else if (data.kind == DataKind::list) {
+    for (const auto& item : data.items) add_objects(name, item.range, item, named);
+  } else {
+    error(data.range, fmt::format("expected a block or an object, found {}", hcl::describe(data.kind)));
+  }
+}
+
+/// An object whose keys are the labels. Nomad's API also has lists of objects that hold their own label.
+void Fields::add_labelled(std::string_view name, hcl::Range where, const hcl::Data& data) {
+  if (data.kind == DataKind::object) {
+    for (const auto& [key, key_range, value] : data.members()) {
+      add_objects(name, key_range, value, Text{std::string{key}, key_range});
+    }
+  } else if (data.kind == DataKind::list && reading_->dialect() != Dialect::nomad_api) {
+    for (const auto& item : data.items) add_labelled(name, item.range, item);
+  } else {
+    add_objects(name, where, data, {});
+  }
+}
+
+void Fields::report_other(std::string_view name, hcl::Range where, const Layout& layout) const {
+  if (reading_->diagnostics().is_flooded()) return;
+  if (is_among(name, layout.misplaced)) {
+    return error(where, fmt::format("{} does not belong in this block", in_quotes(name)),
+                 "check the braces around it");
+  }
+  if (layout.others == Layout::Others::skip) return;
+  auto hint = hcl::did_you_mean(name, layout.read);
+  if (hint.empty() && layout.others == Layout::Others::refuse_typos) return;
+  auto message = fmt::format("unknown key {}", hcl::cite(name));
+  if (reading_->dialect() == Dialect::nomad_config) {
+    warn(where, std::move(message), std::move(hint));
+  } else {
+    error(where, std::move(message), std::move(hint));
+  }
+}
+
+}  // namespace consul_sync::fields

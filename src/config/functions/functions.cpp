@@ -1,0 +1,119 @@
+#include "config/functions/functions.h"
+
+#include <algorithm>
+#include <array>
+
+#include "config/functions/families.h"
+
+namespace consul_sync::functions {
+namespace {
+
+Value unsupported(Call& call) {
+  call.refuse("this function is not supported", "compute the value beforehand, and pass it in as a variable");
+}
+
+Value unrepeatable(Call& call) {
+  call.refuse("this function is not supported, because its result would change on every pass",
+              "compute the value once, and pass it in as a variable");
+}
+
+constexpr auto many = hcl::Function::many;
+constexpr auto touched = hcl::Function::Arguments::touched;
+constexpr auto deferred = hcl::Function::Arguments::deferred;
+
+// The name, the fewest and the most arguments, and the implementation.
+constexpr auto nomad_functions = std::to_array<hcl::Function>({
+    {"abs", 1, 1, abs},
+    {"abspath", 1, 1, abspath},
+    {"base64decode", 1, 1, base64decode},
+    {"base64encode", 1, 1, base64encode},
+    {"basename", 1, 1, basename},
+    {"bcrypt", 0, many, unrepeatable, deferred},
+    {"can", 1, 1, can, deferred},
+    {"ceil", 1, 1, ceil},
+    {"chomp", 1, 1, chomp},
+    {"chunklist", 2, 2, chunklist},
+    {"cidrhost", 2, 2, cidrhost},
+    {"cidrnetmask", 1, 1, cidrnetmask},
+    {"cidrsubnet", 3, 3, cidrsubnet},
+    {"cidrsubnets", 1, many, cidrsubnets},
+    {"coalesce", 1, many, coalesce},
+    {"coalescelist", 1, many, coalescelist, touched},
+    {"compact", 1, 1, compact},
+    {"concat", 1, many, concat},
+    {"contains", 2, 2, contains, touched},
+    {"convert", 2, 2, convert, deferred},
+    {"csvdecode", 1, 1, csvdecode},
+    {"dirname", 1, 1, dirname},
+    {"distinct", 1, 1, distinct},
+    {"element", 2, 2, element, touched},
+    {"file", 1, 1, file},
+    {"filebase64", 1, 1, filebase64},
+    {"fileexists", 1, 1, fileexists},
+    {"fileset", 2, 2, fileset},
+    {"flatten", 1, 1, flatten},
+    {"floor", 1, 1, floor},
+    {"format", 1, many, format},
+    {"formatdate", 2, 2, formatdate},
+    {"formatlist", 1, many, formatlist},
+    {"indent", 2, 2, indent},
+    {"index", 2, 2, index, touched},
+    {"join", 2, many, join},
+    {"jsondecode", 1, 1, jsondecode},
+    {"jsonencode", 1, 1, jsonencode},
+    {"keys", 1, 1, keys},
+    {"length", 1, 1, length, touched},
+    {"log", 2, 2, log},
+    {"lookup", 3, 3, lookup, touched},
+    {"lower", 1, 1, lower},
+    {"max", 1, many, max},
+    {"md5", 1, 1, md5},
+    {"merge", 0, many, merge},
+    {"min", 1, many, min},
+    {"parseint", 2, 2, parseint},
+    {"pathexpand", 1, 1, pathexpand},
+    {"pow", 2, 2, pow},
+    {"range", 1, 3, range},
+    {"regex_replace", 3, 3, regex_replace},
+    {"replace", 3, 3, replace},
+    {"reverse", 1, 1, reverse},
+    {"rsadecrypt", 0, many, unsupported, deferred},
+    {"setintersection", 1, many, setintersection},
+    {"setproduct", 2, many, setproduct},
+    {"setunion", 1, many, setunion},
+    {"sha1", 1, 1, sha1},
+    {"sha256", 1, 1, sha256},
+    {"sha512", 1, 1, sha512},
+    {"signum", 1, 1, signum},
+    {"slice", 3, 3, slice, touched},
+    {"sort", 1, 1, sort},
+    {"split", 2, 2, split},
+    {"strlen", 1, 1, strlen},
+    {"strrev", 1, 1, reverse},
+    {"substr", 3, 3, substr},
+    {"timeadd", 2, 2, timeadd},
+    {"title", 1, 1, title},
+    {"trim", 2, 2, trim},
+    {"trimprefix", 2, 2, trimprefix},
+    {"trimspace", 1, 1, trimspace},
+    {"trimsuffix", 2, 2, trimsuffix},
+    {"try", 1, many, try_each, deferred},
+    {"upper", 1, 1, upper},
+    {"urlencode", 1, 1, urlencode},
+    {"uuidv4", 0, many, unrepeatable, deferred},
+    {"uuidv5", 2, 2, uuidv5},
+    {"values", 1, 1, values},
+    {"yamldecode", 0, many, unsupported, deferred},
+    {"yamlencode", 0, many, unsupported, deferred},
+    {"zipmap", 2, 2, zipmap},
+});
+static_assert(std::ranges::is_sorted(nomad_functions, {}, &hcl::Function::name));
+
+}  // namespace
+
+const hcl::FunctionTable* nomad() {
+  static constexpr hcl::FunctionTable table{nomad_functions};
+  return &table;
+}
+
+}  // namespace consul_sync::functions

@@ -1,0 +1,78 @@
+#include "config/input/parse.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/text.h"
+#include "config/definition/definition.h"
+#include "config/fields/file.h"
+#include "config/jobspec/scanning.h"
+
+namespace consul_sync::input {
+namespace {
+
+/// A source hides each line with the word "token", but it is the misspelt key that gets a diagnostic.
+void conceal_misspelt_tokens(const hcl::Data& data, hcl::Source& source) {
+  constexpr std::array<std::string_view, 1> token{"token"};
+  for (const auto& item : data.items) conceal_misspelt_tokens(item, source);
+  for (const auto& [key, key_range, value] : data.members()) {
+    if (!hcl::did_you_mean(key, token).empty()) source.conceal(key_range.through(value.range));
+    conceal_misspelt_tokens(value, source);
+  }
+}
+
+hcl::Outcome<ParsedFile> as_definitions(hcl::Source& source, hcl::DataDocument data) {
+  conceal_misspelt_tokens(data.root, source);
+  if (definition::is_definition_file(data.root)) return data;
+  if (data.root.members().empty()) {
+    return tl::unexpected{hcl::error(fields::start_of(source), "this file is empty",
+                                     "to declare no services, write: services = []")};
+  }
+  constexpr std::array<std::string_view, 3> expected{"job", "service", "services"};
+  const auto& first = data.root.members().front();
+  auto hint = hcl::did_you_mean(first.key, expected);
+  if (hint.empty()) hint = R"(its top level needs "job", "service" or "services")";
+  return tl::unexpected{hcl::error(
+      first.key_range, "this file is neither a Nomad job nor Consul service definitions", std::move(hint))};
+}
+
+hcl::Outcome<ParsedFile> parse_json(const hcl::SourcePtr& source) {
+  auto json = hcl::parse_json_data(source);
+  if (!json) return tl::unexpected{std::move(json.error())};
+  auto job = jobspec::JobFile::from_json(source, *json);
+  if (!job) return tl::unexpected{std::move(job.error())};
+  if (*job) return std::move(**job);
+  return as_definitions(*source, std::move(*json));
+}
+
+/// Whether a text that does not parse was meant as a job: whether a line opens a block that only those have.
+bool resembles_job(std::string_view text) {
+  return std::ranges::any_of(jobspec::split(text, '\n'), [](std::string_view line) {
+    line = jobspec::trimmed(line);
+    const auto word = line.substr(0, line.find_first_of(" \t\"{"));
+    return (word == "job" || word == "variable" || word == "variables" || word == "locals") &&
+           !jobspec::trimmed(line.substr(word.size())).starts_with('=');
+  });
+}
+
+/// Jobs are HCL2 and definitions HCL1, and neither syntax contains the other.
+hcl::Outcome<ParsedFile> parse_hcl(const hcl::SourcePtr& source) {
+  const auto native = hcl::parse_native(source);
+  if (native) {
+    if (auto job = jobspec::JobFile::from_native(source, *native)) return std::move(*job);
+  }
+  auto data = hcl::parse_hcl1_data(source);
+  if (data && data->root.find("job") == nullptr) return as_definitions(*source, std::move(*data));
+  if (!data && !resembles_job(source->text())) return tl::unexpected{std::move(data.error())};
+  return tl::unexpected{native ? hcl::error(fields::start_of(*source), "this file has no job")
+                               : native.error()};
+}
+
+}  // namespace
+
+hcl::Outcome<ParsedFile> parse(const hcl::SourcePtr& source) {
+  return hcl::looks_like_json(*source) ? parse_json(source) : parse_hcl(source);
+}
+
+}  // namespace consul_sync::input

@@ -1,0 +1,62 @@
+// Whether a node suits a group.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include "base/text.h"
+#include "config/jobspec/place.h"
+
+namespace consul_sync::jobspec {
+namespace {
+
+/// A job's `datacenters` or `node_pool` counts only where somebody has said which one the node is in.
+std::optional<Mismatch> outside_of(const std::vector<Text>& patterns, std::string_view key,
+                                   const std::string& name, const Node& node) {
+  const auto* fact = node.find(name);
+  if (patterns.empty() || fact == nullptr || fact->from == Fact::From::nomad_default) return {};
+  const auto matches = [&](const Text& pattern) {
+    return fnmatch(pattern.value.c_str(), fact->value.c_str(), 0) == 0;
+  };
+  if (std::ranges::any_of(patterns, matches)) return {};
+  return Mismatch{fmt::format("{} = {}", key, fmt::join(fields::values_of(patterns), ", ")), name,
+                  fact->value, patterns.front().range};
+}
+
+}  // namespace
+
+std::optional<Mismatch> first_mismatch(const JobSpec& job, const GroupSpec& group, const Node& node) {
+  if (auto found = outside_of(job.datacenters, "datacenters", "node.datacenter", node)) return found;
+  if (!job.node_pool.empty() && job.node_pool.value != "all") {
+    if (auto found = outside_of({job.node_pool}, "node_pool", "node.pool", node)) return found;
+  }
+  if (auto found = first_mismatch(job.constraints, node)) return found;
+  for (const auto* unit : units_of(group)) {
+    if (auto found = first_mismatch(unit->constraints, node)) return found;
+  }
+  return {};
+}
+
+hcl::Diagnostic explain(const Mismatch& mismatch, const GroupSpec& group, Placing& placing) {
+  const auto fact = printable(mismatch.fact);
+  std::string instead;
+  std::string hint;
+  if (!mismatch.value) {
+    instead = ", and the node has no " + fact;
+    hint = placing.did_you_mean(mismatch.fact, [&] {
+      fields::Names known;
+      for (const auto& entry : placing.node.facts) known.emplace_back(entry.first);
+      return known;
+    });
+    if (hint.empty()) hint = "describe the node with --node-config or --attr, or pass --ignore-constraints";
+  } else if (!fact.empty()) {
+    instead = fmt::format(", and the node's {} is {}", fact, in_quotes(*mismatch.value));
+  }
+  return hcl::warning(mismatch.range,
+                      fmt::format("the group {} has no services here: it needs {}{}",
+                                  in_quotes(group.name.value), printable(mismatch.constraint), instead),
+                      std::move(hint));
+}
+
+}  // namespace consul_sync::jobspec

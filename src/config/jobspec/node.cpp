@@ -1,0 +1,163 @@
+#include "config/jobspec/node.h"
+
+#include <algorithm>
+#include <array>
+#include <thread>
+#include <utility>
+
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include "base/text.h"
+#include "config/fields/fields.h"
+#include "config/fields/file.h"
+#include "config/jobspec/scanning.h"
+
+namespace consul_sync::jobspec {
+namespace {
+
+using fields::Fields;
+using fields::Layout;
+using fields::Text;
+
+const Layout agent_config_layout{.values = {"name", "datacenter", "region"},
+                                 .blocks = {"client"},
+                                 .labelled_blocks = {"plugin"},
+                                 .others = Layout::Others::refuse_typos};
+const Layout client_config_layout{.values = {"enabled", "node_class", "node_pool"},
+                                  .maps = {"meta", "options"},
+                                  .others = Layout::Others::refuse_typos};
+const Layout plugin_layout{.blocks = {"config"}, .others = Layout::Others::skip};
+const Layout raw_exec_layout{.values = {"enabled"}, .others = Layout::Others::refuse_typos};
+
+constexpr std::string_view raw_exec_option = "driver.raw_exec.enable";
+constexpr std::array<std::string_view, 5> driver_options{
+    raw_exec_option, "driver.allowlist", "driver.whitelist", "driver.denylist", "driver.blacklist"};
+
+/// Go's name for a kernel's architecture.
+std::string go_architecture(std::string_view machine) {
+  if (machine == "x86_64") return "amd64";
+  if (machine == "aarch64") return "arm64";
+  if (machine.starts_with("arm")) return "arm";
+  return std::string{machine.ends_with("86") ? "386" : machine};
+}
+
+void set_from_config(Node& node, const std::string& name, const Text& value) {
+  node.facts[name] = {value.value, Fact::From::config, hcl::to_string(value.range)};
+}
+
+void copy_setting(Node& node, const std::string& name, const Fields& block, std::string_view key) {
+  if (const auto value = block.text(key); !value.empty()) set_from_config(node, name, value);
+}
+
+void switch_raw_exec(Node& node, bool enabled, hcl::Range where) {
+  node.raw_exec_enabled = enabled;
+  set_from_config(node, "attr.driver.raw_exec", {"1", where});
+}
+
+std::set<std::string> driver_names(std::string_view list) {
+  std::set<std::string> names;
+  for (const auto name : split(list, ',')) {
+    if (!trimmed(name).empty()) names.emplace(trimmed(name));
+  }
+  return names;
+}
+
+void read_client_option(Node& node, const fields::Pair& option, const Fields& client) {
+  const auto& key = option.key.value;
+  if (key == raw_exec_option) {
+    const auto word = lowercase(option.value.value);
+    switch_raw_exec(node, word == "1" || word == "t" || word == "true", option.value.range);
+  } else if (key == "driver.allowlist" || key == "driver.whitelist") {
+    node.allowed_drivers = driver_names(option.value.value);
+  } else if (key == "driver.denylist" || key == "driver.blacklist") {
+    node.denied_drivers = driver_names(option.value.value);
+  } else if (auto hint = hcl::did_you_mean(key, driver_options); !hint.empty()) {
+    client.warn(option.key.range, fmt::format("Nomad has no option {}, and ignores it", in_quotes(key)),
+                std::move(hint));
+  }
+}
+
+void read_plugin(Node& node, const Fields& plugin) {
+  const auto& name = plugin.label();
+  if (name.value != "raw_exec") {
+    constexpr std::string_view prefix = "nomad-driver-";
+    set_from_config(node,
+                    "attr.driver." + name.value.substr(name.value.starts_with(prefix) ? prefix.size() : 0),
+                    {"1", name.range});
+    return;
+  }
+  for (const auto& config : plugin.blocks("config", raw_exec_layout)) {
+    if (const auto enabled = config.flag("enabled"))
+      switch_raw_exec(node, *enabled, config.range_of("enabled"));
+  }
+}
+
+}  // namespace
+
+Node Node::with_defaults() {
+  Node node;
+  for (const auto& [name, value] : {std::pair{"node.datacenter", "dc1"}, std::pair{"node.region", "global"},
+                                    std::pair{"node.pool", "default"}, std::pair{"node.class", ""}}) {
+    node.facts[name] = {value, Fact::From::nomad_default, "Nomad's default"};
+  }
+  return node;
+}
+
+void Node::add_host_facts() {
+  const auto add = [&](const char* name, std::string value) {
+    facts[name] = {std::move(value), Fact::From::host, "this host"};
+  };
+  add("attr.cpu.numcores", std::to_string(std::thread::hardware_concurrency()));
+  utsname host{};
+  if (uname(&host) != 0) return;
+  add("attr.kernel.name", lowercase(host.sysname));
+  add("attr.kernel.version", host.release);
+  add("attr.kernel.arch", host.machine);
+  add("attr.cpu.arch", go_architecture(host.machine));
+  add("attr.unique.hostname", host.nodename);
+  add("node.unique.name", host.nodename);
+}
+
+void Node::add_config(const hcl::SourcePtr& source, hcl::Diagnostics& diagnostics) {
+  const auto document = diagnostics.take(fields::parse_config(source));
+  if (!document) return;
+  if (document->root.members().empty()) {
+    diagnostics.add(hcl::error(fields::start_of(*source), "this node configuration is empty"));
+    return;
+  }
+  configured = true;
+  fields::Reading reading{fields::Dialect::nomad_config, diagnostics};
+  const Fields agent{reading, document->root, document->root.range, agent_config_layout};
+  copy_setting(*this, "node.unique.name", agent, "name");
+  copy_setting(*this, "node.datacenter", agent, "datacenter");
+  copy_setting(*this, "node.region", agent, "region");
+  for (const auto& client : agent.blocks("client", client_config_layout)) {
+    copy_setting(*this, "node.class", client, "node_class");
+    copy_setting(*this, "node.pool", client, "node_pool");
+    for (const auto& [key, value] : client.pairs("meta")) set_from_config(*this, "meta." + key.value, value);
+    for (const auto& option : client.pairs("options")) read_client_option(*this, option, client);
+  }
+  for (const auto& plugin : agent.blocks("plugin", plugin_layout)) read_plugin(*this, plugin);
+
+  constexpr std::string_view driver_fact = "attr.driver.";
+  std::erase_if(facts, [&](const auto& fact) {
+    return fact.first.starts_with(driver_fact) && has_turned_off(fact.first.substr(driver_fact.size()));
+  });
+}
+
+const Fact* Node::find(std::string_view name) const {
+  const auto found = facts.find(name);
+  return found == facts.end() ? nullptr : &found->second;
+}
+
+bool Node::has_turned_off(const std::string& driver) const {
+  return configured && ((driver == "raw_exec" && !raw_exec_enabled) || denied_drivers.contains(driver) ||
+                        (!allowed_drivers.empty() && !allowed_drivers.contains(driver)));
+}
+
+bool is_fact_name(std::string_view name) {
+  return name.starts_with("node.") || name.starts_with("attr.") || name.starts_with("meta.");
+}
+
+}  // namespace consul_sync::jobspec

@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "config/jobspec/read.h"
+#include "config/jobspec/runtime.h"
+
+namespace consul_sync::jobspec {
+namespace {
+
+using fields::Fields;
+using fields::Layout;
+
+const Layout service_layout{
+    .values = {"name", "port", "address", "address_mode", "tags", "canary_tags", "enable_tag_override",
+               "provider", "kind", "task"},
+    .maps = {"meta", "canary_meta", "tagged_addresses"},
+    .blocks = {"check", "check_restart", "weights", "connect"},
+    .ignored = {"id", "on_update", "cluster", "identity"},
+    .spellings = {{"port", "PortLabel"}, {"check", "Checks"}, {"task", "TaskName"}},
+};
+const Layout check_layout{
+    .values = {"name",
+               "type",
+               "interval",
+               "timeout",
+               "port",
+               "address_mode",
+               "expose",
+               "initial_status",
+               "protocol",
+               "path",
+               "method",
+               "body",
+               "grpc_service",
+               "grpc_use_tls",
+               "tls_server_name",
+               "tls_skip_verify",
+               "command",
+               "args",
+               "task",
+               "success_before_passing",
+               "failures_before_warning",
+               "failures_before_critical"},
+    .maps = {"header"},
+    .blocks = {"check_restart"},
+    .ignored = {"id", "notes", "on_update", "advertise"},
+    .spellings = {{"port", "PortLabel"}, {"task", "TaskName"}},
+};
+const Layout check_restart_layout{.values = {"limit", "grace", "ignore_warnings"}};
+const Layout service_weights_layout{.values = {"passing", "warning"}};
+
+std::optional<AddressMode> read_address_mode(const Fields& block) {
+  using enum AddressMode;
+  return block.one_of<AddressMode>(
+      "address_mode",
+      {{"auto", automatic}, {"host", host}, {"driver", driver}, {"alloc", alloc}, {"alloc_ipv6", alloc}});
+}
+
+/// What a `check_restart` block leaves out is inherited.
+CheckRestart read_check_restart(const Fields& parent, const CheckRestart& inherited) {
+  const auto block = parent.block("check_restart", check_restart_layout);
+  if (!block) return inherited;
+  const auto limit = block->integer("limit").value_or(0);
+  return {limit != 0 ? limit : inherited.limit, block->duration("grace").value_or(inherited.grace),
+          block->flag("ignore_warnings").value_or(false) || inherited.ignore_warnings};
+}
+
+CheckSpec::Type read_check_type(const Fields& block) {
+  const auto given = block.text("type");
+  const auto word = lowercase(given.value);
+  if (word == "http") return CheckSpec::Type::http;
+  if (word == "grpc") return CheckSpec::Type::grpc;
+  if (word == "script") return CheckSpec::Type::script;
+  if (word != "tcp") {
+    block.error(given.range,
+                given.empty() ? "a check needs a type" : "a check's type cannot be " + in_quotes(given.value),
+                "it is one of: http, tcp, grpc, script");
+  }
+  return CheckSpec::Type::tcp;
+}
+
+/// An interval or a timeout.
+Duration read_check_period(const Fields& block, std::string_view key) {
+  const auto period = block.duration(key);
+  if (period ? *period < std::chrono::seconds{1} : !block.has(key)) {
+    block.error(block.range_of(key), fmt::format("a check's {} must be given, and be at least 1s", key),
+                fmt::format(R"(for example: {} = "5s")", key));
+  }
+  return period.value_or(Duration{});
+}
+
+CheckSpec read_check(const Fields& block, const ServiceSpec& service, const CheckRestart& restart) {
+  CheckSpec check{.type = read_check_type(block),
+                  .name = block.text("name"),
+                  .interval = read_check_period(block, "interval"),
+                  .timeout = read_check_period(block, "timeout"),
+                  .success_before_passing = block.integer("success_before_passing").value_or(0),
+                  .failures_before_warning = block.integer("failures_before_warning").value_or(0),
+                  .failures_before_critical = block.integer("failures_before_critical").value_or(0),
+                  .restart = read_check_restart(block, restart),
+                  .initial_status = block.text("initial_status"),
+                  .port = block.text("port"),
+                  .address_mode = read_address_mode(block),
+                  .expose = block.flag("expose").value_or(false),
+                  .protocol = block.text("protocol"),
+                  .path = block.text("path"),
+                  .method = block.text("method"),
+                  .headers = block.lists("header"),
+                  .body = block.text("body").value,
+                  .grpc_service = block.text("grpc_service"),
+                  .grpc_use_tls = block.flag("grpc_use_tls").value_or(false),
+                  .tls = {block.text("tls_server_name").value, block.flag("tls_skip_verify").value_or(false)},
+                  .command = block.text("command"),
+                  .args = block.texts("args"),
+                  .task = block.text("task"),
+                  .range = block.range()};
+  if (check.task.empty()) check.task = service.task;
+  if (check.name.empty())
+    check.name = {fmt::format(R"(service: "{}" check)", service.name.value), service.name.range};
+  return check;
+}
+
+Text read_service_name(const Fields& block, const NameParts& parts) {
+  auto name = block.text("name");
+  if (name.empty()) name.value = parts.task.empty() ? "${JOB}-${TASKGROUP}" : "${BASE}";
+  const auto task = parts.task.empty() ? "group" : parts.task;
+  name.value = replace_references(name.value, [&](std::string_view reference) -> std::optional<std::string> {
+    if (reference == "JOB") return parts.job;
+    if (reference == "TASKGROUP") return parts.group;
+    if (reference == "TASK") return task;
+    if (reference == "BASE") return fmt::format("{}-{}-{}", parts.job, parts.group, task);
+    return {};
+  });
+  return name;
+}
+
+ServiceSpec read_service(const Fields& block, const NameParts& parts) {
+  using Kind = ServiceKind;
+  ServiceSpec service{
+      .name = read_service_name(block, parts),
+      .port = block.text("port"),
+      .address = block.text("address"),
+      .address_mode = read_address_mode(block).value_or(AddressMode::automatic),
+      .tags = block.texts("tags"),
+      .canary_tags = block.texts("canary_tags"),
+      .meta = block.pairs("meta"),
+      .canary_meta = block.pairs("canary_meta"),
+      .tagged_addresses = block.pairs("tagged_addresses"),
+      .enable_tag_override = block.flag("enable_tag_override").value_or(false),
+      .kind = block
+                  .word("kind", {Kind::api_gateway, Kind::ingress_gateway, Kind::mesh_gateway,
+                                 Kind::terminating_gateway})
+                  .value_or(Kind::typical),
+      .in_consul = block.one_of<bool>("provider", {{"consul", true}, {"nomad", false}}).value_or(true),
+      .task = block.text("task"),
+      .places = fields::Places::of(block)};
+  service.places.add_keys(Violation::Field::meta, service.meta);
+  service.places.add_keys(Violation::Field::canary_meta, service.canary_meta);
+  service.places.add_keys(Violation::Field::tagged_addresses, service.tagged_addresses);
+  if (const auto weights = block.block("weights", service_weights_layout)) {
+    service.weights = {std::max(weights->integer("passing").value_or(1), 1),
+                       std::max(weights->integer("warning").value_or(1), 1)};
+  }
+  const auto restart = read_check_restart(block, {});
+  for (const auto& check : block.blocks("check", check_layout)) {
+    service.checks.push_back(read_check(check, service, restart));
+    service.places.checks.push_back({check.range(), check.range()});
+  }
+  read_connect(block, service);
+  return service;
+}
+
+}  // namespace
+
+std::vector<ServiceSpec> read_services(const Fields& parent, const NameParts& parts) {
+  const auto blocks = parent.blocks("service", service_layout);
+  std::vector<ServiceSpec> services;
+  services.reserve(blocks.size());
+  for (const auto& block : blocks) services.push_back(read_service(block, parts));
+  return services;
+}
+
+}  // namespace consul_sync::jobspec

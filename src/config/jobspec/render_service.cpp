@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "config/jobspec/render.h"
+#include "config/jobspec/scanning.h"
+#include "config/jobspec/url.h"
+#include "model/words.h"
+
+namespace consul_sync::jobspec {
+namespace {
+
+Text filled_in(const Text& text, const Runtime& runtime) { return {runtime.expand(text), text.range}; }
+
+const std::string& consul_namespace_at(const Site& site) {
+  if (site.task != nullptr && !site.task->consul_namespace.empty()) return site.task->consul_namespace;
+  return site.group.consul_namespace.empty() ? site.job.consul_namespace : site.group.consul_namespace;
+}
+
+/// `host:port`, `[v6]:port`, or an address alone, which takes the service's port.
+std::optional<TaggedAddress> parse_tagged_address(std::string_view text, int service_port) {
+  std::optional<int> port = service_port;
+  const bool bracketed = text.starts_with('[');
+  if (bracketed ? !text.ends_with(']') : std::ranges::count(text, ':') == 1) {
+    const auto colon = std::min(text.rfind(':'), text.size() - 1);
+    port = parse_number<int>(text.substr(colon + 1));
+    text = text.substr(0, colon);
+  }
+  if (!port || (bracketed && !text.ends_with(']'))) return {};
+  return TaggedAddress{std::string{bracketed ? text.substr(1, text.size() - 2) : text}, *port};
+}
+
+void render_tagged_addresses(const ServiceSpec& spec, const Runtime& runtime, Service& service) {
+  for (const auto& [tag, written] : spec.tagged_addresses) {
+    const auto text = runtime.expand(written);
+    if (auto address = parse_tagged_address(text, service.port)) {
+      service.tagged_addresses[runtime.expand(tag)] = std::move(*address);
+    } else {
+      runtime.placing().error(written.range,
+                              fmt::format("{} is neither an address nor address:port", in_quotes(text)));
+    }
+  }
+}
+
+HttpProbe render_http_probe(const CheckSpec& spec, const Endpoint& endpoint, const Runtime& runtime) {
+  HttpProbe probe{.method = runtime.expand(spec.method), .body = spec.body, .tls = spec.tls};
+  const auto protocol = spec.protocol.empty() ? "http" : runtime.expand(spec.protocol);
+  if (auto url = resolve_url(protocol, endpoint.target(), runtime.expand(spec.path))) {
+    probe.url = std::move(*url);
+  } else {
+    runtime.placing().error(spec.path.range, "this path " + url.error().message);
+  }
+  for (const auto& [name, values] : spec.headers)
+    probe.headers[runtime.expand(name)] = runtime.expand(values);
+  return probe;
+}
+
+LocalScriptProbe render_script_probe(const CheckSpec& spec, const Runtime& runtime) {
+  LocalScriptProbe probe{{runtime.expand_quietly(spec.command)}};
+  for (const auto& word : spec.args) probe.args.push_back(runtime.expand_quietly(word));
+  return probe;
+}
+
+Probe render_network_probe(const CheckSpec& spec, const Endpoint& endpoint, const Runtime& runtime) {
+  if (spec.type == CheckSpec::Type::http) return render_http_probe(spec, endpoint, runtime);
+  if (spec.type == CheckSpec::Type::tcp) return TcpProbe{endpoint.target()};
+  return GrpcProbe{endpoint.target() + "/" + runtime.expand(spec.grpc_service), spec.grpc_use_tls, spec.tls};
+}
+
+std::optional<Health> render_initial_status(const Text& written, const Runtime& runtime) {
+  if (written.empty()) return {};
+  const auto word = runtime.expand(written);
+  const auto health = from_word<Health>(word);
+  if (!health) {
+    runtime.placing().error(written.range, "initial_status cannot be " + in_quotes(word),
+                            "it is one of: passing, warning, critical");
+  }
+  return health;
+}
+
+Check check_without_probe(const CheckSpec& spec, const Runtime& runtime) {
+  return {.name = runtime.expand(spec.name),
+          .interval = spec.interval,
+          .timeout = spec.timeout,
+          .initial_status = render_initial_status(spec.initial_status, runtime),
+          .success_before_passing = spec.success_before_passing,
+          .failures_before_warning = spec.failures_before_warning,
+          .failures_before_critical = spec.failures_before_critical,
+          .restart = spec.restart};
+}
+
+}  // namespace
+
+Service render_service(const ServiceSpec& spec, const Site& site, const RuntimeOfTask& runtime_of_task) {
+  const auto& runtime = site.runtime;
+  const auto name = runtime.expand(spec.name);
+  const auto port = filled_in(port_of_service(spec, name), runtime);
+  const auto address = runtime.expand(spec.address);
+  const auto endpoint = site.endpoint(address, spec.address_mode, port);
+  Service service{.name = name,
+                  .port = endpoint.port,
+                  .tags = runtime.expand(spec.tags),
+                  .address = endpoint.address,
+                  .meta = runtime.expand(spec.meta),
+                  .weights = spec.weights,
+                  .enable_tag_override = spec.enable_tag_override,
+                  .kind = spec.kind,
+                  .connect_native = spec.connect_native,
+                  .consul_namespace = consul_namespace_at(site),
+                  .task = site.task != nullptr ? site.task->name.value : "",
+                  .port_label = port.value,
+                  .origin = hcl::to_string(spec.places.whole)};
+  render_tagged_addresses(spec, runtime, service);
+  if (!spec.canary_tags.empty() || !spec.canary_meta.empty()) {
+    service.canary = Canary{runtime.expand(spec.canary_tags), runtime.expand(spec.canary_meta)};
+  }
+  if (spec.sidecar) service.sidecar = render_sidecar(spec, name, site);
+  if (spec.gateway) service.proxy = render_gateway(spec, name, site);
+
+  service.checks.reserve(spec.checks.size());
+  for (std::size_t i = 0; i < spec.checks.size(); ++i) {
+    const auto& written = spec.checks[i];
+    auto& check = service.checks.emplace_back(check_without_probe(written, runtime));
+    if (written.type == CheckSpec::Type::script) {
+      check.probe =
+          render_script_probe(written, site.task != nullptr ? runtime : runtime_of_task(written.task.value));
+    } else {
+      // A check does not inherit its service's address mode, but it does follow an explicit address.
+      const auto probed = site.endpoint(address, written.address_mode.value_or(AddressMode::automatic),
+                                        filled_in(port_of_check(spec, name, i), runtime));
+      check.probe = render_network_probe(written, probed, runtime);
+    }
+  }
+  return service;
+}
+
+}  // namespace consul_sync::jobspec

@@ -1,0 +1,198 @@
+#include "config/jobspec/variables.h"
+
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "config/fields/file.h"
+#include "config/hcl/convert.h"
+#include "config/hcl/parse.h"
+#include "config/jobspec/scanning.h"
+
+namespace consul_sync::jobspec {
+namespace {
+
+using fields::Fields;
+
+const fields::Layout variable_layout{
+    .values = {"type", "default"}, .blocks = {"validation"}, .ignored = {"description", "sensitive"}};
+const fields::Layout validation_layout{.values = {"condition", "error_message"}};
+
+struct Variable {
+  hcl::Range range{};
+  hcl::Type type{};
+  bool takes_text{true};  ///< Whether a flag's text is the value itself, and not HCL to be parsed.
+  std::optional<hcl::Value> value{};
+  bool was_given{};  ///< Perhaps wrongly, which has been reported.
+  std::vector<Fields> validations{};
+};
+
+hcl::Outcome<hcl::Document> parse_var_file(const hcl::SourcePtr& source) {
+  // A file caught while it is being written must not send its variables back to their defaults.
+  if (trimmed(source->text()).empty()) {
+    return tl::unexpected{hcl::error(fields::start_of(*source), "this file of variables is empty",
+                                     "if that is meant, put a comment in it")};
+  }
+  if (!hcl::looks_like_json(*source)) return hcl::parse_native(source);
+  return hcl::parse_json_data(source).and_then(
+      [](const hcl::DataDocument& json) { return hcl::from_json(json, hcl::JsonStrings::literal); });
+}
+
+/// Gathers the declarations, and then the values in order of strength.
+class VariableTable {
+ public:
+  VariableTable(const VariableInputs& inputs, hcl::Diagnostics& diagnostics)
+      : inputs_(inputs), diagnostics_(diagnostics) {}
+
+  void declare(const fields::Text& name, const hcl::Expression* type, const hcl::Expression* fallback,
+               std::vector<Fields> validations) {
+    Variable variable{
+        .range = name.range, .takes_text = type == nullptr, .validations = std::move(validations)};
+    if (type != nullptr) variable.type = diagnostics_.take(type->as_type()).value_or(hcl::Type{});
+    if (fallback != nullptr) {
+      variable.was_given = true;
+      variable.value = diagnostics_.take(fallback->in(constants_).evaluate(variable.type));
+      if (variable.value && type == nullptr && !variable.value->is_null()) {
+        variable.takes_text = false;
+        if (hcl::is_primitive(variable.value->kind())) variable.type = variable.value->type();
+      }
+    }
+    variable.takes_text |= hcl::is_primitive(variable.type.kind());
+    if (!variables_.emplace(name.value, std::move(variable)).second) {
+      diagnostics_.add(
+          hcl::error(name.range, fmt::format("the variable {} is declared twice", in_quotes(name.value))));
+    }
+  }
+
+  void assign_inputs() {
+    for (const auto& [name, text] : inputs_.environment) {
+      if (variables_.contains(name)) assign_text(name, text, "NOMAD_VAR_" + name);
+    }
+    for (const auto& file : inputs_.files) assign_file(file);
+    for (const auto& [name, text] : inputs_.flags) {
+      if (is_declared(name, {}, "--var")) assign_text(name, text, "--var " + name);
+    }
+  }
+
+  void define_in(hcl::Scope& scope) const {
+    for (const auto& [name, variable] : variables_) {
+      if (variable.value) scope.define("var", name, *variable.value);
+      if (variable.was_given) continue;
+      diagnostics_.add(hcl::error(variable.range,
+                                  fmt::format("the variable {} has no value", in_quotes(name)),
+                                  fmt::format("give it a default, or pass --var {}=VALUE", printable(name))));
+    }
+  }
+
+  void validate() const {
+    for (const auto& [name, variable] : variables_) {
+      for (const auto& rule : variable.validations) {
+        if (rule.flag("condition").value_or(true)) continue;
+        rule.error(rule.range_of("condition"),
+                   fmt::format("the value of the variable {} is refused: {}", in_quotes(name),
+                               printable(rule.text("error_message").value)));
+      }
+    }
+  }
+
+ private:
+  bool is_declared(const std::string& name, hcl::Range where, std::string_view giver) {
+    if (variables_.contains(name)) return true;
+    if (inputs_.declared_elsewhere.contains(name)) return false;
+    auto message = fmt::format("{} sets {}, which the job does not declare", giver, in_quotes(name));
+    std::string hint;
+    if (diagnostics_.all().size() < hcl::limits::diagnostics) {
+      fields::Names known;
+      for (const auto& entry : variables_) known.emplace_back(entry.first);
+      hint = hcl::did_you_mean(name, known);
+    }
+    if (inputs_.allow_undeclared) {
+      diagnostics_.add(hcl::warning(where, std::move(message), std::move(hint)));
+      return false;
+    }
+    hint += fmt::format("{}add this block to the job, or pass --allow-undeclared-vars:\nvariable {} {{}}",
+                        hint.empty() ? "" : "\n", in_quotes(name));
+    diagnostics_.add(hcl::error(where, std::move(message), std::move(hint)));
+    return false;
+  }
+
+  void assign_text(const std::string& name, const std::string& text, const std::string& giver) {
+    auto& variable = variables_.at(name);
+    variable.was_given = true;
+    const auto source = hcl::Source::make(giver, text);
+    const auto whole = source->range(0, source->text().size());
+    source->conceal(whole);  // Secrets are often passed this way.
+    if (!variable.takes_text) {
+      if (const auto parsed = diagnostics_.take(hcl::parse_expression(source))) {
+        variable.value = diagnostics_.take(parsed->expression(constants_).evaluate(variable.type));
+      }
+    } else if (auto value = hcl::convert(hcl::Value::string(text), variable.type)) {
+      variable.value = std::move(*value);
+    } else {
+      diagnostics_.add(hcl::error({}, fmt::format("{}: {}", printable(giver), value.error())));
+    }
+  }
+
+  void assign_file(const std::filesystem::path& file) {
+    const auto document = diagnostics_.take(fields::read_source(file).and_then(parse_var_file));
+    if (!document) {
+      for (auto& entry : variables_) entry.second.was_given = true;  // It may have been in this file.
+      return;
+    }
+    for (const auto& attribute : document->body(constants_).attributes(diagnostics_)) {
+      const std::string name{attribute.name};
+      if (!is_declared(name, attribute.name_range, "this file")) continue;
+      auto& variable = variables_.at(name);
+      variable.was_given = true;
+      variable.value = diagnostics_.take(attribute.expression.evaluate(variable.type));
+    }
+  }
+
+  const VariableInputs& inputs_;
+  hcl::Diagnostics& diagnostics_;
+  hcl::Scope constants_;  ///< Without names or functions.
+  std::map<std::string, Variable> variables_;
+};
+
+void define_locals(const Fields& file, hcl::Scope& scope) {
+  std::set<std::string_view> names;
+  for (const auto& local : file.attributes_in("locals")) {
+    if (!names.insert(local.name).second) {
+      file.warn(local.name_range,
+                fmt::format("the local {} is defined twice; this one counts", in_quotes(local.name)));
+    }
+    scope.define_lazily("local", local.name, local.expression);
+  }
+}
+
+}  // namespace
+
+std::set<std::string> variable_names(const Fields& file) {
+  std::set<std::string> names;
+  for (const auto& block : file.blocks("variable", variable_layout)) names.insert(block.label().value);
+  for (const auto& attribute : file.attributes_in("variables")) names.emplace(attribute.name);
+  return names;
+}
+
+void define_variables(const Fields& file, const VariableInputs& inputs, hcl::Scope& scope) {
+  auto& diagnostics = file.reading().diagnostics();
+  VariableTable table{inputs, diagnostics};
+  for (const auto& block : file.blocks("variable", variable_layout)) {
+    table.declare(block.label(), block.expression("type"), block.expression("default"),
+                  block.blocks("validation", validation_layout));
+  }
+  for (const auto& attribute : file.attributes_in("variables")) {
+    table.declare({std::string{attribute.name}, attribute.name_range}, nullptr, &attribute.expression, {});
+  }
+  table.assign_inputs();
+
+  scope.declare("var");
+  scope.declare("local");
+  table.define_in(scope);
+  define_locals(file, scope);
+  if (!diagnostics.has_errors()) table.validate();
+}
+
+}  // namespace consul_sync::jobspec

@@ -1,0 +1,146 @@
+#include "daemon/listener.h"
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <charconv>
+#include <cstdint>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include <fcntl.h>
+#include <httplib.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+
+#include "base/host_port.h"
+#include "base/quiet_thread.h"
+#include "base/text.h"
+#include "daemon/timed_stream.h"
+
+namespace consul_sync::daemon {
+namespace {
+
+constexpr int clients_at_once = 8;
+constexpr auto after_failed_accept = std::chrono::milliseconds{50};
+constexpr auto plain_text = "text/plain; charset=utf-8";
+
+struct Page {
+  int status;
+  std::string body;
+  const char* type{plain_text};
+};
+
+Page page_at(const std::string& path, const std::function<Report()>& report) {
+  if (path == "/healthz") return {200, "ok\n"};
+  if (path == "/status") return {200, status_json(report()), "application/json"};
+  if (path == "/metrics") return {200, metrics_text(report()), "text/plain; version=0.0.4; charset=utf-8"};
+  if (path != "/readyz") return {404, "the pages are /healthz, /readyz, /status and /metrics\n"};
+  const auto reason = why_not_ready(report());
+  return reason ? Page{503, "not ready: " + *reason + '\n'} : Page{200, "ready\n"};
+}
+
+void close_after_reply(httplib::Request& request) {
+  request.headers.erase("Connection");
+  request.set_header("Connection", "close");
+}
+
+}  // namespace
+
+std::optional<ListenAddress> ListenAddress::parse(std::string_view text) {
+  const auto colon = text.rfind(':');
+  if (colon == std::string_view::npos) return {};
+  std::uint16_t number = 0;
+  const auto [stop, problem] = std::from_chars(text.begin() + colon + 1, text.end(), number);
+  if (problem != std::errc{} || stop != text.end()) return {};
+  auto name = text.substr(0, colon);
+  if (name.starts_with('[') && name.ends_with(']')) {
+    name = name.substr(1, name.size() - 2);
+  } else if (name.find_first_of(":/") != std::string_view::npos) {
+    return {};
+  }
+  return ListenAddress{std::string{name.empty() ? "0.0.0.0" : name}, number};
+}
+
+/// httplib binds, parses and writes. Its own loop would wait for a slow client, at the exit too.
+class Listener::Server : public httplib_releases::StreamServer {
+ public:
+  ~Server() override {
+    stopping_ = true;
+    eventfd_write(stop_.get(), 1);
+    for (auto& worker : workers_) worker.join();
+  }
+
+  bool take_port(const ListenAddress& wanted) {
+    // The library's default lets a second server bind the same port.
+    set_socket_options([](int descriptor) {
+      const int on = 1;
+      setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+    });
+    set_tcp_nodelay(true);
+    address = wanted;
+    errno = EADDRNOTAVAIL;  // A name that does not resolve sets none.
+    if (wanted.port == 0) address.port = bind_to_any_port(wanted.host);
+    if (wanted.port == 0 ? address.port < 0 : !bind_to_port(wanted.host, wanted.port)) return false;
+    listening_ = Descriptor{svr_sock_};
+    stop_ = Descriptor{eventfd(0, EFD_CLOEXEC)};
+    return stop_ && fcntl(listening_.get(), F_SETFL, O_NONBLOCK) == 0 &&
+           ::listen(listening_.get(), SOMAXCONN) == 0;
+  }
+
+  void start() {
+    for (int count = 0; count < clients_at_once; ++count)
+      workers_.push_back(quiet_thread([this] { work(); }));
+  }
+
+  ListenAddress address;
+
+ private:
+  void work() {
+    while (!stopping_) {
+      if (Descriptor client{accept4(listening_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)}) {
+        TimedStream stream{std::move(client), stop_.get()};
+        bool closed = false;
+        serve_one(stream, closed, close_after_reply);
+      } else if (errno == EAGAIN) {
+        wait_readable(std::array{listening_.get(), stop_.get()}, TimePoint::max());
+      } else {
+        wait_readable(std::array{stop_.get()}, Clock::now() + after_failed_accept);
+      }
+    }
+  }
+
+  Descriptor listening_;
+  Descriptor stop_;
+  std::atomic<bool> stopping_{false};
+  std::vector<std::thread> workers_;
+};
+
+Result<Listener> Listener::bind(const ListenAddress& address) {
+  auto server = std::make_unique<Server>();
+  if (server->take_port(address)) return Listener{std::move(server)};
+  return system_failure("cannot listen on " + printable(host_and_port(address.host, address.port)));
+}
+
+Listener::Listener(std::unique_ptr<Server> server) : server_(std::move(server)) {}
+Listener::Listener(Listener&&) noexcept = default;
+Listener& Listener::operator=(Listener&&) noexcept = default;
+Listener::~Listener() = default;
+
+void Listener::serve(std::function<Report()> report) {
+  server_->set_pre_routing_handler(
+      [source = std::move(report)](const httplib::Request& request, httplib::Response& response) {
+        const bool reads = request.method == "GET" || request.method == "HEAD";
+        const auto page = reads ? page_at(request.path, source) : Page{405, "these pages are read-only\n"};
+        response.status = page.status;
+        response.set_header("Allow", "GET, HEAD");
+        response.set_content(page.body, page.type);
+        return httplib::Server::HandlerResponse::Handled;
+      });
+  server_->start();
+}
+
+const ListenAddress& Listener::address() const { return server_->address; }
+
+}  // namespace consul_sync::daemon

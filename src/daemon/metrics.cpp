@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include "base/text.h"
+#include "daemon/report.h"
+#include "model/words.h"
+
+namespace consul_sync::daemon {
+namespace {
+
+using prometheus::MetricFamily;
+using prometheus::MetricType;
+
+constexpr std::array<std::pair<Event::Kind, const char*>, 13> event_words{{
+    {Event::Kind::registered, "registered"},
+    {Event::Kind::updated, "updated"},
+    {Event::Kind::repaired, "repaired"},
+    {Event::Kind::removed, "removed"},
+    {Event::Kind::evicted, "evicted"},
+    {Event::Kind::failed, "failed"},
+    {Event::Kind::contested, "contested"},
+    {Event::Kind::health_changed, "health_changed"},
+    {Event::Kind::restart_requested, "restart_requested"},
+    {Event::Kind::agent_failed, "agent_failed"},
+    {Event::Kind::agent_recovered, "agent_recovered"},
+    {Event::Kind::watch_failed, "watch_failed"},
+    {Event::Kind::watch_recovered, "watch_recovered"},
+}};
+
+MetricFamily family(const std::string& name, std::string help, MetricType type = MetricType::Gauge) {
+  return {"consul_sync_" + name, std::move(help), type, {}};
+}
+
+template <class Number>
+void add_sample(MetricFamily& to, Number value, std::vector<prometheus::ClientMetric::Label> labels = {}) {
+  auto& sample = to.metric.emplace_back();
+  sample.label = std::move(labels);
+  sample.gauge.value = sample.counter.value = static_cast<double>(value);
+}
+
+template <class Number>
+MetricFamily gauge(const std::string& name, std::string help, Number value) {
+  auto single = family(name, std::move(help));
+  add_sample(single, value);
+  return single;
+}
+
+MetricFamily services_by_state(const Report& report) {
+  auto counts = family("services", "Services that are declared or leaving, by sync state.");
+  for (const auto state : {SyncState::pending, SyncState::synced, SyncState::failing}) {
+    add_sample(counts, std::ranges::count(report.services, state, &ServiceStatus::state),
+               {{"state", std::string{state_word(state)}}});
+  }
+  return counts;
+}
+
+MetricFamily services_by_health(const Report& report) {
+  auto counts = family("services_health", "The same services, by their worst check.");
+  for (const auto health : {Health::passing, Health::warning, Health::critical}) {
+    add_sample(counts, std::ranges::count(report.services, health, &ServiceStatus::health),
+               {{"health", std::string{to_word(health)}}});
+  }
+  return counts;
+}
+
+MetricFamily failing_services(const Report& report) {
+  auto failing = family("service_failing", "1 for each service that cannot be written or removed.");
+  for (const auto& service : report.services) {
+    if (service.state == SyncState::failing)
+      add_sample(failing, 1, {{"id", printable(service.id)}, {"service", printable(service.name)}});
+  }
+  return failing;
+}
+
+// Every kind is there from the start, or `increase()` would miss its first event.
+MetricFamily event_counts(const Report& report) {
+  auto counts = family("events_total", "Events since the start, by kind.", MetricType::Counter);
+  for (const auto& [kind, word] : event_words) add_sample(counts, report.count_of(kind), {{"kind", word}});
+  return counts;
+}
+
+}  // namespace
+
+std::string metrics_text(const Report& report) {
+  return prometheus::TextSerializer{}.Serialize({
+      gauge("ready", "1 while /readyz answers 200.", !why_not_ready(report)),
+      gauge("agent_up", "0 while the Consul agent cannot be read.", !report.agent_error),
+      gauge("watching", "0 while drift is found by the periodic pass alone.", report.watching),
+      gauge("input_errors", "Inputs that do not load, and keep their last good services.",
+            report.inputs.errors.size()),
+      services_by_state(report),
+      services_by_health(report),
+      failing_services(report),
+      event_counts(report),
+  });
+}
+
+}  // namespace consul_sync::daemon

@@ -1,0 +1,67 @@
+#include "daemon/report.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "model/words.h"
+
+namespace consul_sync::daemon {
+namespace {
+
+using Json = nlohmann::json;
+
+Json message_or_null(const std::optional<Error>& error) { return error ? Json(error->message) : Json{}; }
+
+// A check's output is left out: it can hold anything that a script printed, and the listener asks no token.
+Json service_json(const ServiceStatus& service) {
+  auto checks = Json::array();
+  for (const auto& check : service.checks)
+    checks.push_back({{"id", check.id.str()}, {"name", check.name}, {"health", to_word(check.health)}});
+  return {{"id", service.id.str()},
+          {"name", service.name},
+          {"workload", service.workload.str()},
+          {"state", state_word(service.state)},
+          {"leaving", service.leaving},
+          {"error", message_or_null(service.error)},
+          {"health", to_word(service.health)},
+          {"checks", std::move(checks)}};
+}
+
+}  // namespace
+
+std::string_view state_word(SyncState state) {
+  if (state == SyncState::synced) return "synced";
+  return state == SyncState::pending ? "pending" : "failing";
+}
+
+std::optional<std::string> why_not_ready(const Report& report) {
+  if (report.draining) return "shutting down";
+  if (!report.inputs.whole) return "not every input has loaded";
+  if (report.agent_error) return report.agent_error->message;
+  for (const auto& service : report.services) {
+    if (service.leaving) continue;
+    const auto is = [&](std::string_view word) {
+      return fmt::format("service {} is {}", in_quotes(service.name), word);
+    };
+    if (service.error) return fmt::format("{}: {}", is("failing"), service.error->message);
+    if (service.state != SyncState::synced) return is(state_word(service.state));
+    if (report.ready_needs_health && service.health != Health::passing) return is(to_word(service.health));
+  }
+  return {};
+}
+
+std::string status_json(const Report& report) {
+  const auto reason = why_not_ready(report);
+  Json status{{"owner", report.owner.str()},
+              {"ready", !reason},
+              {"reason", reason ? Json(*reason) : Json{}},
+              {"agent_error", message_or_null(report.agent_error)},
+              {"watching", report.watching},
+              {"input_errors", report.inputs.errors},
+              {"services", Json::array()}};
+  for (const auto& service : report.services) status["services"].push_back(service_json(service));
+  return status.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace consul_sync::daemon

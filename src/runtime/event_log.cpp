@@ -1,0 +1,40 @@
+#include "runtime/event_log.h"
+
+#include <string>
+
+#include <spdlog/logger.h>
+
+#include "base/text.h"
+
+namespace consul_sync {
+namespace {
+
+spdlog::level::level_enum level_of(Event::Kind kind) {
+  using enum Event::Kind;
+  if (kind == failed || kind == agent_failed) return spdlog::level::err;
+  if (kind == evicted || kind == contested || kind == restart_requested || kind == watch_failed)
+    return spdlog::level::warn;
+  return spdlog::level::info;
+}
+
+bool is_power_of_ten(int number) {
+  while (number > 1 && number % 10 == 0) number /= 10;
+  return number == 1;
+}
+
+void log_event(spdlog::logger& logger, const Event& event) {
+  const int times = event.repeats + 1;
+  if (!is_power_of_ten(times)) return;
+  const auto line =
+      printable(event.message) + (times > 1 ? " (" + std::to_string(times) + " times in a row)" : "");
+  logger.log(level_of(event.kind), spdlog::string_view_t{line});
+}
+
+}  // namespace
+
+void deliver(const Event& event, const SyncOptions& options) {
+  if (options.logger) log_event(*options.logger, event);
+  if (options.on_event) options.on_event(event);
+}
+
+}  // namespace consul_sync

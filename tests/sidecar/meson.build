@@ -1,5 +1,0 @@
-suites += {'sidecar': {
-  'sources': files('file_watch_test.cpp', 'input_files_test.cpp', 'instance_test.cpp', 'listener_test.cpp',
-                   'script_checks_test.cpp'),
-  'dependencies': [sidecar_dep, support_dep],
-}}
