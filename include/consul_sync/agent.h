@@ -73,6 +73,12 @@ class Agent {
 
   /// Makes the call in progress, and every later one, end promptly as `cancelled`.
   virtual void cancel() = 0;
+
+  /// Whether the connection has an ACL token of its own.
+  [[nodiscard]] virtual bool has_token() const { return false; }
+
+  /// Whether the agent said that ACLs hid entries from the last `services` reply. Consul says so from 1.11.
+  [[nodiscard]] virtual bool services_were_filtered() const { return false; }
 };
 
 }  // namespace consul_sync

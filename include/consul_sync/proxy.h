@@ -31,6 +31,8 @@ struct Upstream {
   std::string datacenter{};
   MeshGatewayMode mesh_gateway{};
   OpaqueJson config{};
+  std::string
+      destination_port{};  ///< The name of one of the destination's ports. Needs Consul Enterprise 2.0.
   bool operator==(const Upstream&) const = default;
 };
 

@@ -40,6 +40,9 @@ struct Event {
   std::string service_name{};
   std::string message{};  ///< A whole sentence, with the reason.
   int repeats{};          ///< How often this same failure came just before.
+  /// For `health_changed` and `restart_requested`: the check, with its health and output.
+  std::optional<CheckState> check{};
+  Remedy remedy{};
 };
 
 enum class SyncState { pending, synced, failing };
@@ -72,6 +75,12 @@ struct SyncOptions {
   std::shared_ptr<spdlog::logger> logger{};
   /// Seeds the jitter. By default it is random.
   std::optional<std::uint32_t> seed{};
+  /// If set, leases are renewed only while this returns true, so that a program that hangs loses its traffic.
+  /// It is called with the registrar's lock held: it must return at once, and must not call the registrar.
+  std::function<bool()> is_alive{};
+  /// Set this to text that no other process has, such as a random number, where a new process with the same
+  /// owner may start before the old one has drained. The old one then leaves the new one's services alone.
+  std::string instance{};
 };
 
 /// What a node agent tells consul-sync. No call waits on the network. `Syncer` is the implementation for

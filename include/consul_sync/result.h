@@ -7,6 +7,16 @@
 
 namespace consul_sync {
 
+/// A setting that would solve a failure. The library does not know how a program names its settings, so it
+/// attaches this code, and the program words the advice.
+enum class Remedy {
+  none,
+  adopt,        ///< Take the service over with `SyncOptions::adopt`.
+  adopt_from,   ///< Take the service over with `SyncOptions::adopt_from`.
+  run_scripts,  ///< Declare the check with a `LocalScriptProbe`, and run the script in this process.
+  longer_lease  ///< Raise `SyncOptions::lease` to the length that the message gives.
+};
+
 /// An expected failure. The message is for people and never holds a token; the kind is for programs.
 struct Error {
   enum class Kind {
@@ -27,9 +37,10 @@ struct Error {
 
   Kind kind{Kind::invalid};
   std::string message{};
+  Remedy remedy{};
 
   /// False when the same request will fail the same way until someone changes something.
-  /// A denial counts as passing, because an agent that is starting denies valid tokens.
+  /// A denial counts as temporary, because an agent that is starting denies valid tokens.
   [[nodiscard]] bool retry_can_help() const {
     return kind != Kind::invalid && kind != Kind::conflict && kind != Kind::redirected &&
            kind != Kind::rejected && kind != Kind::cancelled;
