@@ -19,11 +19,4 @@ mocks_lib = static_library(
 )
 mocks_dep = declare_dependency(link_with: mocks_lib, dependencies: mocks_needs)
 
-sim_needs = [mocks_dep, runtime_dep]
-sim_lib = static_library(
-  'sim',
-  files('sim/convergence.cpp', 'sim/generator.cpp', 'sim/host.cpp', 'sim/intent.cpp', 'sim/line_reader.cpp',
-        'sim/referee.cpp', 'sim/runner.cpp', 'sim/script.cpp', 'sim/sight.cpp', 'sim/spec.cpp', 'sim/world.cpp'),
-  dependencies: sim_needs,
-)
-sim_dep = declare_dependency(link_with: sim_lib, dependencies: sim_needs)
+subdir('sim')

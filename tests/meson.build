@@ -6,7 +6,8 @@ subdir('bench')
 
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}`, and gets the program `build/tests/name-test`.
 suites = {}
-foreach folder : ['model', 'plan', 'consul', 'sync', 'hcl', 'functions', 'jobspec', 'definition', 'input', 'daemon', 'cli', 'mocks', 'e2e']
+foreach folder : ['base', 'model', 'plan', 'consul', 'runtime', 'hcl', 'functions', 'jobspec', 'definition', 'input',
+                  'daemon', 'cli', 'mocks', 'sim', 'e2e', 'compat', 'chaos', 'fuzz']
   subdir(folder)
 endforeach
 

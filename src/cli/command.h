@@ -44,6 +44,7 @@ class Command {
 };
 
 std::unique_ptr<Command> render_command();
+std::unique_ptr<Command> validate_command();
 std::unique_ptr<Command> plan_command();
 std::unique_ptr<Command> apply_command();
 std::unique_ptr<Command> run_command();

@@ -22,6 +22,8 @@ bool is_power_of_ten(int number) {
   return number == 1;
 }
 
+}  // namespace
+
 void log_event(spdlog::logger& logger, const Event& event) {
   const int times = event.repeats + 1;
   if (!is_power_of_ten(times)) return;
@@ -29,8 +31,6 @@ void log_event(spdlog::logger& logger, const Event& event) {
       printable(event.message) + (times > 1 ? " (" + std::to_string(times) + " times in a row)" : "");
   logger.log(level_of(event.kind), spdlog::string_view_t{line});
 }
-
-}  // namespace
 
 void deliver(const Event& event, const SyncOptions& options) {
   if (options.logger) log_event(*options.logger, event);

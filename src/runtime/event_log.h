@@ -4,8 +4,11 @@
 
 namespace consul_sync {
 
-/// Hands an event to the options' logger and callback. The log gets one line for it; but of a failure that
-/// repeats, only the first, the tenth, the hundredth and so on.
+/// Logs one line for the event. A failure that repeats is logged the first time, the tenth, the hundredth and
+/// so on.
+void log_event(spdlog::logger& logger, const Event& event);
+
+/// Hands an event to the options' logger and callback.
 void deliver(const Event& event, const SyncOptions& options);
 
 }  // namespace consul_sync

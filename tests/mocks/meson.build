@@ -1,6 +1,6 @@
 suites += {'mocks': {
   'sources': files('contract_test.cpp', 'differential_test.cpp', 'fake_agent_test.cpp', 'fake_program_test.cpp',
-                   'pages_test.cpp', 'sim_test.cpp', 'subject.cpp', 'support_test.cpp'),
-  'dependencies': [sim_dep, support_dep],
+                   'pages_test.cpp', 'subject.cpp', 'support_test.cpp'),
+  'dependencies': [mocks_dep, support_dep],
   'runs': programs,
 }}

@@ -33,19 +33,15 @@ TEST_CASE("the pages' C++ is quoted from the examples") {
   check_quotes(embedding_page, "embed.cpp");
 }
 
-TEST_CASE("the commands and the scenario in the page on the harness work") {
+TEST_CASE("the commands in the page on the harness work") {
   const TempDir dir;
   std::filesystem::create_directory_symlink(BUILD_DIR, dir / "build");
-  dir.write("lost-answer.scenario", blocks_in(harness_page, "scenario").at(0));
-  auto script = rewritten(script_in(harness_page), "18500", std::to_string(free_port()));
-  script = rewritten(script, R"(--runs \d+)", "--runs 2");
+  const auto script = rewritten(script_in(harness_page), "18500", std::to_string(free_port()));
 
   const auto done = run({.args = {"bash", "-ec", script}, .env = {{"no_proxy", "*"}}, .cwd = dir.path()});
   REQUIRE_MESSAGE(done.status == 0, done.out, done.err);
   CHECK(done.out == containing("no answer\n"));
   CHECK(done.out == containing(R"("Service":"web")"));
-  CHECK(done.out == containing("ok lost-answer.scenario"));
-  CHECK(contents_of(dir / "failure.scenario") == containing("2 runs of 200 steps are clean"));
 }
 
 TEST_CASE("the page on embedding links as scripts/check-install does") {

@@ -1,7 +1,7 @@
 #include <future>
 #include <random>
 
-#include "sync/syncing.h"
+#include "runtime/syncing.h"
 
 namespace consul_sync::testing {
 namespace {

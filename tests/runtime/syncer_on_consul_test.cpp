@@ -1,5 +1,5 @@
+#include "runtime/syncing.h"
 #include "support/ports.h"
-#include "sync/syncing.h"
 
 namespace consul_sync::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "sync/syncing.h"
+#include "runtime/syncing.h"
 
 namespace consul_sync::testing {
 namespace {

@@ -23,7 +23,7 @@ std::string failure_of(const std::string& text) {
 
 TEST_CASE("every scenario file holds") {
   testing::Command command{.args = {sim_program}};
-  for (const auto& file : std::filesystem::directory_iterator{SOURCE_DIR "/tests/mocks/scenarios"}) {
+  for (const auto& file : std::filesystem::directory_iterator{SOURCE_DIR "/tests/sim/scenarios"}) {
     command.args.push_back(file.path());
   }
   const auto done = testing::run(command);

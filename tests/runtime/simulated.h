@@ -5,7 +5,7 @@
 
 #include "consul_sync/mocks/fake_agent.h"
 #include "consul_sync/reconciler.h"
-#include "sync/syncing.h"
+#include "runtime/syncing.h"
 
 namespace consul_sync::testing {
 

@@ -1,4 +1,4 @@
-#include "sync/simulated.h"
+#include "runtime/simulated.h"
 
 namespace consul_sync::testing {
 namespace {

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "sync/simulated.h"
+#include "runtime/simulated.h"
 
 namespace consul_sync::testing {
 namespace {

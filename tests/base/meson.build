@@ -1,0 +1,4 @@
+suites += {'base': {
+  'sources': files('host_port_test.cpp', 'text_test.cpp'),
+  'dependencies': [model_dep],
+}}
