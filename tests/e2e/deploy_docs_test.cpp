@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "e2e/desk.h"
+#include "e2e/cli_fixture.h"
 #include "support/pages.h"
 #include "support/ports.h"
 
@@ -50,9 +50,9 @@ WordSet all_between(const std::string& opening, char closing, const std::string&
   return found;
 }
 
-/// A desk with the files and the programs that the pages name. The commands get its paths and ports.
-struct Host : ConsulDesk {
-  using ConsulDesk::ConsulDesk;
+/// A fixture with the files and the programs that the pages name. The commands get its paths and ports.
+struct Host : CliFixture {
+  using CliFixture::CliFixture;
 
   std::unique_ptr<Process> launch(std::string line) const {
     std::filesystem::permissions(dir.write("server", "#!/bin/sh\necho \"up $*\"\nexec sleep 600\n"),
@@ -66,22 +66,18 @@ struct Host : ConsulDesk {
                                                          {"/etc/consul-sync/", ""},
                                                          {"/config/", ""}};
     for (const auto& [theirs, ours] : local) line = replaced(line, theirs, ours);
-    return start("exec " + line);
+    return start_shell("exec " + line);
   }
 
   /// The service "web", once it is the agent's only one.
   [[nodiscard]] Json await_web(const Process& sync) const {
-    REQUIRE_MESSAGE(eventually([&] { return names() == Words{"web"} || !sync.running(); }), sync.err());
+    REQUIRE_MESSAGE(eventually([&] { return service_names() == Names{"web"} || !sync.running(); }),
+                    sync.err());
     REQUIRE_MESSAGE(sync.running(), sync.err());
     return services().front();
   }
 
-  [[nodiscard]] http::Reply page(const std::string& path) const {
-    return send_request(listen, {.target = path});
-  }
-
   const StubServer site;
-  const std::string listen = loopback(free_port());
 };
 
 constexpr auto plain_web = R"(service { name = "web" })";

@@ -1,40 +1,40 @@
 #include <algorithm>
 
-#include "e2e/desk.h"
+#include "e2e/cli_fixture.h"
 #include "support/pages.h"
 
 namespace consul_sync::testing {
 namespace {
 
 /// Runs the page's `sh` blocks as one script, with a server of ours in place of each port that they name.
-Finished run_page(ConsulDesk& desk, const std::string& page) {
+Finished run_page(CliFixture& cli, const std::string& page) {
   const StubServer site;
   const auto on_our_port = [&](const std::string& text) {
     return replaced(replaced(text, "6379", "8080"), "8080", std::to_string(site.port()));
   };
   for (const std::string file : {"examples/web.nomad.hcl", "examples/cache.hcl"})
-    desk.dir.write(file, on_our_port(contents_of(SOURCE_DIR "/" + file)));
+    cli.dir.write(file, on_our_port(contents_of(SOURCE_DIR "/" + file)));
 
-  auto finished = desk.shell(on_our_port(script_in(page)));
+  auto finished = cli.shell(on_our_port(script_in(page)));
   REQUIRE_MESSAGE(finished.status == 0, finished.out, finished.err);
   return finished;
 }
 
 REAL_CONSUL_TEST("the commands in the command line's page work") {
-  ConsulDesk desk;
-  const auto out = run_page(desk, "docs/cli.md").out;
+  CliFixture cli;
+  const auto out = run_page(cli, "docs/cli.md").out;
   CHECK(out == containing("1 to change"));
   CHECK(out == containing(R"(in maintenance mode: "disk swap")"));
-  CHECK(desk.services().empty());
+  CHECK(cli.services().empty());
 }
 
 REAL_CONSUL_TEST("the commands in the page on migrating work") {
-  ConsulDesk desk;
-  desk.put("/v1/agent/service/register", {{"Name", "old"}, {"ID", "myhost:web_1:80"}});
-  desk.put("/v1/agent/service/register", {{"Name", "old"}, {"ID", "_nomad-executor-1-web"}});
-  run_page(desk, "docs/migrating.md");
-  CHECK(desk.names() == Words{"cache", "web"});
-  CHECK(desk.services()["cache"]["Meta"]["sync-owner"] == "edge");
+  CliFixture cli;
+  cli.put("/v1/agent/service/register", {{"Name", "old"}, {"ID", "myhost:web_1:80"}});
+  cli.put("/v1/agent/service/register", {{"Name", "old"}, {"ID", "_nomad-executor-1-web"}});
+  run_page(cli, "docs/migrating.md");
+  CHECK(cli.service_names() == Names{"cache", "web"});
+  CHECK(cli.services()["cache"]["Meta"]["sync-owner"] == "edge");
 }
 
 REAL_CONSUL_TEST("the README shows what plan prints") {
@@ -45,16 +45,16 @@ REAL_CONSUL_TEST("the README shows what plan prints") {
   const StubServer site;
   const auto plan = replaced(shown->substr(2, end_of_command - 2), "8080", std::to_string(site.port()));
 
-  const ConsulDesk desk;
+  const CliFixture cli;
   const auto job = contents_of(SOURCE_DIR "/examples/web.nomad.hcl");
-  desk.dir.write("web.nomad.hcl", job);
-  REQUIRE(desk.shell(replaced(plan, " plan ", " apply ")).status == 0);
-  desk.dir.write("web.nomad.hcl", replaced(job, "=302", "=301"));
-  CHECK(desk.shell(plan).out == shown->substr(end_of_command + 1));
+  cli.dir.write("web.nomad.hcl", job);
+  REQUIRE(cli.shell(replaced(plan, " plan ", " apply ")).status == 0);
+  cli.dir.write("web.nomad.hcl", replaced(job, "=302", "=301"));
+  CHECK(cli.shell(plan).out == shown->substr(end_of_command + 1));
 }
 
-void check_demo(const Desk& desk, const std::string& line, const std::string& edit) {
-  const auto demo = desk.shell("BUILD_DIR='" BUILD_DIR "' " + line);
+void check_demo(const CliRunner& cli, const std::string& line, const std::string& edit) {
+  const auto demo = cli.shell("BUILD_DIR='" BUILD_DIR "' " + line);
   REQUIRE_MESSAGE(demo.status == 0, demo.out, demo.err);
   CHECK(demo.out == containing("1 service: 1 serving"));
   CHECK(demo.out == containing(edit));
@@ -68,10 +68,10 @@ REAL_CONSUL_TEST("the demo runs on Consul") {
 }
 
 TEST_CASE("the demo runs the user's own job, and leaves the file as it was") {
-  const Desk desk;
+  const CliRunner cli;
   const auto job = job_with(R"(tags = ["mine"])");
-  const auto file = desk.dir.write("my jobs/web.hcl", job);
-  check_demo(desk, "PATH=/usr/bin:/bin '" SOURCE_DIR "/scripts/demo' --no-build 'my jobs/web.hcl'",
+  const auto file = cli.dir.write("my jobs/web.hcl", job);
+  check_demo(cli, "PATH=/usr/bin:/bin '" SOURCE_DIR "/scripts/demo' --no-build 'my jobs/web.hcl'",
              R"(+ "demo")");
   CHECK(contents_of(file) == job);
 }

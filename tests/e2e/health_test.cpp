@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "e2e/desk.h"
+#include "e2e/cli_fixture.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -10,31 +10,31 @@ namespace {
 using Counts = std::vector<std::size_t>;
 
 REAL_CONSUL_TEST("editing a tag or a meta value is one write, and the service never stops passing") {
-  ConsulDesk desk;
+  CliFixture cli;
   Json web{{"name", "web"}, {"tags", {"v1"}}, {"meta", {{"version", "1"}}}, {"check", {{"ttl", "1h"}}}};
-  desk.dir.write("s.json", definitions({web}));
-  desk.ok({"apply", "s.json"});
-  desk.put("/v1/agent/check/pass/service:web");
+  cli.dir.write("s.json", definitions({web}));
+  cli.run_ok({"apply", "s.json"});
+  cli.put("/v1/agent/check/pass/service:web");
 
   for (const auto& edit : {Json{{"tags", {"v2"}}}, Json{{"meta", {{"version", "2"}}}}}) {
     web.update(edit);
-    desk.dir.write("s.json", definitions({web}));
-    CHECK(desk.passing_throughout("web", {"apply", "s.json"}) == Counts{1});
+    cli.dir.write("s.json", definitions({web}));
+    CHECK(cli.passing_after_each_write("web", {"apply", "s.json"}) == Counts{1});
   }
-  CHECK(desk.services()["web"]["Meta"]["version"] == "2");
+  CHECK(cli.services()["web"]["Meta"]["version"] == "2");
 }
 
 REAL_CONSUL_TEST("a service with a critical check is never seen passing, as it comes or as it goes") {
-  ConsulDesk desk;
-  desk.dir.write("s.json", definitions({{{"name", "web"}, {"check", {{"ttl", "1h"}}}}}));
-  CHECK(desk.passing_throughout("web", {"apply", "s.json"}) == Counts{0});
-  desk.dir.write("s.json", definitions({{{"name", "other"}}}));
-  CHECK(desk.passing_throughout("web", {"apply", "s.json"}) == Counts{0, 0});
-  CHECK(desk.names() == Words{"other"});
+  CliFixture cli;
+  cli.dir.write("s.json", definitions({{{"name", "web"}, {"check", {{"ttl", "1h"}}}}}));
+  CHECK(cli.passing_after_each_write("web", {"apply", "s.json"}) == Counts{0});
+  cli.dir.write("s.json", definitions({{{"name", "other"}}}));
+  CHECK(cli.passing_after_each_write("web", {"apply", "s.json"}) == Counts{0, 0});
+  CHECK(cli.service_names() == Names{"other"});
 }
 
 REAL_CONSUL_TEST("editing a passing check, or renaming its task, leaves no gap and no old check") {
-  ConsulDesk desk;
+  CliFixture cli;
   const StubServer site;
   auto job = job_with(R"(check {
     name     = "alive"
@@ -44,8 +44,8 @@ REAL_CONSUL_TEST("editing a passing check, or renaming its task, leaves no gap a
     timeout  = "30s"
   })");
   const auto port = fmt::format("http={}", site.port());
-  desk.dir.write("web.hcl", job);
-  CHECK(desk.ok({"apply", "web.hcl", "--port", port, "--wait", "50s"}).out ==
+  cli.dir.write("web.hcl", job);
+  CHECK(cli.run_ok({"apply", "web.hcl", "--port", port, "--wait", "50s"}).out ==
         containing("Passing in the catalog"));
 
   const std::pair<const char*, const char*> edits[] = {{R"("1s")", R"("1h")"},
@@ -55,28 +55,29 @@ REAL_CONSUL_TEST("editing a passing check, or renaming its task, leaves no gap a
   for (const auto& edit : edits) {
     CAPTURE(edit.second);
     job = replaced(job, edit.first, edit.second);
-    desk.dir.write("web.hcl", job);
-    CHECK(std::ranges::count(desk.passing_throughout("web", {"apply", "web.hcl", "--port", port}), 0U) == 0);
-    CHECK(desk.services().size() == 1);
-    CHECK(desk.checks().size() == 1);
+    cli.dir.write("web.hcl", job);
+    CHECK(std::ranges::count(cli.passing_after_each_write("web", {"apply", "web.hcl", "--port", port}), 0U) ==
+          0);
+    CHECK(cli.services().size() == 1);
+    CHECK(cli.checks().size() == 1);
   }
-  CHECK(desk.checks().front()["Type"] == "tcp");
+  CHECK(cli.checks().front()["Type"] == "tcp");
 }
 
 REAL_CONSUL_TEST("a check that changes type under a chosen ID keeps its health and loses its old probe") {
-  ConsulDesk desk;
+  CliFixture cli;
   StubServer site;
   StubServer witness;
   const auto probed = [](const char* name, const StubServer& server) {
     return Json{{"name", name}, {"check", {{"http", server.url()}, {"interval", "1s"}}}};
   };
-  desk.dir.write("s.json", definitions({probed("web", site), probed("witness", witness)}));
-  desk.ok({"apply", "s.json", "--wait", "50s"});
+  cli.dir.write("s.json", definitions({probed("web", site), probed("witness", witness)}));
+  cli.run_ok({"apply", "s.json", "--wait", "50s"});
 
-  desk.dir.write("s.json",
-                 definitions({{{"name", "web"}, {"check", {{"ttl", "1h"}}}}, probed("witness", witness)}));
-  CHECK(std::ranges::count(desk.passing_throughout("web", {"apply", "s.json"}), 0U) == 0);
-  CHECK(desk.checks().size() == 2);
+  cli.dir.write("s.json",
+                definitions({{{"name", "web"}, {"check", {{"ttl", "1h"}}}}, probed("witness", witness)}));
+  CHECK(std::ranges::count(cli.passing_after_each_write("web", {"apply", "s.json"}), 0U) == 0);
+  CHECK(cli.checks().size() == 2);
 
   // The witness has the old interval, so its probes measure out the time in which the old one would come.
   const auto await_probes = [&](std::size_t count) {
@@ -90,17 +91,17 @@ REAL_CONSUL_TEST("a check that changes type under a chosen ID keeps its health a
 }
 
 REAL_CONSUL_TEST("maintenance mode and another tool's check survive an edit") {
-  ConsulDesk desk;
-  desk.dir.write("s.json", definitions({{{"name", "web"}, {"check", ttl("passing")}}}));
-  desk.ok({"apply", "s.json"});
-  desk.put("/v1/agent/service/maintenance/web?enable=true");
-  desk.put("/v1/agent/check/register", {{"Name", "theirs"}, {"ServiceID", "web"}, {"TTL", "1h"}});
+  CliFixture cli;
+  cli.dir.write("s.json", definitions({{{"name", "web"}, {"check", ttl("passing")}}}));
+  cli.run_ok({"apply", "s.json"});
+  cli.put("/v1/agent/service/maintenance/web?enable=true");
+  cli.put("/v1/agent/check/register", {{"Name", "theirs"}, {"ServiceID", "web"}, {"TTL", "1h"}});
 
-  desk.dir.write("s.json", definitions({{{"name", "web"}, {"tags", {"new"}}, {"check", ttl("passing")}}}));
-  desk.ok({"apply", "s.json"});
-  CHECK(desk.services()["web"]["Tags"] == Json{"new"});
-  CHECK(desk.checks().contains("_service_maintenance:web"));
-  CHECK(desk.checks().contains("theirs"));
+  cli.dir.write("s.json", definitions({{{"name", "web"}, {"tags", {"new"}}, {"check", ttl("passing")}}}));
+  cli.run_ok({"apply", "s.json"});
+  CHECK(cli.services()["web"]["Tags"] == Json{"new"});
+  CHECK(cli.checks().contains("_service_maintenance:web"));
+  CHECK(cli.checks().contains("theirs"));
 }
 
 }  // namespace

@@ -1,13 +1,19 @@
+cli_fixture_needs = [consul_dep, support_dep]
+cli_fixture_dep = declare_dependency(
+  link_with: static_library('cli-fixture', 'cli_fixture.cpp', dependencies: cli_fixture_needs, override_options: unoptimised),
+  dependencies: cli_fixture_needs,
+)
+
 suites += {'e2e': {
-  'sources': files('access_test.cpp', 'apply_test.cpp', 'deploy_docs_test.cpp', 'desk.cpp', 'docs_test.cpp',
+  'sources': files('access_test.cpp', 'apply_test.cpp', 'deploy_docs_test.cpp', 'docs_test.cpp',
                    'failure_test.cpp', 'health_test.cpp', 'ownership_test.cpp', 'purge_test.cpp', 'status_test.cpp',
                    'usage_test.cpp'),
-  'dependencies': [consul_dep, support_dep],
+  'dependencies': [cli_fixture_dep],
   'runs': programs + [man_page],
 }}
 
 suites += {'e2e-run': {
-  'sources': files('exec_terminal_test.cpp', 'exec_test.cpp', 'run_agent_test.cpp', 'run_files_test.cpp', 'stage.cpp'),
-  'dependencies': [daemon_dep, consul_dep, support_dep],
+  'sources': files('exec_terminal_test.cpp', 'exec_test.cpp', 'run_agent_test.cpp', 'run_files_test.cpp'),
+  'dependencies': [daemon_dep, cli_fixture_dep],
   'runs': programs,
 }}

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "e2e/stage.h"
+#include "e2e/cli_fixture.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -9,95 +9,95 @@ using namespace std::chrono_literals;
 
 constexpr auto write_web = R"(service "web" { policy = "write" })";
 
-void check_repairs(const Stage& stage) {
-  REQUIRE(stage.consul.put("/v1/agent/service/deregister/web").status == 200);
-  CHECK(stage.comes_to({"web"}));
-  REQUIRE(stage.consul.put("/v1/agent/check/deregister/service:web").status == 200);
-  CHECK(eventually([&] { return stage.check_ids() == Names{"service:web"}; }));
+void check_repairs(const CliFixture& cli) {
+  REQUIRE(cli.consul.put("/v1/agent/service/deregister/web").status == 200);
+  CHECK(cli.wait_for_services({"web"}));
+  REQUIRE(cli.consul.put("/v1/agent/check/deregister/service:web").status == 200);
+  CHECK(eventually([&] { return cli.check_ids() == Names{"service:web"}; }));
 }
 
 REAL_CONSUL_TEST("a deleted service or check is back without the periodic pass") {
-  const Stage stage;
-  stage.dir.write("web.hcl", definition("web"));
-  const auto sync = stage.start({"run", "web.hcl", "--resync-interval", "1h", "--listen", stage.listen});
-  REQUIRE(stage.becomes_ready());
-  check_repairs(stage);
-  CHECK(eventually([&] { return stage.page("/metrics").body == containing("{kind=\"repaired\"} 2\n"); }));
+  const CliFixture cli;
+  cli.dir.write("web.hcl", definition("web"));
+  const auto sync = cli.start({"run", "web.hcl", "--resync-interval", "1h", "--listen", cli.listen});
+  REQUIRE(cli.wait_until_ready());
+  check_repairs(cli);
+  CHECK(eventually([&] { return cli.page("/metrics").body == containing("{kind=\"repaired\"} 2\n"); }));
 }
 
 REAL_CONSUL_TEST("the log names a missing token; without node:read it names the rule, and passes repair") {
-  Stage stage{{.acls = true}};
-  stage.dir.write("web.hcl", definition("web"));
-  CHECK(logs(*stage.start({"run", "web.hcl"}), "no token is set"));
+  CliFixture cli{{.acls = true}};
+  cli.dir.write("web.hcl", definition("web"));
+  CHECK(wait_for_log(*cli.start({"run", "web.hcl"}), "no token is set"));
 
-  stage.env["CONSUL_HTTP_TOKEN"] = stage.consul.make_token(write_web).reveal();
-  const auto sync = stage.start({"run", "web.hcl", "--resync-interval", "1s", "--listen", stage.listen});
-  REQUIRE(stage.becomes_ready());
-  CHECK(logs(*sync, "cannot watch"));
-  check_repairs(stage);
+  cli.env["CONSUL_HTTP_TOKEN"] = cli.consul.make_token(write_web).reveal();
+  const auto sync = cli.start({"run", "web.hcl", "--resync-interval", "1s", "--listen", cli.listen});
+  REQUIRE(cli.wait_until_ready());
+  CHECK(wait_for_log(*sync, "cannot watch"));
+  check_repairs(cli);
   CHECK(occurrences(sync->err(), "cannot watch") == 1);
   CHECK(occurrences(sync->err(), R"(node "test-node" { policy = "read" })") == 1);
-  CHECK(stage.page("/metrics").body == containing("consul_sync_watching 0\n"));
+  CHECK(cli.page("/metrics").body == containing("consul_sync_watching 0\n"));
 }
 
 REAL_CONSUL_TEST("an agent that restarts empty gets everything back") {
-  Stage stage;
-  stage.dir.write("web.hcl", definition("web"));
-  const auto with_watches =
-      stage.start({"run", "web.hcl", "--resync-interval", "1h", "--listen", stage.listen});
+  CliFixture cli{ConsulOptions{}};
+  cli.bypass_proxy();
+  cli.dir.write("web.hcl", definition("web"));
+  const auto with_watches = cli.start({"run", "web.hcl", "--resync-interval", "1h", "--listen", cli.listen});
   // Only a failed heartbeat can tell this one.
-  const auto with_lease = stage.start({"exec", "--name", "api", "--lease", "2s", "--no-watch",
-                                       "--resync-interval", "1h", "--", "sleep", "600"});
-  REQUIRE(stage.comes_to({"web", "api"}));
+  const auto with_lease = cli.start({"exec", "--name", "api", "--lease", "2s", "--no-watch",
+                                     "--resync-interval", "1h", "--", "sleep", "600"});
+  REQUIRE(cli.wait_for_services({"web", "api"}));
 
-  stage.consul.kill();
-  CHECK(eventually([&] { return stage.page("/readyz").status == 503; }));
-  CHECK(stage.page("/healthz").status == 200);
-  stage.consul.restart(RealConsul::Data::wiped);
-  CHECK(stage.comes_to({"web", "api"}));
-  CHECK(stage.becomes_ready());
+  cli.consul.kill();
+  CHECK(eventually([&] { return cli.page("/readyz").status == 503; }));
+  CHECK(cli.page("/healthz").status == 200);
+  cli.consul.restart(RealConsul::Data::wiped);
+  CHECK(cli.wait_for_services({"web", "api"}));
+  CHECK(cli.wait_until_ready());
 
-  stage.consul.put("/v1/agent/service/deregister/" + stage.service("api").id.str());
-  CHECK(stage.comes_to({"web", "api"}));
+  cli.consul.put("/v1/agent/service/deregister/" + cli.service("api").id.str());
+  CHECK(cli.wait_for_services({"web", "api"}));
 }
 
 REAL_CONSUL_TEST("after the token is rotated the catalog keeps following, with no restart") {
-  Stage stage{{.acls = true}};
-  const auto old_token = stage.consul.make_token(write_web);
-  const auto new_token = stage.consul.make_token(write_web);
-  stage.dir.write("token", old_token.reveal() + "\n");
-  stage.dir.write("web.hcl", definition("web"));
-  const auto sync = stage.start({"run", "web.hcl", "--token-file", "token"});
-  REQUIRE(eventually([&] { return stage.passing("web") == 1; }));
+  CliFixture cli{{.acls = true}};
+  const auto old_token = cli.consul.make_token(write_web);
+  const auto new_token = cli.consul.make_token(write_web);
+  cli.dir.write("token", old_token.reveal() + "\n");
+  cli.dir.write("web.hcl", definition("web"));
+  const auto sync = cli.start({"run", "web.hcl", "--token-file", "token"});
+  REQUIRE(eventually([&] { return cli.passing("web") == 1; }));
 
-  stage.dir.write("token", new_token.reveal() + "\n");
-  stage.consul.delete_token(old_token);
-  CHECK(logs(*sync, "again"));
-  REQUIRE(stage.consul.put("/v1/agent/check/fail/service:web").status == 200);
-  CHECK(eventually([&] { return stage.passing("web") == 0; }));
+  cli.dir.write("token", new_token.reveal() + "\n");
+  cli.consul.delete_token(old_token);
+  CHECK(wait_for_log(*sync, "again"));
+  REQUIRE(cli.consul.put("/v1/agent/check/fail/service:web").status == 200);
+  CHECK(eventually([&] { return cli.passing("web") == 0; }));
   CHECK(occurrences(sync->err(), old_token.reveal()) + occurrences(sync->err(), new_token.reveal()) == 0);
 }
 
 REAL_CONSUL_TEST("a service that is dropped as the token is rotated leaves the catalog too") {
-  Stage stage{{.acls = true}};
+  CliFixture cli{{.acls = true}};
   const std::string rules = R"(service_prefix "" { policy = "write" })";
-  const auto old_token = stage.consul.make_token(rules);
-  const auto new_token = stage.consul.make_token(rules);
-  stage.dir.write("token", old_token.reveal());
-  stage.dir.write("web.hcl", definition("web") + definition("dropped"));
-  const auto sync = stage.start({"run", "web.hcl", "--token-file", "token"});
-  REQUIRE(eventually([&] { return stage.passing("dropped") == 1; }));
+  const auto old_token = cli.consul.make_token(rules);
+  const auto new_token = cli.consul.make_token(rules);
+  cli.dir.write("token", old_token.reveal());
+  cli.dir.write("web.hcl", definition("web") + definition("dropped"));
+  const auto sync = cli.start({"run", "web.hcl", "--token-file", "token"});
+  REQUIRE(eventually([&] { return cli.passing("dropped") == 1; }));
 
-  stage.dir.write("web.hcl", definition("web"));
-  stage.dir.write("token", new_token.reveal());
-  stage.consul.delete_token(old_token);
-  CHECK(eventually([&] { return stage.passing("dropped") == 0; }));
-  CHECK(stage.comes_to({"web"}));
+  cli.dir.write("web.hcl", definition("web"));
+  cli.dir.write("token", new_token.reveal());
+  cli.consul.delete_token(old_token);
+  CHECK(eventually([&] { return cli.passing("dropped") == 0; }));
+  CHECK(cli.wait_for_services({"web"}));
 }
 
 REAL_CONSUL_TEST("a sick agent loses no service, and does not delay the exit") {
-  Stage stage;
-  stage.dir.write("web.hcl", definition("web"));
+  CliFixture cli;
+  cli.dir.write("web.hcl", definition("web"));
   const struct {
     std::string name;
     http::Server::Handler answer;
@@ -117,63 +117,62 @@ REAL_CONSUL_TEST("a sick agent loses no service, and does not delay the exit") {
   };
   for (const auto& row : rows) {
     CAPTURE(row.name);
-    RecordingProxy proxy{stage.consul.address()};
-    stage.address = proxy.address();
-    const auto sync = stage.start({"run", "web.hcl", "--no-watch", "--listen", stage.listen});
-    REQUIRE(stage.becomes_ready());
+    cli.proxy.handle_with(cli.proxy.forward);
+    const auto sync = cli.start({"run", "web.hcl", "--no-watch", "--listen", cli.listen});
+    REQUIRE(cli.wait_until_ready());
 
-    proxy.handle_with(row.answer);
-    proxy.forget_requests();
+    cli.proxy.handle_with(row.answer);
+    cli.proxy.forget_requests();
     sync->signal(SIGHUP);
-    REQUIRE(eventually([&] { return proxy.reads() > 0; }));
-    CHECK(stage.page("/status").status == 200);
+    REQUIRE(eventually([&] { return cli.proxy.reads() > 0; }));
+    CHECK(cli.page("/status").status == 200);
     sync->signal(SIGTERM);
     CHECK(sync->wait().status == 0);
-    CHECK(proxy.writes() == 0);
+    CHECK(cli.proxy.writes() == 0);
   }
-  CHECK(stage.passing("web") == 1);
+  CHECK(cli.passing("web") == 1);
 }
 
 REAL_CONSUL_TEST("a chosen ID stays with its owner until that lets it go") {
-  const Stage stage;
-  stage.dir.write("a.hcl", definition("web", "tags = [\"a\"]"));
-  stage.dir.write("b.hcl", definition("web", "tags = [\"b\"]") + definition("other"));
-  const auto first = stage.start({"run", "a.hcl", "--sidecar", "--owner", "a", "--shutdown-delay", "0"});
-  REQUIRE(stage.comes_to({"web"}));
-  const auto second = stage.start({"run", "b.hcl", "--listen", stage.listen});
-  CHECK(stage.comes_to({"web", "other"}));
-  CHECK(logs(*second, "\"a\""));
-  CHECK(stage.page("/metrics").body ==
-        containing(R"(consul_sync_service_failing{id="web",service="web"} 1)"));
-  CHECK(stage.service("web").tags == Tags{"a"});
+  const CliFixture cli;
+  cli.dir.write("a.hcl", definition("web", "tags = [\"a\"]"));
+  cli.dir.write("b.hcl", definition("web", "tags = [\"b\"]") + definition("other"));
+  const auto first = cli.start({"run", "a.hcl", "--sidecar", "--owner", "a", "--shutdown-delay", "0"});
+  REQUIRE(cli.wait_for_services({"web"}));
+  const auto second = cli.start({"run", "b.hcl", "--listen", cli.listen});
+  CHECK(cli.wait_for_services({"web", "other"}));
+  CHECK(wait_for_log(*second, "\"a\""));
+  CHECK(cli.page("/metrics").body == containing(R"(consul_sync_service_failing{id="web",service="web"} 1)"));
+  CHECK(cli.service("web").tags == Tags{"a"});
 
   first->signal(SIGTERM);
   CHECK(first->wait().status == 0);
-  CHECK(stage.becomes_ready());
-  CHECK(stage.service("web").tags == Tags{"b"});
+  CHECK(cli.wait_until_ready());
+  CHECK(cli.service("web").tags == Tags{"b"});
 }
 
 REAL_CONSUL_TEST("two processes with one owner are told that they fight") {
-  const Stage stage;
-  stage.dir.write("a.hcl", definition("web", "tags = [\"a\"]"));
-  stage.dir.write("b.hcl", definition("web", "tags = [\"b\"]"));
-  const auto first = stage.start({"run", "a.hcl", "--owner", "twin"});
-  const auto second = stage.start({"run", "b.hcl", "--owner", "twin"});
+  const CliFixture cli;
+  cli.dir.write("a.hcl", definition("web", "tags = [\"a\"]"));
+  cli.dir.write("b.hcl", definition("web", "tags = [\"b\"]"));
+  const auto first = cli.start({"run", "a.hcl", "--owner", "twin"});
+  const auto second = cli.start({"run", "b.hcl", "--owner", "twin"});
   CHECK(eventually([&] { return first->err() + second->err() == containing("same owner \"twin\""); }));
 }
 
 REAL_CONSUL_TEST("run --sidecar drains at SIGTERM, and says so if it could not") {
-  Stage stage;
-  stage.dir.write("web.hcl", definition("web"));
-  Words args{"run",      "web.hcl",    "--sidecar",        "--owner", "pod",
-             "--listen", stage.listen, "--shutdown-delay", "1h"};
-  auto sync = stage.start(args);
-  REQUIRE(stage.becomes_ready());
-  CHECK(stage.check("consul-sync lease").health == Health::passing);
+  CliFixture cli{ConsulOptions{}};
+  cli.bypass_proxy();
+  cli.dir.write("web.hcl", definition("web"));
+  Words args{"run",      "web.hcl",  "--sidecar",        "--owner", "pod",
+             "--listen", cli.listen, "--shutdown-delay", "1h"};
+  auto sync = cli.start(args);
+  REQUIRE(cli.wait_until_ready());
+  CHECK(cli.check("consul-sync lease").health == Health::passing);
   sync->signal(SIGTERM);
-  CHECK(logs(*sync, "waiting 1h"));
-  CHECK(stage.service_ids().empty());
-  CHECK(stage.page("/readyz").status == 503);
+  CHECK(wait_for_log(*sync, "waiting 1h"));
+  CHECK(cli.service_ids().empty());
+  CHECK(cli.page("/readyz").status == 503);
   CHECK(eventually([&] {
     sync->signal(SIGINT);
     return !sync->running();
@@ -181,9 +180,9 @@ REAL_CONSUL_TEST("run --sidecar drains at SIGTERM, and says so if it could not")
   CHECK(sync->wait().status == 0);
 
   args.back() = "0";
-  sync = stage.start(args);
-  REQUIRE(stage.becomes_ready());
-  stage.consul.kill();
+  sync = cli.start(args);
+  REQUIRE(cli.wait_until_ready());
+  cli.consul.kill();
   sync->signal(SIGTERM);
   CHECK(sync->wait().status == 1);
   CHECK(sync->err() == containing("\"web\" is not removed"));
@@ -191,12 +190,12 @@ REAL_CONSUL_TEST("run --sidecar drains at SIGTERM, and says so if it could not")
 }
 
 REAL_CONSUL_TEST("scripts run here only when that is enabled") {
-  const Stage stage;
-  stage.dir.write("status", "0");
-  stage.dir.write("d/db.json",
-                  R"json({"service": {"name": "db", "check": {"name": "db-script", "interval": "1s",
+  const CliFixture cli;
+  cli.dir.write("status", "0");
+  cli.dir.write("d/db.json",
+                R"json({"service": {"name": "db", "check": {"name": "db-script", "interval": "1s",
     "args": ["sh", "-c", "printf 'caf\\351'; exit $(cat status)"]}}})json");
-  stage.dir.write("d/web.nomad", R"(job "web" {
+  cli.dir.write("d/web.nomad", R"(job "web" {
   group "web" {
     task "t" {
       driver = "exec"
@@ -214,19 +213,19 @@ REAL_CONSUL_TEST("scripts run here only when that is enabled") {
     }
   }
 })");
-  auto sync = stage.start({"run", "d", "--owner", "me"});
-  CHECK(logs(*sync, "--enable-script-checks"));
-  CHECK(logs(*sync, "Scripts are disabled"));
-  CHECK(stage.comes_to({"web"}));
-  CHECK(stage.check("web-script").output.empty());
+  auto sync = cli.start({"run", "d", "--owner", "me"});
+  CHECK(wait_for_log(*sync, "--enable-script-checks"));
+  CHECK(wait_for_log(*sync, "Scripts are disabled"));
+  CHECK(cli.wait_for_services({"web"}));
+  CHECK(cli.check("web-script").output.empty());
 
   sync.reset();
-  sync = stage.start({"run", "d", "--owner", "me", "--enable-script-checks"});
-  CHECK(eventually([&] { return stage.passing("web") == 1 && stage.passing("db") == 1; }));
-  CHECK(stage.check("web-script").output == "web\n");
-  CHECK(stage.check("db-script").output == "caf\ufffd");
-  stage.dir.write("status", "1");
-  CHECK(eventually([&] { return stage.check("db-script").health == Health::warning; }));
+  sync = cli.start({"run", "d", "--owner", "me", "--enable-script-checks"});
+  CHECK(eventually([&] { return cli.passing("web") == 1 && cli.passing("db") == 1; }));
+  CHECK(cli.check("web-script").output == "web\n");
+  CHECK(cli.check("db-script").output == "caf\ufffd");
+  cli.dir.write("status", "1");
+  CHECK(eventually([&] { return cli.check("db-script").health == Health::warning; }));
   CHECK(occurrences(sync->err(), "--enable-script-checks") == 0);
 }
 

@@ -8,7 +8,7 @@
 #include <sys/un.h>
 
 #include "daemon/posix.h"
-#include "e2e/stage.h"
+#include "e2e/cli_fixture.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -17,8 +17,8 @@ namespace fs = std::filesystem;
 
 std::string tagged(const std::string& tag) { return "tags = [\"" + tag + "\"]"; }
 
-bool gets_tag(const Stage& stage, const std::string& name, const std::string& tag) {
-  return eventually([&] { return stage.service(name).tags == Tags{tag}; });
+bool gets_tag(const CliFixture& cli, const std::string& name, const std::string& tag) {
+  return eventually([&] { return cli.service(name).tags == Tags{tag}; });
 }
 
 std::size_t deregistrations(const RecordingProxy& proxy) {
@@ -27,45 +27,43 @@ std::size_t deregistrations(const RecordingProxy& proxy) {
 }
 
 REAL_CONSUL_TEST("run follows a file however it is saved, with one write an edit") {
-  Stage stage;
-  RecordingProxy proxy{stage.address};
-  stage.address = proxy.address();
-  const auto file = stage.dir.write("web.hcl", definition("web"));
-  const auto sync = stage.start({"run", "web.hcl"});
-  REQUIRE(stage.comes_to({"web"}));
-  CHECK(stage.service("web").meta["sync-owner"] == "file:" + file);
+  CliFixture cli;
+  const auto file = cli.dir.write("web.hcl", definition("web"));
+  const auto sync = cli.start({"run", "web.hcl"});
+  REQUIRE(cli.wait_for_services({"web"}));
+  CHECK(cli.service("web").meta["sync-owner"] == "file:" + file);
 
   std::ofstream{file} << definition("web", tagged("in-place"));
-  CHECK(gets_tag(stage, "web", "in-place"));
+  CHECK(gets_tag(cli, "web", "in-place"));
 
   fs::rename(file, file + "~");
-  CHECK(logs(*sync, "No such file"));
+  CHECK(wait_for_log(*sync, "No such file"));
   std::ofstream{file} << definition("web", tagged("as-vim"));
-  CHECK(gets_tag(stage, "web", "as-vim"));
+  CHECK(gets_tag(cli, "web", "as-vim"));
 
   for (const std::string version : {"v1", "v2"}) {
-    stage.dir.write(version + "/web.hcl", definition("web", tagged(version)));
-    fs::create_symlink(version, stage.dir / "new");
-    fs::rename(stage.dir / "new", stage.dir / "..data");
+    cli.dir.write(version + "/web.hcl", definition("web", tagged(version)));
+    fs::create_symlink(version, cli.dir / "new");
+    fs::rename(cli.dir / "new", cli.dir / "..data");
     if (!fs::is_symlink(file)) {
-      fs::create_symlink("..data/web.hcl", stage.dir / "new");
-      fs::rename(stage.dir / "new", file);
+      fs::create_symlink("..data/web.hcl", cli.dir / "new");
+      fs::rename(cli.dir / "new", file);
     }
-    CHECK(gets_tag(stage, "web", version));
+    CHECK(gets_tag(cli, "web", version));
   }
 
   sync->signal(SIGHUP);
-  CHECK(logs(*sync, "SIGHUP"));
+  CHECK(wait_for_log(*sync, "SIGHUP"));
   sync->signal(SIGTERM);
   CHECK(sync->wait().status == 0);
-  CHECK(proxy.writes() == 5);
-  CHECK(stage.passing("web") == 1);
-  CHECK(stage.check_ids() == Names{"service:web"});
+  CHECK(cli.proxy.writes() == 5);
+  CHECK(cli.passing("web") == 1);
+  CHECK(cli.check_ids() == Names{"service:web"});
 }
 
 REAL_CONSUL_TEST("run follows a job's var file") {
-  const Stage stage;
-  stage.dir.write("web.nomad", R"(variable "tag" {}
+  const CliFixture cli;
+  cli.dir.write("web.nomad", R"(variable "tag" {}
 job "web" {
   group "web" {
     service {
@@ -75,119 +73,115 @@ job "web" {
     task "t" { driver = "exec" }
   }
 })");
-  stage.dir.write("etc/vars.hcl", "tag = \"one\"");
-  const auto sync = stage.start({"run", "web.nomad", "-var-file", "etc/vars.hcl"});
-  CHECK(gets_tag(stage, "web", "one"));
-  stage.dir.write("etc/vars.hcl", "tag = \"two\"");
-  CHECK(gets_tag(stage, "web", "two"));
-  CHECK(stage.service("web").meta["sync-owner"] == "job:default/web");
+  cli.dir.write("etc/vars.hcl", "tag = \"one\"");
+  const auto sync = cli.start({"run", "web.nomad", "-var-file", "etc/vars.hcl"});
+  CHECK(gets_tag(cli, "web", "one"));
+  cli.dir.write("etc/vars.hcl", "tag = \"two\"");
+  CHECK(gets_tag(cli, "web", "two"));
+  CHECK(cli.service("web").meta["sync-owner"] == "job:default/web");
 }
 
 REAL_CONSUL_TEST("a broken file keeps its services and is reported once, while the others carry on") {
-  const Stage stage;
-  stage.dir.write("d/empty.hcl", definition("empty"));
-  stage.dir.write("d/cut.hcl", definition("cut"));
-  stage.dir.write("d/open.hcl", definition("first") + definition("second"));
-  stage.dir.write("d/good.hcl", definition("good") + definition("dropped"));
-  const auto sync =
-      stage.start({"run", "d", "--owner", "me", "--listen", stage.listen, "--log-format", "json"});
-  REQUIRE(stage.becomes_ready());
+  const CliFixture cli;
+  cli.dir.write("d/empty.hcl", definition("empty"));
+  cli.dir.write("d/cut.hcl", definition("cut"));
+  cli.dir.write("d/open.hcl", definition("first") + definition("second"));
+  cli.dir.write("d/good.hcl", definition("good") + definition("dropped"));
+  const auto sync = cli.start({"run", "d", "--owner", "me", "--listen", cli.listen, "--log-format", "json"});
+  REQUIRE(cli.wait_until_ready());
 
-  stage.dir.write("d/empty.hcl", "");
-  stage.dir.write("d/cut.hcl", definition("cut").substr(0, 30));
+  cli.dir.write("d/empty.hcl", "");
+  cli.dir.write("d/cut.hcl", definition("cut").substr(0, 30));
   {
-    std::ofstream slow{stage.dir / "d/open.hcl"};
+    std::ofstream slow{cli.dir / "d/open.hcl"};
     slow << definition("first") << std::flush;
-    stage.dir.write("d/good.hcl", definition("good", tagged("edited")));
-    CHECK(gets_tag(stage, "good", "edited"));
+    cli.dir.write("d/good.hcl", definition("good", tagged("edited")));
+    CHECK(gets_tag(cli, "good", "edited"));
     slow << definition("second");
   }
-  CHECK(stage.comes_to({"empty", "cut", "first", "second", "good"}));
+  CHECK(cli.wait_for_services({"empty", "cut", "first", "second", "good"}));
   CHECK(occurrences(sync->err(), R"("level":"error")") == 2);
   CHECK(occurrences(sync->err(), "removed") == 1);
-  CHECK(stage.page("/metrics").body == containing("consul_sync_input_errors 2\n"));
-  CHECK(stage.page("/status").body == containing("d/cut.hcl"));
-  CHECK(stage.page("/readyz").status == 200);
+  CHECK(cli.page("/metrics").body == containing("consul_sync_input_errors 2\n"));
+  CHECK(cli.page("/status").body == containing("d/cut.hcl"));
+  CHECK(cli.page("/readyz").status == 200);
 }
 
 REAL_CONSUL_TEST("services move between files, and files are renamed, with no gap") {
-  Stage stage;
-  RecordingProxy proxy{stage.address};
-  stage.address = proxy.address();
-  stage.dir.write("d/a.hcl", definition("a") + definition("moved"));
-  stage.dir.write("d/b.hcl", definition("b"));
-  stage.dir.write("d/c.hcl", definition("deleted"));
-  const auto sync = stage.start({"run", "d", "--owner", "me"});
-  REQUIRE(stage.comes_to({"a", "b", "moved", "deleted"}));
+  CliFixture cli;
+  cli.dir.write("d/a.hcl", definition("a") + definition("moved"));
+  cli.dir.write("d/b.hcl", definition("b"));
+  cli.dir.write("d/c.hcl", definition("deleted"));
+  const auto sync = cli.start({"run", "d", "--owner", "me"});
+  REQUIRE(cli.wait_for_services({"a", "b", "moved", "deleted"}));
 
-  stage.dir.write("d/a.hcl", definition("a"));
-  stage.dir.write("d/b.hcl", definition("b") + definition("moved"));
-  fs::rename(stage.dir / "d/a.hcl", stage.dir / "d/z.hcl");
-  fs::remove(stage.dir / "d/c.hcl");
-  CHECK(stage.comes_to({"a", "b", "moved"}));
-  CHECK(deregistrations(proxy) == 1);
-  CHECK(proxy.writes() == 5);
+  cli.dir.write("d/a.hcl", definition("a"));
+  cli.dir.write("d/b.hcl", definition("b") + definition("moved"));
+  fs::rename(cli.dir / "d/a.hcl", cli.dir / "d/z.hcl");
+  fs::remove(cli.dir / "d/c.hcl");
+  CHECK(cli.wait_for_services({"a", "b", "moved"}));
+  CHECK(deregistrations(cli.proxy) == 1);
+  CHECK(cli.proxy.writes() == 5);
 }
 
 REAL_CONSUL_TEST(
     "after a crash the leftover goes, but not before every input has loaded, and nothing is rewritten") {
-  Stage stage;
-  RecordingProxy proxy{stage.address};
-  stage.address = proxy.address();
-  stage.dir.write("d/a.hcl", definition("a") + definition("leftover"));
-  stage.dir.write("d/b.hcl", definition("b"));
-  const Words args{"run", "d", "--owner", "me", "--listen", stage.listen};
-  auto sync = stage.start(args);
-  REQUIRE(stage.becomes_ready());
+  CliFixture cli;
+  cli.dir.write("d/a.hcl", definition("a") + definition("leftover"));
+  cli.dir.write("d/b.hcl", definition("b"));
+  const Words args{"run", "d", "--owner", "me", "--listen", cli.listen};
+  auto sync = cli.start(args);
+  REQUIRE(cli.wait_until_ready());
   sync.reset();
 
-  stage.dir.write("d/a.hcl", definition("a") + definition("witness"));
-  stage.dir.write("d/b.hcl", "services {");
-  proxy.forget_requests();
-  sync = stage.start(args);
-  REQUIRE(stage.comes_to({"a", "b", "leftover", "witness"}));
+  cli.dir.write("d/a.hcl", definition("a") + definition("witness"));
+  cli.dir.write("d/b.hcl", "services {");
+  cli.proxy.forget_requests();
+  sync = cli.start(args);
+  REQUIRE(cli.wait_for_services({"a", "b", "leftover", "witness"}));
   // Once this removal has happened, those of the leftovers would have too.
-  stage.dir.write("d/a.hcl", definition("a"));
-  CHECK(stage.comes_to({"a", "b", "leftover"}));
-  CHECK(stage.page("/readyz").status == 503);
+  cli.dir.write("d/a.hcl", definition("a"));
+  CHECK(cli.wait_for_services({"a", "b", "leftover"}));
+  CHECK(cli.page("/readyz").status == 503);
 
-  stage.dir.write("d/b.hcl", definition("b"));
-  CHECK(stage.comes_to({"a", "b"}));
-  CHECK(proxy.writes() == 3);
-  CHECK(stage.becomes_ready());
+  cli.dir.write("d/b.hcl", definition("b"));
+  CHECK(cli.wait_for_services({"a", "b"}));
+  CHECK(cli.proxy.writes() == 3);
+  CHECK(cli.wait_until_ready());
 }
 
 REAL_CONSUL_TEST("a sidecar stays while it is declared, and goes with its connect block") {
-  const Stage stage;
+  const CliFixture cli;
   const auto mesh = "connect { sidecar_service { port = " + std::to_string(free_port()) + " } }";
-  stage.dir.write("web.hcl", definition("web", mesh) + definition("witness"));
-  const auto sync = stage.start({"run", "web.hcl"});
-  REQUIRE(stage.comes_to({"web", "web-sidecar-proxy", "witness"}));
-  stage.dir.write("web.hcl", definition("web", mesh));
-  CHECK(stage.comes_to({"web", "web-sidecar-proxy"}));
-  stage.dir.write("web.hcl", definition("web"));
-  CHECK(stage.comes_to({"web"}));
+  cli.dir.write("web.hcl", definition("web", mesh) + definition("witness"));
+  const auto sync = cli.start({"run", "web.hcl"});
+  REQUIRE(cli.wait_for_services({"web", "web-sidecar-proxy", "witness"}));
+  cli.dir.write("web.hcl", definition("web", mesh));
+  CHECK(cli.wait_for_services({"web", "web-sidecar-proxy"}));
+  cli.dir.write("web.hcl", definition("web"));
+  CHECK(cli.wait_for_services({"web"}));
   CHECK(occurrences(sync->err(), "removed") == 2);
 }
 
 REAL_CONSUL_TEST("run reads standard input once") {
-  const Stage stage;
-  auto command = stage.command({"run", "-", "--owner", "me"});
+  const CliFixture cli;
+  auto command = cli.command({"run", "-", "--owner", "me"});
   command.input = definition("web");
   const Process sync{command};
-  REQUIRE(stage.comes_to({"web"}));
+  REQUIRE(cli.wait_for_services({"web"}));
   sync.signal(SIGHUP);
-  CHECK(logs(sync, "SIGHUP"));
+  CHECK(wait_for_log(sync, "SIGHUP"));
   sync.signal(SIGINT);
   CHECK(sync.wait().status == 0);
   CHECK(occurrences(sync.err(), "error") == 0);
 }
 
 REAL_CONSUL_TEST("systemd hears that run is ready once the services are registered") {
-  Stage stage;
-  stage.env["NOTIFY_SOCKET"] = stage.dir / "notify";
+  CliFixture cli{ConsulOptions{}};
+  cli.bypass_proxy();
+  cli.env["NOTIFY_SOCKET"] = cli.dir / "notify";
   sockaddr_un address{.sun_family = AF_UNIX};
-  stage.env["NOTIFY_SOCKET"].copy(address.sun_path, sizeof address.sun_path - 1);
+  cli.env["NOTIFY_SOCKET"].copy(address.sun_path, sizeof address.sun_path - 1);
   const daemon::Descriptor systemd{socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
   REQUIRE(bind(systemd.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0);
   const auto heard = [&] {
@@ -196,25 +190,25 @@ REAL_CONSUL_TEST("systemd hears that run is ready once the services are register
     return state;
   };
 
-  stage.consul.kill();
-  stage.dir.write("web.hcl", definition("web"));
-  const auto sync = stage.start({"run", "web.hcl"});
-  CHECK(logs(*sync, "error"));
+  cli.consul.kill();
+  cli.dir.write("web.hcl", definition("web"));
+  const auto sync = cli.start({"run", "web.hcl"});
+  CHECK(wait_for_log(*sync, "error"));
   CHECK(heard().empty());
-  stage.consul.restart(RealConsul::Data::wiped);
+  cli.consul.restart(RealConsul::Data::wiped);
   CHECK(eventually([&] { return heard() == "READY=1"; }));
-  CHECK(stage.service_names() == Names{"web"});
+  CHECK(cli.service_names() == Names{"web"});
   sync->signal(SIGTERM);
   CHECK(eventually([&] { return heard() == "STOPPING=1"; }));
 }
 
 REAL_CONSUL_TEST("run and exec refuse a mistake before they start anything") {
-  const Stage stage;
-  stage.dir.write("d/web.hcl", definition("web"));
-  stage.dir.write("bad.hcl", "services {");
-  fs::create_directory(stage.dir / "empty");
-  fs::permissions(stage.dir.write("my-app", "#!/no/such/shell\n"), fs::perms::owner_all);
-  REQUIRE(mkfifo((stage.dir / "pipe").c_str(), S_IRUSR) == 0);
+  const CliFixture cli;
+  cli.dir.write("d/web.hcl", definition("web"));
+  cli.dir.write("bad.hcl", "services {");
+  fs::create_directory(cli.dir / "empty");
+  fs::permissions(cli.dir.write("my-app", "#!/no/such/shell\n"), fs::perms::owner_all);
+  REQUIRE(mkfifo((cli.dir / "pipe").c_str(), S_IRUSR) == 0);
   const struct {
     Words args;
     int status;
@@ -232,7 +226,7 @@ REAL_CONSUL_TEST("run and exec refuse a mistake before they start anything") {
       {{"run", "empty", "--owner", "me"}, 3, "--allow-empty"},
       {{"run", "d/web.hcl", "--listen", "9100"}, 3, "HOST:PORT"},
       {{"run", "d/web.hcl", "--lease", "15ms"}, 3, "at least 1s"},
-      {{"run", "d/web.hcl", "--listen", stage.address}, 1, "already in use; give --listen"},
+      {{"run", "d/web.hcl", "--listen", cli.consul.address()}, 1, "already in use; give --listen"},
       {{"run", "d/web.hcl", "--resync-interval", "0"}, 3, "--resync-interval"},
       {{"exec", "--name", "web"}, 3, "after --"},
       {{"exec", "--name", "web", "python3", "-m", "http.server"}, 3, "after --"},
@@ -247,7 +241,7 @@ REAL_CONSUL_TEST("run and exec refuse a mistake before they start anything") {
       {{"exec", "--name", "web", "--port", "1", "--port", "2", "--", "echo"}, 3, "one --port"},
       {{"exec", "--name", "web", "--meta", "a.b=c", "--", "echo"}, 3, "a.b"},
       {{"exec", "--name", "web", "--no-check", "--check-ttl", "1s", "--", "echo"}, 3, "--no-check"},
-      {{"exec", "--name", "web", "--listen", stage.address, "--", "echo"}, 1, "already in use"},
+      {{"exec", "--name", "web", "--listen", cli.consul.address(), "--", "echo"}, 1, "already in use"},
       {{"exec", "--name", "web", "--", "no-such-program"}, 127, "no-such-program"},
       {{"exec", "--name", "web", "--", "sleep 9"}, 127, "sh -c"},
       {{"exec", "--name", "web", "--", "my-app"}, 127, R"(write "./my-app")"},
@@ -255,12 +249,12 @@ REAL_CONSUL_TEST("run and exec refuse a mistake before they start anything") {
       {{"exec", "--name", "web", "--", "./bad.hcl"}, 126, "Permission denied"},
   };
   for (const auto& row : rows) {
-    const auto done = run(stage.command(row.args));
+    const auto done = run(cli.command(row.args));
     CHECK(done.err == containing(row.words));
     CHECK_MESSAGE(done.status == row.status, done.err);
     CHECK(done.out.empty());
   }
-  CHECK(stage.service_ids().empty());
+  CHECK(cli.service_ids().empty());
 }
 
 }  // namespace

@@ -1,13 +1,13 @@
-#include "e2e/desk.h"
+#include "e2e/cli_fixture.h"
 
 namespace consul_sync::testing {
 namespace {
 
 TEST_CASE("a mistake on the command line ends in status 3, and says what to do") {
-  Desk desk;
-  desk.dir.write("web.hcl", job_with(""));
-  desk.dir.write("d/s.hcl", R"(service { name = "a" })");
-  desk.dir.write("team.hcl", replaced(job_with(""), "task ", "consul {\nnamespace = \"team\"\n}\ntask "));
+  CliRunner cli;
+  cli.dir.write("web.hcl", job_with(""));
+  cli.dir.write("d/s.hcl", R"(service { name = "a" })");
+  cli.dir.write("team.hcl", replaced(job_with(""), "task ", "consul {\nnamespace = \"team\"\n}\ntask "));
   const std::pair<Words, std::string> rows[] = {
       {{}, "Usage: consul-sync COMMAND"},
       {{"aply", "web.hcl"}, R"(did you mean "apply"?)"},
@@ -32,34 +32,35 @@ TEST_CASE("a mistake on the command line ends in status 3, and says what to do")
       {{"node", "web.hcl"}, "unexpected argument"},
   };
   for (const auto& row : rows) {
-    const auto finished = desk.run(row.first);
+    const auto finished = cli.run(row.first);
     CHECK(finished.err == containing(row.second));
     CHECK(finished.status == 3);
     CHECK(finished.out.empty());
   }
-  CHECK(Json::parse(desk.ok({"render", "team.hcl", "--port", "http=80"}).out)["services"][0]["Namespace"] ==
-        "team");
+  CHECK(
+      Json::parse(cli.run_ok({"render", "team.hcl", "--port", "http=80"}).out)["services"][0]["Namespace"] ==
+      "team");
 }
 
 TEST_CASE("every command's help has an example, and is in the man page") {
-  const Desk desk;
+  const CliRunner cli;
   const auto manual = contents_of(BUILD_DIR "/src/cli/consul-sync.1");
   for (const std::string command :
        {"render", "plan", "apply", "run", "exec", "status", "maint", "purge", "node"}) {
-    const auto help = desk.ok({command, "--help"}).out;
+    const auto help = cli.run_ok({command, "--help"}).out;
     CHECK(help == containing("Examples:"));
     CHECK(help == containing("\n  consul-sync " + command));
-    CHECK(desk.ok({"help", command}).out == help);
+    CHECK(cli.run_ok({"help", command}).out == help);
     CHECK(manual == containing(R"(.SS "consul\-sync )" + command));
   }
   CHECK(manual == containing(R"(\fB\-\-detailed\-exitcode\fR)"));
-  CHECK(manual == containing(replaced(desk.ok({"--version"}).out, "\n", "\"")));
+  CHECK(manual == containing(replaced(cli.run_ok({"--version"}).out, "\n", "\"")));
 }
 
 TEST_CASE("variables are taken in our spelling and in Nomad's") {
-  const Desk desk;
-  desk.dir.write("web.hcl", "variable \"v\" {}\n" + job_with("tags = [var.v]"));
-  desk.dir.write("my vars.hcl", R"(v = "a=b")");
+  const CliRunner cli;
+  cli.dir.write("web.hcl", "variable \"v\" {}\n" + job_with("tags = [var.v]"));
+  cli.dir.write("my vars.hcl", R"(v = "a=b")");
   for (auto arguments : std::vector<Words>{{"--var", "v=a=b"},
                                            {"-var", "v=a=b"},
                                            {"-var=v=a=b"},
@@ -67,20 +68,20 @@ TEST_CASE("variables are taken in our spelling and in Nomad's") {
                                            {"-var-file=my vars.hcl"}}) {
     arguments.insert(arguments.begin(), {"render", "--port=http=80"});
     arguments.emplace_back("web.hcl");
-    CHECK(Json::parse(desk.ok(arguments).out)["services"][0]["Tags"] == Json{"a=b"});
+    CHECK(Json::parse(cli.run_ok(arguments).out)["services"][0]["Tags"] == Json{"a=b"});
   }
 }
 
 TEST_CASE("node prints each fact and where it came from") {
-  const Desk desk;
-  desk.dir.write("client.hcl", "client {\n  meta { rack = \"r1\" }\n}\n");
-  const auto text = desk.ok({"node", "--node-config", "client.hcl"}).out;
+  const CliRunner cli;
+  cli.dir.write("client.hcl", "client {\n  meta { rack = \"r1\" }\n}\n");
+  const auto text = cli.run_ok({"node", "--node-config", "client.hcl"}).out;
   CHECK(text == containing("client.hcl:2:"));
   CHECK(text == containing(R"("r1")"));
 
   std::map<std::string, std::string> sources;
-  const auto node =
-      Json::parse(desk.ok({"node", "--json", "--node-config", "client.hcl", "--address", "192.0.2.7"}).out);
+  const auto node = Json::parse(
+      cli.run_ok({"node", "--json", "--node-config", "client.hcl", "--address", "192.0.2.7"}).out);
   for (const auto& fact : node["facts"]) sources[fact["name"]] = fact["source"];
   CHECK(sources["meta.rack"] == "config");
   CHECK(sources["attr.kernel.name"] == "host");
@@ -88,14 +89,14 @@ TEST_CASE("node prints each fact and where it came from") {
 }
 
 TEST_CASE("messages follow the log format and level") {
-  const Desk desk;
-  desk.dir.write("web.hcl", job_with(R"(tags = ["${meta.typo}"])"));
+  const CliRunner cli;
+  cli.dir.write("web.hcl", job_with(R"(tags = ["${meta.typo}"])"));
   const auto record =
-      Json::parse(desk.ok({"render", "web.hcl", "--port", "http=80", "--log-format", "json"}).err);
+      Json::parse(cli.run_ok({"render", "web.hcl", "--port", "http=80", "--log-format", "json"}).err);
   CHECK(record["level"] == "warning");
   CHECK(record["message"].get<std::string>() == containing("meta.typo"));
-  CHECK(desk.ok({"render", "web.hcl", "--port", "http=80"}).err.starts_with("web.hcl:"));
-  CHECK(desk.ok({"render", "web.hcl", "--port", "http=80", "--log-level", "error"}).err.empty());
+  CHECK(cli.run_ok({"render", "web.hcl", "--port", "http=80"}).err.starts_with("web.hcl:"));
+  CHECK(cli.run_ok({"render", "web.hcl", "--port", "http=80", "--log-level", "error"}).err.empty());
 }
 
 }  // namespace
