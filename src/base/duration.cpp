@@ -19,7 +19,7 @@ struct DurationUnit {
   std::int64_t nanoseconds;
 };
 
-// The micro sign and the Greek letter look alike, and Go takes both.
+// Go accepts both the micro sign and the Greek letter mu, which look alike.
 constexpr std::array<DurationUnit, 8> duration_units{{{"ns", 1},
                                                       {"us", microsecond},
                                                       {"\u00b5s", microsecond},
@@ -35,7 +35,7 @@ std::string_view take_prefix(std::string_view& text, std::size_t length) {
   return taken;
 }
 
-// One number with its unit, such as `1.5h`.
+// Takes one number and its unit, such as `1.5h`, and returns it in nanoseconds.
 std::optional<std::int64_t> take_term(std::string_view& text) {
   constexpr auto digits = "0123456789";
   const auto whole = take_prefix(text, text.find_first_not_of(digits));

@@ -9,13 +9,13 @@
 
 namespace consul_sync {
 
-/// Go's syntax, which Consul and Nomad use: `1.5h`, `1m30s`, `-5ms`, `0`.
+/// Parses a duration in Go's syntax, which Consul and Nomad use: `1.5h`, `1m30s`, `-5ms`, `0`.
 std::optional<Duration> parse_duration(std::string_view text);
 
-/// As Go prints it: `1m30s`, `1h0m0s`, `500ms`.
+/// Formats a duration as Go does: `1m30s`, `1h0m0s`, `500ms`.
 std::string format_duration(Duration duration);
 
-/// `start + wait`, where a wait too long to add means never.
+/// Returns `start + wait`, or `TimePoint::max()` if the sum would overflow.
 inline TimePoint after(TimePoint start, Duration wait) {
   return wait >= TimePoint::max() - std::max(start, TimePoint{}) ? TimePoint::max() : start + wait;
 }

@@ -6,7 +6,7 @@
 
 namespace consul_sync {
 
-/// A thread that blocks every signal from birth, so that the host program's signals go where it expects them.
+/// Starts a thread with every signal blocked, so that signals go only to the host program's own threads.
 template <class Work>
 std::thread quiet_thread(Work work) {
   struct AllBlocked {

@@ -23,7 +23,7 @@ Character take_character(std::string_view& text) {
   return {bytes, code_point};
 }
 
-// Besides the controls: separators that break a line, and overrides that reorder it.
+// True for control characters, line and paragraph separators, and overrides of the text's direction.
 bool disturbs_a_terminal(std::int32_t code_point) {
   return utf8proc_category(code_point) == UTF8PROC_CATEGORY_CC ||
          (code_point >= 0x2028 && code_point <= 0x202e) || (code_point >= 0x2066 && code_point <= 0x2069);
@@ -72,7 +72,7 @@ bool is_printable(std::string_view text) {
   while (!text.empty()) {
     const auto code_point = take_character(text).code_point;
     if (code_point < 0) return false;
-    // The letters, marks, numbers, punctuation and symbols are numbered in one run.
+    // utf8proc numbers the categories of letters, marks, numbers, punctuation and symbols consecutively.
     const auto category = utf8proc_category(code_point);
     if (code_point != ' ' && (category < UTF8PROC_CATEGORY_LU || category > UTF8PROC_CATEGORY_SO))
       return false;

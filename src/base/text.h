@@ -7,16 +7,16 @@
 
 namespace consul_sync {
 
-/// Text that is safe on a terminal or in a log line: control characters become escapes such as `\x1b`.
+/// Makes text safe for a terminal or a log line, by turning control characters into escapes such as `\x1b`.
 std::string printable(std::string_view text);
 
-/// `printable`, in double quotes, with quotes and backslashes escaped.
+/// Like `printable`, but adds double quotes, and also escapes quotes and backslashes.
 std::string in_quotes(std::string_view text);
 
 bool is_ascii(std::string_view text);
 bool is_utf8(std::string_view text);
 
-/// Whether Go's `unicode.IsPrint` holds throughout, which the agent demands of a URL's path.
+/// Whether every character passes Go's `unicode.IsPrint`. The Consul agent requires that of a URL's path.
 bool is_printable(std::string_view text);
 
 std::string lowercase(std::string_view ascii);

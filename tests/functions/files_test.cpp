@@ -1,5 +1,7 @@
+#include <filesystem>
 #include <vector>
 
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "config/functions/functions.h"
@@ -29,6 +31,35 @@ TEST_CASE("files are read from the scope's folder") {
           {R"(fileset("none", "**"))", "[]"},
       },
       {.functions = functions::nomad(), .directory = folder.path()});
+}
+
+TEST_CASE("a file over the size limit is refused by name, even inside try") {
+  const consul_sync::testing::TempDir folder;
+  std::filesystem::resize_file(folder.write("big", ""), limits::source_bytes + 1);
+  const Scope scope{{.functions = functions::nomad(), .directory = folder.path()}};
+  CHECK(outcome(R"(try(file("big"), ""))", scope).ends_with(R"(big" is larger than the limit of 32 MiB)"));
+}
+
+TEST_CASE("a read that fails for a moment is reported, and gives no fallback or partial result") {
+  const consul_sync::testing::TempDir folder;
+  folder.write("a", "text");
+  int failed_reads = 0;
+  const Scope scope{{.functions = functions::nomad(), .directory = folder.path(), .on_unreadable = [&] {
+                       ++failed_reads;
+                     }}};
+  const auto read_both = [&] {
+    return std::vector{outcome(R"(try(file("a"), ""))", scope), outcome(R"(fileset(".", "*"))", scope)};
+  };
+  CHECK(read_both() == std::vector<std::string>{R"("text")", R"(["a"])"});
+
+  rlimit usual{};
+  REQUIRE(getrlimit(RLIMIT_NOFILE, &usual) == 0);
+  const rlimit no_descriptors{0, usual.rlim_max};
+  REQUIRE(setrlimit(RLIMIT_NOFILE, &no_descriptors) == 0);
+  const auto results = read_both();
+  REQUIRE(setrlimit(RLIMIT_NOFILE, &usual) == 0);
+  for (const auto& result : results) CHECK(result.ends_with("Too many open files"));
+  CHECK(failed_reads == 2);
 }
 
 TEST_CASE("each path that is looked at is reported, even a missing one") {

@@ -136,7 +136,7 @@ void Fields::add_labelled(std::string_view name, hcl::Range where, const hcl::Da
 }
 
 void Fields::report_other(std::string_view name, hcl::Range where, const Layout& layout) const {
-  if (reading_->diagnostics().is_flooded()) return;
+  if (reading_->diagnostics().has_too_many_errors()) return;
   if (is_among(name, layout.misplaced)) {
     return error(where, fmt::format("{} does not belong in this block", in_quotes(name)),
                  "check the braces around it");

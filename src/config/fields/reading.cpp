@@ -89,7 +89,7 @@ Tree Reading::tree_of(const hcl::Expression& expression, Expect expect) {
   if (expect == Expect::list) return list_of(expression);
   // Most values are plain strings, which need no evaluator.
   if (const auto text = expression.as_literal();
-      text && pay_for({.text_bytes = text->size()}) && hcl::unicode::is_plainly_normal(*text)) {
+      text && pay_for({.text_bytes = text->size()}) && hcl::unicode::is_certainly_nfc(*text)) {
     return {TreeKind::string, expression.range(), std::string{*text}};
   }
   if (expect == Expect::map) {

@@ -25,7 +25,7 @@ Value chunklist(Call& call) {
   Value::Items chunks;
   for (auto rest = list.items(); !rest.empty();) {
     const auto chunk = rest.first(size == 0 ? rest.size() : std::min<std::size_t>(size, rest.size()));
-    chunks.push_back(call.budget().admit(Value::list(list.element_type(), copy_of(chunk))));
+    chunks.push_back(call.budget().charge_collection(Value::list(list.element_type(), copy_of(chunk))));
     rest = rest.subspan(chunk.size());
   }
   return Value::list(list.type(), std::move(chunks));
@@ -48,7 +48,7 @@ Value compact(Call& call) {
   return Value::list(Type::string(), std::move(items));
 }
 
-// Lists whose items have a type in common make a list; anything else makes a tuple.
+// The result is a list if all arguments are lists with a common element type. Otherwise it is a tuple.
 Value concat(Call& call) {
   bool all_lists = true;
   for (std::size_t i = 0; i < call.size(); ++i) all_lists = call.ordered(i).kind() == Kind::list && all_lists;
@@ -96,7 +96,7 @@ Value flatten(Call& call) {
   return Value::tuple(std::move(items));
 }
 
-// Unlike `[ ]`, it converts no key and takes no object.
+// Unlike the `[ ]` operator, this function does not convert the key and does not accept an object.
 Value index(Call& call) {
   const auto& collection = call.value(0);
   const bool keyed = collection.kind() == Kind::map;
@@ -150,8 +150,9 @@ Value slice(Call& call) {
     call.fail(fmt::format("the start and end must be in order, from 0 to {}", list.items().size()));
   }
   auto items = copy_of(list.items().subspan(start, end - start));
-  return call.budget().admit(list.kind() == Kind::list ? Value::list(list.element_type(), std::move(items))
-                                                       : Value::tuple(std::move(items)));
+  return call.budget().charge_collection(list.kind() == Kind::list
+                                             ? Value::list(list.element_type(), std::move(items))
+                                             : Value::tuple(std::move(items)));
 }
 
 Value sort(Call& call) {

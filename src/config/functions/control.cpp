@@ -7,7 +7,7 @@ namespace consul_sync::functions {
 
 Value can(Call& call) { return Value::boolean(call.attempt(0).has_value()); }
 
-// When all fail, the last one's own error says more than "nothing succeeded" would.
+// If every argument fails, the last one's error is reported, because it names a cause.
 Value try_each(Call& call) {
   const auto last = call.size() - 1;
   for (std::size_t i = 0; i < last; ++i) {

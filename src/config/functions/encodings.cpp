@@ -33,22 +33,22 @@ Value from_data(Call& call, const hcl::Data& data) {
   if (data.kind == Is::list) {
     Value::Items items;
     for (const auto& item : data.items) items.push_back(from_data(call, item));
-    return call.budget().admit(Value::tuple(std::move(items)));
+    return call.budget().charge_collection(Value::tuple(std::move(items)));
   }
   Value::Entries entries;
   for (const auto& member : data.members()) {
     entries.emplace_back(call.budget().text(std::string{member.key}).as_string(),
                          from_data(call, member.value));
   }
-  return call.budget().admit(Value::object(std::move(entries)));
+  return call.budget().charge_collection(Value::object(std::move(entries)));
 }
 
-/// RFC 4180, with empty lines skipped.
+/// Reads CSV as in RFC 4180, and skips empty lines.
 class CsvReader {
  public:
   explicit CsvReader(Call& call) : call_(call), rest_(call.string(0)) {}
 
-  /// Empty at the end.
+  /// Returns the fields of the next row, or none at the end of the text.
   std::vector<std::string> row() {
     while (!rest_.empty() && accept_line_end()) {
     }
@@ -122,7 +122,8 @@ Value base64decode(Call& call) {
   auto text = call.string(0);
   call.budget().spend(text.size() / 4);
   std::erase_if(text, [](char c) { return c == '\n' || c == '\r'; });
-  // OpenSSL lets spaces and stray padding through, and counts padding as bytes.
+  // OpenSSL accepts spaces and misplaced padding, so those are checked here. It also decodes padding as
+  // bytes.
   const auto digits = static_cast<std::size_t>(
       std::ranges::find_if_not(text,
                                [](char c) { return is_ascii_alphanumeric(c) || c == '+' || c == '/'; }) -
@@ -174,7 +175,7 @@ Value csvdecode(Call& call) {
     Value::Entries entries;
     for (auto& field : fields)
       entries.emplace_back(header[entries.size()], call.budget().text(std::move(field)));
-    return call.budget().admit(Value::object(std::move(entries)));
+    return call.budget().charge_collection(Value::object(std::move(entries)));
   };
   const auto shape = object_of(header);
   if (shape.keys().size() != header.size()) call.fail(0, "two columns have the same name");

@@ -5,7 +5,7 @@
 
 #include "config/hcl/function.h"
 
-/// The implementations behind the table in functions.cpp, a file for each family.
+/// The implementations of the functions listed in functions.cpp. Related functions share a file.
 namespace consul_sync::functions {
 
 using hcl::Call;
@@ -46,9 +46,9 @@ Implementation abspath, basename, dirname, file, filebase64, fileexists, fileset
 Implementation can, coalesce, convert, try_each;
 
 std::string to_base64(std::string_view bytes);
-/// `hcl::to_json`, paid for, and refusing infinity.
+/// Like `hcl::to_json`, but charges the budget and fails on infinity.
 std::string json_text(Call& call, const Value& value);
-/// Makes a string of bytes from outside, which must be UTF-8.
+/// Makes a string value from `bytes`, or fails if they are not UTF-8. `what` names them in the message.
 Value checked_text(Call& call, std::string bytes, std::string_view what);
 
 }  // namespace consul_sync::functions

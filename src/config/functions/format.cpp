@@ -18,7 +18,7 @@ struct Verb {
   std::string_view flags{};
   std::size_t width{};
   std::optional<int> precision{};
-  std::size_t argument{};  // From 1.
+  std::size_t argument{};  // Counted from 1.
   char letter{};
 
   [[nodiscard]] bool has(char flag) const { return flags.find(flag) != std::string_view::npos; }
@@ -196,9 +196,7 @@ class Formatter {
   std::span<const Value> arguments_;
 };
 
-bool is_repeated_over(const Value& argument) {
-  return !argument.is_null() && hcl::is_sequence(argument.kind());
-}
+bool is_iterated(const Value& argument) { return !argument.is_null() && hcl::is_sequence(argument.kind()); }
 
 }  // namespace
 
@@ -209,7 +207,7 @@ Value formatlist(Call& call) {
   call.string(0);
   std::optional<std::size_t> count;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (!is_repeated_over(arguments[i])) continue;
+    if (!is_iterated(arguments[i])) continue;
     const auto size = arguments[i].items().size();
     if (count && *count != size)
       call.fail(i + 1, fmt::format("this list has {} items, and an earlier one {}", size, *count));
@@ -220,7 +218,7 @@ Value formatlist(Call& call) {
   for (std::size_t line = 0; line < count.value_or(1); ++line) {
     call.budget().spend(row.size());
     for (std::size_t i = 0; i < row.size(); ++i) {
-      if (is_repeated_over(arguments[i])) row[i] = arguments[i].items()[line];
+      if (is_iterated(arguments[i])) row[i] = arguments[i].items()[line];
     }
     lines.push_back(Formatter{call, row}.run());
   }

@@ -9,27 +9,28 @@ namespace consul_sync::functions {
 namespace {
 
 Value unsupported(Call& call) {
-  call.refuse("this function is not supported", "compute the value beforehand, and pass it in as a variable");
+  call.fail_uncatchably("this function is not supported",
+                        "compute the value beforehand, and pass it in as a variable");
 }
 
-Value unrepeatable(Call& call) {
-  call.refuse("this function is not supported, because its result would change on every pass",
-              "compute the value once, and pass it in as a variable");
+Value nondeterministic(Call& call) {
+  call.fail_uncatchably("this function is not supported, because its result would change on every pass",
+                        "compute the value once, and pass it in as a variable");
 }
 
 constexpr auto many = hcl::Function::many;
-constexpr auto touched = hcl::Function::Arguments::touched;
-constexpr auto deferred = hcl::Function::Arguments::deferred;
+constexpr auto read_in_part = hcl::Function::Arguments::read_in_part;
+constexpr auto unevaluated = hcl::Function::Arguments::unevaluated;
 
-// The name, the fewest and the most arguments, and the implementation.
+// Each row has the name, the minimum and maximum number of arguments, and the implementation.
 constexpr auto nomad_functions = std::to_array<hcl::Function>({
     {"abs", 1, 1, abs},
     {"abspath", 1, 1, abspath},
     {"base64decode", 1, 1, base64decode},
     {"base64encode", 1, 1, base64encode},
     {"basename", 1, 1, basename},
-    {"bcrypt", 0, many, unrepeatable, deferred},
-    {"can", 1, 1, can, deferred},
+    {"bcrypt", 0, many, nondeterministic, unevaluated},
+    {"can", 1, 1, can, unevaluated},
     {"ceil", 1, 1, ceil},
     {"chomp", 1, 1, chomp},
     {"chunklist", 2, 2, chunklist},
@@ -38,15 +39,15 @@ constexpr auto nomad_functions = std::to_array<hcl::Function>({
     {"cidrsubnet", 3, 3, cidrsubnet},
     {"cidrsubnets", 1, many, cidrsubnets},
     {"coalesce", 1, many, coalesce},
-    {"coalescelist", 1, many, coalescelist, touched},
+    {"coalescelist", 1, many, coalescelist, read_in_part},
     {"compact", 1, 1, compact},
     {"concat", 1, many, concat},
-    {"contains", 2, 2, contains, touched},
-    {"convert", 2, 2, convert, deferred},
+    {"contains", 2, 2, contains, read_in_part},
+    {"convert", 2, 2, convert, unevaluated},
     {"csvdecode", 1, 1, csvdecode},
     {"dirname", 1, 1, dirname},
     {"distinct", 1, 1, distinct},
-    {"element", 2, 2, element, touched},
+    {"element", 2, 2, element, read_in_part},
     {"file", 1, 1, file},
     {"filebase64", 1, 1, filebase64},
     {"fileexists", 1, 1, fileexists},
@@ -57,14 +58,14 @@ constexpr auto nomad_functions = std::to_array<hcl::Function>({
     {"formatdate", 2, 2, formatdate},
     {"formatlist", 1, many, formatlist},
     {"indent", 2, 2, indent},
-    {"index", 2, 2, index, touched},
+    {"index", 2, 2, index, read_in_part},
     {"join", 2, many, join},
     {"jsondecode", 1, 1, jsondecode},
     {"jsonencode", 1, 1, jsonencode},
     {"keys", 1, 1, keys},
-    {"length", 1, 1, length, touched},
+    {"length", 1, 1, length, read_in_part},
     {"log", 2, 2, log},
-    {"lookup", 3, 3, lookup, touched},
+    {"lookup", 3, 3, lookup, read_in_part},
     {"lower", 1, 1, lower},
     {"max", 1, many, max},
     {"md5", 1, 1, md5},
@@ -77,7 +78,7 @@ constexpr auto nomad_functions = std::to_array<hcl::Function>({
     {"regex_replace", 3, 3, regex_replace},
     {"replace", 3, 3, replace},
     {"reverse", 1, 1, reverse},
-    {"rsadecrypt", 0, many, unsupported, deferred},
+    {"rsadecrypt", 0, many, unsupported, unevaluated},
     {"setintersection", 1, many, setintersection},
     {"setproduct", 2, many, setproduct},
     {"setunion", 1, many, setunion},
@@ -85,7 +86,7 @@ constexpr auto nomad_functions = std::to_array<hcl::Function>({
     {"sha256", 1, 1, sha256},
     {"sha512", 1, 1, sha512},
     {"signum", 1, 1, signum},
-    {"slice", 3, 3, slice, touched},
+    {"slice", 3, 3, slice, read_in_part},
     {"sort", 1, 1, sort},
     {"split", 2, 2, split},
     {"strlen", 1, 1, strlen},
@@ -97,14 +98,14 @@ constexpr auto nomad_functions = std::to_array<hcl::Function>({
     {"trimprefix", 2, 2, trimprefix},
     {"trimspace", 1, 1, trimspace},
     {"trimsuffix", 2, 2, trimsuffix},
-    {"try", 1, many, try_each, deferred},
+    {"try", 1, many, try_each, unevaluated},
     {"upper", 1, 1, upper},
     {"urlencode", 1, 1, urlencode},
-    {"uuidv4", 0, many, unrepeatable, deferred},
+    {"uuidv4", 0, many, nondeterministic, unevaluated},
     {"uuidv5", 2, 2, uuidv5},
     {"values", 1, 1, values},
-    {"yamldecode", 0, many, unsupported, deferred},
-    {"yamlencode", 0, many, unsupported, deferred},
+    {"yamldecode", 0, many, unsupported, unevaluated},
+    {"yamlencode", 0, many, unsupported, unevaluated},
     {"zipmap", 2, 2, zipmap},
 });
 static_assert(std::ranges::is_sorted(nomad_functions, {}, &hcl::Function::name));

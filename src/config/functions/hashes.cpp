@@ -17,8 +17,8 @@ Bytes digest_of(Call& call, const EVP_MD* algorithm, std::string_view text) {
   call.budget().spend(30 + text.size() / 8);
   Bytes digest(EVP_MD_get_size(algorithm));
   if (EVP_Digest(text.data(), text.size(), digest.data(), nullptr, algorithm, nullptr) != 1) {
-    call.refuse("OpenSSL does not offer this hash here",
-                "check OpenSSL's configuration, such as its FIPS mode");
+    call.fail_uncatchably("OpenSSL does not offer this hash here",
+                          "check OpenSSL's configuration, such as its FIPS mode");
   }
   return digest;
 }
@@ -44,7 +44,7 @@ std::string namespace_bytes(Call& call) {
   std::size_t size = 0;
   const bool valid = OPENSSL_hexstr2buf_ex(reinterpret_cast<unsigned char*>(bytes.data()), bytes.size(),
                                            &size, uuid.c_str(), '-') == 1;
-  // A TLS connection on this thread would take what is left in OpenSSL's queue for its own error.
+  // Clear OpenSSL's error queue, or a later TLS connection on this thread would report this error as its own.
   ERR_clear_error();
   if (!valid || size != bytes.size()) call.fail(0, "expected dns, url, oid, x500 or a UUID");
   return bytes;

@@ -30,7 +30,7 @@ Value lookup(Call& call) {
   return found != nullptr ? *found : fallback;
 }
 
-// Maps of one type make a map; anything else makes an object.
+// The result is a map if all arguments are maps of one type. Otherwise it is an object.
 Value merge(Call& call) {
   Value::Entries entries;
   for (std::size_t i = 0; i < call.size(); ++i) {

@@ -35,8 +35,8 @@ Network network_argument(Call& call) {
   unsigned prefix = 0;
   Network network{.width = is_v6 ? 128 : 32};
   const auto digits = std::string_view{text}.substr(slash + 1);
-  const auto [stop, fault] = std::from_chars(digits.begin(), digits.end(), prefix);
-  if (slash == text.npos || fault != std::errc{} || stop != digits.end() || prefix > network.width ||
+  const auto [stop, problem] = std::from_chars(digits.begin(), digits.end(), prefix);
+  if (slash == text.npos || problem != std::errc{} || stop != digits.end() || prefix > network.width ||
       text.find('\0') != text.npos ||
       inet_pton(is_v6 ? AF_INET6 : AF_INET, text.substr(0, slash).c_str(), bytes.data()) != 1) {
     call.fail(0, "expected a network such as 10.0.0.0/8");
@@ -59,7 +59,7 @@ Value network_text(Call& call, const Network& network) {
   return call.budget().text(fmt::format("{}/{}", address_text(network.first, network.width), network.prefix));
 }
 
-// The first subnet whose prefix is longer by the given argument.
+// Returns the first subnet of `network`. The call's `argument` says how many bits to add to the prefix.
 Network extended(Call& call, Network network, std::size_t argument, std::int64_t fewest) {
   const auto most = std::min<std::int64_t>(32, network.width - network.prefix);
   const auto bits = call.integer(argument);
@@ -96,7 +96,7 @@ Value cidrsubnet(Call& call) {
   return network_text(call, subnet);
 }
 
-// Each starts at the first boundary of its own size after the one before.
+// Each subnet starts at the first address after the previous subnet that is aligned to its own size.
 Value cidrsubnets(Call& call) {
   const auto network = network_argument(call);
   Value::Items subnets;

@@ -13,7 +13,7 @@ double as_double(Call& call, std::size_t argument) {
   return value;
 }
 
-// By repeated squaring, which rounds as Go does; std::pow is sometimes a last digit closer.
+// Uses repeated squaring in order to round as Go does. `std::pow` can differ in the last digit.
 double whole_power(double base, std::int64_t exponent) {
   double result = 1;
   for (auto rest = std::abs(exponent); rest > 0; rest /= 2) {

@@ -66,7 +66,7 @@ std::string_view take_replacement_part(std::string_view& rest, const RE2& patter
 
 std::unique_ptr<RE2> compile_pattern(Call& call, std::size_t argument, const std::string& pattern) {
   constexpr std::size_t most_memory = 1 << 20;
-  // One `\p` class is hundreds of ranges.
+  // A `\p` class expands to hundreds of ranges, so it costs far more to compile.
   const bool has_unicode_class = pattern.find("\\p") != pattern.npos || pattern.find("\\P") != pattern.npos;
   call.budget().spend(100 + pattern.size() * (has_unicode_class ? 500 : 4));
   RE2::Options options;
@@ -75,7 +75,7 @@ std::unique_ptr<RE2> compile_pattern(Call& call, std::size_t argument, const std
   auto compiled = std::make_unique<RE2>(pattern, options);
   if (compiled->error_code() == RE2::ErrorPatternTooLarge) {
     call.budget().spend(most_memory);
-    call.refuse("the pattern is too large", "repeat less, or use narrower classes");
+    call.fail_uncatchably("the pattern is too large", "repeat less, or use narrower classes");
   }
   if (!compiled->ok()) call.fail(argument, "the pattern is not valid: " + compiled->error().substr(0, 100));
   call.budget().spend(8 * static_cast<std::size_t>(compiled->ProgramSize()));
@@ -112,7 +112,7 @@ Value regex_replace(Call& call) {
                           static_cast<int>(groups.size()));
   };
   while (from <= text.size() && search()) {
-    // Each search may have read on to the end before settling for a short match.
+    // A search may read to the end of the text even if its match is short.
     call.budget().spend(4 + (text.size() - from) * steps_per_byte / 256 + replacement.size());
     const auto begin = static_cast<std::size_t>(groups[0].data() - text.data());
     const auto end = begin + groups[0].size();

@@ -11,10 +11,10 @@
 
 namespace consul_sync::functions {
 
-/// Compiles `pattern`, which stems from the given argument, and pays for that.
+/// Compiles `pattern` and charges the budget. An error is reported at the argument with index `argument`.
 std::unique_ptr<RE2> compile_pattern(hcl::Call& call, std::size_t argument, const std::string& pattern);
 
-/// The regular expression for a pattern of paths, which has `*`, `**`, `?`, `[a-z]` and `{a,b}`.
+/// Translates a glob, with `*`, `**`, `?`, `[a-z]` and `{a,b}`, into a regular expression.
 std::string glob_to_pattern(std::string_view glob);
 
 }  // namespace consul_sync::functions

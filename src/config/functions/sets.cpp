@@ -18,7 +18,7 @@ Type common_set_type(Call& call) {
 }
 
 Value as_set(Call& call, const Type& element_type, Value::Items items) {
-  const auto list = call.budget().admit(Value::list(element_type, items));
+  const auto list = call.budget().charge_collection(Value::list(element_type, items));
   call.budget().sort(list);
   return Value::set(element_type, std::move(items));
 }
@@ -36,7 +36,7 @@ Value setintersection(Call& call) {
   const auto type = common_set_type(call);
   auto shared = call.value(0);
   for (const auto& set : call.arguments().subspan(1)) {
-    // With the two laid end to end, what they share is each item that is not the first of its value.
+    // Neither set has duplicates, so an item that repeats in their concatenation is in both.
     Value::Items both{shared.items().begin(), shared.items().end()};
     both.insert(both.end(), set.items().begin(), set.items().end());
     call.budget().sort(shared);
@@ -52,7 +52,7 @@ Value setintersection(Call& call) {
   return shared;
 }
 
-// A list in the arguments' order, unless one of them is a set.
+// The result is a set if any argument is a set. Otherwise it is a list, in the order of the arguments.
 Value setproduct(Call& call) {
   bool any_set = false;
   bool any_empty = false;

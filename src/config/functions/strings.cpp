@@ -14,8 +14,8 @@ namespace {
 
 namespace unicode = hcl::unicode;
 
-// A function that goes through its text character by character pays a step for each byte.
-const std::string& spelled_out(Call& call, std::size_t argument) {
+// Returns a string argument and charges one step per byte, for functions that visit every character.
+const std::string& string_charged_per_byte(Call& call, std::size_t argument) {
   const auto& text = call.string(argument);
   call.budget().spend(text.size());
   return text;
@@ -24,13 +24,13 @@ const std::string& spelled_out(Call& call, std::size_t argument) {
 template <class Change>
 Value change_characters(Call& call, Change change) {
   std::string out;
-  for (const auto character : unicode::characters(spelled_out(call, 0))) {
+  for (const auto character : unicode::characters(string_charged_per_byte(call, 0))) {
     out += unicode::encode(change(unicode::first_character(character).code_point));
   }
   return call.budget().text(std::move(out));
 }
 
-// Unicode gives the sharp s no single capital; utf8proc does.
+// utf8proc maps the German sharp s to a capital letter, but Go leaves it unchanged.
 bool is_sharp_s(std::int32_t code_point) { return code_point == 0xdf; }
 
 bool separates_words(std::int32_t code_point) {
@@ -39,7 +39,7 @@ bool separates_words(std::int32_t code_point) {
   return !unicode::is_ascii_alphanumeric(byte) && byte != '_';
 }
 
-// An empty separator stands between each two characters.
+// Splits `text` at each separator. An empty separator splits it into characters.
 std::vector<std::string_view> pieces_between(Call& call, std::string_view text, std::string_view separator) {
   if (separator.empty()) {
     call.budget().spend(text.size());
@@ -121,19 +121,19 @@ Value split(Call& call) {
 }
 
 Value reverse(Call& call) {
-  auto clusters = unicode::graphemes(spelled_out(call, 0));
+  auto clusters = unicode::graphemes(string_charged_per_byte(call, 0));
   std::ranges::reverse(clusters);
   return joined(call, clusters, "");
 }
 
 Value strlen(Call& call) {
-  return Value::number(Number{std::ssize(unicode::graphemes(spelled_out(call, 0)))});
+  return Value::number(Number{std::ssize(unicode::graphemes(string_charged_per_byte(call, 0)))});
 }
 
 // A negative offset counts from the end; a negative length takes the rest, and so does 0 with a negative
 // offset.
 Value substr(Call& call) {
-  const auto clusters = unicode::graphemes(spelled_out(call, 0));
+  const auto clusters = unicode::graphemes(string_charged_per_byte(call, 0));
   const auto size = std::ssize(clusters);
   const auto offset = call.integer(1);
   const auto wanted = call.integer(2);
@@ -144,9 +144,9 @@ Value substr(Call& call) {
 }
 
 Value trim(Call& call) {
-  const auto unwanted = unicode::characters(spelled_out(call, 1));
+  const auto unwanted = unicode::characters(string_charged_per_byte(call, 1));
   const std::set<std::string_view> cut{unwanted.begin(), unwanted.end()};
-  auto kept = unicode::characters(spelled_out(call, 0));
+  auto kept = unicode::characters(string_charged_per_byte(call, 0));
   while (!kept.empty() && cut.contains(kept.back())) kept.pop_back();
   kept.erase(kept.begin(),
              std::ranges::find_if(kept, [&](auto character) { return !cut.contains(character); }));

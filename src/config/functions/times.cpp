@@ -18,7 +18,7 @@ namespace {
 namespace chrono = std::chrono;
 
 struct Timestamp {
-  chrono::sys_seconds local;  // As the clock reads in its own zone.
+  chrono::sys_seconds local;  // The wall-clock time in `zone`.
   chrono::nanoseconds fraction;
   chrono::minutes zone;
 };
@@ -54,7 +54,7 @@ std::optional<std::string> zone_field(chrono::minutes zone, std::size_t repeats)
                      repeats == 1 || repeats == 5 ? ":" : "", minutes % 60);
 }
 
-// What a run of one letter, such as `MMM`, stands for.
+// Formats the field that a run of one letter, such as `MMM`, selects. Returns nothing for an unknown field.
 std::optional<std::string> date_field(const Timestamp& time, std::string_view run) {
   static constexpr std::array months{"January", "February", "March",     "April",   "May",      "June",
                                      "July",    "August",   "September", "October", "November", "December"};
@@ -89,7 +89,7 @@ std::optional<std::string> date_field(const Timestamp& time, std::string_view ru
   return fmt::format("{:0{}}", numbers.at(which), run.size());
 }
 
-// Text between single quotes stays as it is, and two in a row stand for one.
+// Text between single quotes is copied unchanged. Two single quotes in a row produce one.
 Value format_time(Call& call, std::string_view layout, const Timestamp& time) {
   call.budget().spend(4 * layout.size());
   std::string out;

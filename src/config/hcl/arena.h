@@ -11,7 +11,8 @@
 
 namespace consul_sync::hcl {
 
-/// Holds a tree, which is freed in one piece, and whatever the tree's views point into.
+/// The memory of one parsed tree, which is freed all at once. The arena also keeps `viewed` alive, because
+/// the tree's string views point into it.
 class Arena {
  public:
   explicit Arena(std::shared_ptr<const void> viewed) : viewed_(std::move(viewed)) {}

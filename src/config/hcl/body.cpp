@@ -20,22 +20,23 @@ bool lists(const std::vector<std::string_view>& names, std::string_view name) {
   raise(member.range, fmt::format("{} is set twice", cite(member.name)));
 }
 
-// Reads each member under the scope's budget. A fault in one does not stop the others.
+// Reads each member, charging the scope's budget. An error in one member does not stop the others.
 void read_members(Body::Syntax body, const Scope& scope, Diagnostics& diagnostics,
                   const std::function<void(const BodyMember&, Evaluator&)>& read) {
-  if (auto spent = Evaluator::run(scope, {}, [](Evaluator&) {})) return diagnostics.add(std::move(*spent));
+  if (auto exceeded = Evaluator::run(scope, {}, [](Evaluator&) {}))
+    return diagnostics.add(std::move(*exceeded));
   for (const auto& member : members_of(body)) {
-    const auto fault = Evaluator::run(scope, member.range, [&](Evaluator& evaluator) {
+    const auto problem = Evaluator::run(scope, member.range, [&](Evaluator& evaluator) {
       evaluator.budget().spend(2);
       evaluator.budget().scan(member.name.size());
       if (!member.is_comment()) read(member, evaluator);
     });
-    if (fault) diagnostics.add(*fault);
-    if (scope.exhausted() || diagnostics.is_flooded()) return;
+    if (problem) diagnostics.add(*problem);
+    if (scope.exhausted() || diagnostics.has_too_many_errors()) return;
   }
 }
 
-/// Sorts the members of one body into its content.
+/// Matches the members of one body against a schema.
 class ContentReader {
  public:
   ContentReader(const Schema& schema, const Scope& scope, Diagnostics& diagnostics)
@@ -109,11 +110,11 @@ class ContentReader {
     evaluator.for_each(
         collection.range(), evaluator.evaluate(collection.node()), [&](Value key, const Value& value) {
           evaluator.budget().allocate(iterator.size());
-          const auto inner = scope_.with(
-              iterator, evaluator.budget().admit(Value::object({{"key", std::move(key)}, {"value", value}})));
+          const auto inner = scope_.with(iterator, evaluator.budget().charge_collection(Value::object(
+                                                       {{"key", std::move(key)}, {"value", value}})));
           Block made{block->type, type.range, labels(head, *block, type.range, inner),
                      head.blocks.front().body.in(inner)};
-          content_.blocks.push_back(paid_for(std::move(made), evaluator.budget()));
+          content_.blocks.push_back(charge_block(std::move(made), evaluator.budget()));
         });
   }
 

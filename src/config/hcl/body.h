@@ -30,16 +30,17 @@ struct BlockSchema {
   std::size_t labels{};
 };
 
-/// What a reader wants of a body. HCL's JSON form cannot be read without it.
+/// The attributes and blocks that a reader expects in a body. HCL's JSON form needs a schema, because its
+/// syntax does not tell a block from an attribute.
 struct Schema {
   enum class Others { refuse, skip };
 
-  /// A name may be both here and in `blocks`. In JSON it is then a block.
+  /// A name may be listed both here and in `blocks`. In JSON, such a name is read as a block.
   std::vector<std::string_view> attributes{};
   std::vector<BlockSchema> blocks{};
-  /// Attributes and blocks that are allowed but never looked at, not even to expand a `dynamic`.
+  /// Attributes and blocks that are allowed but not read. A `dynamic` block of such a type is not expanded.
   std::vector<std::string_view> ignored{};
-  /// Any other name is an error with "did you mean", or is listed in `Content::others`.
+  /// What happens to any other name: `refuse` reports an error, and `skip` lists it in `Content::others`.
   Others others{Others::refuse};
 };
 
@@ -48,9 +49,9 @@ struct Name {
   Range range;
 };
 
-/// The inside of a file or block, in native syntax or JSON, in the scope where it stands. Cheap to copy.
-/// Its `Document` must outlive it. Reading a body evaluates nothing but the head of each wanted `dynamic`
-/// block.
+/// The contents of a file or block, in native syntax or JSON, with the scope for its expressions. A body is
+/// cheap to copy, and its `Document` must outlive it. Reading a body evaluates only the `for_each` and
+/// `labels` of the `dynamic` blocks that the schema asks for.
 class Body {
  public:
   /// A native body, or a JSON object.
@@ -61,12 +62,12 @@ class Body {
   [[nodiscard]] const Scope& scope() const { return scope_; }
   [[nodiscard]] Body in(Scope other) const { return {syntax_, std::move(other)}; }
 
-  /// What `schema` asks for, in the order written, with `dynamic` blocks expanded in their place.
-  /// What does not fit is reported and left out.
+  /// Returns the attributes and blocks in `schema`, in the order written, with `dynamic` blocks expanded.
+  /// Anything that does not match the schema is reported and left out.
   [[nodiscard]] Content content(const Schema& schema, Diagnostics& diagnostics) const;
-  /// For a body whose names are the user's own, such as `locals`. A block in it is an error.
+  /// Returns every attribute, for a body whose names the user chooses, such as `locals`. A block is an error.
   [[nodiscard]] std::vector<Attribute> attributes(Diagnostics& diagnostics) const;
-  /// The names of its attributes and blocks as written, to tell what kind of file this is.
+  /// Returns the names of the attributes and blocks, so that a caller can tell what kind of file this is.
   [[nodiscard]] std::vector<Name> names() const;
 
  private:
@@ -76,7 +77,7 @@ class Body {
 
 struct Block {
   std::string_view type;
-  Range range;               ///< Of the type.
+  Range range;               ///< The position of the type.
   std::vector<Name> labels;  ///< As many as the schema says.
   Body body;
 };

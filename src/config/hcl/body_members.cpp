@@ -31,7 +31,8 @@ std::vector<BodyMember> json_members(const syntax::Node& object) {
   return members;
 }
 
-// In JSON each label is a level of objects, and a list may stand at any level for several of them.
+// In JSON, each label is one level of nested objects. At any level, a list of objects declares several
+// blocks.
 void add_json_blocks(const syntax::Node& node, std::size_t labels, Block& head, std::vector<Block>& blocks,
                      Budget& budget) {
   if (node.as<syntax::Null>() != nullptr) return;
@@ -44,7 +45,7 @@ void add_json_blocks(const syntax::Node& node, std::size_t labels, Block& head, 
     }
     if (head.labels.size() == labels) {
       blocks.push_back(
-          paid_for({head.type, head.range, head.labels, Body{&item, head.body.scope()}}, budget));
+          charge_block({head.type, head.range, head.labels, Body{&item, head.body.scope()}}, budget));
       continue;
     }
     for (const auto& label : json_members(item)) {
@@ -65,7 +66,7 @@ std::vector<BodyMember> members_of(Body::Syntax body) {
   return json_members(*std::get<const syntax::Node*>(body));
 }
 
-Block paid_for(Block block, Budget& budget) {
+Block charge_block(Block block, Budget& budget) {
   constexpr std::size_t steps_per_block = 30;
   constexpr std::size_t bytes_per_block = 512;
   budget.spend(steps_per_block);
@@ -92,7 +93,7 @@ void add_blocks(const BodyMember& member, std::size_t labels, const Scope& scope
   }
   Block block{member.name, member.range, {}, Body{&member.block->body, scope}};
   for (const auto& label : written) block.labels.push_back({std::string{label.text}, label.range});
-  blocks.push_back(paid_for(std::move(block), budget));
+  blocks.push_back(charge_block(std::move(block), budget));
 }
 
 }  // namespace consul_sync::hcl

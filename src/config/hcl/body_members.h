@@ -10,7 +10,7 @@
 
 namespace consul_sync::hcl {
 
-/// One name in a body, in either syntax. Native syntax says which it is; a JSON property can be read as
+/// An attribute or block of a body. Native syntax says which of the two it is. A JSON property can be read as
 /// either.
 struct BodyMember {
   std::string_view name;
@@ -27,15 +27,16 @@ struct BodyMember {
   [[nodiscard]] bool may_be_block() const { return is_json || block != nullptr; }
 };
 
-/// In the order written.
+/// Returns the members in the order written.
 std::vector<BodyMember> members_of(Body::Syntax body);
 
-/// Adds the blocks that `member` stands for: one in native syntax, any number in JSON. Faults throw
-/// `Failure`.
+/// Appends the blocks that `member` declares: one in native syntax, any number in JSON. Throws `Failure` on
+/// an error.
 void add_blocks(const BodyMember& member, std::size_t labels, const Scope& scope, std::vector<Block>& blocks,
                 Budget& budget);
 
-/// Charges what a reader is likely to spend on a block, so that nested `dynamic` blocks meet the limits.
-Block paid_for(Block block, Budget& budget);
+/// Charges the budget for reading `block`, and returns it. Without this charge, nested `dynamic` blocks could
+/// multiply without reaching a limit.
+Block charge_block(Block block, Budget& budget);
 
 }  // namespace consul_sync::hcl

@@ -13,7 +13,7 @@
 namespace consul_sync::hcl {
 namespace {
 
-// What the allocator and a shared owner add to each string or collection.
+// The memory that the allocator and `shared_ptr` add to each string or collection.
 constexpr std::size_t overhead_bytes = 64;
 
 [[noreturn]] void over_limit(std::string message) {
@@ -57,11 +57,11 @@ Value Budget::text(std::string content) {
   spend(1);
   allocate(content.size());
   scan(content.size());
-  if (!unicode::is_plainly_normal(content)) spend(content.size());
+  if (!unicode::is_certainly_nfc(content)) spend(content.size());
   return Value::string(std::move(content));
 }
 
-Value Budget::admit(Value collection) {
+Value Budget::charge_collection(Value collection) {
   const auto extent = collection.extent();
   if (extent.depth > limits::nesting) {
     over_limit(fmt::format("this value is nested deeper than the limit of {} levels", limits::nesting));

@@ -10,8 +10,9 @@
 
 namespace consul_sync::hcl {
 
-/// The work and memory left to an evaluation. Charge before doing what could be large; an overdraft throws
-/// `Failure`. A step is about as much work as evaluating one small expression.
+/// The work and memory that an evaluation may still use. Callers charge the budget before they do anything
+/// that could be large, and a charge that exceeds it throws `Failure`. Work is counted in steps: one step is
+/// about the cost of evaluating one small expression.
 class Budget {
  public:
   void spend(std::size_t steps) {
@@ -19,20 +20,21 @@ class Budget {
     steps_ -= steps;
   }
 
-  /// Memory for `count` things of `size` bytes.
+  /// Charges for the memory of `count` objects of `size` bytes each.
   void allocate(std::size_t count, std::size_t size = 1);
-  /// The work of copying, comparing or searching `bytes` of text.
+  /// Charges for copying, comparing or searching `bytes` of text.
   void scan(std::size_t bytes) { spend(bytes / bytes_per_step); }
-  /// The work of visiting all of `value`.
+  /// Charges for visiting every part of `value`.
   void walk(const Value& value);
-  /// The work of sorting `value`'s items.
+  /// Charges for sorting the items of `value`.
   void sort(const Value& value);
 
-  /// Pays for a new string.
+  /// Charges for a new string, and returns it as a value.
   Value text(std::string content);
-  /// Pays for the top level of a new collection, and refuses one that is too large or deep as a whole.
-  Value admit(Value collection);
-  /// Pays for a conversion, and gives its result or fault.
+  /// Charges for the top level of a new collection, and returns it. Throws if the collection as a whole is
+  /// too large or too deep.
+  Value charge_collection(Value collection);
+  /// Charges for a conversion, and returns its result or error message.
   tl::expected<Value, std::string> convert(const Value& value, const Type& type);
 
  private:

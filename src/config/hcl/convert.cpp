@@ -39,9 +39,10 @@ Converted to_primitive(const Value& value, Kind wanted) {
   return tl::unexpected<std::string>{R"(expected a bool, found a string that is not "true" or "false")"};
 }
 
-std::string about_item(const Value& collection, std::size_t index, const std::string& fault) {
-  if (is_mapping(collection.kind())) return fmt::format("key {}: {}", cite(collection.keys()[index]), fault);
-  return fmt::format("item {}: {}", index + 1, fault);
+std::string about_item(const Value& collection, std::size_t index, const std::string& problem) {
+  if (is_mapping(collection.kind()))
+    return fmt::format("key {}: {}", cite(collection.keys()[index]), problem);
+  return fmt::format("item {}: {}", index + 1, problem);
 }
 
 ConvertedItems convert_items(const Value& collection, std::span<const Value> items, const Type& element) {
@@ -166,7 +167,7 @@ std::optional<Type> unify(std::span<const Type> types) {
   if (all(is_mapping)) return unify_as(Kind::map, known);
   if (!all(is_sequence)) return std::nullopt;
   if (!some(Kind::set)) return unify_as(Kind::list, known);
-  // A set gives way to a list, and a tuple to a set, whatever the type of its items.
+  // A list is preferred to a set, and a set to a tuple. Only the preferred kind decides the element type.
   const auto winner = some(Kind::list) ? Kind::list : Kind::set;
   std::erase_if(known, [&](const Type& type) { return type.kind() != winner; });
   return unify_as(winner, known);

@@ -11,8 +11,8 @@
 
 namespace consul_sync::hcl {
 
-/// HCL's conversions. A null converts to anything and stays null.
-/// The error reads like `item 2: expected a number, found a string`, and never holds the value.
+/// Converts `value` to `type` by HCL's rules. A null converts to any type and stays null. An error reads like
+/// `item 2: expected a number, found a string`. It never includes the value, which may be a secret.
 tl::expected<Value, std::string> convert(const Value& value, const Type& type);
 
 /// The type to which all of `types` convert, if there is one.

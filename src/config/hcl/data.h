@@ -14,7 +14,8 @@ namespace consul_sync::hcl {
 class Arena;
 struct Member;
 
-/// Plain data with positions, from JSON or HCL1: nothing in it is evaluated. A view into its `DataDocument`.
+/// A value parsed from JSON or HCL1, with its position. Nothing in it is evaluated. It points into its
+/// `DataDocument`, which must outlive it.
 struct Data {
   enum class Kind { null, boolean, number, string, list, object };
 
@@ -23,7 +24,7 @@ struct Data {
   /// A string's content, `true` or `false`, or a number in decimal.
   std::string_view text{};
   std::span<const Data> items{};
-  /// In the order written, repeated keys included.
+  /// An object's members, in the order written, including repeated keys.
   const Member* first_member{};
   std::size_t member_count{};
 
@@ -38,7 +39,7 @@ struct Member {
   Data value;
 };
 
-/// For messages: "a list".
+/// Names the kind for a message, such as "a list".
 std::string describe(Data::Kind kind);
 
 /// Owns a tree of data and its source. Copies share them.
@@ -47,11 +48,11 @@ struct DataDocument {
   std::shared_ptr<const Arena> arena;
 };
 
-/// Strict JSON, of any kind at the top.
+/// Parses strict JSON. The top-level value may be of any kind.
 Outcome<DataDocument> parse_json_data(const SourcePtr& source);
 
-/// HCL's first version, which has no expressions: `${x}` is text. The root is an object.
-/// `a { }` is `a = { }`, `a "b" { }` is `a = { b = { } }`, and an unquoted `a.b` is one key.
+/// Parses HCL version 1, which has no expressions, so `${x}` is plain text. The root is an object. `a { }`
+/// means `a = { }`, `a "b" { }` means `a = { b = { } }`, and an unquoted `a.b` is one key.
 Outcome<DataDocument> parse_hcl1_data(const SourcePtr& source);
 
 /// Whether the first character other than white space is `{`.

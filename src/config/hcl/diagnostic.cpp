@@ -27,7 +27,8 @@ std::string shown(std::string_view text) {
   return printable(spaced);
 }
 
-// Minified JSON is one long line; only what is near the caret is shown.
+// Quotes the line and marks the range. Only the text near the mark is shown, because minified JSON is one
+// long line.
 std::string excerpt(Range range) {
   constexpr std::size_t reach = 100;
   constexpr std::size_t longest_line = 1 << 20;  // Searching a line for secrets takes time.
@@ -70,7 +71,8 @@ constexpr std::size_t longest_suggested = 80;
 
 constexpr char folded(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
-// Insertions, deletions, replacements, and swaps of neighbours, in any case. It gives up at `too_far`.
+// Counts insertions, deletions, replacements and swaps of neighbours, ignoring case. It stops counting at
+// `too_far`.
 std::size_t edit_distance(std::string_view from, std::string_view to, std::size_t too_far) {
   if (from.size() >= to.size() + too_far || to.size() >= from.size() + too_far) return too_far;
   const auto same = [&](std::size_t i, std::size_t j) { return folded(from[i - 1]) == folded(to[j - 1]); };
@@ -146,8 +148,8 @@ std::string Diagnostics::render(Severity severity) const {
   const auto count = severity == Severity::error ? errors_ : warnings_;
   if (count > limits::diagnostics) {
     const auto more = count - limits::diagnostics;
-    out += fmt::format("\nand {}{} more {}{}", is_flooded() ? "at least " : "", more, name_of(severity),
-                       more == 1 ? "" : "s");
+    out += fmt::format("\nand {}{} more {}{}", has_too_many_errors() ? "at least " : "", more,
+                       name_of(severity), more == 1 ? "" : "s");
   }
   return out;
 }

@@ -18,7 +18,8 @@ namespace consul_sync::hcl {
 
 enum class Severity { error, warning };
 
-/// What is wrong, where, and what to do. Made by `error` and `warning`; it keeps its source alive.
+/// An error or warning about an input, with its position and a hint on how to fix it. Create one with `error`
+/// or `warning`. It keeps its source alive.
 struct Diagnostic {
   Severity severity{Severity::error};
   Range range{};
@@ -30,7 +31,7 @@ struct Diagnostic {
 Diagnostic error(Range range, std::string message, std::string hint = {});
 Diagnostic warning(Range range, std::string message, std::string hint = {});
 
-/// Safe for a terminal, and without a final newline:
+/// Formats a diagnostic as below, with control characters escaped and no final newline.
 ///
 ///     web.nomad:4:5: error: unknown attribute "tgs"
 ///         4 |     tgs = ["a"]
@@ -38,21 +39,22 @@ Diagnostic warning(Range range, std::string message, std::string hint = {});
 ///       hint: did you mean "tags"?
 std::string render(const Diagnostic& diagnostic);
 
-/// `did you mean "tags"?` for the nearest of `known`, or "" if none is near.
+/// Returns `did you mean "tags"?` for the most similar name in `known`, or "" if none is similar.
 std::string did_you_mean(std::string_view given, std::span<const std::string_view> known);
 
-/// A name for a message: in quotes, and cut short if it is long.
+/// Puts a name in quotes for use in a message, and shortens it if it is long.
 std::string cite(std::string_view name);
 
 template <class T>
 using Outcome = tl::expected<T, Diagnostic>;
 
-/// All that a reader has to say about an input. A repeat, as from a `dynamic` block, is kept once.
+/// Collects the errors and warnings about an input. A duplicate, which a `dynamic` block can cause, is kept
+/// once.
 class Diagnostics {
  public:
   void add(Diagnostic diagnostic);
 
-  /// The value, or nothing after noting why.
+  /// Returns the outcome's value. If the outcome is an error, records it and returns nothing.
   template <class T>
   std::optional<T> take(Outcome<T> outcome) {
     if (outcome) return std::move(*outcome);
@@ -61,10 +63,10 @@ class Diagnostics {
   }
 
   [[nodiscard]] bool has_errors() const { return errors_ > 0; }
-  /// So many errors that nobody is helped by finding more.
-  [[nodiscard]] bool is_flooded() const { return errors_ >= limits::errors_sought; }
+  /// Whether the reader should stop looking for further errors.
+  [[nodiscard]] bool has_too_many_errors() const { return errors_ >= limits::errors_before_stopping; }
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return kept_; }
-  /// Those of one severity, each on its own lines, and then how many more there were.
+  /// Renders the diagnostics of one severity, followed by the number that were not kept.
   [[nodiscard]] std::string render(Severity severity) const;
 
  private:

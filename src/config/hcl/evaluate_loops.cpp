@@ -25,7 +25,7 @@ void Evaluator::for_each(Range range, const Value& collection,
 }
 
 void Evaluator::loop_over(const syntax::For& loop, const Binding* bindings,
-                          const std::function<void(const Binding*)>& turn) {
+                          const std::function<void(const Binding*)>& iteration) {
   budget().scan(loop.key_name.size() + loop.value_name.size());
   Binding key{std::string{loop.key_name}, {}, bindings};
   Binding value{std::string{loop.value_name}, {}, loop.key_name.empty() ? bindings : &key};
@@ -35,7 +35,7 @@ void Evaluator::loop_over(const syntax::For& loop, const Binding* bindings,
              key.value = std::move(item_key);
              value.value = item;
              if (loop.condition == nullptr || evaluate_as(Type::boolean(), *loop.condition, &value).as_bool())
-               turn(&value);
+               iteration(&value);
            });
   --depth_;
 }
@@ -58,10 +58,10 @@ Value Evaluator::object_from(const syntax::For& loop, const Binding* bindings) {
   Value::Entries entries;
   entries.reserve(groups.size());
   for (auto& [key, group] : groups) {
-    entries.emplace_back(
-        key, grouping ? budget().admit(Value::tuple(std::move(group))) : std::move(group.front()));
+    entries.emplace_back(key, grouping ? budget().charge_collection(Value::tuple(std::move(group)))
+                                       : std::move(group.front()));
   }
-  return budget().admit(Value::object(std::move(entries)));
+  return budget().charge_collection(Value::object(std::move(entries)));
 }
 
 Value Evaluator::value_of(const syntax::For* loop, const Binding* bindings) {
@@ -73,7 +73,7 @@ Value Evaluator::value_of(const syntax::For* loop, const Binding* bindings) {
   if (loop->makes != syntax::For::Makes::tuple) return object_from(*loop, bindings);
   Value::Items items;
   loop_over(*loop, bindings, [&](const Binding* inner) { items.push_back(evaluate(loop->value, inner)); });
-  return budget().admit(Value::tuple(std::move(items)));
+  return budget().charge_collection(Value::tuple(std::move(items)));
 }
 
 }  // namespace consul_sync::hcl

@@ -71,7 +71,7 @@ Value Evaluator::apply(syntax::Operator operation, const Value& left, Range left
                      result.extent().values == 1 && operation != Is::divide &&
                      (operation != Is::modulo || second.as_number() > Number{});
   budget().spend(cheap ? 1 : big_arithmetic_steps);
-  // These two may have to print both numbers to compare them.
+  // `<=` and `>=` test for equality, which may have to print both numbers.
   if (operation == Is::less_or_equal || operation == Is::greater_or_equal) budget().walk(first);
   return result;
 }

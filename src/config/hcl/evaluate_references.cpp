@@ -33,7 +33,7 @@ const Value* Evaluator::find_binding(std::string_view name, const Binding* bindi
 Value Evaluator::undefined(std::string_view name, std::string_view text, Range range,
                            const Binding* bindings) {
   if (options().on_undefined) {
-    budget().spend(2 + (unicode::is_plainly_normal(text) ? 0 : text.size()));
+    budget().spend(2 + (unicode::is_certainly_nfc(text) ? 0 : text.size()));
     budget().allocate(text.size());
     return options().on_undefined(text);
   }
@@ -43,7 +43,7 @@ Value Evaluator::undefined(std::string_view name, std::string_view text, Range r
       names.emplace_back(binding->name);
     return names;
   });
-  // The name is left to the quoted line: it may be a secret that lacks its quotes.
+  // The message omits the name, because it may be a secret that someone forgot to put in quotes.
   raise(range, "this name is not defined here",
         hint.empty() ? "if it is meant as text, put it in quotes" : std::move(hint));
 }
@@ -66,7 +66,7 @@ Value Evaluator::member(std::string_view group_name, Environment::Group& group, 
     for (; link != pending_.end(); ++link) cycle += fmt::format("{}.{} -> ", link->group, link->name);
     budget().spend(cycle.size());
     throw Failure{range, fmt::format("{0}.{1} refers to itself: {2}{0}.{1}", group_name, name, cycle), "",
-                  Failure::Kind::firm};
+                  Failure::Kind::uncatchable};
   }
   pending_.push_back({group_name, found->first, &definition});
   definition.value = evaluate(*definition.expression, definition.bindings.get());
@@ -78,11 +78,11 @@ Value Evaluator::value_of(syntax::Reference reference, const Binding* bindings) 
   if (const auto* bound = find_binding(reference.name, bindings)) return *bound;
   const auto group = environment_.groups.find(reference.name);
   if (group == environment_.groups.end())
-    return undefined(reference.name, reference.name, reached_, bindings);
+    return undefined(reference.name, reference.name, current_range_, bindings);
   Value::Entries entries;
   for (const auto& name : names_in(group->second))
-    entries.emplace_back(name, member(group->first, group->second, name, reached_));
-  return budget().admit(Value::object(std::move(entries)));
+    entries.emplace_back(name, member(group->first, group->second, name, current_range_));
+  return budget().charge_collection(Value::object(std::move(entries)));
 }
 
 Value Evaluator::value_of(const syntax::Traversal* traversal, const Binding* bindings) {
@@ -126,7 +126,7 @@ Value Evaluator::follow(Value value, Steps steps, const Binding* bindings) {
   return value;
 }
 
-// What is not a sequence stands for a tuple of itself, and null for an empty one.
+// A splat treats a single value as a tuple of one item, and null as an empty tuple.
 Value Evaluator::splat(const Value& value, Range range, Steps steps, const Binding* bindings) {
   const bool sequence = is_sequence(value.kind());
   if (value.is_null() && sequence) raise(range, "cannot take each item of null");
@@ -136,7 +136,7 @@ Value Evaluator::splat(const Value& value, Range range, Steps steps, const Bindi
     items.push_back(follow(item, steps, bindings));
   }
   --depth_;
-  auto each = budget().admit(Value::tuple(std::move(items)));
+  auto each = budget().charge_collection(Value::tuple(std::move(items)));
   if (!sequence || value.kind() == Kind::tuple) return each;
   return convert_at(range, each, Type::list(steps.empty() ? value.element_type() : Type{}));
 }

@@ -11,15 +11,15 @@
 namespace consul_sync::hcl {
 
 Evaluator::Evaluator(const Scope& scope, Range range)
-    : environment_(*scope.environment_), root_(scope.bindings_.get()), reached_(range) {}
+    : environment_(*scope.environment_), root_(scope.bindings_.get()), current_range_(range) {}
 
 std::optional<Diagnostic> Evaluator::run(const Scope& scope, Range range,
                                          const std::function<void(Evaluator&)>& work) {
-  auto& exhaustion = scope.environment_->exhaustion;
-  if (exhaustion) return exhaustion;
+  auto& limit_error = scope.environment_->limit_error;
+  if (limit_error) return limit_error;
   Evaluator evaluator{scope, range};
   const auto report = [&](const Failure& failure) {
-    return error(failure.range.source != nullptr ? failure.range : evaluator.reached_, failure.message,
+    return error(failure.range.source != nullptr ? failure.range : evaluator.current_range_, failure.message,
                  failure.hint);
   };
   try {
@@ -28,23 +28,23 @@ std::optional<Diagnostic> Evaluator::run(const Scope& scope, Range range,
       return std::nullopt;
     } catch (const Failure& failure) {
       if (failure.kind == Failure::Kind::limit) throw;
-      evaluator.pay_for_unwinding(0);
+      evaluator.charge_for_unwinding(0);
       return report(failure);
     }
   } catch (const Failure& limit) {
-    return exhaustion = report(limit);
+    return limit_error = report(limit);
   }
 }
 
 void Evaluator::descend() {
   budget().spend(1);
   if (++depth_ <= limits::evaluation_depth) return;
-  throw Failure{reached_,
+  throw Failure{current_range_,
                 fmt::format("evaluation goes deeper than the limit of {} levels", limits::evaluation_depth),
                 "shorten the chain of values that refer to each other", Failure::Kind::limit};
 }
 
-void Evaluator::pay_for_unwinding(std::size_t depth) {
+void Evaluator::charge_for_unwinding(std::size_t depth) {
   constexpr std::size_t steps_per_level = 60;
   const auto levels = 1 + depth_ - depth;
   depth_ = depth;
@@ -52,18 +52,18 @@ void Evaluator::pay_for_unwinding(std::size_t depth) {
 }
 
 Value Evaluator::evaluate(const syntax::Node& node, const Binding* bindings) {
-  const auto outer = std::exchange(reached_, node.range);
+  const auto outer = std::exchange(current_range_, node.range);
   descend();
   auto value = std::visit([this, bindings](auto form) { return this->value_of(form, bindings); }, node.form);
   --depth_;
-  reached_ = outer;
+  current_range_ = outer;
   return value;
 }
 
 std::optional<Value> Evaluator::attempt(const syntax::Node& node, const Binding* bindings,
                                         Failure::Kind worst) {
   const auto depth = depth_;
-  const auto reached = reached_;
+  const auto reached = current_range_;
   const auto pending = pending_.size();
   const auto attempts = attempts_++;
   std::optional<Value> value;
@@ -71,9 +71,9 @@ std::optional<Value> Evaluator::attempt(const syntax::Node& node, const Binding*
     value = evaluate(node, bindings);
   } catch (const Failure& failure) {
     if (failure.kind > worst) throw;
-    reached_ = reached;
+    current_range_ = reached;
     pending_.resize(pending);
-    pay_for_unwinding(depth);
+    charge_for_unwinding(depth);
   }
   attempts_ = attempts;
   return value;
@@ -149,7 +149,7 @@ Value Evaluator::value_of(syntax::Template parts, const Binding* bindings) {
 Value Evaluator::value_of(syntax::Tuple tuple, const Binding* bindings) {
   Value::Items items;
   for (const auto& item : tuple.items) items.push_back(evaluate(item, bindings));
-  return budget().admit(Value::tuple(std::move(items)));
+  return budget().charge_collection(Value::tuple(std::move(items)));
 }
 
 Value Evaluator::value_of(syntax::Object object, const Binding* bindings) {
@@ -159,25 +159,26 @@ Value Evaluator::value_of(syntax::Object object, const Binding* bindings) {
     budget().allocate(key.as_string().size());
     entries.emplace_back(key.as_string(), evaluate(pair.value, bindings));
   }
-  return budget().admit(Value::object(std::move(entries)));
+  return budget().charge_collection(Value::object(std::move(entries)));
 }
 
-// The other result is evaluated too, for its type alone: `true ? 1 : "a"` is the string "1".
+// The branch that is not chosen is also evaluated, because it affects the type: `true ? 1 : "a"` is the
+// string "1".
 Value Evaluator::value_of(const syntax::Conditional* conditional, const Binding* bindings) {
   const bool holds = evaluate_as(Type::boolean(), conditional->condition, bindings).as_bool();
-  const auto& passed_over = holds ? conditional->if_false : conditional->if_true;
+  const auto& not_chosen = holds ? conditional->if_false : conditional->if_true;
   auto result = evaluate(holds ? conditional->if_true : conditional->if_false, bindings);
   const bool is_text =
-      passed_over.as<syntax::Text>() != nullptr || passed_over.as<syntax::Template>() != nullptr;
+      not_chosen.as<syntax::Text>() != nullptr || not_chosen.as<syntax::Template>() != nullptr;
   const auto other =
-      is_text ? Value::null(Type::string()) : attempt(passed_over, bindings, Failure::Kind::firm);
+      is_text ? Value::null(Type::string()) : attempt(not_chosen, bindings, Failure::Kind::uncatchable);
   if (!other || other->kind() == Kind::any || (other->kind() == result.kind() && is_primitive(result.kind())))
     return result;
 
   for (const auto* value : {&std::as_const(result), &*other}) {
-    // A list's type is at hand however long the list is; a tuple's has to be gathered.
-    const bool gathered = value->kind() == Kind::tuple || value->kind() == Kind::object;
-    if (gathered) budget().walk(*value);
+    // A list stores its type, but the type of a tuple or object must be built from all its items.
+    const bool must_be_built = value->kind() == Kind::tuple || value->kind() == Kind::object;
+    if (must_be_built) budget().walk(*value);
   }
   const std::array types{result.type(), other->type()};
   budget().spend(2 * (types[0].size() + types[1].size()));
@@ -190,7 +191,7 @@ Value Evaluator::value_of(const syntax::Conditional* conditional, const Binding*
           fmt::format("the two results have no type in common: {} and {}", brief(types[holds ? 0 : 1]),
                       brief(types[holds ? 1 : 0])));
   }
-  return *common == types[0] ? result : convert_at(reached_, result, *common);
+  return *common == types[0] ? result : convert_at(current_range_, result, *common);
 }
 
 }  // namespace consul_sync::hcl

@@ -14,28 +14,29 @@
 
 namespace consul_sync::hcl {
 
-/// Walks the syntax tree for one request from outside the library. Faults throw `Failure`.
+/// Evaluates syntax trees. Each call into this library uses its own evaluator. Errors throw `Failure`.
 class Evaluator {
  public:
-  /// Runs `work`, and turns what it throws into a diagnostic, which is at `range` unless it has a place.
+  /// Runs `work`, and returns any `Failure` that it throws as a diagnostic. A failure with no position of its
+  /// own is reported at the expression being evaluated, or else at `range`.
   static std::optional<Diagnostic> run(const Scope& scope, Range range,
                                        const std::function<void(Evaluator&)>& work);
 
-  /// In the scope given to `run`.
+  /// Evaluates `node` in the scope that was given to `run`.
   Value evaluate(const syntax::Node& node) { return evaluate(node, root_); }
   Value evaluate(const syntax::Node& node, const Binding* bindings);
-  /// Nothing if it fails in a way no worse than `worst`.
+  /// Like `evaluate`, but returns nothing for a failure of kind `worst` or milder. Worse ones are rethrown.
   std::optional<Value> attempt(const syntax::Node& node, const Binding* bindings, Failure::Kind worst);
 
-  /// Converts, keeping null.
+  /// Converts `value` to `type`, or fails at `range`. A null stays null.
   Value convert_at(Range range, const Value& value, const Type& type);
-  /// Converts, refusing null.
+  /// Like `convert_at`, but null is an error.
   Value require(Range range, const Value& value, const Type& type);
-  /// `did_you_mean`, paid for, and skipped where nobody will read it.
+  /// Calls `did_you_mean` and charges for it. Returns "" inside `attempt`, which discards the message.
   std::string suggest(std::string_view given, const std::function<std::vector<std::string_view>()>& known);
 
-  /// Calls `visit` with each key and value of a collection. A list's keys are its indexes, a set's its
-  /// values.
+  /// Calls `visit` with each key and value of a collection. The key of a list item is its index, and the key
+  /// of a set item is the item itself.
   void for_each(Range range, const Value& collection, const std::function<void(Value, const Value&)>& visit);
 
   Budget& budget() { return environment_.budget; }
@@ -44,6 +45,7 @@ class Evaluator {
  private:
   using Steps = std::span<const syntax::Step>;
 
+  /// A definition that is being evaluated. Meeting it again means that it refers to itself.
   struct Pending {
     std::string_view group;
     std::string_view name;
@@ -51,11 +53,12 @@ class Evaluator {
   };
 
   Evaluator(const Scope& scope, Range range);
-  /// One level towards `limits::evaluation_depth`. The caller steps back, or whoever catches its failure.
+  /// Adds one to the depth, and checks `limits::evaluation_depth`. The caller subtracts it again. If the
+  /// caller throws instead, the code that catches the failure restores the depth.
   void descend();
-  void pay_for_unwinding(std::size_t depth);
+  void charge_for_unwinding(std::size_t depth);
 
-  // One for each form of node.
+  // There is one overload for each form of node.
   static Value value_of(syntax::Null, const Binding*);
   static Value value_of(syntax::Boolean boolean, const Binding*);
   Value value_of(syntax::Numeral numeral, const Binding*);
@@ -81,7 +84,7 @@ class Evaluator {
   Value apply(syntax::Operator operation, const Value& left, Range left_range, const Value& right,
               Range right_range);
   void loop_over(const syntax::For& loop, const Binding* bindings,
-                 const std::function<void(const Binding*)>& turn);
+                 const std::function<void(const Binding*)>& iteration);
   Value object_from(const syntax::For& loop, const Binding* bindings);
 
   const Value* find_binding(std::string_view name, const Binding* bindings);
@@ -94,9 +97,9 @@ class Evaluator {
 
   Environment& environment_;
   const Binding* root_;
-  Range reached_;
+  Range current_range_;
   std::size_t depth_{};
-  std::size_t attempts_{};  // Under way.
+  std::size_t attempts_{};  // The number of calls to `attempt` in progress.
   std::vector<Pending> pending_;
 };
 

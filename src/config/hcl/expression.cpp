@@ -13,14 +13,15 @@ namespace {
 template <class T, class Work>
 Outcome<T> outcome_of(const Expression& expression, Work work) {
   T result{};
-  auto fault = Evaluator::run(expression.scope(), expression.range(),
-                              [&](Evaluator& evaluator) { result = work(evaluator); });
-  if (fault) return tl::unexpected{std::move(*fault)};
+  auto problem = Evaluator::run(expression.scope(), expression.range(),
+                                [&](Evaluator& evaluator) { result = work(evaluator); });
+  if (problem) return tl::unexpected{std::move(*problem)};
   return result;
 }
 
-// The caller will copy the value, perhaps once for each turn of a `dynamic` block, so that is paid for here.
-Value hand_over(Evaluator& evaluator, const syntax::Node& node) {
+// Evaluates `node`, and charges for the copy that the caller will make. In a `dynamic` block, the caller
+// makes one for each iteration.
+Value evaluate_for_caller(Evaluator& evaluator, const syntax::Node& node) {
   auto value = evaluator.evaluate(node);
   evaluator.budget().walk(value);
   evaluator.budget().allocate(value.extent().values * sizeof(std::string) + value.extent().text_bytes);
@@ -49,14 +50,14 @@ Range Expression::range() const { return node_->range; }
 
 Outcome<Value> Expression::evaluate(const Type& type) const {
   return outcome_of<Value>(*this, [&](Evaluator& evaluator) {
-    return evaluator.convert_at(range(), hand_over(evaluator, *node_), type);
+    return evaluator.convert_at(range(), evaluate_for_caller(evaluator, *node_), type);
   });
 }
 
 Outcome<std::vector<Item>> Expression::items(const Type& element) const {
   return outcome_of<std::vector<Item>>(*this, [&](Evaluator& evaluator) {
     std::vector<Item> found;
-    const auto list = hand_over(evaluator, *node_);
+    const auto list = evaluate_for_caller(evaluator, *node_);
     if (list.is_null()) return found;
     if (!is_sequence(list.kind())) {
       raise(range(), fmt::format("expected a list, found {}", describe(list)),
@@ -75,7 +76,7 @@ Outcome<std::vector<Item>> Expression::items(const Type& element) const {
 Outcome<std::vector<Entry>> Expression::entries() const {
   return outcome_of<std::vector<Entry>>(*this, [&](Evaluator& evaluator) {
     std::vector<Entry> found;
-    const auto map = hand_over(evaluator, *node_);
+    const auto map = evaluate_for_caller(evaluator, *node_);
     if (map.is_null()) return found;
     if (!is_mapping(map.kind())) raise(range(), fmt::format("expected a map, found {}", describe(map)));
     found.reserve(map.keys().size());

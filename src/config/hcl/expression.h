@@ -17,7 +17,7 @@ namespace syntax {
 struct Node;
 }
 
-/// An item of a list, and where it was written. One that was computed has the whole expression's range.
+/// An item of a list, and its position. If the list was computed, the position is the whole expression.
 struct Item {
   Value value;
   Range range;
@@ -30,7 +30,7 @@ struct Entry {
   Range range;
 };
 
-/// An expression, not yet evaluated, in the scope where it stands. Its `Document` must outlive it.
+/// An expression that has not been evaluated, with its scope. Its `Document` must outlive it.
 class Expression {
  public:
   Expression(const syntax::Node& node, Scope scope) : node_(&node), scope_(std::move(scope)) {}
@@ -42,19 +42,20 @@ class Expression {
 
   /// The value, converted to `type`. It may be null.
   [[nodiscard]] Outcome<Value> evaluate(const Type& type = {}) const;
-  /// The items of a list, set or tuple, each converted to `element` and perhaps null. Null has none.
+  /// The items of a list, set or tuple, each converted to `element`. An item may be null. If the whole value
+  /// is null, the result is empty.
   [[nodiscard]] Outcome<std::vector<Item>> items(const Type& element = {}) const;
-  /// The entries of a map or object, sorted by key. Null has none.
+  /// The entries of a map or object, sorted by key. If the value is null, the result is empty.
   [[nodiscard]] Outcome<std::vector<Entry>> entries() const;
 
-  /// The content, if it is a string with nothing to evaluate. Unlike a value, it is not normalised.
+  /// The text of a string literal with no interpolation. Unlike an evaluated string, it is not normalised.
   [[nodiscard]] std::optional<std::string_view> as_literal() const;
-  /// Nothing unless it is a list that is written item by item, and has that one.
+  /// The item at `index`, if the expression is a list literal with that many items.
   [[nodiscard]] std::optional<Expression> written_item(std::size_t index) const;
 
-  /// Reads it as a type, such as `map(list(string))`.
+  /// Reads the expression as a type, such as `map(list(string))`.
   [[nodiscard]] Outcome<Type> as_type() const;
-  /// The word, if it is one bare word (in JSON, a string that holds one).
+  /// The identifier, if the expression is just one. In JSON, that is a string which holds an identifier.
   [[nodiscard]] std::optional<std::string_view> as_keyword() const;
 
  private:

@@ -7,20 +7,20 @@
 
 namespace consul_sync::hcl {
 
-/// Unwinds the recursion of a parser or the evaluator. The library's entry points turn it into a
-/// `Diagnostic`.
+/// The exception with which the parsers and the evaluator report an error. It never leaves this library: the
+/// entry points turn it into a `Diagnostic`.
 struct Failure {
   enum class Kind {
-    ordinary,  ///< `try` and `can` recover from it.
-    firm,      ///< They do not: their fallback would be a wrong answer, given in silence.
-    limit,     ///< Nothing recovers from it, and nothing more is evaluated.
+    catchable,    ///< `try` and `can` catch it.
+    uncatchable,  ///< `try` and `can` do not catch it, because their fallback would be a wrong result.
+    limit,        ///< A limit was exceeded. Nothing catches it, and nothing more is evaluated.
   };
 
-  /// If nowhere, the evaluator puts in the place it had reached.
+  /// If this has no source, the evaluator reports the expression that it was evaluating.
   Range range{};
   std::string message{};
   std::string hint{};
-  Kind kind{Kind::ordinary};
+  Kind kind{Kind::catchable};
 };
 
 [[noreturn]] inline void raise(Range range, std::string message, std::string hint = {}) {

@@ -24,12 +24,12 @@ const Function& find_function(const syntax::Call& call, Evaluator& evaluator) {
 }
 
 void check_count(const Function& function, std::size_t count, Range range) {
-  if (count >= function.fewest && count <= function.most) return;
-  const auto bound = count < function.fewest ? function.fewest : function.most;
-  const auto* side = count < function.fewest ? "at least " : "at most ";
-  raise(range,
-        fmt::format("{} takes {}{} argument{}, not {}", function.name,
-                    function.fewest == function.most ? "" : side, bound, bound == 1 ? "" : "s", count));
+  if (count >= function.min_arguments && count <= function.max_arguments) return;
+  const auto bound = count < function.min_arguments ? function.min_arguments : function.max_arguments;
+  const auto* side = count < function.min_arguments ? "at least " : "at most ";
+  raise(range, fmt::format("{} takes {}{} argument{}, not {}", function.name,
+                           function.min_arguments == function.max_arguments ? "" : side, bound,
+                           bound == 1 ? "" : "s", count));
 }
 
 void expand_last(Value::Items& arguments, Range range, Budget& budget) {
@@ -47,7 +47,7 @@ Value Evaluator::value_of(const syntax::Call* call, const Binding* bindings) {
   const auto& function = find_function(*call, *this);
   budget().spend(4);
   Value::Items arguments;
-  if (function.arguments != Function::Arguments::deferred) {
+  if (function.arguments != Function::Arguments::unevaluated) {
     for (const auto& argument : call->arguments) arguments.push_back(evaluate(argument, bindings));
     if (call->expands_last) expand_last(arguments, call->arguments.back().range, budget());
   } else if (call->expands_last) {
@@ -56,15 +56,15 @@ Value Evaluator::value_of(const syntax::Call* call, const Binding* bindings) {
     budget().spend(call->arguments.size());
     arguments.resize(call->arguments.size());
   }
-  check_count(function, arguments.size(), reached_);
-  if (function.arguments == Function::Arguments::read) {
+  check_count(function, arguments.size(), current_range_);
+  if (function.arguments == Function::Arguments::read_whole) {
     for (const auto& argument : arguments) budget().walk(argument);
   }
   Call invocation{*this, bindings, *call, std::move(arguments)};
   auto result = function.run(invocation);
-  const bool made =
-      function.arguments == Function::Arguments::read && !result.is_null() && !is_primitive(result.kind());
-  return made ? budget().admit(std::move(result)) : result;
+  const bool made = function.arguments == Function::Arguments::read_whole && !result.is_null() &&
+                    !is_primitive(result.kind());
+  return made ? budget().charge_collection(std::move(result)) : result;
 }
 
 Call::Call(Evaluator& evaluator, const Binding* bindings, const syntax::Call& syntax, Value::Items arguments)
@@ -118,7 +118,7 @@ void Call::evaluate(std::size_t index) {
 }
 
 std::optional<Value> Call::attempt(std::size_t index) {
-  return evaluator_.attempt(syntax_.arguments[index], bindings_, Failure::Kind::ordinary);
+  return evaluator_.attempt(syntax_.arguments[index], bindings_, Failure::Kind::catchable);
 }
 
 Type Call::type(std::size_t index) { return read_type(syntax_.arguments[index], budget()); }
@@ -132,8 +132,9 @@ void Call::fail(std::size_t index, std::string_view message) const {
   raise(written.range, fmt::format("{}: {}", syntax_.name, message));
 }
 
-void Call::refuse(std::string_view message, std::string hint) const {
-  throw Failure{{}, fmt::format("{}: {}", syntax_.name, message), std::move(hint), Failure::Kind::firm};
+void Call::fail_uncatchably(std::string_view message, std::string hint) const {
+  throw Failure{
+      {}, fmt::format("{}: {}", syntax_.name, message), std::move(hint), Failure::Kind::uncatchable};
 }
 
 }  // namespace consul_sync::hcl

@@ -25,16 +25,16 @@ struct Function {
   static constexpr std::size_t many = std::numeric_limits<std::size_t>::max();
 
   enum class Arguments {
-    read,      ///< Evaluated, and charged to the budget in full.
-    touched,   ///< Evaluated; the function takes a part and charges for anything more.
-    deferred,  ///< Left to the function.
+    read_whole,    ///< They are evaluated, and their whole size is charged to the budget.
+    read_in_part,  ///< They are evaluated, and the function charges for the parts that it reads.
+    unevaluated,   ///< The function decides which to evaluate.
   };
 
   std::string_view name;
-  std::size_t fewest;
-  std::size_t most;
+  std::size_t min_arguments;
+  std::size_t max_arguments;
   Value (*run)(Call&);
-  Arguments arguments{Arguments::read};
+  Arguments arguments{Arguments::read_whole};
 };
 
 struct FunctionTable {
@@ -42,8 +42,8 @@ struct FunctionTable {
   std::span<const Function> functions;
 };
 
-/// What a function sees of one call. An argument that is not what is asked for throws a `Failure` that points
-/// at it.
+/// Gives a function access to the arguments of one call. If an argument is not of the requested type, the
+/// accessor throws a `Failure` that points at that argument.
 class Call {
  public:
   Call(Evaluator& evaluator, const Binding* bindings, const syntax::Call& syntax, Value::Items arguments);
@@ -51,7 +51,7 @@ class Call {
   [[nodiscard]] std::size_t size() const { return arguments_.size(); }
   [[nodiscard]] std::span<const Value> arguments() const { return arguments_; }
   [[nodiscard]] const Value& nullable(std::size_t index) const { return arguments_[index]; }
-  /// Not null, and converted to `type`.
+  /// The argument converted to `type`. Null is an error.
   const Value& value(std::size_t index, const Type& type = {});
   const std::string& string(std::size_t index) { return value(index, Type::string()).as_string(); }
   const Number& number(std::size_t index) { return value(index, Type::number()).as_number(); }
@@ -64,8 +64,8 @@ class Call {
   const Value& sequence(std::size_t index) const;
   const Value& mapping(std::size_t index) const;
 
-  // For deferred arguments.
-  void evaluate(std::size_t index);  ///< Makes it available to the above.
+  // These are for functions whose arguments are `unevaluated`.
+  void evaluate(std::size_t index);  ///< Makes the argument available to the accessors above.
   std::optional<Value> attempt(std::size_t index);
   Type type(std::size_t index);
 
@@ -74,8 +74,9 @@ class Call {
 
   [[noreturn]] void fail(std::string_view message) const;
   [[noreturn]] void fail(std::size_t index, std::string_view message) const;
-  /// Fails where the reference implementation would not, so that `try` and `can` must not hide it.
-  [[noreturn]] void refuse(std::string_view message, std::string hint) const;
+  /// Fails in a way that `try` and `can` do not catch. Use it where Nomad would succeed, because their
+  /// fallback value would then differ from Nomad's result without any message.
+  [[noreturn]] void fail_uncatchably(std::string_view message, std::string hint) const;
 
  private:
   const Value& require(std::size_t index, bool fits, std::string_view wanted) const;

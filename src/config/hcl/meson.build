@@ -2,7 +2,7 @@ hcl_needs = [model_dep, mpfr, utf8proc]
 hcl_lib = static_library(
   'hcl',
   files(
-    # Text and what is said about it.
+    # Source text and diagnostics.
     'diagnostic.cpp', 'source.cpp', 'unicode.cpp',
     # Values.
     'convert.cpp', 'number.cpp', 'type.cpp', 'value.cpp', 'value_text.cpp',
@@ -12,7 +12,7 @@ hcl_lib = static_library(
     # Evaluation.
     'budget.cpp', 'evaluate_loops.cpp', 'evaluate_operators.cpp', 'evaluate_references.cpp', 'evaluator.cpp',
     'function.cpp', 'read_type.cpp', 'scope.cpp',
-    # What readers hold.
+    # The interface for the job and definition readers.
     'body.cpp', 'body_members.cpp', 'expression.cpp',
   ),
   dependencies: hcl_needs,

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include <fmt/format.h>
-// Its macros would keep pointers into temporaries past their end.
+// MPFR's macros would keep pointers to temporaries that have been destroyed.
 #define MPFR_USE_NO_MACRO
 #include <mpfr.h>
 
@@ -25,7 +25,7 @@ constexpr std::int64_t largest_small = std::int64_t{1} << double_bits;
 
 constexpr bool fits_small(std::int64_t whole) { return whole >= -largest_small && whole <= largest_small; }
 
-// MPFR keeps scratch memory for each thread until it is told that the thread is done.
+// MPFR keeps a cache for each thread, which leaks unless the thread frees it before it ends.
 struct ThreadScratch {
   ~ThreadScratch() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
 };
@@ -34,10 +34,10 @@ struct ThreadScratch {
   throw Failure{.message = "this number is out of range",
                 .hint = fmt::format("numbers lie between 2^-{0} and 2^{0}, and have at most {1} characters",
                                     limits::number_exponent, limits::number_characters),
-                .kind = Failure::Kind::firm};
+                .kind = Failure::Kind::uncatchable};
 }
 
-/// 0.`digits` times ten to the `point`.
+/// The number 0.`digits` * 10^`point`.
 struct Decimal {
   std::string digits;
   long point{};
@@ -90,10 +90,11 @@ class Number::Big {
     return mpfr_zero_p(result.get()) ? Number{0, number.bits_} : Number{result};
   }
 
-  /// Of the magnitude, which must be finite.
+  /// The shortest decimal that reads back as this number, without its sign. The number must be finite.
   [[nodiscard]] Decimal shortest() const {
     if (mpfr_zero_p(value_)) return {"0", 1};
-    // Any decimal this short survives the trip through binary, so it shows here, padded with zeros.
+    // Every decimal of up to this length converts to binary and back unchanged, so a shorter result appears
+    // here with trailing zeros.
     auto length = static_cast<std::size_t>(static_cast<double>(mpfr_get_prec(value_) - 1) * std::log10(2.0));
     auto decimal = to_decimal(length);
     while (!identifies(decimal)) decimal = to_decimal(++length);
@@ -109,7 +110,8 @@ class Number::Big {
     return decimal;
   }
 
-  // Within half a unit in the last place; exactly half counts if ties would round to us.
+  // Whether `decimal` reads back as this number. It must be within half a unit in the last place. Exactly
+  // half is enough if rounding to even gives this number.
   [[nodiscard]] bool identifies(const Decimal& decimal) const {
     const auto precision = mpfr_get_prec(value_);
     Big gap{2 * precision};
@@ -149,8 +151,8 @@ Number Number::from_double(double value) {
 
 std::optional<Number> Number::parse(std::string_view text) {
   std::int64_t whole = 0;
-  const auto [stop, fault] = std::from_chars(text.begin(), text.end(), whole);
-  if (fault == std::errc{} && stop == text.end() && fits_small(whole) && !text.starts_with("-0")) {
+  const auto [stop, problem] = std::from_chars(text.begin(), text.end(), whole);
+  if (problem == std::errc{} && stop == text.end() && fits_small(whole) && !text.starts_with("-0")) {
     return Number{whole, text_bits};
   }
 
@@ -173,7 +175,8 @@ std::optional<Number> Number::parse_integer(std::string_view text, int base) {
   if (digits.empty() || !std::ranges::all_of(digits, unicode::is_ascii_alphanumeric)) return std::nullopt;
   if (text.size() > limits::number_characters) out_of_range();
 
-  // Past base 36 the cases differ, and HCL ranks lower case first where GMP ranks it last.
+  // Above base 36, upper and lower case are different digits. HCL puts lower case first and GMP puts it last,
+  // so the case is swapped.
   std::string spelling{digits};
   for (char& c : spelling) c = unicode::is_ascii_letter(c) ? static_cast<char>(c ^ ('a' ^ 'A')) : c;
   mpz_t whole;
@@ -264,7 +267,7 @@ Number Number::operator*(const Number& other) const {
       fits_small(product) && (product != 0 || (small_ >= 0 && other.small_ >= 0))) {
     return {product, bits};
   }
-  // Alone among the operators, a product grows to the precision it needs.
+  // Unlike the other operators, multiplication increases the precision if the result needs it.
   Big wide{Big::apply(mpfr_mul, *this, other, text_bits)};
   mpfr_prec_round(wide.get(), std::max<mpfr_prec_t>(bits, mpfr_min_prec(wide.get())), MPFR_RNDN);
   return Number{wide};

@@ -52,7 +52,7 @@ class JsonTranslator {
   }
 
   syntax::Node parsed(std::string_view content, Range range) {
-    // Unwinding takes as long as parsing this many elements, for each level unwound.
+    // Throwing an exception costs about as much as parsing this many elements, for each level of nesting.
     constexpr std::size_t failure_weight = 100;
     Scanner scanner{content, range};
     scanner.count_elements(elements_);

@@ -19,7 +19,7 @@ struct Document {
   [[nodiscard]] Body body(Scope scope) const { return {root, std::move(scope)}; }
 };
 
-/// Likewise for a text that is one expression, such as the value of a flag.
+/// A parsed text that is a single expression, such as the value of a variable.
 struct ExpressionDocument {
   const syntax::Node* root;
   std::shared_ptr<const Arena> arena;
@@ -27,14 +27,15 @@ struct ExpressionDocument {
   [[nodiscard]] Expression expression(Scope scope) const { return {*root, std::move(scope)}; }
 };
 
-// Parsing stops at the first error: what follows one is guesswork.
+// Parsing stops at the first error, because later errors would often be caused by that one.
 
 Outcome<Document> parse_native(const SourcePtr& source);
 Outcome<ExpressionDocument> parse_expression(const SourcePtr& source);
 
 enum class JsonStrings { templates, literal };
 
-/// Reads parsed JSON as HCL's JSON form. A fault in a string's template shows when that string is evaluated.
+/// Reads parsed JSON as HCL's JSON form. An error in a string's template is reported only when that string is
+/// evaluated.
 Outcome<Document> from_json(const DataDocument& json, JsonStrings strings = JsonStrings::templates);
 
 }  // namespace consul_sync::hcl

@@ -12,7 +12,7 @@
 namespace consul_sync::hcl {
 namespace {
 
-/// Leaves them in another order.
+/// Fails if two attributes have the same name. It reorders `attributes`.
 void refuse_repeats(std::span<syntax::Attribute> attributes) {
   std::ranges::sort(attributes, {}, [](const syntax::Attribute& attribute) {
     return std::tuple{attribute.name.size(), attribute.name, attribute.name_range.begin};
@@ -27,7 +27,7 @@ class BodyParser {
  public:
   BodyParser(Scanner& scanner, Arena& arena) : in_(scanner), arena_(arena) {}
 
-  // Up to a closing brace or the end of the text.
+  // Parses attributes and blocks up to a closing brace or the end of the text.
   syntax::Body lines() {
     const auto outer_attributes = attributes_.size();
     const auto outer_blocks = blocks_.size();
@@ -122,7 +122,7 @@ class BodyParser {
 
   Scanner& in_;
   Arena& arena_;
-  // Of all the bodies that are open, the innermost last.
+  // The attributes and blocks of all bodies that are still being parsed. Those of the innermost come last.
   std::vector<syntax::Attribute> attributes_;
   std::vector<syntax::Block> blocks_;
 };

@@ -14,7 +14,7 @@ namespace {
 struct OperatorSpelling {
   std::string_view text;
   syntax::Operator meaning;
-  int strength;
+  int precedence;
 };
 
 // Longer spellings come before their prefixes.
@@ -42,7 +42,7 @@ const OperatorSpelling* next_operator(const Scanner& in) {
   return nullptr;
 }
 
-bool is_fixed(const syntax::Step& step) {
+bool has_literal_key(const syntax::Step& step) {
   if (step.is_splat()) return false;
   const auto& key = step.key;
   return key.as<syntax::Text>() != nullptr || key.as<syntax::Numeral>() != nullptr ||
@@ -85,14 +85,14 @@ syntax::Node ExpressionParser::expression(Newlines newlines) {
           arena_.keep(syntax::Conditional{condition, if_true, if_false})};
 }
 
-syntax::Node ExpressionParser::operations(int weakest, Newlines newlines) {
+syntax::Node ExpressionParser::operations(int lowest_precedence, Newlines newlines) {
   const auto first = unary(newlines);
   std::vector<syntax::Operand> rest;
-  for (const auto* next = next_operator(in_); next != nullptr && next->strength >= weakest;
+  for (const auto* next = next_operator(in_); next != nullptr && next->precedence >= lowest_precedence;
        next = next_operator(in_)) {
     const Scanner::Nested nested{in_};
     in_.take(next->text.size());
-    rest.push_back({next->meaning, operations(next->strength + 1, newlines)});
+    rest.push_back({next->meaning, operations(next->precedence + 1, newlines)});
   }
   if (rest.empty()) return first;
   return {first.range.through(rest.back().node.range),
@@ -120,7 +120,7 @@ syntax::Node ExpressionParser::traversal(Newlines newlines) {
   std::vector<syntax::Step> steps;
   while (const auto next = step(newlines)) {
     in_.count_elements();
-    if (fixed_steps == steps.size() && is_fixed(*next)) {
+    if (fixed_steps == steps.size() && has_literal_key(*next)) {
       ++fixed_steps;
       fixed_end = in_.offset();
     }
@@ -173,7 +173,7 @@ syntax::Node ExpressionParser::term(Newlines newlines) {
   }
   if (!unicode::is_digit(next)) return named_term(newlines);
   const auto digits = in_.take_numeral();
-  // In a `for`, `1if` is as valid as it is ugly.
+  // A `for` expression needs no space before its condition, so `1if` is valid.
   if (const auto suffix = in_.rest().substr(0, unicode::identifier_length(in_.rest()));
       !suffix.empty() && suffix != "if") {
     in_.take(suffix.size());
@@ -249,7 +249,7 @@ syntax::Node ExpressionParser::object() {
   return {in_.since(begin), syntax::Object{arena_.keep_all(pairs)}};
 }
 
-// A bare word is its own text, even `null`.
+// An unquoted identifier as a key means that text, even if it is `null`.
 syntax::Node ExpressionParser::object_key() {
   const auto word = in_.rest().substr(0, unicode::identifier_length(in_.rest()));
   const auto key = expression(Newlines::end);

@@ -10,7 +10,7 @@
 namespace consul_sync::hcl {
 namespace {
 
-// For `<<-`: the closing marker's indentation goes, but only if every line has it.
+// Removes the closing marker's indentation from a `<<-` heredoc, but only if every line starts with it.
 std::string without_indentation(std::string_view lines, std::string_view indentation) {
   std::string out;
   for (auto rest = lines; !rest.empty();) {
@@ -40,7 +40,7 @@ class Hcl1Parser {
             .member_count = all.size()};
   }
 
-  // Up to a closing brace or the end of the text.
+  // Parses members up to a closing brace or the end of the text.
   Data members(std::size_t begin) {
     std::vector<Member> all;
     for (in_.skip_blanks_and_newlines(); !in_.at_end() && in_.peek() != '}'; in_.skip_blanks_and_newlines()) {
@@ -128,8 +128,8 @@ class Hcl1Parser {
     if (!hexadecimal && !octal && decimal && !has_letters) return in_.between(begin, in_.offset());
 
     std::int64_t whole = 0;
-    const auto [stop, fault] = std::from_chars(digits.begin(), digits.end(), whole, hexadecimal ? 16 : 8);
-    if (fault != std::errc{} || stop != digits.end()) {
+    const auto [stop, problem] = std::from_chars(digits.begin(), digits.end(), whole, hexadecimal ? 16 : 8);
+    if (problem != std::errc{} || stop != digits.end()) {
       raise(in_.since(begin), "this is not a number",
             octal ? "a leading 0 means octal" : R"(put text in quotes, as in "10s")");
     }

@@ -49,7 +49,7 @@ class JsonParser {
     return {};
   }
 
-  // Before each item of the list or object at `opening`: whether there is one.
+  // Whether the list or object at `opening` has another item. Takes the comma or the closing bracket.
   bool has_item(std::size_t opening, char closing, bool first) {
     skip_space();
     if (in_.accept(closing)) return false;

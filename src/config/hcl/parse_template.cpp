@@ -14,7 +14,8 @@
 namespace consul_sync::hcl {
 namespace {
 
-/// A template is read as a flat run of these, since `~` and `<<-` trim across its structure.
+/// A run of text, an interpolation or a directive. A template is first read as a flat list of pieces, because
+/// `~` and `<<-` trim white space regardless of how the directives nest.
 struct Piece {
   enum class Is { text, interpolation, if_start, otherwise, if_end, for_start, for_end };
 
@@ -60,7 +61,7 @@ class PieceReader {
     return (in_.peek(ahead) == '$' || in_.peek(ahead) == '%') && in_.peek(ahead + 1) == '{';
   }
 
-  // Returns whether it ended a line.
+  // Reads one piece, and returns whether it ended a line.
   bool piece(bool in_quotes) {
     in_.count_elements();
     const auto begin = in_.offset();
@@ -74,7 +75,7 @@ class PieceReader {
     return content.ends_with('\n');
   }
 
-  // Text without escapes, which is nearly all, stays a view of the source.
+  // Returns a view of the source, without copying, unless the text has escapes.
   std::string_view text(bool in_quotes) {
     std::string decoded;
     auto plain = in_.offset();
@@ -153,7 +154,7 @@ class PieceReader {
   bool trim_next_{};
 };
 
-// For `<<-`: removes the indentation that all lines share. Blank lines neither count nor change.
+// Removes the indentation that all lines of a `<<-` heredoc share. Blank lines are ignored and left as is.
 void remove_indentation(Pieces& pieces) {
   auto shared = std::numeric_limits<std::size_t>::max();
   std::vector<std::string_view*> lines;
@@ -172,7 +173,7 @@ void remove_indentation(Pieces& pieces) {
   }
 }
 
-/// Matches the directives of a run of pieces.
+/// Builds a tree from a list of pieces, by matching each `if` and `for` with its end.
 class TemplateBuilder {
  public:
   TemplateBuilder(std::span<const Piece> pieces, Scanner& scanner, Arena& arena)
@@ -249,7 +250,7 @@ class TemplateBuilder {
   Arena& arena_;
 };
 
-/// Most strings have no escape and no sequence, and so need no pieces.
+/// A fast path for the common string that has no escape, interpolation or directive.
 std::optional<std::string_view> take_plain_string(Scanner& in) {
   if (in.peek() != '"') return std::nullopt;
   const auto rest = in.rest().substr(1);

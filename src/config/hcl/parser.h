@@ -10,24 +10,24 @@
 
 namespace consul_sync::hcl {
 
-/// Recursive descent over expressions of the native syntax. Faults throw `Failure`.
+/// A recursive-descent parser for expressions in HCL's native syntax. Errors throw `Failure`.
 class ExpressionParser {
  public:
-  /// A newline ends an attribute or an object's entry, and is a blank inside other brackets.
+  /// A newline ends an attribute or an object's entry. Inside other brackets it is ignored.
   enum class Newlines { end, ignore };
 
   ExpressionParser(Scanner& scanner, Arena& arena) : in_(scanner), arena_(arena) {}
 
   /// Skips blanks before the expression and after it.
   syntax::Node expression(Newlines newlines);
-  /// An expression that is all the rest of the text.
+  /// Parses an expression that must extend to the end of the text.
   syntax::Node whole_expression();
-  /// After `for`: the names and the collection.
+  /// Parses the variable names and the collection that follow `for`.
   syntax::For for_head();
 
  private:
   void skip(Newlines newlines);
-  syntax::Node operations(int weakest, Newlines newlines);
+  syntax::Node operations(int lowest_precedence, Newlines newlines);
   syntax::Node unary(Newlines newlines);
   syntax::Node traversal(Newlines newlines);
   std::optional<syntax::Step> step(Newlines newlines);
@@ -45,11 +45,11 @@ class ExpressionParser {
   Arena& arena_;
 };
 
-/// A quoted string or a heredoc, whichever comes next.
+/// Parses the quoted string or heredoc that comes next.
 syntax::Node parse_template(Scanner& scanner, Arena& arena);
-/// A template that is all the rest of the text, as the content of a JSON string is.
+/// Parses the rest of the text as a template without quotes, such as the content of a JSON string.
 syntax::Node parse_bare_template(Scanner& scanner, Arena& arena);
-/// A whole file.
+/// Parses a whole file.
 syntax::Body parse_body(Scanner& scanner, Arena& arena);
 
 }  // namespace consul_sync::hcl

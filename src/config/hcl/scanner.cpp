@@ -13,14 +13,14 @@
 namespace consul_sync::hcl {
 namespace {
 
-// With a byte-order mark or, since these files start with ASCII, with a zero in one of the first two bytes.
+// Detects a UTF-16 byte-order mark, or the zero bytes that ASCII characters have in UTF-16.
 bool looks_like_utf16(std::string_view text) {
   return text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
          (text.size() >= 4 && ((text[0] == '\0' && text[2] == '\0' && text[1] != '\0') ||
                                (text[1] == '\0' && text[3] == '\0' && text[0] != '\0')));
 }
 
-std::string hint_for_stray(std::int32_t code_point) {
+std::string hint_for_character(std::int32_t code_point) {
   if (code_point == '\'' || code_point == '`' || (code_point >= 0x2018 && code_point <= 0x201f)) {
     return "strings are written in straight double quotes: \"";
   }
@@ -89,7 +89,7 @@ void Scanner::skip_blanks() {
     if (next == ' ' || next == '\t') {
       ++offset_;
     } else if (next == '#' || (next == '/' && peek(1) == '/')) {
-      // Where lines end in CR alone, a comment must not swallow the rest of the file.
+      // A comment also ends at a CR. Otherwise it would hide the rest of a file whose lines end in CR alone.
       offset_ += std::min(unicode::trim_end(rest_of_line()).find('\r'), rest_of_line().size());
     } else if (next == '/' && peek(1) == '*') {
       const auto close = text_.find("*/", offset_ + 2);
@@ -197,7 +197,7 @@ std::string Scanner::describe_next() const {
 }
 
 void Scanner::expected(std::string_view what, std::string hint) const {
-  auto stray = at_end() ? "" : hint_for_stray(unicode::first_character(rest()).code_point);
+  auto stray = at_end() ? "" : hint_for_character(unicode::first_character(rest()).code_point);
   raise(next_range(), fmt::format("expected {}, found {}", what, describe_next()),
         stray.empty() ? std::move(hint) : std::move(stray));
 }

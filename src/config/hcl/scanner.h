@@ -9,8 +9,8 @@
 
 namespace consul_sync::hcl {
 
-/// A place in a text, and the lexical rules and limits that the parsers share. Faults throw `Failure`.
-/// Its messages never repeat a word of the text, which could be a secret.
+/// A cursor in a text, with the lexical rules and limits that all the parsers share. Errors throw `Failure`.
+/// Its messages never quote a word of the text, because the word could be a secret.
 class Scanner {
  public:
   /// Refuses a source that is too large or not UTF-8.
@@ -20,7 +20,7 @@ class Scanner {
 
   [[nodiscard]] std::size_t offset() const { return offset_; }
   [[nodiscard]] bool at_end() const { return offset_ >= text_.size(); }
-  /// NUL past the end.
+  /// Returns NUL past the end of the text.
   [[nodiscard]] char peek(std::size_t ahead = 0) const {
     return offset_ + ahead < text_.size() ? text_[offset_ + ahead] : '\0';
   }
@@ -46,17 +46,17 @@ class Scanner {
   void skip_blanks();
   void skip_blanks_and_newlines();
 
-  // These are empty if none comes next.
+  // These return an empty view if the text does not continue with such a token.
   std::string_view take_identifier();
   std::string_view take_digits();
-  /// Digits, then perhaps a fraction and an exponent.
+  /// Takes digits, with an optional fraction and exponent.
   std::string_view take_numeral();
 
-  /// Exactly `count` digits of the escape that began at `escape`.
+  /// Takes exactly `count` digits of an escape sequence. `escape` is the offset of its backslash.
   std::uint32_t take_escape_digits(std::size_t escape, std::size_t count, int base);
-  /// After the backslash of that escape: what the next letter means, which must be one of `allowed`.
+  /// Takes the letter after a backslash, which must be in `allowed`, and returns the character it means.
   char take_escape_letter(std::size_t escape, std::string_view allowed);
-  /// After the `u` or `U` of that escape: the character, in UTF-8.
+  /// Takes the digits after `\u` or `\U`, and returns the character in UTF-8.
   std::string take_code_point(std::size_t escape, std::size_t digits);
 
   struct Heredoc {
@@ -64,24 +64,25 @@ class Scanner {
     bool indented;
     Range opening;
   };
-  /// From `<<` to the start of the next line.
+  /// Takes the text from `<<` to the start of the next line.
   Heredoc take_heredoc_opening();
-  /// At the start of a line: whether it closes `heredoc`, in which case it is taken, but for its newline.
+  /// Call this at the start of a line. If the line closes `heredoc`, takes it up to its newline and returns
+  /// true.
   bool accept_heredoc_closing(const Heredoc& heredoc);
 
   /// Fails with "expected `what`, found ...".
   [[noreturn]] void expected(std::string_view what, std::string hint = {}) const;
-  /// The same, but at the end of the text it blames the bracket or quote at `opening`.
+  /// Like `expected`, but at the end of the text it reports that the bracket at `opening` is never closed.
   [[noreturn]] void expected_inside(std::size_t opening, std::string_view what, std::string hint = {}) const;
 
-  /// The same after an item of a list, where a comma could also come.
+  /// Like `expected_inside`, for use after a list item. It hints at a missing comma if another item follows.
   [[noreturn]] void expected_comma(std::size_t opening, std::string_view what) const;
 
   /// Counts towards `limits::source_elements`.
   void count_elements(std::size_t count = 1);
   [[nodiscard]] std::size_t elements() const { return elements_; }
 
-  /// One level towards `limits::nesting`, for as long as it lives.
+  /// Counts as one level of `limits::nesting` until it is destroyed.
   class Nested {
    public:
     explicit Nested(Scanner& scanner);
@@ -98,7 +99,7 @@ class Scanner {
 
   std::string_view text_;
   Range whole_;
-  /// Whether offsets in the text are offsets in `whole_`, which escapes in a JSON string prevent.
+  /// Whether offsets in `text_` map directly to the source. They do not in a JSON string with escapes.
   bool verbatim_{true};
   std::size_t offset_{};
   std::size_t elements_{};

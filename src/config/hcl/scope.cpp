@@ -28,6 +28,6 @@ Scope Scope::with(std::string name, Value value) const {
   return inner;
 }
 
-bool Scope::exhausted() const { return environment_->exhaustion.has_value(); }
+bool Scope::exhausted() const { return environment_->limit_error.has_value(); }
 
 }  // namespace consul_sync::hcl

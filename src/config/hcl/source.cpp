@@ -40,16 +40,16 @@ SourcePtr Source::make(std::string_view name, std::string text, std::vector<std:
 
 Source::Source(std::string_view name, std::string text, std::vector<std::string> secret_words)
     : name_(printable(name)), text_(std::move(text)), secret_words_(std::move(secret_words)) {
-  if (text_.size() > limits::source_bytes) return;  // No parser will look at it.
+  if (text_.size() > limits::source_bytes) return;  // The parsers refuse it unread.
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
   drop_carriage_returns(text_);
 
   Position reached;
-  milestones_.reserve(text_.size() / milestone_bytes + 1);
-  for (std::size_t at = 0; at < text_.size(); at += milestone_bytes) {
-    reached = advance(reached, std::string_view{text_}.substr(at, milestone_bytes));
-    milestones_.push_back(reached);
+  checkpoints_.reserve(text_.size() / checkpoint_bytes + 1);
+  for (std::size_t at = 0; at < text_.size(); at += checkpoint_bytes) {
+    reached = advance(reached, std::string_view{text_}.substr(at, checkpoint_bytes));
+    checkpoints_.push_back(reached);
   }
 }
 
@@ -60,9 +60,9 @@ Position Source::advance(Position from, std::string_view passage) {
 }
 
 Position Source::position(std::size_t offset) const {
-  const auto passed = std::min(offset / milestone_bytes, milestones_.size());
-  const auto start = passed * milestone_bytes;
-  return advance(passed > 0 ? milestones_[passed - 1] : Position{}, text().substr(start, offset - start));
+  const auto passed = std::min(offset / checkpoint_bytes, checkpoints_.size());
+  const auto start = passed * checkpoint_bytes;
+  return advance(passed > 0 ? checkpoints_[passed - 1] : Position{}, text().substr(start, offset - start));
 }
 
 Range Source::line(std::size_t offset) const {
@@ -84,9 +84,9 @@ bool Source::may_quote(Range whole_line) const {
 
   const auto before = line(unicode::trim_end(text().substr(0, whole_line.begin)).size());
   const auto lead = unicode::trim_end(before.text());
-  const bool runs_on = lead.ends_with('=') || lead.ends_with(':') || lead.ends_with('(') ||
-                       lead.find("<<") != std::string_view::npos;
-  return !runs_on || !has_secret_word(lead);
+  const bool continues = lead.ends_with('=') || lead.ends_with(':') || lead.ends_with('(') ||
+                         lead.find("<<") != std::string_view::npos;
+  return !continues || !has_secret_word(lead);
 }
 
 }  // namespace consul_sync::hcl

@@ -11,7 +11,7 @@ namespace consul_sync::hcl {
 
 class Source;
 
-/// Bytes of a source, which must outlive it. The default is "nowhere".
+/// A range of bytes in a source, which must outlive it. A default range has no source and no position.
 struct Range {
   const Source* source{};
   std::uint32_t begin{};
@@ -29,20 +29,20 @@ struct Position {
   bool operator==(const Position&) const = default;
 };
 
-/// `file:line:column`, or "" for nowhere.
+/// Returns `file:line:column`, or "" for a range with no source.
 std::string to_string(Range range);
 
 using SourcePtr = std::shared_ptr<Source>;
 
-/// A named text. A byte-order mark is dropped and CRLF becomes LF; size and encoding are judged by the
-/// parsers.
+/// The name and text of an input. A byte-order mark is dropped and CRLF becomes LF. The parsers check the
+/// size and the encoding.
 class Source : public std::enable_shared_from_this<Source> {
  public:
-  /// Diagnostics never quote a line that holds one of `secret_words` (given in lower case, matched in any),
-  /// nor a value that runs on from such a line. That holds for syntax errors too.
+  /// Diagnostics, including syntax errors, never quote a line that contains one of `secret_words`, or a value
+  /// that continues from such a line. Give the words in lower case; matching ignores case.
   static SourcePtr make(std::string_view name, std::string text, std::vector<std::string> secret_words = {});
 
-  /// Safe for a terminal.
+  /// The name, with control characters escaped.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string_view text() const { return text_; }
   [[nodiscard]] Range range(std::size_t begin, std::size_t end) const {
@@ -52,12 +52,12 @@ class Source : public std::enable_shared_from_this<Source> {
   /// The line that holds `offset`, without its newline.
   [[nodiscard]] Range line(std::size_t offset) const;
 
-  /// Keeps every line that `secret` touches out of diagnostics, even out of those already made.
+  /// Stops diagnostics from quoting any line that `secret` overlaps. It also applies to existing diagnostics.
   void conceal(Range secret) { secrets_.push_back(secret); }
   [[nodiscard]] bool may_quote(Range whole_line) const;
 
  private:
-  static constexpr std::size_t milestone_bytes = 128;
+  static constexpr std::size_t checkpoint_bytes = 128;
 
   Source(std::string_view name, std::string text, std::vector<std::string> secret_words);
 
@@ -66,7 +66,7 @@ class Source : public std::enable_shared_from_this<Source> {
 
   std::string name_;
   std::string text_;
-  std::vector<Position> milestones_;  // The position after every `milestone_bytes`.
+  std::vector<Position> checkpoints_;  // The position after every `checkpoint_bytes`.
   std::vector<std::string> secret_words_;
   std::vector<Range> secrets_;
 };

@@ -8,8 +8,9 @@
 
 #include "config/hcl/source.h"
 
-/// The syntax tree. It lives in an `Arena`. Chains of operators and of `.name` or `[key]` steps are lists, so
-/// the tree is only as deep as the text is nested. The larger forms are held by pointer to keep `Node` small.
+/// The syntax tree, which is stored in an `Arena`. A chain of operators, or of `.name` and `[key]` steps, is
+/// stored as a list, so the tree is only as deep as the text is nested. The larger forms are held by pointer
+/// to keep `Node` small.
 namespace consul_sync::hcl::syntax {
 
 struct Node;
@@ -48,7 +49,7 @@ struct Numeral {
 struct Text {
   std::string_view content;
 };
-/// Unlike `Text`, it can also stand for a keyword, a type, or the name of an attribute or block.
+/// A JSON string. Unlike `Text`, it can also be a keyword, a type, or the name of an attribute or block.
 struct JsonText {
   std::string_view content;
 };
@@ -119,7 +120,7 @@ struct Step {
 struct Traversal {
   Node source;
   std::span<const Step> steps;
-  /// How many steps at the start need no evaluating, and the text up to their end.
+  /// The number of leading steps whose keys are literals, and the source text up to the last of them.
   std::size_t fixed_steps;
   std::string_view fixed_text;
 };
@@ -136,7 +137,8 @@ struct Operand {
   Node node;
 };
 
-/// Applied from left to right; what binds more tightly is inside an operand.
+/// A chain of binary operators, applied from left to right. Operators of higher precedence are nested inside
+/// an operand.
 struct Operations {
   Node first;
   std::span<const Operand> rest;
@@ -165,7 +167,7 @@ struct JsonTemplate {
   Node parsed;
 };
 
-/// A fault that counts only if the expression is evaluated.
+/// An error that is reported only if the expression is evaluated.
 struct Invalid {
   Range range;
   std::string_view message;

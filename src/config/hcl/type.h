@@ -27,13 +27,13 @@ class Type {
   static Type object(std::vector<std::string> names, std::vector<Type> members);
 
   [[nodiscard]] Kind kind() const { return kind_; }
-  /// Of a list, set or map.
+  /// The element type of a list, set or map.
   [[nodiscard]] const Type& element() const { return members().front(); }
-  /// Of a tuple or object.
+  /// The member types of a tuple or object.
   [[nodiscard]] std::span<const Type> members() const;
   [[nodiscard]] std::span<const std::string> names() const;
 
-  /// What a walk over the whole type costs, and how deep it goes.
+  /// The number of parts in the type, which is the cost of visiting it, and how deeply they nest.
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] std::size_t depth() const;
   [[nodiscard]] bool contains_any() const;
@@ -60,10 +60,10 @@ constexpr bool is_sequence(Kind kind) {
 }
 constexpr bool is_mapping(Kind kind) { return kind == Kind::map || kind == Kind::object; }
 
-/// As it is written: `list(string)`.
+/// Returns the type in HCL syntax, such as `list(string)`.
 std::string to_string(const Type& type);
 
-/// For messages: "a list".
+/// Names the kind for a message, such as "a list".
 std::string describe(Kind kind);
 
 }  // namespace consul_sync::hcl

@@ -33,7 +33,8 @@ bool fits_identifier(std::int32_t code_point, bool first) {
   }
 }
 
-// Normalising sorts each run of marks, in quadratic time. Unicode's stream-safe format bounds the runs.
+// Normalising sorts each run of combining marks in quadratic time. Unicode's stream-safe format limits the
+// length of a run by inserting a joiner.
 std::string stream_safe(std::string_view text) {
   constexpr int longest_run = 30;
   constexpr std::int32_t grapheme_joiner = 0x34f;
@@ -126,15 +127,15 @@ std::size_t identifier_length(std::string_view text) {
   return length;
 }
 
-bool is_plainly_normal(std::string_view text) {
-  // Nothing changes below U+0300, whose first byte is 0xcc.
+bool is_certainly_nfc(std::string_view text) {
+  // NFC changes no text made of code points below U+0300, whose first byte in UTF-8 is 0xcc.
   unsigned char highest = 0;
   for (const char byte : text) highest = std::max(highest, static_cast<unsigned char>(byte));
   return highest < 0xcc;
 }
 
 std::string normalise(std::string text) {
-  if (is_plainly_normal(text)) return text;
+  if (is_certainly_nfc(text)) return text;
   const auto bounded = stream_safe(text);
   std::uint8_t* composed = nullptr;
   const auto size = utf8proc_map(bytes_of(bounded), std::ssize(bounded), &composed, UTF8PROC_COMPOSE);

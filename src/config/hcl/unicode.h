@@ -36,14 +36,14 @@ inline std::string_view trim(std::string_view text) { return trim_end(trim_start
 /// The length of the identifier that `text` starts with, which may be 0.
 std::size_t identifier_length(std::string_view text);
 
-/// True when `text` has nothing that normalising could change; false when only normalising can tell.
-bool is_plainly_normal(std::string_view text);
-/// NFC.
+/// A quick test for Unicode normal form C (NFC). False means only that `normalise` must be called to know.
+bool is_certainly_nfc(std::string_view text);
+/// Converts the text to NFC.
 std::string normalise(std::string text);
 
-/// The bytes of each code point.
+/// Splits the text into code points.
 std::vector<std::string_view> characters(std::string_view text);
-/// What a reader sees as single characters.
+/// Splits the text into grapheme clusters, which are what a person sees as single characters.
 std::vector<std::string_view> graphemes(std::string_view text);
 
 /// The columns that `text` takes on a terminal.

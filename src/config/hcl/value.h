@@ -14,11 +14,12 @@
 
 namespace consul_sync::hcl {
 
-/// An immutable value, cheap to copy. Asking one for what it is not is a bug: test or convert it first.
+/// An immutable value that is cheap to copy. An accessor for the wrong kind throws, so check the kind or
+/// convert the value first.
 class Value {
  public:
   using Items = std::vector<Value>;
-  /// In any order. Of two with one key the later stays.
+  /// Entries may be in any order. If two have the same key, the later one is kept.
   using Entries = std::vector<std::pair<std::string, Value>>;
 
   Value() = default;  ///< `null`
@@ -37,7 +38,7 @@ class Value {
   /// A null has a kind too: `any`, or what it was converted to.
   [[nodiscard]] Kind kind() const;
   [[nodiscard]] Type type() const;
-  /// Of a list, set or map; `any` for a tuple or object.
+  /// The element type of a list, set or map. It is `any` for a tuple or object.
   [[nodiscard]] const Type& element_type() const;
   [[nodiscard]] bool is_null() const { return std::holds_alternative<Type>(data_); }
 
@@ -46,11 +47,11 @@ class Value {
   [[nodiscard]] const std::string& as_string() const { return *std::get<Text>(data_); }
   /// The items of a sequence, or the values of a mapping in the order of `keys`.
   [[nodiscard]] std::span<const Value> items() const;
-  /// Sorted. Empty for a sequence.
+  /// The sorted keys of a mapping. A sequence has none.
   [[nodiscard]] std::span<const std::string> keys() const;
   [[nodiscard]] const Value* find(std::string_view key) const;
 
-  /// What a walk over the whole value meets. A shared part counts each time it occurs.
+  /// The total size of a value and everything in it. A shared part counts each time it occurs.
   struct Extent {
     std::size_t values{1};
     std::size_t text_bytes{};
@@ -74,7 +75,7 @@ class Value {
   Data data_;
 };
 
-/// For messages: "null", "a string". Never the content, which may be a secret.
+/// Names the kind for a message, such as "null" or "a string". It omits the content, which may be a secret.
 std::string describe(const Value& value);
 
 /// Compact JSON with sorted keys, as `jsonencode` writes it. Infinity, which JSON lacks, is `+Inf` or `-Inf`.
