@@ -6,7 +6,7 @@ subdir('bench')
 
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}`, and gets the program `build/tests/name-test`.
 suites = {}
-foreach folder : ['base', 'model', 'plan', 'consul', 'runtime', 'hcl', 'functions', 'jobspec', 'definition', 'input',
+foreach folder : ['base', 'model', 'plan', 'status', 'consul', 'runtime', 'hcl', 'functions', 'jobspec', 'definition', 'input',
                   'daemon', 'cli', 'mocks', 'sim', 'e2e', 'compat', 'chaos', 'fuzz']
   subdir(folder)
 endforeach

@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "cli/json_output.h"
 #include "cli/planner.h"
-#include "cli/survey.h"
+#include "cli/wait.h"
 #include "cli/wording.h"
 
 namespace consul_sync::cli {
@@ -49,14 +49,11 @@ class ApplyCommand final : public Command {
     if (!wait_) return ExitStatus::done;
 
     const auto& declared = planned->declared;
-    const Question question{.declared = &declared, .owner = declared.owner};
-    return survey_until_passing(*planned->agent, question, *wait_, console)
-        .and_then([&](const Findings& findings) { return require_passing(findings, question, *wait_); })
-        .map([&] {
-          if (!json_)
-            console.print("Passing in the catalog: " + counted(declared.desired.size(), "service") + ".\n");
-          return ExitStatus::done;
-        });
+    return wait_until_serving(*planned->agent, declared, *wait_, console).map([&] {
+      if (!json_)
+        console.print("Passing in the catalog: " + counted(declared.desired.size(), "service") + ".\n");
+      return ExitStatus::done;
+    });
   }
 
  private:

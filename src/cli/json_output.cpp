@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/overloaded.h"
+#include "cli/status_text.h"
 #include "cli/wording.h"
 #include "model/body.h"
 #include "model/canonical_json.h"
@@ -54,16 +55,19 @@ Json action_json(std::string_view verb, const Service& service, const Result<Out
   return json;
 }
 
-Json finding_json(const Finding& finding) {
+Json finding_json(const status::Finding& finding) {
   auto json = identity_json(finding.service, finding.owner);
   json["address"] = finding.service.address;
   json["port"] = finding.service.port;
   json["health"] = finding.health ? Json(consul_sync::to_word(*finding.health)) : Json{};
-  json["state"] = to_word(finding.verdict());
-  json["remarks"] = finding.remarks;
+  json["state"] = to_word(finding.state());
+  json["remarks"] = remarks_on(finding);
   auto& causes = json["causes"] = Json::array();
-  for (const auto& cause : finding.causes)
-    causes.push_back({{"kind", to_word(cause.kind)}, {"message", cause.message}, {"output", cause.output}});
+  for (const auto& cause : finding.causes) {
+    causes.push_back({{"kind", to_word(cause.kind)},
+                      {"message", cause_with_advice(cause, finding.service)},
+                      {"output", cause.output}});
+  }
   return json;
 }
 
@@ -126,7 +130,7 @@ std::string maintenance_json(std::string_view verb, const std::vector<Service>& 
   return document({{"actions", std::move(actions)}});
 }
 
-std::string status_json(const Findings& findings) {
+std::string status_json(const status::Findings& findings) {
   auto services = Json::array();
   for (const auto& finding : findings) services.push_back(finding_json(finding));
   return document({{"services", std::move(services)}});

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "cli/carry_out.h"
-#include "cli/diagnose.h"
 #include "cli/flags.h"
 #include "config/input/input.h"
 #include "model/registration.h"
+#include "status/diagnose.h"
 
 // Every JSON result, in one place, because each key is a promise. Documents end with a newline.
 
@@ -30,6 +30,6 @@ std::string plan_json(const Plan& plan, const Outcomes& outcomes = {});
 std::string maintenance_json(std::string_view verb, const std::vector<Service>& services,
                              const Outcomes& outcomes);
 
-std::string status_json(const Findings& findings);
+std::string status_json(const status::Findings& findings);
 
 }  // namespace consul_sync::cli

@@ -1,16 +1,23 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "cli/diagnose.h"
 #include "cli/style.h"
+#include "status/diagnose.h"
 
 namespace consul_sync::cli {
 
-/// The services under their owners, each with why it is not serving, and then a summary line.
-std::string status_text(const Findings& findings, Style style);
+/// Lists the services under their owners, says why any is not serving, and ends with a summary line.
+std::string status_text(const status::Findings& findings, Style style);
 
-/// Indented lines, with the checks' output.
-std::string causes_text(const Finding& finding);
+/// One indented entry for each of the service's causes, with the output of its failing checks.
+std::string causes_text(const status::Finding& finding);
+
+/// The cause's message, followed by what the user can do about it.
+std::string cause_with_advice(const status::Cause& cause, const Service& service);
+
+/// Sentences on how the service disagrees with the inputs.
+std::vector<std::string> remarks_on(const status::Finding& finding);
 
 }  // namespace consul_sync::cli

@@ -1,8 +1,8 @@
-#include "cli/causes.h"
+#include "status/causes.h"
 
 #include "support/samples.h"
 
-namespace consul_sync::cli {
+namespace consul_sync::status {
 namespace {
 
 TEST_CASE("a service that passes on the agent is serving only if the catalog agrees") {
@@ -10,7 +10,7 @@ TEST_CASE("a service that passes on the agent is serving only if the catalog agr
   const Service older{.name = "web", .meta = {{"sync-digest", "old"}}, .id = "web"};
   const CheckState up{.id = "c", .service = "web", .health = Health::passing};
   const CheckState down{.id = "c", .service = "web"};
-  const CheckState ghost{.id = "removed", .service = "web"};
+  const CheckState removed{.id = "removed", .service = "web"};
   const CheckState serf{.id = "serfHealth"};
   const struct {
     std::vector<Service> services;
@@ -22,7 +22,7 @@ TEST_CASE("a service that passes on the agent is serving only if the catalog agr
       {{older}, {up}, "catalog_behind"},
       {{web}, {down}, "catalog_behind"},
       {{web}, {}, "catalog_behind"},
-      {{web}, {up, ghost}, "catalog_behind"},
+      {{web}, {up, removed}, "catalog_behind"},
       {{web}, {up, serf}, "node_check_failing"},
   };
   for (const auto& catalog : catalogs) {
@@ -35,4 +35,4 @@ TEST_CASE("a service that passes on the agent is serving only if the catalog agr
 }
 
 }  // namespace
-}  // namespace consul_sync::cli
+}  // namespace consul_sync::status

@@ -1,0 +1,60 @@
+#include "cli/wait.h"
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+
+#include <fmt/format.h>
+
+#include "base/duration.h"
+#include "cli/status_text.h"
+#include "cli/wording.h"
+#include "model/describe.h"
+#include "status/survey.h"
+
+namespace consul_sync::cli {
+
+void declare_wait(Flags& flags, std::optional<Duration>& wait) {
+  flags.option("wait", "DURATION", into(wait),
+               "Wait until the services are passing in the catalog. Exit with status 1 if that takes longer "
+               "than DURATION.");
+}
+
+status::Query query_for(const Declared& declared) {
+  status::Query query{.owner = declared.owner, .desired = &declared.desired};
+  for (const auto& group : declared.filtered) {
+    for (const auto& name : group.services) query.filtered.push_back({name, group.message});
+  }
+  return query;
+}
+
+Result<status::Findings> survey_with_progress(Agent& agent, const status::Query& query, Duration limit,
+                                              Console& console) {
+  return status::survey_until_serving(agent, query, limit, [&](std::size_t services, Duration left) {
+    console.progress(fmt::format("Waiting for {}, {} left...",
+                                 services > 0 ? counted(services, "service") : "the agent",
+                                 format_duration(std::chrono::ceil<std::chrono::seconds>(left))));
+  });
+}
+
+Result<> require_serving(const status::Findings& findings, const status::Query& query, Duration waited) {
+  if (status::all_serving(findings, query)) return {};
+  std::string reasons;
+  for (const auto& finding : findings) {
+    if (finding.delays_wait())
+      reasons += fmt::format("  {}\n{}", describe(finding.service), causes_text(finding));
+  }
+  if (reasons.empty()) reasons = "  no service is registered\n";
+  reasons.pop_back();
+  return fail(Error::Kind::timed_out,
+              fmt::format("not passing in the catalog after {}:\n{}", format_duration(waited), reasons));
+}
+
+Result<> wait_until_serving(Agent& agent, const Declared& declared, Duration limit, Console& console) {
+  const auto query = query_for(declared);
+  return survey_with_progress(agent, query, limit, console).and_then([&](const status::Findings& findings) {
+    return require_serving(findings, query, limit);
+  });
+}
+
+}  // namespace consul_sync::cli

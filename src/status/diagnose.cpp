@@ -1,0 +1,145 @@
+#include "status/diagnose.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <map>
+#include <tuple>
+#include <utility>
+#include <variant>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "model/ids.h"
+#include "model/marks.h"
+#include "plan/plan.h"
+
+namespace consul_sync::status {
+namespace {
+
+class Diagnosis {
+ public:
+  Diagnosis(const Query& query, const Snapshot& snapshot) : query_(query), snapshot_(snapshot) {}
+
+  void add_registered_services() {
+    const auto& agent = snapshot_.agent;
+    for (const auto& [id, service] : agent.services()) {
+      const auto owner = marks::owner_of(service);
+      if (!owner) continue;
+      if (query_.owner && owner != query_.owner) {
+        other_owner_of_name_.emplace(service.name, *owner);
+        continue;
+      }
+      Finding finding{.owner = *owner,
+                      .service = service,
+                      .health = health_of(service, agent),
+                      .causes = causes_for(service, agent, snapshot_.catalog)};
+      if (query_.desired == nullptr) {
+        finding.awaited = !parent_of_sidecar(id) && agent.find_check(eviction_check_id(id)) == nullptr;
+      } else if (find_holder(*query_.desired, id) == nullptr) {
+        finding.mismatch = Undeclared{};
+      } else {
+        finding.awaited = query_.desired->contains(id);
+      }
+      registered_.emplace(id, std::move(finding));
+    }
+  }
+
+  void compare_with(const Desired& desired) {
+    const auto needed = plan(desired, snapshot_.agent, {.ownership = {*query_.owner}, .prune = false});
+    for (const auto& action : needed.actions) add_needed(action);
+  }
+
+  void add_filtered_services() {
+    for (const auto& service : query_.filtered)
+      add_absent({.name = service.name}, {Cause::Kind::filtered, service.reason});
+  }
+
+  Findings take() && {
+    auto findings = std::move(absent_);
+    for (auto& [id, finding] : registered_) findings.push_back(std::move(finding));
+    std::ranges::sort(findings, {}, [](const Finding& finding) {
+      return std::tie(finding.owner, finding.service.name, finding.service.id);
+    });
+    return findings;
+  }
+
+ private:
+  /// Records what it means for a service that the planner has this action for it.
+  void add_needed(const Action& action) {
+    const auto& service = service_of(action);
+    const auto found = registered_.find(service.id);
+    if (const auto* conflict = std::get_if<Conflict>(&action)) {
+      if (found != registered_.end()) {
+        found->second.mismatch = UpdateBlocked{{Error::Kind::conflict, conflict->reason}};
+      } else {
+        add_absent(service, {Cause::Kind::conflict, "in conflict: " + conflict->reason});
+      }
+    } else if (found == registered_.end()) {
+      add_absent(service, not_registered(service));
+    } else if (const auto* update = std::get_if<Update>(&action);
+               update != nullptr && query_.compare_fields) {
+      note_changes(*update, found->second);
+    }
+  }
+
+  void add_absent(const Service& service, const Cause& cause) {
+    absent_.push_back({.owner = *query_.owner,
+                       .service = service,
+                       .causes = {cause},
+                       .awaited = cause.kind != Cause::Kind::filtered});
+  }
+
+  [[nodiscard]] Cause not_registered(const Service& service) const {
+    if (const auto other = other_owner_of_name_.find(service.name); other != other_owner_of_name_.end()) {
+      return {.kind = Cause::Kind::not_registered,
+              .message = fmt::format("not registered by this owner, though {} has a service of this name",
+                                     in_quotes(other->second.str())),
+              .other_owner = other->second};
+    }
+    // Before 1.11, Consul does not say when ACLs hide services. An empty list is then the only sign.
+    const bool may_be_hidden = snapshot_.services_hidden || snapshot_.agent.services().empty();
+    return {Cause::Kind::not_registered,
+            may_be_hidden ? "not registered, or hidden from this token" : "not registered"};
+  }
+
+  void note_changes(const Update& update, Finding& finding) const {
+    // A running syncer adds its lease to the declared checks.
+    const bool leased = snapshot_.agent.find_check(lease_check_id(finding.service.id)) != nullptr;
+    Outdated outdated;
+    for (const auto& change : update.changes) {
+      if (!leased || !change.field.ends_with("checks")) outdated.fields.push_back(change.field);
+    }
+    if (!outdated.fields.empty() || !leased) finding.mismatch = std::move(outdated);
+  }
+
+  const Query& query_;
+  const Snapshot& snapshot_;
+  std::map<ServiceId, Finding> registered_;
+  Findings absent_;
+  std::map<std::string, Owner> other_owner_of_name_;
+};
+
+}  // namespace
+
+Finding::State Finding::state() const {
+  if (causes.empty()) return State::serving;
+  const bool only_unreadable = causes.size() == 1 && causes.front().kind == Cause::Kind::catalog_unreadable;
+  return only_unreadable ? State::unconfirmed : State::not_serving;
+}
+
+Findings diagnose(const Query& query, const Snapshot& snapshot) {
+  Diagnosis diagnosis{query, snapshot};
+  diagnosis.add_registered_services();
+  if (query.desired != nullptr) diagnosis.compare_with(*query.desired);
+  diagnosis.add_filtered_services();
+  return std::move(diagnosis).take();
+}
+
+std::string_view to_word(Finding::State state) {
+  constexpr std::array words{"serving", "unconfirmed", "not_serving"};
+  return words.at(static_cast<std::size_t>(state));
+}
+
+}  // namespace consul_sync::status

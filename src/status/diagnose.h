@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "model/registration.h"
+#include "plan/observed.h"
+#include "status/causes.h"
+
+namespace consul_sync::status {
+
+/// A declared service that is not meant to run on this node, because its group fails a constraint.
+struct FilteredService {
+  std::string name;
+  std::string reason;
+};
+
+/// Which services to report on.
+struct Query {
+  /// Unset means the services of every owner. It must be set if `desired` is.
+  std::optional<Owner> owner{};
+  /// What the owner's inputs declare, or null if there are no inputs.
+  const Desired* desired{};
+  std::vector<FilteredService> filtered{};
+  /// Whether to report where a registered service differs from its declaration.
+  bool compare_fields{};
+};
+
+/// What Consul holds for one node at one moment.
+struct Snapshot {
+  Observed agent{};
+  Result<Observed> catalog{};
+  bool services_hidden{};  ///< The agent said that ACLs hid some of its services.
+};
+
+// The ways in which a registered service can disagree with the inputs. None of them keeps traffic away.
+
+/// No input declares the service.
+struct Undeclared {};
+/// The service cannot be updated without touching someone else's.
+struct UpdateBlocked {
+  Error conflict;
+};
+/// The service differs from its declaration.
+struct Outdated {
+  /// Empty if only settings that the agent does not report have changed, such as a check's interval.
+  std::vector<std::string> fields;
+};
+using Mismatch = std::variant<Undeclared, UpdateBlocked, Outdated>;
+
+/// The report on one service.
+struct Finding {
+  /// `unconfirmed` means that the service passes on the agent, but the catalog cannot be read.
+  enum class State { serving, unconfirmed, not_serving };
+
+  Owner owner{};
+  Service service{};  ///< As registered, or else as declared. A filtered service has only its name.
+  std::optional<Health> health{};  ///< Unset unless the service is registered.
+  std::vector<Cause> causes{};
+  std::optional<Mismatch> mismatch{};
+  /// Whether a wait for the services includes this one. It leaves out services that are filtered, undeclared
+  /// or being evicted, and sidecars, whose proxy may be started only after the wait.
+  bool awaited{};
+
+  [[nodiscard]] State state() const;
+  [[nodiscard]] bool delays_wait() const { return awaited && state() != State::serving; }
+};
+
+/// In order of owner, name and ID.
+using Findings = std::vector<Finding>;
+
+/// Reports on each service that the query selects. It does no I/O.
+Findings diagnose(const Query& query, const Snapshot& snapshot);
+
+/// The state's name in JSON output.
+std::string_view to_word(Finding::State state);
+
+}  // namespace consul_sync::status
