@@ -1,0 +1,8 @@
+service {
+  name = "a"
+  meta { k = "v" }
+  check {
+    http = "http://localhost/"
+    interval = "5s"
+  }
+}
