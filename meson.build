@@ -59,7 +59,6 @@ if meson.is_subproject()
   subdir_done()
 endif
 
-cli11 = dependency('CLI11')
 prometheus = dependency('prometheus-cpp-core')
 subdir('src/daemon')
 subdir('src/cli')

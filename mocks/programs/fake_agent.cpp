@@ -4,13 +4,15 @@
 #include <cstdio>
 #include <exception>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "agent/words.h"
 #include "consul_sync/mocks/fake_server.h"
 #include "front/routes.h"
-#include "programs/command_line.h"
+#include "programs/usage.h"
 
 namespace consul_sync::mocks {
 namespace {
@@ -34,18 +36,30 @@ Kinds of fault:
   drip         Does the work, and answers with one byte every 50 ms.
 
 A fault strikes the next "times" requests that it matches (default 1; -1 until cleared). "subject" limits it to
-a service's ID or name, or a check's ID. "operations" limits it to reads, writes or any of those above.)";
+a service's ID or name, or a check's ID. "operations" limits it to reads, writes or any of those above.
+)";
 
+/// Declares a flag whose value is one of an enumeration's words.
 template <class Enum>
-void add_word_option(CLI::App& app, const std::string& flag, Enum& into, const std::string& help) {
-  const auto read = [flag, &into](const std::string& word) {
-    const auto value = parse_word<Enum>(word);
-    if (!value) throw CLI::ValidationError{flag, value.error().message};
-    into = *value;
+void word_option(cli::Flags& flags, std::string name, std::string value, Enum& into, std::string_view help) {
+  const auto choices = fmt::format("one of: {}", fmt::join(words_of(into), ", "));
+  const auto read = [&into, choices](const std::string& word) -> Result<> {
+    const auto parsed = parse_word<Enum>(word);
+    if (!parsed) return cli::expecting(choices);
+    into = *parsed;
+    return {};
   };
-  app.add_option_function<std::string>(flag, read, help)
-      ->type_name(fmt::format("{}", fmt::join(words_of(into), "|")))
-      ->default_str(std::string{word_for(into)});
+  flags.option(std::move(name), std::move(value), read,
+               fmt::format("{}; {}. The default is {}.", help, choices, word_for(into)));
+}
+
+/// Unlike `cli::into`, this accepts empty text: an empty token leaves ACLs off.
+template <class Text>
+cli::Reader any_text_into(Text& into) {
+  return [&into](const std::string& value) -> Result<> {
+    into = Text{value};
+    return {};
+  };
 }
 
 int serve_until_signalled(const FakeOptions& options, const std::string& address) {
@@ -58,7 +72,7 @@ int serve_until_signalled(const FakeOptions& options, const std::string& address
   const auto server = FakeServer::listen(FakeAgent{options}, address);
   if (!server) {
     fmt::print(stderr, "consul-sync-fake-agent: {}\n", server.error().message);
-    return server.error().kind == Error::Kind::invalid ? bad_usage : 1;
+    return server.error().kind == Error::Kind::invalid ? bad_usage_status : 1;
   }
   fmt::print("{}\n", server->address());
   std::fflush(stdout);
@@ -67,30 +81,30 @@ int serve_until_signalled(const FakeOptions& options, const std::string& address
 }
 
 int run_fake_agent(int argc, char** argv) {
-  FakeOptions options{.pace = ManualClock::Pace::real};
+  const ProgramUsage usage{
+      .name = "consul-sync-fake-agent",
+      .summary = "A fake Consul agent for testing registrars. It prints its address once it is listening.",
+      .reference = fmt::format(fake_agent_reference, describe_consul_routes(), describe_control_routes())};
+  FakeOptions options;
   std::string address;
-  std::string node = options.node.str();
-  std::string token;
+  bool still_clock = false;
 
-  CLI::App app{"A fake Consul agent for testing registrars. It prints its address once it is listening.",
-               "consul-sync-fake-agent"};
-  app.footer(fmt::format(fake_agent_reference, describe_consul_routes(), describe_control_routes()));
-  app.add_option("--listen", address, "Where to listen; port 0 picks a free one")
-      ->type_name("HOST:PORT")
-      ->required();
-  add_word_option(app, "--profile", options.profile, "Which Consul to behave as");
-  add_word_option(app, "--probe-result", options.probe_result,
-                  "What a probe finds at a target that has been given no result");
-  app.add_option("--node", node, "The node's name")->capture_default_str();
-  app.add_option("--management-token", token,
-                 "Turns ACLs on, denying by default; this token may do anything");
-  app.add_flag("--enable-script-checks", options.script_checks, "Accept script checks, which are never run");
-  app.add_flag_callback(
-      "--still-clock", [&] { options.pace = ManualClock::Pace::still; },
-      "Time passes only through /fake/advance, and not with the real clock too");
-  if (const auto status = parse_command_line(app, argc, argv)) return *status;
-  options.node = node;
-  options.management_token = Secret{token};
+  cli::Flags flags;
+  flags.option("listen", "HOST:PORT", cli::into(address),
+               "Where to listen; port 0 picks a free one. Required.");
+  word_option(flags, "profile", "PROFILE", options.profile, "Which Consul to behave as");
+  word_option(flags, "probe-result", "STATUS", options.probe_result,
+              "What a probe finds at a target that has been given no result");
+  flags.option("node", "NAME", any_text_into(options.node),
+               fmt::format("The node's name. The default is {}.", options.node.str()));
+  flags.option("management-token", "TOKEN", any_text_into(options.management_token),
+               "Turn ACLs on, denying by default. This token may do anything.");
+  flags.toggle("enable-script-checks", options.script_checks, "Accept script checks, which are never run.");
+  flags.toggle("still-clock", still_clock,
+               "Let time pass only through /fake/advance, and not with the real clock too.");
+  if (const auto status = usage.parse(std::move(flags), argc, argv)) return *status;
+  if (address.empty()) return usage.report("--listen is required, such as --listen 127.0.0.1:18500");
+  options.pace = still_clock ? ManualClock::Pace::still : ManualClock::Pace::real;
   return serve_until_signalled(options, address);
 }
 

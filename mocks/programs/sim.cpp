@@ -1,18 +1,22 @@
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
 #include <exception>
+#include <filesystem>
 #include <fstream>
+#include <optional>
 #include <set>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
-#include "programs/command_line.h"
+#include "programs/usage.h"
 #include "sim/runner.h"
 #include "sim/script.h"
 
@@ -30,7 +34,7 @@ or = is a JSON string.
 
 )";
 
-// What such an owner declares waits in silence, which is right unless its name is misspelt.
+// Nothing is registered for an owner that was never started. That is often a misspelt name, so say it.
 void mention_unstarted_owners(const Scenario& steps) {
   std::set<std::string> owners;
   for (const auto& each : steps) {
@@ -44,16 +48,16 @@ void mention_unstarted_owners(const Scenario& steps) {
 
 int run_file(const std::string& path, const Trace& trace) {
   const std::ifstream file{path, std::ios::binary};
-  if (!file) {
-    fmt::print(stderr, "{}: cannot read it: {}\n", printable(path), std::strerror(errno));
-    return bad_usage;
+  if (!file || std::filesystem::is_directory(path)) {
+    fmt::print(stderr, "{}: cannot read it: {}\n", printable(path), std::strerror(file ? EISDIR : errno));
+    return bad_usage_status;
   }
   std::ostringstream text;
   text << file.rdbuf();
   const auto scenario = parse_scenario(text.str());
   if (!scenario) {
     fmt::print(stderr, "{}:{}\n", printable(path), scenario.error().message);
-    return bad_usage;
+    return bad_usage_status;
   }
   if (const auto failure = run_scenario(*scenario, trace)) {
     std::fflush(stdout);
@@ -87,30 +91,44 @@ int run_seeds(std::uint64_t first, std::uint64_t runs) {
   return 0;
 }
 
-int run_sim(int argc, char** argv) {
-  std::vector<std::string> files;
-  std::uint64_t seed = 1;
-  std::uint64_t runs = 1;
-  Trace trace;
+cli::Reader seed_into(std::optional<std::uint64_t>& seed) {
+  return [&seed](const std::string& value) -> Result<> {
+    const char* last = value.data() + value.size();
+    const auto [stop, problem] = std::from_chars(value.data(), last, seed.emplace());
+    if (problem != std::errc{} || stop != last) return cli::expecting("a whole number of up to 64 bits");
+    return {};
+  };
+}
 
-  CLI::App app{"Runs consul-sync's reconciler against a fake agent, through scenario files or at random.",
-               "consul-sync-sim"};
-  app.footer(sim_reference + describe_steps());
-  auto* from_files = app.add_option("FILE", files, "Scenario files")->check(CLI::ExistingFile);
-  app.add_option("--seed", seed, "The first run's seed; each further run takes the next")
-      ->capture_default_str()
-      ->excludes(from_files);
-  app.add_option("--runs", runs, "How many random runs")
-      ->capture_default_str()
-      ->check(CLI::Range(1, 1'000'000'000))
-      ->excludes(from_files);
-  app.add_flag_callback(
-         "--trace", [&] { trace = [](const std::string& line) { fmt::print("{}", line); }; },
-         "Print each step and request")
-      ->needs(from_files);
-  if (const auto status = parse_command_line(app, argc, argv)) return *status;
-  if (argc < 2) return complain_of_usage(app, "give scenario files, or --runs N for random runs");
-  if (files.empty()) return run_seeds(seed, runs);
+int run_sim(int argc, char** argv) {
+  const ProgramUsage usage{
+      .name = "consul-sync-sim",
+      .operands = " [FILE...]",
+      .summary = "Runs consul-sync against a fake agent, through scenario files or at random.",
+      .reference = sim_reference + describe_steps()};
+  std::vector<std::string> files;
+  std::optional<std::uint64_t> seed;
+  std::optional<int> runs;
+  bool traces = false;
+
+  cli::Flags flags;
+  flags.operands(files);
+  flags.option("seed", "N", seed_into(seed),
+               "The first random run's seed; each further run takes the next. The default is 1.");
+  flags.option("runs", "N", cli::into(runs, 1, 1'000'000'000), "How many random runs. The default is 1.");
+  flags.toggle("trace", traces, "Print each step and request of the scenario files.");
+  if (const auto status = usage.parse(std::move(flags), argc, argv)) return *status;
+
+  const bool is_random = seed || runs;
+  if (files.empty() && !is_random) return usage.report("give scenario files, or --runs N for random runs");
+  if (is_random && !files.empty())
+    return usage.report("--seed and --runs are for random runs; give no file with them");
+  if (is_random && traces)
+    return usage.report("--trace is for scenario files; a random run that fails writes one");
+  if (is_random) return run_seeds(seed.value_or(1), runs.value_or(1));
+
+  Trace trace;
+  if (traces) trace = [](const std::string& line) { fmt::print("{}", line); };
   int worst = 0;
   for (const auto& file : files) worst = std::max(worst, run_file(file, trace));
   return worst;

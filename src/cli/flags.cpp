@@ -14,28 +14,16 @@
 namespace consul_sync::cli {
 namespace {
 
-/// `name`, from `--name`, `-name` or `--name=value`.
+/// Returns `name`, given `--name`, `-name` or `--name=value`.
 std::string_view name_in(std::string_view word) {
   word.remove_prefix(word.starts_with("--") ? 2 : 1);
   return word.substr(0, word.find('='));
 }
 
-// The value is never repeated: what follows `--token=` is a secret.
+// The message leaves out the flag's value, which may be a secret, as in `--token=...`.
 tl::unexpected<Error> unknown_flag(std::string_view word, const std::vector<Flag>& flags,
                                    std::string_view advice) {
   const auto name = name_in(word);
-  if (name == "token") {
-    return bad_usage(
-        "there is no --token, since other users can read a command line; set CONSUL_HTTP_TOKEN or give "
-        "--token-file");
-  }
-  if (name == "dry-run") {
-    return bad_usage(
-        "there is no --dry-run; `consul-sync plan` shows what apply would do, and purge only lists without "
-        "--yes");
-  }
-  if (name == "name")
-    return bad_usage("--name is for `consul-sync exec`; the other commands read services from files");
   std::vector<std::string> names;
   names.reserve(flags.size());
   for (const auto& flag : flags) names.push_back("--" + flag.name);
@@ -43,7 +31,7 @@ tl::unexpected<Error> unknown_flag(std::string_view word, const std::vector<Flag
                                did_you_mean("--" + std::string{name}, names)));
 }
 
-/// `words` start with the flag's own.
+/// Finds a flag's value. `words` is the rest of the command line, beginning with the flag itself.
 Result<std::string> value_of(const Flag& flag, std::span<const std::string> words,
                              const std::vector<Flag>& all) {
   const auto equals = words.front().find('=');
@@ -52,7 +40,8 @@ Result<std::string> value_of(const Flag& flag, std::span<const std::string> word
     return "";
   }
   if (equals != std::string::npos) return words.front().substr(equals + 1);
-  // In `--owner $UNSET --sidecar` the next flag is no value. A list's item, such as a tag, may be any text.
+  // With an unset variable, `--owner $UNSET --sidecar` must not take the next flag as the owner. A flag that
+  // repeats, such as --tag, takes any text.
   const auto is_flag = [&](const std::string& word) {
     return word == "--" ||
            (word.starts_with("--") && std::ranges::count(all, name_in(word), &Flag::name) > 0);
@@ -72,7 +61,7 @@ Result<> read_flag(const Flag& flag, const std::string& value, std::map<std::str
   });
 }
 
-/// The words and the flags in the form that getopt takes.
+/// Walks through a command line with getopt.
 class Scanner {
  public:
   static constexpr int end = -1;
@@ -138,6 +127,8 @@ void Flags::repeated(std::string name, std::string value, Reader read, std::stri
   flags_.back().repeats = true;
 }
 
+void Flags::refuse(std::string name, std::string message) { refusals_[std::move(name)] = std::move(message); }
+
 void Flags::operands(std::vector<std::string>& target) { operands_ = &target; }
 
 void Flags::trailing(std::vector<std::string>& target) { trailing_ = &target; }
@@ -158,6 +149,9 @@ Result<> Flags::parse(std::span<const std::string> words) const {
     const auto name = name_in(word) == "h" ? "help" : name_in(word);
     const auto flag = std::ranges::find(flags_, name, &Flag::name);
     if (flag == flags_.end()) {
+      if (const auto refusal = refusals_.find(std::string{name}); refusal != refusals_.end()) {
+        return bad_usage(refusal->second);
+      }
       const bool lacks_dashes =
           trailing_ != nullptr && !plain.empty() && std::ranges::count(words, "--") == 0;
       return unknown_flag(word, flags_, lacks_dashes ? "; the command and its own flags go after --" : "");
@@ -175,6 +169,18 @@ Result<> Flags::parse(std::span<const std::string> words) const {
     return bad_usage(fmt::format("unexpected argument {}", in_quotes(plain.front())));
   }
   return {};
+}
+
+void refuse_common_guesses(Flags& flags) {
+  flags.refuse(
+      "token",
+      "there is no --token, since other users can read a command line; set CONSUL_HTTP_TOKEN or give "
+      "--token-file");
+  flags.refuse(
+      "dry-run",
+      "there is no --dry-run; `consul-sync plan` shows what apply would do, and purge only lists without "
+      "--yes");
+  flags.refuse("name", "--name is for `consul-sync exec`; the other commands read services from files");
 }
 
 Reader into(std::string& text) {

@@ -13,8 +13,8 @@
 
 namespace consul_sync::cli {
 
-/// Takes in a flag's value. An error says what was expected (`a number from 1 to 65535`), and the parser
-/// adds the flag and what it was given.
+/// Checks and stores a flag's value. An error says what was expected (`a number from 1 to 65535`), and the
+/// parser adds the flag and what it was given.
 using Reader = std::function<Result<>(const std::string& value)>;
 
 struct Flag {
@@ -22,38 +22,46 @@ struct Flag {
   std::string value;  ///< What help calls the value. Empty for a switch.
   std::string help;
   Reader read;
-  bool repeats{};  ///< Otherwise a second, different value is an error.
+  bool repeats{};  ///< If false, a second, different value is an error.
   std::string heading{};
 };
 
 /// A command's flags and operands, bound to variables that outlive the parse.
 class Flags {
  public:
-  /// Where help lists the flags that follow.
+  /// Sets the heading under which help lists the flags that are declared next.
   void heading(std::string title);
 
   void toggle(std::string name, bool& target, std::string help);
   void option(std::string name, std::string value, Reader read, std::string help);
   void repeated(std::string name, std::string value, Reader read, std::string help);
 
-  /// The words that are no flag. Without this call, any is an error.
+  /// Gives the error message for a flag that does not exist but that people try. A declared flag wins.
+  void refuse(std::string name, std::string message);
+
+  /// Collects the words that are not flags. Without this call, such a word is an error.
   void operands(std::vector<std::string>& target);
-  /// The words after `--`. Without this call, they are operands.
+  /// Collects the words after `--`. Without this call, they are operands.
   void trailing(std::vector<std::string>& target);
 
   [[nodiscard]] const std::vector<Flag>& all() const { return flags_; }
 
-  /// Not for two threads at once.
+  /// Not thread-safe, because getopt keeps global state.
   [[nodiscard]] Result<> parse(std::span<const std::string> words) const;
 
  private:
   std::vector<Flag> flags_;
+  std::map<std::string, std::string> refusals_;
   std::string heading_{"Flags"};
   std::vector<std::string>* operands_{};
   std::vector<std::string>* trailing_{};
 };
 
-// Readers. An empty text is refused: it is nearly always a shell variable that was not set.
+/// Explains the flags that people expect of consul-sync's commands, such as --token and --dry-run.
+void refuse_common_guesses(Flags& flags);
+
+// Readers that store a value in a variable. They refuse empty text: it is nearly always a shell variable that
+// was not set.
 
 Reader into(std::string& text);
 Reader into(std::optional<std::string>& text);
@@ -69,7 +77,7 @@ Reader into(std::optional<int>& number, int least, int most);
 /// For a reader of your own: the error that says what the value should have been.
 [[nodiscard]] tl::unexpected<Error> expecting(std::string what);
 
-/// An error that ends in the status for bad usage.
+/// An error that makes the program exit with the status for bad usage.
 [[nodiscard]] tl::unexpected<Error> bad_usage(std::string message);
 
 }  // namespace consul_sync::cli

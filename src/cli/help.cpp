@@ -57,15 +57,18 @@ std::string program_help(const std::vector<Help>& commands) {
   out += help_entry("2", "plan --detailed-exitcode found changes.", column);
   out += help_entry("3", "Bad usage or input.", column);
   return out + examples_section({{"See what would change", "consul-sync plan web.nomad.hcl --port http=8080"},
-                                 {"Make it so", "consul-sync apply web.nomad.hcl --port http=8080"}});
+                                 {"Make those changes", "consul-sync apply web.nomad.hcl --port http=8080"}});
 }
 
 std::string command_help(const Help& help, const Flags& flags) {
-  constexpr std::size_t column = 26;
-  auto out = fmt::format("Usage: consul-sync {} [FLAGS]{}{}\n\n", help.name, help.operands.empty() ? "" : " ",
-                         help.operands);
-  out += wrapped(help.description) + examples_section(help.examples);
+  const auto out = fmt::format("Usage: consul-sync {} [FLAGS]{}{}\n\n", help.name,
+                               help.operands.empty() ? "" : " ", help.operands);
+  return out + wrapped(help.description) + examples_section(help.examples) + flags_help(flags);
+}
 
+std::string flags_help(const Flags& flags) {
+  constexpr std::size_t column = 26;
+  std::string out;
   std::vector<std::string_view> headings;
   for (const auto& flag : flags.all()) {
     if (std::ranges::find(headings, flag.heading) == headings.end()) headings.emplace_back(flag.heading);

@@ -59,6 +59,7 @@ ExitStatus start(Command& command, std::span<const std::string> words) {
   LogFlags log_flags;
   bool wants_help = false;
   command.declare(flags);
+  refuse_common_guesses(flags);
   flags.heading("Output");
   log_flags.declare(flags);
   flags.toggle("help", wants_help, "Show this.");

@@ -14,6 +14,7 @@ struct Parsed {
     flags.option("wait", "D", into(wait), "");
     flags.repeated("tag", "TAG", into(tags), "");
     flags.repeated("meta", "K=V", into(meta), "");
+    refuse_common_guesses(flags);
     flags.operands(operands);
     flags.trailing(trailing);
     error = testing::error_of(flags.parse(words));

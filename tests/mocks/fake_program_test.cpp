@@ -93,11 +93,9 @@ TEST_CASE("a mistake in starting the fake is named, with what to do") {
     int status;
     const char* message;
   } rows[] = {
-      {{fake_program, "--lisen", "127.0.0.1:0"},
-       3,
-       R"(unknown flag "--lisen"; the flags are --help, --listen)"},
+      {{fake_program, "--lisen", "127.0.0.1:0"}, 3, R"(unknown flag --lisen; did you mean "--listen"?)"},
       {{fake_program, "--listen", "18500"}, 3, "such as 127.0.0.1:18500"},
-      {{fake_program, "--listen", "127.0.0.1:0", "--profile", "1.8"}, 3, "not one of: 1.7, current"},
+      {{fake_program, "--listen", "127.0.0.1:0", "--profile", "1.8"}, 3, "needs one of: 1.7, current"},
       {{fake_program, "--listen", taken.address()}, 1, "127.0.0.1:0 picks a free port"},
   };
   for (const auto& row : rows) {

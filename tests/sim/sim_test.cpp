@@ -155,8 +155,12 @@ TEST_CASE("the simulator's exit status tells a failure from bad input") {
        1,
        "No `start b`"},
       {{sim_program, dir.write("bad", "explode")}, 3, "bad:1:1: there is no step"},
-      {{sim_program, dir / "missing"}, 3, "does not exist"},
-      {{sim_program, "--sed", "1"}, 3, R"(unknown flag "--sed"; the flags are --help, --seed)"},
+      {{sim_program, dir / "missing"}, 3, "No such file"},
+      {{sim_program, dir.path()}, 3, "Is a directory"},
+      {{sim_program, "--seed", "-1"}, 3, "--seed needs a whole number"},
+      {{sim_program, "--runs", "1", dir / "fails"}, 3, "give no file"},
+      {{sim_program, "--runs", "1", "--trace"}, 3, "--trace is for scenario files"},
+      {{sim_program, "--sed", "1"}, 3, R"(unknown flag --sed; did you mean "--seed"?)"},
       {{sim_program}, 3, "give scenario files, or --runs N"},
   };
   for (const auto& row : rows) {
