@@ -40,7 +40,10 @@ class Api {
       : node_(node), local_(node.local), caller_(std::move(caller)), half_apply_(half_apply) {}
 
   [[nodiscard]] const Node& node() const { return node_; }
-  [[nodiscard]] bool has_token() const { return !caller_.token.empty(); }
+  /// Whether the reply says that ACLs hid entries. Only current Consul says so, and only to a valid token.
+  [[nodiscard]] bool reports_filtering(std::size_t shown, std::size_t held) const {
+    return shown < held && !caller_.token.empty() && !is_old();
+  }
   [[nodiscard]] bool may_read(const std::string& name) const {
     return caller_.may_on_service(Access::read, name);
   }

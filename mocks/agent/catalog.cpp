@@ -20,7 +20,7 @@ void Catalog::sync_changes(LocalState& local) {
     if (const auto held = local.services().find(id); held != local.services().end()) {
       put(held->second);
     } else {
-      erase_service(lowercase(id.str()));
+      erase_service(id, changes);
     }
   }
   for (const auto& id : changes.checks) {
@@ -83,11 +83,14 @@ void Catalog::put(const HeldCheck& held) {
   ++checks_index_;
 }
 
-void Catalog::erase_service(const std::string& key) {
+void Catalog::erase_service(const ServiceId& id, const LocalState::Changes& changes) {
+  const auto key = lowercase(id.str());
   const auto listed = services_.find(key);
   if (listed == services_.end()) return;
-  // Later agents deregister with their own token.
-  if (profile_ == Profile::v1_7 && !accepts(listed->second.token, listed->second.service->name)) return;
+  // Consul 1.7 removes a service with the token that last registered it. Later agents use their own token.
+  const auto last = changes.removal_tokens.find(id);
+  const auto& token = last != changes.removal_tokens.end() ? last->second : listed->second.token;
+  if (profile_ == Profile::v1_7 && !accepts(token, listed->second.service->name)) return;
   services_.erase(listed);
   ++services_index_;
   checks_index_ += std::erase_if(checks_, [&](const auto& entry) {

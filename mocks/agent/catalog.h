@@ -45,7 +45,7 @@ class Catalog {
  private:
   void put(const HeldService& held);
   void put(const HeldCheck& held);
-  void erase_service(const std::string& key);
+  void erase_service(const ServiceId& id, const LocalState::Changes& changes);
   [[nodiscard]] bool accepts(const Secret& token, const std::string& service_name) const;
 
   Profile profile_;

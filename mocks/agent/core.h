@@ -67,6 +67,9 @@ class Core {
 
   /// Called under the lock as each request is answered. If set, it takes the place of the log.
   std::function<void(const Call&, int status, const std::optional<Fault>&)> on_request;
+  /// If set, an in-process connection calls this to let the delay of a reply pass, and does not move the
+  /// clock.
+  std::function<void(Duration)> on_delay;
 
  private:
   using Lock = std::unique_lock<std::mutex>;

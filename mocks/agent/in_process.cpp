@@ -3,6 +3,7 @@
 
 #include "agent/core.h"
 #include "agent/router.h"
+#include "consul/replies.h"
 #include "consul/status.h"
 #include "http/server.h"
 
@@ -18,8 +19,13 @@ class InProcessAgent final : public Agent {
       : core_(std::move(core)), token_(std::move(token)), through_backdoor_(through_backdoor) {}
 
   Result<std::vector<Service>> services(const Secret& token) override {
-    return read<std::vector<Service>>({.operation = Operation::list_services, .token = token},
-                                      [](const Api& api) { return copies_of(api.services()); });
+    services_were_filtered_ = false;
+    return read<std::vector<Service>>(
+        {.operation = Operation::list_services, .token = token}, [&](const Api& api) {
+          auto listed = copies_of(api.services());
+          services_were_filtered_ = api.reports_filtering(listed.size(), api.node().local.services().size());
+          return listed;
+        });
   }
 
   Result<std::vector<CheckState>> checks(const Secret& token) override {
@@ -110,11 +116,14 @@ class InProcessAgent final : public Agent {
 
   void cancel() override { cancelled_.request_stop(); }
 
+  [[nodiscard]] bool has_token() const override { return !token_.empty(); }
+  [[nodiscard]] bool services_were_filtered() const override { return services_were_filtered_; }
+
  private:
   static std::vector<Service> copies_of(const std::vector<const Service*>& held) {
     std::vector<Service> copies;
     copies.reserve(held.size());
-    for (const auto* service : held) copies.push_back(*service);
+    for (const auto* service : held) consul::make_registrable(copies.emplace_back(*service));
     return copies;
   }
 
@@ -151,8 +160,10 @@ class InProcessAgent final : public Agent {
   }
 
   void wait(Duration delay) {
+    if (delay == Duration::zero()) return;
+    if (core_->on_delay) return core_->on_delay(delay);
     if (core_->options().pace == ManualClock::Pace::still) return core_->clock().advance(delay);
-    if (delay > Duration::zero()) http::pause(delay, cancelled_.get_token());
+    http::pause(delay, cancelled_.get_token());
   }
 
   static Result<> meaning_of(const Exchange& outcome, Operation operation) {
@@ -175,6 +186,7 @@ class InProcessAgent final : public Agent {
   std::shared_ptr<Core> core_;
   Secret token_;
   bool through_backdoor_;
+  bool services_were_filtered_{};
   std::stop_source cancelled_;
 };
 

@@ -46,7 +46,7 @@ void LocalState::remove_service(const ServiceId& id) {
 
 void LocalState::forget_service(const ServiceId& id) {
   unsynced.services.insert(id);
-  services_.erase(id);
+  if (const auto removed = services_.extract(id)) unsynced.removal_tokens[id] = removed.mapped().token;
 }
 
 void LocalState::set_tags(const ServiceId& id, Tags tags) {
@@ -145,6 +145,7 @@ void LocalState::restart(TimePoint now, bool keep_data) {
   now_ = started_ = now;
   while (!keep_data && !checks_.empty()) remove_check(CheckId{checks_.begin()->first});
   while (!keep_data && !services_.empty()) forget_service(ServiceId{services_.begin()->first});
+  unsynced.removal_tokens.clear();
   for (auto& [id, held] : services_) held.leaves_with_parent = false;
   forgotten_.clear();
   aliases_.clear();

@@ -24,6 +24,8 @@ class LocalState {
   struct Changes {
     std::set<ServiceId> services;
     std::set<CheckId> checks;
+    /// The token that each removed service was last registered with.
+    std::map<ServiceId, Secret> removal_tokens;
   };
 
   LocalState(NodeName node, Health probe_result, TimePoint now)
@@ -55,6 +57,10 @@ class LocalState {
 
   void set_probe_result(const std::string& target, Health health);
 
+  /// When the next TTL, probe or sweep is due, or `TimePoint::max()`.
+  [[nodiscard]] TimePoint next_alarm() const {
+    return alarms_.empty() ? TimePoint::max() : alarms_.begin()->first;
+  }
   /// Runs the TTLs, probes and sweeps that are due, in order.
   void advance_to(TimePoint now);
   void restart(TimePoint now, bool keep_data);

@@ -47,12 +47,9 @@ Json keyed_by(const char* key, const Json& items) {
   return object;
 }
 
-// Only a valid token is told that it is not seeing everything.
-http::Reply list_reply(const Api& api, const Json& json, bool hides_some) {
+http::Reply list_reply(const Json& json, bool hides_some) {
   auto reply = json_reply(json);
-  if (hides_some && api.has_token() && profile_of(api) == Profile::current) {
-    reply.headers["x-consul-results-filtered-by-acls"] = "true";
-  }
+  if (hides_some) reply.headers["x-consul-results-filtered-by-acls"] = "true";
   return reply;
 }
 
@@ -91,9 +88,9 @@ Answer<http::Reply> self(const Api& api, const Query& /*query*/) {
 Answer<http::Reply> services(const Api& api, const Query& query) {
   auto items = Json::array();
   for (const auto* held : api.services()) items.push_back(encode_service(*held, profile_of(api)));
-  const bool hides_some = items.size() < api.node().local.services().size();
+  const bool hides_some = api.reports_filtering(items.size(), api.node().local.services().size());
   return filtered_services(std::move(items), query).map([&](const Json& kept) {
-    return list_reply(api, keyed_by("ID", kept), hides_some);
+    return list_reply(keyed_by("ID", kept), hides_some);
   });
 }
 
@@ -101,9 +98,9 @@ Answer<http::Reply> checks(const Api& api, const Query& query) {
   auto items = Json::array();
   for (const auto* held : api.checks())
     items.push_back(encode_check(ListedCheck::of(*held), profile_of(api)));
-  const bool hides_some = items.size() < api.node().local.checks().size();
+  const bool hides_some = api.reports_filtering(items.size(), api.node().local.checks().size());
   return filtered_checks(std::move(items), query).map([&](const Json& kept) {
-    return list_reply(api, keyed_by("CheckID", kept), hides_some);
+    return list_reply(keyed_by("CheckID", kept), hides_some);
   });
 }
 

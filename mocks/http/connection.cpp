@@ -20,6 +20,12 @@ Connection::~Connection() { close(descriptor_); }
 
 void Connection::hang_up() const { shutdown(descriptor_, SHUT_RDWR); }
 
+void Connection::set_read_timeout(Duration timeout) const {
+  const auto microseconds = std::chrono::ceil<std::chrono::microseconds>(timeout).count();
+  const timeval limit{microseconds / 1'000'000, microseconds % 1'000'000};
+  setsockopt(descriptor_, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+}
+
 void Connection::deliver(Reply::Delivery delivery) {
   dripping_ = delivery == Reply::Delivery::dripped;
   if (delivery == Reply::Delivery::dropped) hang_up();

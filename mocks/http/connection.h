@@ -7,11 +7,12 @@
 #include <string_view>
 
 #include "consul/httplib_releases.h"
+#include "consul_sync/types.h"
 #include "http/message.h"
 
 namespace consul_sync::mocks::http {
 
-/// An accepted socket, as the stream that httplib reads a request from. It can spoil the reply's delivery.
+/// An accepted socket, as the stream that httplib reads a request from. It can also drop or drip a reply.
 class Connection final : public httplib_releases::BlockingStream {
  public:
   Connection(int descriptor, std::stop_token stopping);
@@ -21,6 +22,8 @@ class Connection final : public httplib_releases::BlockingStream {
 
   /// Ends a read or write in progress, and every later one. Any thread may call it.
   void hang_up() const;
+  /// A read that gets nothing for this long fails. Zero means no limit.
+  void set_read_timeout(Duration timeout) const;
   void deliver(Reply::Delivery delivery);
 
   ssize_t read(char* into, std::size_t size) override;

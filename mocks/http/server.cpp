@@ -1,7 +1,6 @@
 #include "http/server.h"
 
 #include <atomic>
-#include <charconv>
 #include <condition_variable>
 #include <csignal>
 #include <list>
@@ -58,10 +57,12 @@ void decode_target(Request& request) {
   }
 }
 
-/// httplib parses and writes. Its own accept loop has a fixed pool of workers and is slow to stop.
+/// Uses httplib to parse requests and write replies, but accepts connections itself, because httplib's loop
+/// has a fixed pool of workers and is slow to stop.
 class ThreadedServer final : public Server, private SigpipeSetting, private httplib_releases::StreamServer {
  public:
-  explicit ThreadedServer(http::Server::Handler handler) : handler_(std::move(handler)) {
+  ThreadedServer(http::Server::Handler handler, Duration idle_timeout)
+      : handler_(std::move(handler)), idle_timeout_(idle_timeout) {
     restore();
     const httplib::Server::Handler answer = [this](const auto& in, auto& out) { handle(in, out); };
     Get("/", answer).Put("/", answer).Post("/", answer).Delete("/", answer).Patch("/", answer);
@@ -95,6 +96,7 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
   [[nodiscard]] int port() const override { return port_; }
   [[nodiscard]] std::string address() const override { return host_and_port(host_, port_); }
   [[nodiscard]] int connections() const override { return connections_; }
+  [[nodiscard]] int open_connections() const override { return open_connections_; }
 
  private:
   struct Client {
@@ -114,6 +116,7 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
       });
       if (descriptor < 0) continue;
       ++connections_;
+      ++open_connections_;
       auto& client = clients_.emplace_back(descriptor, stopping_.get_token());
       client.thread = std::thread{[this, &client] { serve(client); }};
     }
@@ -121,11 +124,13 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
 
   void serve(Client& client) {
     connection_of_thread = &client.connection;
+    client.connection.set_read_timeout(idle_timeout_);
     bool closed = false;
     while (!closed && serve_one(client.connection, closed, leave_to_handler)) {
       client.connection.deliver(Reply::Delivery::whole);
     }
     client.connection.hang_up();
+    --open_connections_;
     client.finished = true;
   }
 
@@ -141,30 +146,26 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
   }
 
   http::Server::Handler handler_;
+  Duration idle_timeout_;
   std::string host_;
   int port_{};
   std::atomic<int> connections_;
+  std::atomic<int> open_connections_;
   std::stop_source stopping_;
   std::thread acceptor_;
-  std::list<Client> clients_;  // The acceptor's alone, until it has been joined.
+  std::list<Client> clients_;  // Only the acceptor thread uses this, until it has been joined.
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Server>> Server::listen(const std::string& address, Handler handler) {
-  const auto colon = address.rfind(':');
-  const auto* const end = address.data() + address.size();
-  std::uint16_t number = 0;
-  const auto parsed = std::from_chars(address.data() + (colon + 1), end, number);
-  if (colon == std::string::npos || colon == 0 || parsed.ec != std::errc{} || parsed.ptr != end ||
-      address.find('/') != std::string::npos) {
+Result<std::unique_ptr<Server>> Server::listen(const std::string& address, Handler handler,
+                                               Duration idle_timeout) {
+  const auto at = parse_host_port(address);
+  if (!at || !at->port || at->host.empty() || at->host.find('/') != std::string::npos) {
     return fail(Error::Kind::invalid, in_quotes(address) + " is not HOST:PORT, such as 127.0.0.1:18500");
   }
-  auto host = address.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-
-  auto server = std::make_unique<ThreadedServer>(std::move(handler));
-  if (!server->start(host, number)) {
+  auto server = std::make_unique<ThreadedServer>(std::move(handler), idle_timeout);
+  if (!server->start(at->host, *at->port)) {
     return fail(Error::Kind::unreachable, "cannot listen on " + printable(address) +
                                               ": the port is taken, or the host is not this machine; "
                                               "127.0.0.1:0 picks a free port");

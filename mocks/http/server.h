@@ -17,8 +17,10 @@ class Server {
  public:
   using Handler = std::function<Reply(const Request&)>;
 
-  /// `address` is `host:port`. Port 0 picks a free one.
-  static Result<std::unique_ptr<Server>> listen(const std::string& address, Handler handler);
+  /// `address` is `host:port`. Port 0 picks a free one. A connection on which nothing arrives for
+  /// `idle_timeout` is closed, unless that is zero.
+  static Result<std::unique_ptr<Server>> listen(const std::string& address, Handler handler,
+                                                Duration idle_timeout = {});
 
   Server() = default;
   Server(const Server&) = delete;
@@ -29,6 +31,8 @@ class Server {
   [[nodiscard]] virtual std::string address() const = 0;
   /// How many connections have been accepted.
   [[nodiscard]] virtual int connections() const = 0;
+  /// How many of those have not yet been closed.
+  [[nodiscard]] virtual int open_connections() const = 0;
 };
 
 /// Sleeps, unless asked to stop. Returns whether the whole time passed.

@@ -25,8 +25,6 @@ void stamp_namespace(input::Loaded& loaded) {
   for (auto& workload : loaded.workloads) {
     for (auto& service : workload.services) {
       if (service.consul_namespace.empty()) service.consul_namespace = loaded.consul_namespace;
-      if (service.consul_namespace == default_tenancy) service.consul_namespace.clear();
-      if (service.partition == default_tenancy) service.partition.clear();
     }
   }
 }

@@ -1,17 +1,13 @@
 #include "cli/wording.h"
 
 #include <array>
-#include <cstdint>
 #include <utility>
 #include <variant>
 
 #include <fmt/format.h>
 
 #include "base/duration.h"
-#include "base/host_port.h"
 #include "base/overloaded.h"
-#include "base/text.h"
-#include "model/marks.h"
 #include "model/words.h"
 
 namespace consul_sync::cli {
@@ -31,27 +27,13 @@ std::string check_summary(const Check& check) {
 }
 
 std::vector<FieldChange> fields_of(const Service& service) {
-  std::vector<FieldChange> fields;
-  const auto add = [&](std::string field, bool is_set, FieldChange::Value value) {
-    if (is_set) fields.push_back({std::move(field), {}, std::move(value)});
-  };
-  add("kind", service.kind != ServiceKind::typical, std::string{to_word(service.kind)});
-  add("address", !service.address.empty(), service.address);
-  add("port", service.port != 0, std::int64_t{service.port});
-  add("socket_path", !service.socket_path.empty(), service.socket_path);
-  add("tags", !service.tags.empty(), service.tags);
-  for (const auto& [key, value] : service.meta) add("meta." + key, !marks::is_mark(key), value);
-  for (const auto& [tag, at] : service.tagged_addresses)
-    add("tagged_addresses." + tag, true, host_and_port(at.address, at.port));
-  add("weights.passing", service.weights != Weights{}, std::int64_t{service.weights.passing});
-  add("weights.warning", service.weights != Weights{}, std::int64_t{service.weights.warning});
-  add("enable_tag_override", service.enable_tag_override, true);
-  add("connect.native", service.connect_native, true);
-  if (service.sidecar) add("sidecar", true, service.sidecar->id.str());
+  using Kind = FieldChange::Kind;
+  auto fields = declared_fields(service);
+  if (service.sidecar) fields.push_back({"sidecar", {}, service.sidecar->id.str(), Kind::missing_sidecar});
   std::vector<std::string> checks;
   checks.reserve(service.checks.size());
   for (const auto& check : service.checks) checks.push_back(check_summary(check));
-  add("checks", !checks.empty(), checks);
+  if (!checks.empty()) fields.push_back({"checks", {}, std::move(checks), Kind::checks});
   return fields;
 }
 

@@ -4,13 +4,14 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "consul/session.h"
+#include "consul/client.h"
 #include "consul_sync/connect.h"
 
 namespace consul_sync {
 namespace {
 
-// Consul takes a value that it cannot parse for false, which would turn verification off on a typo.
+// The `consul` command reads a value that it cannot parse as false. Here it is an error, so that a typing
+// mistake cannot turn verification off.
 Result<> read_switch(const AgentConfig::Environment& environment, const std::string& name, bool& setting) {
   const auto text = environment(name).value_or("");
   const auto word = lowercase(text);
@@ -54,7 +55,7 @@ Result<AgentConfig> AgentConfig::from_env(const Environment& environment) {
 }
 
 Result<> AgentConfig::validate() const {
-  if (const auto loaded = consul::Session{*this}.reload(); !loaded) return fail(loaded.error());
+  if (const auto loaded = consul::Client{*this}.reload(); !loaded) return fail(loaded.error());
   return {};
 }
 

@@ -58,7 +58,8 @@ Result<Secret> read_token(const AgentConfig& config) {
   return Secret{std::move(token)};
 }
 
-// OpenSSL reads a directory only if its files are named by hash, and Consul asks no such thing.
+// OpenSSL reads a CA directory only if its files are named by hash. Consul takes any names, so list them
+// here.
 Result<std::vector<std::string>> authority_files(const AgentConfig& config) {
   std::vector<std::string> paths;
   if (!config.ca_path.empty()) {

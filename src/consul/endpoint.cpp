@@ -1,7 +1,6 @@
 #include "consul/endpoint.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
@@ -23,24 +22,19 @@ bool consists_of(std::string_view text, std::string_view besides_unreserved) {
       text, [&](char c) { return is_unreserved(c) || besides_unreserved.find(c) != std::string_view::npos; });
 }
 
-// Returns what is wrong, or "".
+// Reads `host:port` into the endpoint. Returns what is wrong with it, or "".
 std::string_view read_authority(std::string_view authority, Endpoint& endpoint) {
-  const auto colon = authority.rfind(':');
-  const bool has_port = colon != std::string_view::npos && !authority.ends_with(']');
-  auto host = has_port ? authority.substr(0, colon) : authority;
-  const bool bracketed = host.starts_with('[') && host.ends_with(']');
-  if (bracketed) host = host.substr(1, host.size() - 2);
-  if (!consists_of(host, bracketed ? ":%" : ""))
-    return "its host is not a name, an IPv4 address or an IPv6 address in brackets";
-  if (host.empty() && !has_port) return "it has no host";
-  endpoint.host = host.empty() ? "127.0.0.1" : host;
-  endpoint.port = endpoint.scheme == Endpoint::Scheme::https ? 443 : 80;
-  if (!has_port) return "";
-  const auto digits = authority.substr(colon + 1);
-  const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), endpoint.port);
-  const bool valid =
-      problem == std::errc{} && end == digits.end() && endpoint.port >= 1 && endpoint.port <= 65535;
-  return valid ? "" : "its port is not a number from 1 to 65535";
+  constexpr std::string_view bad_host =
+      "its host is not a name, an IPv4 address or an IPv6 address in brackets";
+  constexpr std::string_view bad_port = "its port is not a number from 1 to 65535";
+  const auto parsed = parse_host_port(authority);
+  if (!parsed) return parse_host_port(authority.substr(0, authority.rfind(':'))) ? bad_port : bad_host;
+  if (!consists_of(parsed->host, authority.starts_with('[') ? ":%" : "")) return bad_host;
+  if (parsed->host.empty() && !parsed->port) return "it has no host";
+  if (parsed->port == 0) return bad_port;
+  endpoint.host = parsed->host.empty() ? "127.0.0.1" : parsed->host;
+  endpoint.port = parsed->port.value_or(endpoint.scheme == Endpoint::Scheme::https ? 443 : 80);
+  return "";
 }
 
 }  // namespace

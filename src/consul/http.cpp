@@ -4,16 +4,25 @@
 
 #include <fmt/format.h>
 #include <httplib.h>
+#include <poll.h>
 
 #include "base/duration.h"
 #include "consul/httplib_releases.h"
 #include "consul/sigpipe.h"
+#include "consul/status.h"
 #include "consul/tls.h"
 
 namespace consul_sync::consul {
 namespace {
 
-Error explain(httplib::Error error, const Endpoint& endpoint, const std::string& certificate_rejection) {
+std::string byte_count(std::size_t bytes) {
+  constexpr std::size_t mebibyte = std::size_t{1} << 20;
+  return bytes >= mebibyte && bytes % mebibyte == 0 ? fmt::format("{} MiB", bytes / mebibyte)
+                                                    : fmt::format("{} bytes", bytes);
+}
+
+Error explain(httplib::Error error, const Endpoint& endpoint, const std::string& certificate_rejection,
+              bool is_new_connection) {
   using enum Error::Kind;
   const auto at = endpoint.str();
   const bool tls = endpoint.scheme == Endpoint::Scheme::https;
@@ -32,16 +41,21 @@ Error explain(httplib::Error error, const Endpoint& endpoint, const std::string&
                           at)};
     case httplib::Error::SSLConnection:
       return {unreachable,
-              fmt::format("the TLS handshake with {} failed; check that this port speaks https, and "
-                          "whether it wants a client certificate (CONSUL_CLIENT_CERT)",
-                          at)};
+              fmt::format("the TLS handshake with {} failed; check that this port speaks https, whether it "
+                          "wants a client certificate (CONSUL_CLIENT_CERT), and whether {}",
+                          at, at_connection_limit)};
     default:
-      // Under TLS 1.3 a refused client certificate shows only at the first read.
-      return {
-          no_answer,
-          fmt::format("the connection to {} ended without a whole HTTP reply{}", at,
-                      tls ? "; if it always does, check the client certificate (CONSUL_CLIENT_CERT)" : "")};
+      break;
   }
+  auto message = fmt::format("the connection to {} ended without a whole HTTP reply", at);
+  if (is_new_connection && endpoint.scheme != Endpoint::Scheme::unix_socket) {
+    // The agent closes a connection over its limit unanswered. Under TLS 1.3, a refused client certificate
+    // looks the same, because the refusal arrives after the handshake.
+    message +=
+        fmt::format("; if it always does, check {}whether {}",
+                    tls ? "the client certificate (CONSUL_CLIENT_CERT), and " : "", at_connection_limit);
+  }
+  return {no_answer, std::move(message)};
 }
 
 }  // namespace
@@ -67,7 +81,7 @@ HttpConnection::HttpConnection(Endpoint endpoint, const AgentConfig& config, Wat
       watchdog_(watchdog) {}
 
 HttpConnection::~HttpConnection() {
-  const SigpipeShield shield;  // Closing a TLS connection writes to it.
+  const SigpipeBlocker blocker;  // Closing a TLS connection writes to it.
   client_.reset();
 }
 
@@ -81,7 +95,8 @@ Result<> HttpConnection::make_tls_client(const AgentConfig& config, const Creden
   auto client = std::make_unique<httplib::SSLClient>(peer, endpoint_.port);
   if (!client->is_valid()) return fail(Error::Kind::invalid, "OpenSSL could not make a TLS context");
   if (peer != endpoint_.host) client->set_hostname_addr_map({{peer, endpoint_.host}});
-  // OpenSSL verifies during the handshake instead. cpp-httplib's own check is later, and differs by release.
+  // `configure_tls` makes OpenSSL verify the peer during the handshake. cpp-httplib's own check comes after
+  // the handshake, and differs between its releases.
   client->enable_server_certificate_verification(false);
   auto configured = configure_tls(httplib_releases::context_of(*client), tls, peer, config.verify_tls,
                                   certificate_rejection_);
@@ -96,17 +111,26 @@ void HttpConnection::configure_client(const AgentConfig& config) {
   client_->set_tcp_nodelay(!unix_socket);  // Without it, each PUT waits 40 ms for an ACK.
   client_->set_follow_location(false);
   httplib_releases::send_targets_as_given(*client_);
-  client_->set_socket_options([this](int socket) { watchdog_.guard(socket); });
+  client_->set_socket_options([this](int socket) { watchdog_.watch(socket); });
   if (const auto& login = config.basic_auth.reveal(); !login.empty()) {
     const auto colon = login.find(':');
     client_->set_basic_auth(login.substr(0, colon),
                             colon == std::string::npos ? "" : login.substr(colon + 1));
   }
-  // The watchdog keeps the time.
-  constexpr std::chrono::hours out_of_the_way{1};
-  client_->set_connection_timeout(out_of_the_way);
-  client_->set_read_timeout(out_of_the_way);
-  client_->set_write_timeout(out_of_the_way);
+  // The watchdog enforces the timeout, so cpp-httplib's own must never come first.
+  constexpr std::chrono::hours never{1};
+  client_->set_connection_timeout(never);
+  client_->set_read_timeout(never);
+  client_->set_write_timeout(never);
+}
+
+// The agent sends nothing between requests, so a readable socket means that it has closed the connection, as
+// Consul does from 1.22.4 after two idle minutes. cpp-httplib 0.11 takes TLS's closing alert for a sign of
+// life.
+void HttpConnection::close_if_peer_closed() {
+  if (client_->is_socket_open() == 0) return;
+  pollfd socket{.fd = client_->socket(), .events = POLLIN, .revents = 0};
+  if (poll(&socket, 1, 0) > 0) client_->stop();
 }
 
 Result<HttpReply> HttpConnection::send(HttpRequest request) {
@@ -130,25 +154,28 @@ Result<HttpReply> HttpConnection::send(HttpRequest request) {
   const auto cancelled = [] { return fail(Error::Kind::cancelled, "the request was cancelled"); };
   if (!watchdog_.arm(request.timeout)) return cancelled();
   certificate_rejection_.clear();
-  const SigpipeShield shield;
+  const SigpipeBlocker blocker;
+  close_if_peer_closed();
+  const bool is_new_connection = client_->is_socket_open() == 0;
   httplib::Response incoming;
   auto error = httplib::Error::Success;
   const bool answered = client_->send(outgoing, incoming, error);
-  const auto verdict = watchdog_.disarm(client_->is_socket_open() != 0);
+  const auto outcome = watchdog_.disarm(client_->is_socket_open() != 0);
 
-  // A shutdown looks like the end of a reply that states no length, so the verdict comes first.
-  if (verdict == Watchdog::Verdict::cancelled) return cancelled();
-  if (verdict == Watchdog::Verdict::late) {
+  // The watchdog's shutdown looks like the normal end of a reply that states no length, so ask it first.
+  if (outcome == Watchdog::Outcome::cancelled) return cancelled();
+  if (outcome == Watchdog::Outcome::late) {
     return fail(Error::Kind::no_answer, fmt::format("the agent at {} did not answer within {}",
                                                     endpoint_.str(), format_duration(request.timeout)));
   }
   if (too_large) {
-    return fail(Error::Kind::garbled, fmt::format("the reply from {} is larger than the limit of {} bytes",
-                                                  endpoint_.str(), max_reply_bytes_));
+    return fail(Error::Kind::garbled,
+                fmt::format("the reply is larger than the limit of {}", byte_count(max_reply_bytes_)));
   }
-  if (!answered) return fail(explain(error, endpoint_, certificate_rejection_));
+  if (!answered) return fail(explain(error, endpoint_, certificate_rejection_, is_new_connection));
   reply.status = incoming.status;
   reply.index = incoming.get_header_value("X-Consul-Index");
+  reply.filtered_by_acls = incoming.get_header_value("X-Consul-Results-Filtered-By-ACLs") == "true";
   return reply;
 }
 

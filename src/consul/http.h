@@ -22,12 +22,14 @@ struct HttpRequest {
   std::string body;
   Secret token;
   Duration timeout{};
+  Secret token_in_body{};  ///< A token that the body holds, and that an error message must not repeat.
 };
 
 struct HttpReply {
   int status{};
   std::string body;
-  std::string index;  ///< `X-Consul-Index`
+  std::string index;        ///< `X-Consul-Index`
+  bool filtered_by_acls{};  ///< `X-Consul-Results-Filtered-By-ACLs`
 };
 
 /// One kept-alive connection, reopened as needed. It follows no redirect and retries nothing.
@@ -39,12 +41,13 @@ class HttpConnection {
   HttpConnection(Endpoint endpoint, const AgentConfig& config, Watchdog& watchdog);
   ~HttpConnection();
 
-  /// Any status is a reply; an error means that none came.
+  /// Returns the reply whatever its status. An error means that no whole reply came.
   Result<HttpReply> send(HttpRequest request);
 
  private:
   Result<> make_tls_client(const AgentConfig& config, const Credentials::Tls& tls);
   void configure_client(const AgentConfig& config);
+  void close_if_peer_closed();
 
   Endpoint endpoint_;
   std::size_t max_reply_bytes_;

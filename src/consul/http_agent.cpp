@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <charconv>
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "consul/client.h"
 #include "consul/replies.h"
-#include "consul/session.h"
 #include "consul/status.h"
 #include "consul_sync/connect.h"
 #include "model/body.h"
@@ -19,28 +20,37 @@ using Method = HttpRequest::Method;
 
 class HttpAgent final : public Agent {
  public:
-  explicit HttpAgent(AgentConfig config) : session_(std::move(config)) {}
+  explicit HttpAgent(AgentConfig config, std::optional<Credentials> last_good = {})
+      : client_(std::move(config), std::move(last_good)) {}
 
   Result<std::vector<Service>> services(const Secret& token) override {
-    return read("/v1/agent/services", token, parse_services);
+    const auto reply = get({.method = Method::get, .target = "/v1/agent/services", .token = token});
+    services_were_filtered_ = reply && reply->filtered_by_acls;
+    return parse_reply(reply, parse_services);
   }
 
   Result<std::vector<CheckState>> checks(const Secret& token) override {
     return read("/v1/agent/checks", token, parse_checks);
   }
 
-  // Never with `replace-existing-checks`, which would end maintenance mode and remove other parties' checks.
+  // This never sends `replace-existing-checks`, which would end maintenance mode and remove others' checks.
   Result<> register_service(const Service& service) override {
-    const auto& config = session_.config();
+    const auto& config = client_.config();
     if (!same_tenancy(service.consul_namespace, config.consul_namespace) ||
         !same_tenancy(service.partition, config.partition)) {
       return fail(
           Error::Kind::invalid,
           "its namespace or partition is not the connection's, where it would never be listed or removed");
     }
-    return register_body(service).and_then([&](std::string body) {
-      return write("/v1/agent/service/register", service.token, std::move(body));
-    });
+    auto body = register_body_with_sidecar_token(service);
+    if (!body) return fail(body.error());
+    const auto reply = client_.send({.method = Method::put,
+                                     .target = "/v1/agent/service/register",
+                                     .body = std::move(*body),
+                                     .token = service.token,
+                                     .token_in_body = service.sidecar ? service.sidecar->token : Secret{}});
+    if (!reply) return fail(reply.error());
+    return interpret(reply->status, reply->body);
   }
 
   Result<> register_check(const ServiceId& service, const Check& check, const Secret& token) override {
@@ -100,13 +110,21 @@ class HttpAgent final : public Agent {
     return std::max<std::uint64_t>(index, 1);
   }
 
-  Result<bool> reload_credentials() override { return session_.reload(); }
+  Result<bool> reload_credentials() override { return client_.reload(); }
 
   [[nodiscard]] std::unique_ptr<Agent> another_connection() const override {
-    return connect(session_.config());
+    return std::make_unique<HttpAgent>(client_.config(), client_.credentials());
   }
 
-  void cancel() override { session_.cancel(); }
+  void cancel() override { client_.cancel(); }
+
+  [[nodiscard]] bool has_token() const override {
+    if (const auto in_use = client_.credentials()) return !in_use->token.empty();
+    const auto configured = read_credentials(client_.config(), false);
+    return configured && !configured->token.empty();
+  }
+
+  [[nodiscard]] bool services_were_filtered() const override { return services_were_filtered_; }
 
  private:
   static std::string path_of(Watch::Topic topic, const NodeName& node) {
@@ -115,7 +133,7 @@ class HttpAgent final : public Agent {
   }
 
   Result<HttpReply> get(HttpRequest request) {
-    auto reply = session_.send(std::move(request));
+    auto reply = client_.send(std::move(request));
     if (!reply) return reply;
     if (auto status = interpret(reply->status, reply->body); !status)
       return fail(with_address(status.error()));
@@ -124,24 +142,35 @@ class HttpAgent final : public Agent {
 
   template <class T>
   Result<T> read(std::string target, const Secret& token, Result<T> (*parse)(const std::string&)) {
-    const auto reply = get({.method = Method::get, .target = std::move(target), .token = token});
+    return parse_reply(get({.method = Method::get, .target = std::move(target), .token = token}), parse);
+  }
+
+  template <class T>
+  Result<T> parse_reply(const Result<HttpReply>& reply, Result<T> (*parse)(const std::string&)) const {
     if (!reply) return fail(reply.error());
-    return parse(reply->body).map_error([&](const Error& error) { return with_address(error); });
+    return parse(reply->body).map_error([&](Error error) {
+      error = with_address(error);
+      if (error.kind == Error::Kind::garbled) {
+        error.message += "; check that the address (CONSUL_HTTP_ADDR) is the agent's HTTP port, usually 8500";
+      }
+      return error;
+    });
   }
 
   Result<> write(std::string target, const Secret& token, std::string body,
                  Result<> (*meaning)(int, std::string_view) = interpret) {
-    const auto reply = session_.send({Method::put, std::move(target), std::move(body), token});
+    const auto reply = client_.send({Method::put, std::move(target), std::move(body), token});
     if (!reply) return fail(reply.error());
     return meaning(reply->status, reply->body);
   }
 
-  // A read that fails is most often a read of the wrong place.
+  // A read most often fails because the address is wrong, so its error names the address.
   [[nodiscard]] Error with_address(const Error& error) const {
-    return {error.kind, fmt::format("{} (at {})", error.message, session_.address())};
+    return {error.kind, fmt::format("{} (at {})", error.message, client_.address())};
   }
 
-  Session session_;
+  Client client_;
+  bool services_were_filtered_{};
 };
 
 }  // namespace

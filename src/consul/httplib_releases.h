@@ -5,7 +5,8 @@
 
 #include <httplib.h>
 
-// All that differs between Debian's cpp-httplib 0.11 and current releases, which alone number their version.
+// This file holds all that differs between Debian's cpp-httplib 0.11 and current releases. Only current
+// releases define CPPHTTPLIB_VERSION_NUM.
 
 namespace consul_sync::httplib_releases {
 

@@ -1,15 +1,18 @@
 #include "consul/replies.h"
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <utility>
 
 #include <simdjson.h>
 
+#include "model/field_table.h"
+#include "model/mesh.h"
 #include "model/words.h"
 
-// simdjson rather than nlohmann/json, since reading these lists is most of the work of a pass.
+// This file uses simdjson and not nlohmann/json, because reading these lists is most of the work of a pass.
 
 namespace consul_sync::consul {
 namespace {
@@ -35,11 +38,9 @@ class Fields {
   [[nodiscard]] std::string text(std::string_view key) const {
     return std::string{get<std::string_view>(key)};
   }
-  [[nodiscard]] int number(std::string_view key) const { return static_cast<int>(get<std::int64_t>(key)); }
-  [[nodiscard]] bool flag(std::string_view key) const { return get<bool>(key); }
 
   template <class Enum>
-  [[nodiscard]] Enum word(std::string_view key, Enum unknown = {}) const {
+  [[nodiscard]] Enum word(std::string_view key, Enum unknown) const {
     return from_word<Enum>(get<std::string_view>(key)).value_or(unknown);
   }
 
@@ -48,22 +49,13 @@ class Fields {
     return value ? Fields{*value} : Fields{};
   }
 
-  /// Visits the items of an `array`, or the members of an `object`.
-  template <class Container, class Visit>
-  void each(std::string_view key, Visit visit) const {
-    if (const auto value = find(key)) {
-      const Container items = value->get<Container>().value();
-      for (const auto item : items) visit(item);
-    }
-  }
-
- private:
   [[nodiscard]] std::optional<element> find(std::string_view key) const {
     element value;
     if (!object_ || object_->at_key(key).get(value) != simdjson::SUCCESS || value.is_null()) return {};
     return value;
   }
 
+ private:
   template <class T>
   [[nodiscard]] T get(std::string_view key) const {
     const auto value = find(key);
@@ -73,49 +65,58 @@ class Fields {
   std::optional<object> object_;
 };
 
-Proxy read_proxy(const Fields& json) {
-  Proxy proxy{.destination_service_name = json.text("DestinationServiceName"),
-              .destination_service_id = json.text("DestinationServiceID"),
-              .local_service_address = json.text("LocalServiceAddress"),
-              .local_service_port = json.number("LocalServicePort")};
-  json.each<array>("Upstreams", [&](element item) {
-    const Fields upstream{item};
-    if (upstream.flag("CentrallyConfigured")) return;
-    proxy.upstreams.push_back({.destination_name = upstream.text("DestinationName"),
-                               .local_bind_port = upstream.number("LocalBindPort"),
-                               .local_bind_address = upstream.text("LocalBindAddress"),
-                               .local_bind_socket_path = upstream.text("LocalBindSocketPath"),
-                               .destination_type = upstream.word<Upstream::Type>("DestinationType"),
-                               .datacenter = upstream.text("Datacenter")});
-  });
-  return proxy;
-}
+/// Each `read` function fills in one type of the field table.
+struct ValueReader {
+  static void read(element json, std::string& text) { text = json.get_string().value(); }
+  static void read(element json, ServiceId& id) { id = std::string{json.get_string().value()}; }
+  static void read(element json, int& number) { number = static_cast<int>(json.get_int64().value()); }
+  static void read(element json, bool& flag) { flag = json.get_bool().value(); }
+  // Nothing compares a proxy's opaque configuration, so it is not worth copying.
+  static void read(element /*json*/, OpaqueJson& /*opaque*/) {}
+
+  template <field_table::Enumeration Enum>
+  static void read(element json, Enum& value) {
+    value = from_word<Enum>(json.get_string().value()).value_or(Enum{});
+  }
+
+  template <field_table::Record Record>
+  static void read(element json, Record& record) {
+    read_fields(Fields{json}, record);
+  }
+
+  template <class Record>
+  static void read(element json, Boxed<Record>& boxed) {
+    Record record;
+    read(json, record);
+    if (record != Record{}) boxed = std::move(record);
+  }
+
+  template <class Item>
+  static void read(element json, std::vector<Item>& items) {
+    const array listed = json.get_array().value();
+    items.reserve(listed.size());
+    for (const auto item : listed) read(item, items.emplace_back());
+  }
+
+  template <class Item>
+  static void read(element json, std::map<std::string, Item>& entries) {
+    const object listed = json.get_object().value();
+    for (const auto entry : listed) read(entry.value, entries[std::string{entry.key}]);
+  }
+
+  template <class Record>
+  static void read_fields(const Fields& json, Record& record) {
+    field_table::for_each_row<Record>([&](const auto& row) {
+      const auto value = (row.key.within.empty() ? json : json.nested(row.key.within)).find(row.key.name);
+      if (value) read(*value, record.*row.member);
+    });
+  }
+};
 
 Service read_service(const Fields& json) {
-  Service service{.name = json.required("Service"),
-                  .port = json.number("Port"),
-                  .address = json.text("Address"),
-                  .enable_tag_override = json.flag("EnableTagOverride"),
-                  .kind = json.word<ServiceKind>("Kind"),
-                  .connect_native = json.nested("Connect").flag("Native"),
-                  .socket_path = json.text("SocketPath"),
-                  .id = json.required("ID")};
-  json.each<array>("Tags", [&](element tag) { service.tags.emplace_back(tag.get_string().value()); });
-  json.each<object>("Meta",
-                    [&](auto pair) { service.meta.emplace(pair.key, pair.value.get_string().value()); });
-  json.each<object>("TaggedAddresses", [&](auto pair) {
-    const Fields at{pair.value};
-    service.tagged_addresses.emplace(pair.key, TaggedAddress{at.text("Address"), at.number("Port")});
-  });
-  json.each<array>("Ports", [&](element item) {
-    const Fields named{item};
-    service.ports.push_back({named.text("Name"), named.number("Port"), named.flag("Default")});
-  });
-  if (json.has("Weights")) {
-    const auto weights = json.nested("Weights");
-    service.weights = {weights.number("Passing"), weights.number("Warning")};
-  }
-  if (auto proxy = read_proxy(json.nested("Proxy")); proxy != Proxy{}) service.proxy = std::move(proxy);
+  Service service{.name = json.required("Service"), .id = json.required("ID")};
+  ValueReader::read_fields(json, service);
+  make_registrable(service);
   return service;
 }
 
@@ -139,7 +140,7 @@ std::vector<T> read_values(object keyed_by_id, T (*read)(const Fields&)) {
 }
 
 template <class T, class Read>
-Result<T> understood(const std::string& body, Read read) {
+Result<T> parse_with(const std::string& body, Read read) {
   try {
     simdjson::dom::parser parser;
     return read(parser.parse(body).value());
@@ -150,32 +151,41 @@ Result<T> understood(const std::string& body, Read read) {
 
 }  // namespace
 
+void make_registrable(Service& listed) {
+  if (!listed.ports.empty()) listed.port = 0;
+  if (!listed.proxy) return;
+  std::erase_if(listed.proxy->upstreams, [](const Upstream& upstream) { return !has_local_bind(upstream); });
+}
+
 Result<std::vector<Service>> parse_services(const std::string& body) {
-  return understood<std::vector<Service>>(body, [](element json) { return read_values(json, read_service); });
+  return parse_with<std::vector<Service>>(body, [](element json) { return read_values(json, read_service); });
 }
 
 Result<std::vector<CheckState>> parse_checks(const std::string& body) {
-  return understood<std::vector<CheckState>>(body,
+  return parse_with<std::vector<CheckState>>(body,
                                              [](element json) { return read_values(json, read_check); });
 }
 
 Result<NodeName> parse_node_name(const std::string& body) {
-  return understood<NodeName>(
+  return parse_with<NodeName>(
       body, [](element json) { return NodeName{Fields{json}.nested("Config").required("NodeName")}; });
 }
 
 Result<std::vector<Service>> parse_catalog_services(const std::string& body) {
-  return understood<std::vector<Service>>(body, [](element json) -> Result<std::vector<Service>> {
+  return parse_with<std::vector<Service>>(body, [](element json) -> Result<std::vector<Service>> {
     const Fields node{json};
     if (!node.has("Node")) return fail(Error::Kind::not_found, "the catalog does not show this node");
     std::vector<Service> services;
-    node.each<array>("Services", [&](element item) { services.push_back(read_service(Fields{item})); });
+    if (const auto listed = node.find("Services")) {
+      const array items = listed->get_array().value();
+      for (const auto item : items) services.push_back(read_service(Fields{item}));
+    }
     return services;
   });
 }
 
 Result<std::vector<CheckState>> parse_catalog_checks(const std::string& body) {
-  return understood<std::vector<CheckState>>(body, [](element json) {
+  return parse_with<std::vector<CheckState>>(body, [](element json) {
     std::vector<CheckState> checks;
     if (json.is_null()) return checks;
     const array items = json.get_array().value();

@@ -6,10 +6,14 @@
 #include "consul_sync/result.h"
 #include "consul_sync/workload.h"
 
-// The agent's JSON. Fields that we do not know are ignored; a reply of the wrong shape is `garbled`, and
-// never an empty list.
+// These functions read the agent's JSON. They ignore fields that they do not know. A reply of the wrong shape
+// is a `garbled` error, and never an empty list.
 
 namespace consul_sync::consul {
+
+/// Removes what the agent adds to a listed service and would refuse in a registration: the port beside named
+/// ports, and upstreams from central configuration. The functions below do this to every service.
+void make_registrable(Service& listed);
 
 /// `/v1/agent/services`
 Result<std::vector<Service>> parse_services(const std::string& body);

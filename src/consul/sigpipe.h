@@ -6,18 +6,18 @@
 namespace consul_sync::consul {
 
 /// While it lives, a write to a closed socket on this thread fails and does not kill the process. OpenSSL
-/// cannot be asked for that, and the signal's disposition is the host program's to set.
-class SigpipeShield {
+/// has no option for that, and a library must not change how its host program handles the signal.
+class SigpipeBlocker {
  public:
-  SigpipeShield() {
+  SigpipeBlocker() {
     sigemptyset(&sigpipe_);
     sigaddset(&sigpipe_, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &sigpipe_, &before_);
   }
-  SigpipeShield(const SigpipeShield&) = delete;
-  SigpipeShield& operator=(const SigpipeShield&) = delete;
+  SigpipeBlocker(const SigpipeBlocker&) = delete;
+  SigpipeBlocker& operator=(const SigpipeBlocker&) = delete;
 
-  ~SigpipeShield() {
+  ~SigpipeBlocker() {
     if (sigismember(&before_, SIGPIPE) == 1) return;
     const timespec at_once{};
     sigtimedwait(&sigpipe_, nullptr, &at_once);

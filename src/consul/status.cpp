@@ -1,5 +1,8 @@
 #include "consul/status.h"
 
+#include <string>
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -7,7 +10,7 @@
 namespace consul_sync::consul {
 namespace {
 
-// Older agents say this with a 500.
+// Older agents report an unknown ID with status 500.
 bool says_unknown(std::string_view body) {
   return body.starts_with("Unknown service") || body.starts_with("Unknown check");
 }
@@ -37,7 +40,11 @@ Result<> interpret(int status, std::string_view body) {
     return fail(kind, fmt::format("the agent answered {}, a redirect, which is never followed", status));
   }
   const auto excerpt = excerpt_of(body);
-  return fail(kind, fmt::format("the agent answered {}{}{}", status, excerpt.empty() ? "" : ": ", excerpt));
+  auto message = fmt::format("the agent answered {}{}{}", status, excerpt.empty() ? "" : ": ", excerpt);
+  if (kind == Error::Kind::throttled && body.find("concurrent connections") != std::string_view::npos) {
+    message.append("; ").append(at_connection_limit);
+  }
+  return fail(kind, std::move(message));
 }
 
 Result<> interpret_removal(int status, std::string_view body) {

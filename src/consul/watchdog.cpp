@@ -24,25 +24,25 @@ Watchdog::~Watchdog() {
 bool Watchdog::arm(Duration timeout) {
   const std::scoped_lock lock{mutex_};
   if (cancelled_) return false;
-  if (!thread_.joinable()) thread_ = quiet_thread([this] { patrol(); });
+  if (!thread_.joinable()) thread_ = quiet_thread([this] { run(); });
   deadline_ = after(std::chrono::steady_clock::now(), timeout);
-  // In a run of quick requests the thread sleeps on, towards an earlier one's deadline.
-  if (*deadline_ < next_look_) changed_.notify_one();
+  // If the thread will wake before this deadline anyway, leave it asleep. That keeps quick requests cheap.
+  if (*deadline_ < next_wakeup_) changed_.notify_one();
   return true;
 }
 
-void Watchdog::guard(int socket) {
+void Watchdog::watch(int socket) {
   const std::scoped_lock lock{mutex_};
   release_socket();
   socket_ = fcntl(socket, F_DUPFD_CLOEXEC, 0);
 }
 
-Watchdog::Verdict Watchdog::disarm(bool connection_kept) {
+Watchdog::Outcome Watchdog::disarm(bool connection_kept) {
   const std::scoped_lock lock{mutex_};
   deadline_.reset();
   if (!connection_kept) release_socket();
-  if (!std::exchange(fired_, false)) return Verdict::in_time;
-  return cancelled_ ? Verdict::cancelled : Verdict::late;
+  if (!std::exchange(fired_, false)) return Outcome::in_time;
+  return cancelled_ ? Outcome::cancelled : Outcome::late;
 }
 
 void Watchdog::cancel() {
@@ -51,19 +51,19 @@ void Watchdog::cancel() {
   changed_.notify_one();
 }
 
-void Watchdog::patrol() {
+void Watchdog::run() {
   // A shutdown that comes before the connect has no effect, so it is repeated until the request ends.
   constexpr std::chrono::milliseconds repeat{10};
   std::unique_lock lock{mutex_};
   while (!closing_) {
     const auto now = std::chrono::steady_clock::now();
-    next_look_ = deadline_.value_or(TimePoint::max());
+    next_wakeup_ = deadline_.value_or(TimePoint::max());
     if (deadline_ && (cancelled_ || now >= *deadline_)) {
       fired_ = true;
       if (socket_ >= 0) shutdown(socket_, SHUT_RDWR);
-      next_look_ = now + repeat;
+      next_wakeup_ = now + repeat;
     }
-    changed_.wait_until(lock, next_look_);
+    changed_.wait_until(lock, next_wakeup_);
   }
 }
 

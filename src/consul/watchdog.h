@@ -10,34 +10,35 @@
 namespace consul_sync::consul {
 
 /// Ends a request at its deadline, or when cancelled, by shutting its socket down. cpp-httplib's timeouts are
-/// per read, so a dripping reply outlasts them, and its `stop()` waits for a connect or a handshake.
+/// per read, so a reply that arrives slowly outlasts them, and its `stop()` waits for a connect or a
+/// handshake.
 class Watchdog {
  public:
-  enum class Verdict { in_time, late, cancelled };
+  enum class Outcome { in_time, late, cancelled };
 
   Watchdog() = default;
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog();
 
-  /// Before a request. False if it should not start.
+  /// Call this before a request. It returns false after `cancel`, and the request must then not start.
   [[nodiscard]] bool arm(Duration timeout);
-  /// The request has opened this socket.
-  void guard(int socket);
-  /// After a request. If the connection is over, its socket is let go.
-  Verdict disarm(bool connection_kept);
+  /// Call this when the request opens a socket.
+  void watch(int socket);
+  /// Call this after a request. Unless the connection is kept, the watchdog closes its copy of the socket.
+  Outcome disarm(bool connection_kept);
 
-  /// From any thread, and for good.
+  /// Ends the request in progress and refuses all later ones. Any thread may call it.
   void cancel();
 
  private:
-  void patrol();
+  void run();
   void release_socket();
 
   std::mutex mutex_;
   std::condition_variable changed_;
   std::optional<TimePoint> deadline_;
-  TimePoint next_look_{TimePoint::max()};
+  TimePoint next_wakeup_{TimePoint::max()};
   int socket_{-1};  // A duplicate, so that its number cannot come to mean another file.
   bool fired_{};
   bool cancelled_{};

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "model/ids.h"
+#include "model/mesh.h"
 #include "model/registration.h"
 #include "model/words.h"
 
@@ -82,13 +83,7 @@ void Mirror::wrote_part(const Service& part, const Service& parent) {
   auto checks = std::exchange(held.checks, {});
   if (&part != &parent) {
     fill_in_sidecar(held, parent, observed_.find(part.id));
-    if (checks.empty()) {
-      checks = {
-          {.name = "Connect Sidecar Listening", .probe = TcpProbe{}, .id = default_check_id(part.id, 0, 2)},
-          {.name = "Connect Sidecar Aliasing " + parent.id.str(),
-           .probe = AliasProbe{},
-           .id = default_check_id(part.id, 1, 2)}};
-    }
+    if (checks.empty()) checks = default_sidecar_checks(parent.id);
   }
   for (const auto& check : checks) put_check(part.id, check);
   observed_.put(std::move(held));

@@ -25,7 +25,7 @@ bool was_overwritten(const Action& repair) {
   const auto* update = std::get_if<Update>(&repair);
   if (update == nullptr) return false;
   return update->declaration_changed || std::ranges::any_of(update->changes, [](const FieldChange& change) {
-           return !change.field.ends_with("checks") && change.field != "sidecar";
+           return change.kind == FieldChange::Kind::value;
          });
 }
 

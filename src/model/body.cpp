@@ -1,7 +1,9 @@
 #include "model/body.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -11,61 +13,118 @@
 #include "base/duration.h"
 #include "base/text.h"
 #include "model/canonical_json.h"
+#include "model/canonical_number.h"
+#include "model/field_table.h"
+#include "model/tenancy.h"
 #include "model/words.h"
 
 namespace consul_sync {
 namespace {
 
 using canonical::Json;
+using field_table::Key;
 
-Json strings_json(const std::vector<std::string>& texts) {
-  return canonical::array(texts, canonical::string);
+// nlohmann/json only parses. What it would print could change with its next release.
+Json canonical_form(const nlohmann::json& value) {
+  if (value.is_string()) return canonical::string(value.get_ref<const std::string&>());
+  if (value.is_boolean()) return {value.get<bool>() ? "true" : "false"};
+  if (value.is_number_float()) return canonical::real_number(value.get<double>());
+  if (value.is_number_unsigned()) return {std::to_string(value.get<std::uint64_t>())};
+  if (value.is_number_integer()) return {std::to_string(value.get<std::int64_t>())};
+  if (value.is_array())
+    return canonical::array(value.get_ref<const nlohmann::json::array_t&>(), canonical_form);
+  if (!value.is_object()) return {"null"};
+  std::vector<canonical::Member> members;
+  for (const auto& [key, member] : value.get_ref<const nlohmann::json::object_t&>()) {
+    members.push_back({key, canonical_form(member)});
+  }
+  return canonical::object(std::move(members));
 }
 
-/// A JSON object that leaves out whatever is empty, zero or false.
+/// A JSON object under construction. `put` leaves out a value that is empty, zero or false.
 class Body {
  public:
-  Body& put(const char* key, std::string_view text) {
+  Body& put(Key key, std::string_view text) {
     return text.empty() ? *this : always(key, canonical::string(text));
   }
-  Body& put(const char* key, int number) { return number == 0 ? *this : always(key, number); }
-  Body& put(const char* key, bool flag) { return flag ? always(key, flag) : *this; }
-  Body& put(const char* key, Duration duration) {
+  Body& put(Key key, const ServiceId& id) { return put(key, id.str()); }
+  Body& put(Key key, const std::string& text) { return put(key, std::string_view{text}); }
+  Body& put(Key key, int number) { return number == 0 ? *this : always(key, number); }
+  Body& put(Key key, bool flag) { return flag ? always(key, flag) : *this; }
+  Body& put(Key key, Duration duration) {
     return duration == Duration::zero() ? *this : put(key, format_duration(duration));
   }
-  Body& put(const char* key, Body nested) {
-    return nested.members_.empty() ? *this : always(key, nested.take());
+  template <field_table::Enumeration Enum>
+  Body& put(Key key, Enum value) {
+    return value == Enum{} ? *this : put(key, to_word(value));
   }
-  Body& put(const char* key, const OpaqueJson& opaque) {
+  Body& put(Key key, const OpaqueJson& opaque) {
     const auto parsed = opaque.text.empty() ? nlohmann::json{} : nlohmann::json::parse(opaque.text);
-    return parsed.empty() ? *this : always(key, Json{parsed.dump()});
+    return parsed.empty() ? *this : always(key, canonical_form(parsed));
+  }
+  // The default weights are not zero, so a weight of zero must be sent.
+  Body& put(Key key, const Weights& weights) {
+    if (weights == Weights{}) return *this;
+    Body both;
+    field_table::for_each_row<Weights>([&](const auto& row) { both.always(row.key, weights.*row.member); });
+    return always(key, both.take());
+  }
+  template <field_table::Record Record>
+  Body& put(Key key, const Boxed<Record>& record) {
+    if (!record) return *this;
+    auto json = item_json(*record);
+    return json.text == "{}" ? *this : always(key, std::move(json));
+  }
+  template <class Item>
+  Body& put(Key key, const std::vector<Item>& items) {
+    return items.empty() ? *this : always(key, item_json(items));
+  }
+  template <class Item>
+  Body& put(Key key, const std::map<std::string, Item>& entries) {
+    if (entries.empty()) return *this;
+    std::vector<canonical::Member> members;
+    members.reserve(entries.size());
+    for (const auto& [name, item] : entries) members.push_back({name, item_json(item)});
+    return always(key, canonical::object(std::move(members)));
   }
 
-  template <class Item, class Encode>
-  Body& put_each(const char* key, const std::vector<Item>& items, Encode encode) {
-    return items.empty() ? *this : always(key, canonical::array(items, encode));
-  }
-
-  template <class Value, class Encode>
-  Body& put_each(const char* key, const std::map<std::string, Value>& entries, Encode encode) {
-    Body nested;
-    for (const auto& [name, value] : entries) nested.always(name, encode(value));
-    return put(key, std::move(nested));
-  }
-
-  Body& always(std::string_view key, int number) { return always(key, Json{std::to_string(number)}); }
-  Body& always(std::string_view key, bool flag) { return always(key, Json{flag ? "true" : "false"}); }
-  Body& always(std::string_view key, Json value) {
-    constexpr std::size_t enough_for_most = 8;
-    members_.reserve(enough_for_most);
-    members_.push_back({key, std::move(value)});
+  /// Puts every field that the field table lists for this record.
+  template <field_table::Record Record>
+  Body& put_fields(const Record& record) {
+    field_table::for_each_row<Record>([&](const auto& row) { put(row.key, record.*row.member); });
     return *this;
   }
 
-  Json take() { return canonical::object(std::move(members_)); }
+  Body& always(Key key, int number) { return always(key, Json{std::to_string(number)}); }
+  Body& always(Key key, bool flag) { return always(key, Json{flag ? "true" : "false"}); }
+  Body& always(Key key, Json value) {
+    constexpr std::size_t enough_for_most = 8;
+    auto& members = key.within.empty() ? members_ : inner_objects_[key.within];
+    members.reserve(enough_for_most);
+    members.push_back({key.name, std::move(value)});
+    return *this;
+  }
+
+  Json take() {
+    for (auto& [name, members] : inner_objects_)
+      members_.push_back({name, canonical::object(std::move(members))});
+    return canonical::object(std::move(members_));
+  }
 
  private:
+  // An item of a list or a map is written even when it is empty.
+  static Json item_json(const std::string& text) { return canonical::string(text); }
+  template <field_table::Record Record>
+  static Json item_json(const Record& record) {
+    return Body{}.put_fields(record).take();
+  }
+  template <class Item>
+  static Json item_json(const std::vector<Item>& items) {
+    return canonical::array(items, [](const Item& item) { return item_json(item); });
+  }
+
   std::vector<canonical::Member> members_;
+  std::map<std::string_view, std::vector<canonical::Member>> inner_objects_;
 };
 
 struct ProbeFields {
@@ -76,7 +135,7 @@ struct ProbeFields {
   }
 
   void operator()(const HttpProbe& probe) const {
-    body.put("HTTP", probe.url).put("Method", probe.method).put_each("Header", probe.headers, strings_json);
+    body.put("HTTP", probe.url).put("Method", probe.method).put("Header", probe.headers);
     body.put("Body", probe.body).put("DisableRedirects", probe.disable_redirects);
     tls(probe.tls);
   }
@@ -90,12 +149,12 @@ struct ProbeFields {
     tls(probe.tls);
   }
   void operator()(const H2PingProbe& probe) const {
-    // The one flag whose default is true.
+    // Consul's default for this flag is true, so false must be sent.
     body.put("H2PING", probe.target).always("H2PingUseTLS", probe.use_tls);
     tls(probe.tls);
   }
   void operator()(const AgentScriptProbe& probe) const {
-    body.put_each("Args", probe.args, canonical::string)
+    body.put("Args", probe.args)
         .put("DockerContainerID", probe.docker_container_id)
         .put("Shell", probe.shell);
   }
@@ -107,7 +166,7 @@ struct ProbeFields {
   void operator()(const LocalScriptProbe& /*only a TTL*/) const {}
 };
 
-// Without the ID, whose key depends on the endpoint.
+// The caller adds the ID, because its key depends on the endpoint.
 Body check_body(const Check& check) {
   Body body;
   body.put("Name", check.name).put("Notes", check.notes);
@@ -129,91 +188,22 @@ Body check_body(const Check& check) {
 
 Json inline_check_json(const Check& check) { return check_body(check).put("CheckID", check.id.str()).take(); }
 
-Json upstream_json(const Upstream& upstream) {
-  Body body;
-  if (upstream.destination_type != Upstream::Type::service) {
-    body.put("DestinationType", to_word(upstream.destination_type));
-  }
-  return body.put("DestinationName", upstream.destination_name)
-      .put("DestinationNamespace", upstream.destination_namespace)
-      .put("DestinationPartition", upstream.destination_partition)
-      .put("DestinationPeer", upstream.destination_peer)
-      .put("Datacenter", upstream.datacenter)
-      .put("LocalBindAddress", upstream.local_bind_address)
-      .put("LocalBindPort", upstream.local_bind_port)
-      .put("LocalBindSocketPath", upstream.local_bind_socket_path)
-      .put("LocalBindSocketMode", upstream.local_bind_socket_mode)
-      .put("MeshGateway", Body{}.put("Mode", to_word(upstream.mesh_gateway)))
-      .put("Config", upstream.config)
-      .take();
+std::string_view unless_default(const std::string& tenancy) {
+  return tenancy == default_tenancy ? std::string_view{} : tenancy;
 }
 
-Json exposed_path_json(const ExposedPath& exposed) {
-  return Body{}
-      .put("Path", exposed.path)
-      .put("LocalPathPort", exposed.local_path_port)
-      .put("ListenerPort", exposed.listener_port)
-      .put("Protocol", exposed.protocol)
-      .take();
-}
-
-Body proxy_body(const Proxy& proxy) {
-  return Body{}
-      .put("DestinationServiceName", proxy.destination_service_name)
-      .put("DestinationServiceID", proxy.destination_service_id.str())
-      .put("LocalServiceAddress", proxy.local_service_address)
-      .put("LocalServicePort", proxy.local_service_port)
-      .put("LocalServiceSocketPath", proxy.local_service_socket_path)
-      .put_each("Upstreams", proxy.upstreams, upstream_json)
-      .put(
-          "Expose",
-          Body{}.put("Checks", proxy.expose_checks).put_each("Paths", proxy.exposed_paths, exposed_path_json))
-      .put("MeshGateway", Body{}.put("Mode", to_word(proxy.mesh_gateway)))
-      .put("Mode", to_word(proxy.mode))
-      .put("TransparentProxy", Body{}
-                                   .put("OutboundListenerPort", proxy.outbound_listener_port)
-                                   .put("DialedDirectly", proxy.dialed_directly))
-      .put("Config", proxy.config)
-      .put("EnvoyExtensions", proxy.envoy_extensions)
-      .put("AccessLogs", proxy.access_logs);
-}
-
-Json named_port_json(const NamedPort& port) {
-  return Body{}.put("Name", port.name).put("Port", port.port).put("Default", port.is_default).take();
-}
-
-Json tagged_address_json(const TaggedAddress& at) {
-  return Body{}.put("Address", at.address).put("Port", at.port).take();
-}
-
-// Without the ID, which a sidecar may not be given.
-Body service_body(const Service& service) {
+// The caller adds the ID, because the agent refuses one on a sidecar.
+Body service_body(const Service& service, const Secret& sidecar_token) {
   Body body;
   body.put("Name", service.name)
-      .put("Kind", to_word(service.kind))
-      .put("Address", service.address)
-      .put("Port", service.port)
-      .put("SocketPath", service.socket_path)
-      .put_each("Ports", service.ports, named_port_json)
-      .put_each("TaggedAddresses", service.tagged_addresses, tagged_address_json)
-      .put_each("Tags", service.tags, canonical::string)
-      .put_each("Meta", service.meta, canonical::string)
-      .put("EnableTagOverride", service.enable_tag_override)
-      .put("Namespace", service.consul_namespace)
-      .put("Partition", service.partition)
-      .put_each("Checks", service.checks, inline_check_json);
-  if (service.weights != Weights{}) {
-    body.put("Weights",
-             Body{}.always("Passing", service.weights.passing).always("Warning", service.weights.warning));
+      .put_fields(service)
+      .put("Namespace", unless_default(service.consul_namespace))
+      .put("Partition", unless_default(service.partition));
+  if (!service.checks.empty()) body.always("Checks", canonical::array(service.checks, inline_check_json));
+  if (service.sidecar) {
+    body.always({"Connect", "SidecarService"},
+                service_body(*service.sidecar, {}).put("Token", sidecar_token.reveal()).take());
   }
-  if (service.locality) {
-    body.put("Locality", Body{}.put("Region", service.locality->region).put("Zone", service.locality->zone));
-  }
-  if (service.proxy) body.put("Proxy", proxy_body(*service.proxy));
-
-  Body connect;
-  if (service.sidecar) connect.always("SidecarService", service_body(*service.sidecar).take());
-  body.put("Connect", connect.put("Native", service.connect_native));
   return body;
 }
 
@@ -234,7 +224,12 @@ Result<std::string> checked(Build build) {
 }  // namespace
 
 Result<std::string> register_body(const Service& service) {
-  return checked([&] { return service_body(service).put("ID", service.id.str()).take(); });
+  return checked([&] { return service_body(service, {}).put("ID", service.id).take(); });
+}
+
+Result<std::string> register_body_with_sidecar_token(const Service& service) {
+  const auto token = service.sidecar ? service.sidecar->token : Secret{};
+  return checked([&] { return service_body(service, token).put("ID", service.id).take(); });
 }
 
 Result<std::string> register_body(const ServiceId& service, const Check& check) {
@@ -248,13 +243,14 @@ std::string ttl_update_body(Health health, const std::string& output) {
 }
 
 std::optional<Duration> ttl_of(const Check& check) {
-  // Nomad's allowance for a script's report to arrive.
-  constexpr std::chrono::seconds script_slack{31};
   if (const auto* probe = std::get_if<TtlProbe>(&check.probe)) return probe->ttl;
-  if (std::holds_alternative<LocalScriptProbe>(check.probe)) {
-    return std::min<Duration>(check.interval, Duration::max() - script_slack) + script_slack;
-  }
-  return {};
+  if (!std::holds_alternative<LocalScriptProbe>(check.probe)) return {};
+  // Two reports can be an interval and a whole timeout apart, and a report then takes time to arrive. The
+  // least allowance is Nomad's, and covers the default timeout.
+  constexpr Duration least_allowance = std::chrono::seconds{31};
+  constexpr Duration time_to_report = std::chrono::seconds{5};
+  const auto sum = [](Duration a, Duration b) { return std::min(a, Duration::max() - b) + b; };
+  return sum(check.interval, std::max(least_allowance, sum(check.timeout, time_to_report)));
 }
 
 }  // namespace consul_sync

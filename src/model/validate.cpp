@@ -6,21 +6,24 @@
 #include <set>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
 
+#include "base/host_port.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "model/ids.h"
 #include "model/marks.h"
+#include "model/mesh.h"
+#include "model/mesh_rules.h"
 
 namespace consul_sync {
 namespace {
 
 using Field = Violation::Field;
 
-constexpr int max_port = 65535;
 constexpr int max_weight = 65535;
 constexpr std::size_t max_meta_key_bytes = 128;
 
@@ -40,14 +43,18 @@ bool is_meta_key_character(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' || c == '_';
 }
 
-// Each `fault_of_` function says what is wrong, or returns "".
+// Each `fault_of_` function returns what is wrong, or returns "".
 
-std::string fault_of_meta(const std::string& key, const std::string& value) {
+std::string fault_of_meta(const std::string& key, const std::string& value, ServiceKind kind) {
   if (key.empty() || key.size() > max_meta_key_bytes) {
     return fmt::format("is {} bytes long; Consul allows 1 to {}", key.size(), max_meta_key_bytes);
   }
   if (!std::ranges::all_of(key, is_meta_key_character)) return "may hold only ASCII letters, digits, - and _";
-  if (key.starts_with("consul-")) return R"(starts with "consul-", which Consul reserves)";
+  if (key == wan_federation_key) {
+    if (kind != ServiceKind::mesh_gateway) return "is one that Consul reserves for mesh gateways";
+  } else if (key.starts_with("consul-")) {
+    return R"(starts with "consul-", which Consul reserves)";
+  }
   if (key.starts_with(marks::reserved_prefix)) return R"(starts with "sync-", which consul-sync reserves)";
   if (value.size() > marks::max_value_bytes) {
     return fmt::format("has a value of {} bytes; Consul allows {}", value.size(), marks::max_value_bytes);
@@ -106,12 +113,33 @@ std::string fault_of_check(const Check& check, bool on_sidecar) {
   return fault_of_probe(check, on_sidecar);
 }
 
-/// Walks one workload, and remembers the IDs that it has met.
+Violation violation_in(const Workload& workload, std::size_t service, bool in_sidecar, Field field,
+                       std::string_view what) {
+  return {.service = service,
+          .in_sidecar = in_sidecar,
+          .field = field,
+          .message = fmt::format("{}service {}: {}", in_sidecar ? "the sidecar of " : "",
+                                 in_quotes(workload.services[service].name), what)};
+}
+
+void add_mesh_problems(const Workload& workload, MeshProblem::Severity severity,
+                       std::vector<Violation>& found) {
+  for (std::size_t i = 0; i < workload.services.size(); ++i) {
+    for (const auto& problem : mesh_problems_of(workload.services[i])) {
+      if (problem.severity != severity) continue;
+      found.push_back(violation_in(workload, i, problem.in_sidecar, problem.field, problem.text));
+      found.back().item = problem.item;
+    }
+  }
+}
+
+/// Finds the errors in one workload, except those of the service mesh. It remembers the IDs that it has seen.
 class Validator {
  public:
-  std::vector<Violation> run(const Workload& workload) && {
-    for (const auto& service : workload.services) {
-      parent_ = &service;
+  explicit Validator(const Workload& workload) : workload_(workload) {}
+
+  std::vector<Violation> run() && {
+    for (const auto& service : workload_.services) {
       in_sidecar_ = false;
       identity(service);
       fields(service);
@@ -123,9 +151,9 @@ class Validator {
 
  private:
   Violation& report(Field field, std::string_view what, std::string key = {}) {
-    auto message =
-        fmt::format("{}service {}: {}", in_sidecar_ ? "the sidecar of " : "", in_quotes(parent_->name), what);
-    return found_.emplace_back(Violation{index_, in_sidecar_, {}, field, std::move(key), std::move(message)});
+    auto& violation = found_.emplace_back(violation_in(workload_, index_, in_sidecar_, field, what));
+    violation.key = std::move(key);
+    return violation;
   }
 
   void identity(const Service& service) {
@@ -159,12 +187,12 @@ class Validator {
 
   void fields(const Service& service) {
     port(Field::port, "port", service.port);
-    for (const auto& named : service.ports) port(Field::port, "port", named.port);
+    named_ports(service.ports);
     if (service.port != 0 && !service.ports.empty()) report(Field::port, "give port or ports, not both");
     address(service.address);
     for (const auto& [tag, at] : service.tagged_addresses) tagged_address(tag, at);
-    meta(Field::meta, service.meta);
-    if (service.canary) meta(Field::canary_meta, service.canary->meta);
+    meta(Field::meta, service.meta, service.kind);
+    if (service.canary) meta(Field::canary_meta, service.canary->meta, service.kind);
     weights(service.weights);
     if (service.proxy) proxy(*service.proxy);
     if (!is_printable(service.token.reveal())) report(Field::whole, "its token holds a control character");
@@ -172,8 +200,29 @@ class Validator {
   }
 
   void port(Field field, std::string_view what, int number, const std::string& key = {}) {
-    if (number >= 0 && number <= max_port) return;
-    report(field, fmt::format("{} {} is outside 0 to {}", what, number, max_port), key);
+    if (number >= 0 && number <= highest_port) return;
+    report(field, fmt::format("{} {} is outside 0 to {}", what, number, highest_port), key);
+  }
+
+  void named_ports(const std::vector<NamedPort>& ports) {
+    std::set<std::string_view> names;
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      const auto& named = ports[i];
+      const auto refuse = [&](const std::string& what) { report(Field::ports, what).item = i; };
+      if (named.name.find_first_not_of(" \t\r\n") == std::string::npos) {
+        refuse("each of its ports needs a name");
+      } else if (!names.insert(named.name).second) {
+        refuse(fmt::format("the port name {} is used twice", in_quotes(named.name)));
+      }
+      if (named.port < 1 || named.port > highest_port) {
+        refuse(fmt::format("port {} is {}, which is outside 1 to {}", in_quotes(named.name), named.port,
+                           highest_port));
+      }
+    }
+    if (const auto defaults = std::ranges::count(ports, true, &NamedPort::is_default);
+        !ports.empty() && defaults != 1) {
+      report(Field::ports, fmt::format("exactly one of its ports must be the default, and {} are", defaults));
+    }
   }
 
   void address(const std::string& text) {
@@ -197,7 +246,7 @@ class Validator {
     }
   }
 
-  void meta(Field field, const Meta& pairs) {
+  void meta(Field field, const Meta& pairs, ServiceKind kind) {
     if (const auto count = pairs.size() - pairs.count(marks::source_key);
         count > marks::max_user_meta_pairs) {
       report(field,
@@ -206,7 +255,7 @@ class Validator {
                          count, marks::max_user_meta_pairs));
     }
     for (const auto& [key, value] : pairs) {
-      if (const auto fault = fault_of_meta(key, value); !fault.empty()) {
+      if (const auto fault = fault_of_meta(key, value, kind); !fault.empty()) {
         report(field, fmt::format("meta key {} {}", in_quotes(key), fault), key);
       }
     }
@@ -248,8 +297,8 @@ class Validator {
       report_check(Field::id, fmt::format("has the ID {}, which {}", in_quotes(given.id.str()), fault));
   }
 
+  const Workload& workload_;
   std::vector<Violation> found_;
-  const Service* parent_{};
   std::size_t index_{};
   bool in_sidecar_{};
   std::set<std::tuple<std::string_view, std::string_view, std::string_view, std::string_view>> identities_;
@@ -259,7 +308,31 @@ class Validator {
 
 }  // namespace
 
-std::vector<Violation> validate(const Workload& workload) { return Validator{}.run(workload); }
+std::vector<Violation> validate(const Workload& workload) {
+  auto found = Validator{workload}.run();
+  add_mesh_problems(workload, MeshProblem::Severity::error, found);
+  return found;
+}
+
+std::vector<Violation> warnings_of(const Workload& workload) {
+  std::vector<Violation> found;
+  const auto check_source = [&](const Service& service, std::size_t index, bool in_sidecar) {
+    const auto source = service.meta.find(marks::source_key);
+    if (source == service.meta.end() || source->second == marks::source) return;
+    found.push_back(violation_in(
+        workload, index, in_sidecar, Field::meta,
+        fmt::format("meta key {} is overwritten with {}, which marks the services that consul-sync manages",
+                    in_quotes(marks::source_key), in_quotes(marks::source))));
+    found.back().key = marks::source_key;
+  };
+  for (std::size_t i = 0; i < workload.services.size(); ++i) {
+    const auto& service = workload.services[i];
+    check_source(service, i, false);
+    if (service.sidecar) check_source(*service.sidecar, i, true);
+  }
+  add_mesh_problems(workload, MeshProblem::Severity::warning, found);
+  return found;
+}
 
 Result<> validate(const Owner& owner) {
   if (owner.empty())

@@ -1,24 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "consul_sync/workload.h"
+#include "plan/field_changes.h"
 
 namespace consul_sync {
-
-/// One field that differs. Its name and values are users' text, not yet made printable.
-struct FieldChange {
-  using Value = std::variant<std::monostate, bool, std::int64_t, std::string, std::vector<std::string>>;
-
-  std::string field;  ///< `port`, `meta.version`, `checks`, `sidecar.tags`
-  Value before;       ///< `monostate` where it is absent.
-  Value after;
-  bool operator==(const FieldChange&) const = default;
-};
 
 /// A check that keeps its ID and must still be made anew: the agent would keep its old probe running beside
 /// one of another type, and its old status for a new address. Meanwhile it runs under a stand-in's ID.

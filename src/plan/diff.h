@@ -2,16 +2,16 @@
 
 #include <vector>
 
-#include "plan/action.h"
+#include "plan/field_changes.h"
 #include "plan/situation.h"
 
 namespace consul_sync {
 
 struct Difference {
-  std::vector<FieldChange> changes;
-  std::vector<CheckId> stale_checks;
-  bool declaration_changed{};
-  bool checks_missing{};
+  std::vector<FieldChange> changes{};
+  std::vector<CheckId> stale_checks{};  ///< Checks of ours that the agent holds and that are not declared.
+  bool declaration_changed{};           ///< The digest differs.
+  bool checks_missing{};                ///< A declared check is absent, or is of another type.
 
   [[nodiscard]] bool any() const {
     return declaration_changed || checks_missing || !changes.empty() || !stale_checks.empty();
@@ -21,8 +21,5 @@ struct Difference {
 /// How a registered service and its sidecar differ from what is wanted. Compares only what was declared, and
 /// allows for what the agent adds.
 Difference diff(const Service& wanted, const Service& registered, const Situation& situation);
-
-/// With tag override: whether the declared tags are those we last wrote, so that the present ones stay.
-bool tags_are_overridable(const Service& wanted, const Service& registered);
 
 }  // namespace consul_sync

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/text.h"
+#include "model/ports.h"
 
 namespace consul_sync {
 namespace {
@@ -112,11 +113,12 @@ void Observed::unindex(const Service& service) {
 
 std::size_t endpoint_hash(const Service& service) {
   const std::hash<std::string> hash;
-  return (hash(service.name) * 31 + hash(service.address)) * 31 + static_cast<std::size_t>(service.port);
+  return (hash(service.name) * 31 + hash(service.address)) * 31 +
+         static_cast<std::size_t>(default_port(service));
 }
 
 bool same_endpoint(const Service& a, const Service& b) {
-  return a.port == b.port && a.name == b.name && a.address == b.address;
+  return default_port(a) == default_port(b) && a.name == b.name && a.address == b.address;
 }
 
 }  // namespace consul_sync

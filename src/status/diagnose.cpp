@@ -109,7 +109,7 @@ class Diagnosis {
     const bool leased = snapshot_.agent.find_check(lease_check_id(finding.service.id)) != nullptr;
     Outdated outdated;
     for (const auto& change : update.changes) {
-      if (!leased || !change.field.ends_with("checks")) outdated.fields.push_back(change.field);
+      if (!leased || change.kind != FieldChange::Kind::checks) outdated.fields.push_back(change.field);
     }
     if (!outdated.fields.empty() || !leased) finding.mismatch = std::move(outdated);
   }

@@ -1,6 +1,8 @@
+#include <filesystem>
 #include <future>
 
 #include "consul_sync/connect.h"
+#include "model/limits.h"
 #include "support/eventually.h"
 #include "support/http.h"
 #include "support/ports.h"
@@ -118,7 +120,8 @@ TEST_CASE("a reply is bounded in time and in size, and the connection recovers")
 
   const auto frugal = client_of(server, {.max_reply_bytes = 100});
   server.reply_with({.body = "{}" + std::string(99, ' ')});
-  CHECK(error_of(frugal->services({})) == containing("limit of 100 bytes"));
+  CHECK(error_of(frugal->services({})) == "the reply is larger than the limit of 100 bytes");
+  CHECK(AgentConfig{}.max_reply_bytes == default_max_reply_bytes);
   server.reply_with({.body = "{}" + std::string(98, ' ')});
   CHECK(must(frugal->services({})).empty());
   CHECK(eventually([&] { return impatient->services({}).has_value(); }));
@@ -165,6 +168,78 @@ TEST_CASE("a token that a server repeats stays out of the error") {
   const StubServer server{{403, "no such token: hunter2\x1b[2J"}};
   CHECK(error_of(client_of(server, {.token = Secret{"hunter2"}})->deregister_service("web", {})) ==
         "the agent answered 403: no such token: [redacted]\\x1b[2J");
+}
+
+TEST_CASE("a sidecar's token is sent in the body, and stays out of the error") {
+  const StubServer server{{400, R"(bad request: {"Token":"hunter2"})"}};
+  const Service service{.name = "web", .sidecar = Service{.token = Secret{"hunter2"}}};
+  CHECK(error_of(client_of(server)->register_service(service)) == containing(R"({"Token":"[redacted]"})"));
+  CHECK(server.requests().at(0).body == containing(R"("SidecarService":{"Token":"hunter2"})"));
+}
+
+TEST_CASE("a listed service has nothing that the agent would refuse to register") {
+  const StubServer server{http::Reply{.body = R"({
+    "a": {"ID": "a", "Service": "a", "Port": 80, "Ports": [{"Name": "http", "Port": 80, "Default": true}],
+          "Locality": {"Region": "eu", "Zone": "a"}},
+    "b": {"ID": "b", "Service": "b", "Kind": "connect-proxy", "Proxy": {"Upstreams": [
+          {"DestinationName": "*"}, {"DestinationName": "db", "LocalBindPort": 1, "DestinationPeer": "p"}]}}})"}};
+  const auto listed = must(client_of(server)->services({}));
+  CHECK(listed.at(0) ==
+        Service{.name = "a", .ports = {{"http", 80, true}}, .locality = Locality{"eu", "a"}, .id = "a"});
+  CHECK(listed.at(1).proxy->upstreams ==
+        std::vector<Upstream>{{.destination_name = "db", .local_bind_port = 1, .destination_peer = "p"}});
+}
+
+TEST_CASE("the connection knows whether it has a token, and whether ACLs shortened the last list") {
+  const TempDir dir;
+  StubServer server{{200, "{}", {{"x-consul-results-filtered-by-acls", "true"}}}};
+  CHECK_FALSE(client_of(server)->has_token());
+  const auto agent = client_of(server, {.token_file = dir.write("token", "secret")});
+  CHECK(agent->has_token());
+  must(agent->services({}));
+  CHECK(agent->has_token());
+  CHECK(agent->services_were_filtered());
+  server.reply_with({.body = "{}"});
+  must(agent->services({}));
+  CHECK_FALSE(agent->services_were_filtered());
+}
+
+TEST_CASE("a further connection opens its socket at its first request, and closes it when destroyed") {
+  const auto server =
+      must(http::Server::listen("127.0.0.1:0", [](const http::Request&) { return http::Reply{}; }));
+  const AgentConfig config{.address = server->address()};
+  auto further = connect(config)->another_connection();
+  must(further->reload_credentials());
+  // The server accepts in order, so it would have counted an earlier connection by the time it answers this.
+  must(connect(config)->deregister_service("web", {}));
+  CHECK(server->connections() == 1);
+  must(further->deregister_service("web", {}));
+  CHECK(eventually([&] { return server->open_connections() == 1; }));
+  further.reset();
+  CHECK(eventually([&] { return server->open_connections() == 0; }));
+}
+
+TEST_CASE("a further connection keeps the token when its file is gone for a moment") {
+  const TempDir dir;
+  const StubServer server;
+  const auto agent = client_of(server, {.token_file = dir.write("token", "first")});
+  must(agent->deregister_service("web", {}));
+  std::filesystem::remove(dir / "token");
+  must(agent->another_connection()->deregister_service("web", {}));
+  CHECK(http::value_of(server.requests().back().headers, "x-consul-token") == "first");
+}
+
+TEST_CASE("only a new connection that is refused names the agent's limit on connections") {
+  const auto names_limit = containing("http_max_conns_per_client");
+  StubServer server;
+  const auto agent = client_of(server);
+  must(agent->deregister_service("web", {}));
+  server.reply_with({.delivery = Delivery::dropped});
+  CHECK(error_of(agent->services({})).ends_with("ended without a whole HTTP reply"));
+  CHECK(error_of(agent->services({})) == names_limit);
+  server.reply_with(
+      {429, "Your IP is issuing too many concurrent connections, please rate limit your calls"});
+  CHECK(error_of(agent->services({})) == names_limit);
 }
 
 }  // namespace

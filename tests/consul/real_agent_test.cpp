@@ -79,6 +79,26 @@ REAL_CONSUL_TEST("mutual TLS works, and each way to get it wrong is explained") 
         containing("speaks https"));
 }
 
+REAL_CONSUL_TEST("a TLS connection that the agent closed while it was idle is opened again") {
+  RealConsul consul{{.tls = true}};
+  const auto agent = connect(consul.config());
+  must(agent->services({}));
+  // An agent that shuts down closes idle connections with a TLS alert, as current Consul's idle timeout does.
+  consul.process().signal(SIGTERM);
+  consul.process().wait();
+  consul.restart(RealConsul::Data::wiped);
+  CHECK(error_of(agent->services({})).empty());
+}
+
+REAL_CONSUL_TEST("a connection beyond the agent's limit fails with a message that names the limit") {
+  const RealConsul consul{{.hcl = "limits { http_max_conns_per_client = 3 }"}};
+  std::vector<std::unique_ptr<Agent>> held;
+  std::string error;
+  while (error.empty() && held.size() < 5)
+    error = error_of(held.emplace_back(connect(consul.config()))->services({}));
+  CHECK(error == containing("http_max_conns_per_client"));
+}
+
 REAL_CONSUL_TEST("a changed certificate file is taken up") {
   const RealConsul consul{{.tls = true}};
   const TempDir dir;

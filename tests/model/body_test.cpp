@@ -58,5 +58,30 @@ TEST_CASE("a proxy's own configuration passes through as JSON") {
   CHECK(error_of(register_body({.proxy = proxy})) == containing("too large"));
 }
 
+TEST_CASE("a sidecar's token is only in the body that is sent") {
+  const Service service{.sidecar = Service{.token = Secret{"its-own"}}, .token = Secret{"parent"}};
+  CHECK(must(register_body(service)) == R"({"Connect":{"SidecarService":{}}})");
+  CHECK(must(register_body_with_sidecar_token(service)) ==
+        R"({"Connect":{"SidecarService":{"Token":"its-own"}}})");
+}
+
+TEST_CASE("the default namespace and partition are left out, on a sidecar too") {
+  Service service{.consul_namespace = "default", .partition = "default"};
+  service.sidecar = service;
+  CHECK(must(register_body(service)) == R"({"Connect":{"SidecarService":{}}})");
+  CHECK(must(register_body({.consul_namespace = "a", .partition = "b"})) ==
+        R"({"Namespace":"a","Partition":"b"})");
+}
+
+TEST_CASE("a script check's TTL covers its interval and its timeout") {
+  const auto ttl = [](Duration interval, Duration timeout) {
+    return ttl_of({.probe = LocalScriptProbe{{"ls"}}, .interval = interval, .timeout = timeout}).value();
+  };
+  CHECK(ttl(10s, 0s) == 41s);
+  CHECK(ttl(10s, 26s) == 41s);
+  CHECK(ttl(1s, 60s) == 66s);
+  CHECK(ttl(Duration::max(), Duration::max()) == Duration::max());
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

@@ -1,11 +1,14 @@
 #include "model/canonical_json.h"
 
 #include <array>
+#include <bit>
+#include <cmath>
 #include <random>
 #include <set>
 
 #include <nlohmann/json.hpp>
 
+#include "model/canonical_number.h"
 #include "support/samples.h"
 
 namespace consul_sync::testing {
@@ -58,6 +61,17 @@ TEST_CASE("canonical JSON is what nlohmann/json writes, compact or indented") {
     const auto [ours, theirs] = random_value(random, 3);
     REQUIRE(ours.text == theirs.dump());
     REQUIRE(canonical::indented(ours) == theirs.dump(2));
+  }
+}
+
+TEST_CASE("canonical numbers are what nlohmann/json 3.11 writes") {
+  std::mt19937_64 random{1};
+  for (int round = 0; round < 3000; ++round) {
+    const double any = std::bit_cast<double>(random());
+    const double as_typed = static_cast<double>(random() % 10'000'000) / std::pow(10, random() % 12);
+    for (const double value : {any, as_typed, std::ldexp(1, round - 1074)}) {
+      if (std::isfinite(value)) REQUIRE(canonical::real_number(value).text == nlohmann::json(value).dump());
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// What these tests pin is stored in users' agents. If one fails, mend the code and not the test.
+// What these tests pin is stored in users' agents. If one fails, fix the code and not the test.
 // The hashes were worked out apart from the product, with `xxhsum -H2` and a base32 encoder.
 
 #include "model/body.h"
@@ -59,6 +59,22 @@ TEST_CASE("stored format: the text that a digest is taken over") {
             {.name = "a\"\\/\b\f\n\r\t\x1f\x7fé", .meta = {{"b", ""}, {"B", "1"}, {"a", "2"}}})) ==
         R"({"Meta":{"B":"1","a":"2","b":""},"Name":"a\"\\/\b\f\n\r\t\u001f)"
         "\x7fé\"}");
+}
+
+TEST_CASE("stored format: a proxy's configuration in the text that a digest is taken over") {
+  const auto stored = [](const std::string& config) {
+    const auto body = must(register_body({.proxy = Proxy{.config = {config}}}));
+    constexpr std::string_view before = R"({"Proxy":{"Config":)";
+    return body.substr(before.size(), body.size() - before.size() - 2);
+  };
+  CHECK(stored(R"({ "b": [true, null, {}], "a": "\u003c\/\u00e9\u0001", "B": 1, "B": 2 })") ==
+        R"({"B":2,"a":"</é\u0001","b":[true,null,{}]})");
+  CHECK(stored("[-0, -7, 18446744073709551615, 18446744073709551616]") ==
+        "[0,-7,18446744073709551615,1.8446744073709552e+19]");
+  CHECK(stored("[-0.0, 1.50, 1E2, 0.0001, 0.00001, 1e14, 1e15, 5e-324]") ==
+        "[-0.0,1.5,100.0,0.0001,1e-05,100000000000000.0,1e+15,5e-324]");
+  // These digits read back as the same number, but are not the shortest that do.
+  CHECK(stored("[1e23]") == "[9.999999999999999e+22]");
 }
 
 TEST_CASE("stored format: a check with a chosen ID is marked in its notes") {

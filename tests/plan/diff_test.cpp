@@ -68,5 +68,21 @@ TEST_CASE("with tag override, only an edit of the declared tags sets them") {
   CHECK(update_for(service, observed).service.tags == Tags{"new"});
 }
 
+TEST_CASE("a missing check and a missing sidecar each have a kind of their own") {
+  const Service service{.name = "web", .checks = {ttl_check("up")}, .sidecar = Service{}};
+  auto observed = agent_with({service});
+  observed.erase_check(observed.checks_of(id_of(service)).front().id);
+  const auto changes = update_for(service, observed).changes;
+  REQUIRE(changes.size() == 2);
+  CHECK(changes[0].kind == FieldChange::Kind::checks);
+  CHECK(changes[1].kind == FieldChange::Kind::missing_sidecar);
+}
+
+TEST_CASE("a service with named ports is found at its default port") {
+  const Observed observed{{{.name = "web", .port = 80, .id = "old"}}, {}};
+  CHECK(observed.at_endpoint_of({.name = "web", .ports = {{"admin", 81}, {"http", 80, true}}}).size() == 1);
+  CHECK(observed.at_endpoint_of({.name = "web", .ports = {{"admin", 81, true}, {"http", 80}}}).empty());
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

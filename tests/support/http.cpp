@@ -45,7 +45,7 @@ http::Reply send_request(const std::string& address, const http::Request& reques
   // Current releases would ask for gzip by themselves.
   if (!raw.has_header("Accept-Encoding")) raw.set_header("Accept-Encoding", "identity");
   auto pending = std::async(std::launch::async, [&] {
-    const consul::SigpipeShield guard;
+    const consul::SigpipeBlocker guard;
     return client.send(raw);
   });
   // A stop that comes before the request has begun is lost, so it is repeated.

@@ -1,4 +1,4 @@
-#include "consul/session.h"
+#include "consul/client.h"
 
 #include <algorithm>
 #include <string_view>
@@ -19,7 +19,7 @@ void add_parameter(std::string& target, std::string_view name, const std::string
 // A proxy's error page may repeat the request's headers.
 void redact(std::string& text, const Secret& secret) {
   constexpr std::string_view mask = "[redacted]";
-  // Hiding a shorter one would garble the agent's words, and would only reveal it.
+  // A shorter secret also occurs inside ordinary words, where the masks would show what it is.
   constexpr std::size_t shortest = 4;
   const auto& hidden = secret.reveal();
   if (hidden.size() < shortest) return;
@@ -30,31 +30,42 @@ void redact(std::string& text, const Secret& secret) {
 
 }  // namespace
 
-Result<bool> Session::reload() {
+std::optional<Credentials> Client::credentials() const {
+  const std::scoped_lock lock{credentials_mutex_};
+  return credentials_;
+}
+
+Result<bool> Client::reload() {
   auto endpoint = parse_endpoint(config_.address, config_.use_tls);
   if (!endpoint) return fail(endpoint.error());
-  auto fresh = read_credentials(config_, endpoint->scheme == Endpoint::Scheme::https);
+  endpoint_ = std::move(*endpoint);
+  auto fresh = read_credentials(config_, endpoint_.scheme == Endpoint::Scheme::https);
   if (!fresh) return fail(fresh.error());
 
-  const bool was_loaded = connection_ != nullptr;
-  // A file that is being rewritten is empty for a moment.
-  if (was_loaded && fresh->token == config_.token) fresh->token = credentials_.token;
-  if (!was_loaded || fresh->tls != credentials_.tls) {
-    auto connection = HttpConnection::open(*endpoint, config_, fresh->tls, watchdog_);
+  // A token file that is being rewritten is empty for a moment, and then yields the configuration's token.
+  if (credentials_ && fresh->token == config_.token) fresh->token = credentials_->token;
+  const bool token_changed = credentials_ && fresh->token != credentials_->token;
+  return use(std::move(*fresh)).map([&] { return token_changed; });
+}
+
+Result<> Client::use(Credentials credentials) {
+  if (!connection_ || credentials.tls != credentials_->tls) {
+    auto connection = HttpConnection::open(endpoint_, config_, credentials.tls, watchdog_);
     if (!connection) return fail(connection.error());
     connection_ = std::move(*connection);
   }
-  const bool token_changed = was_loaded && fresh->token != credentials_.token;
-  endpoint_ = std::move(*endpoint);
-  credentials_ = std::move(*fresh);
-  return token_changed;
+  const std::scoped_lock lock{credentials_mutex_};
+  credentials_ = std::move(credentials);
+  return {};
 }
 
-Result<HttpReply> Session::send(HttpRequest request) {
+Result<HttpReply> Client::send(HttpRequest request) {
   if (!connection_) {
-    if (const auto loaded = reload(); !loaded) return fail(loaded.error());
+    const auto loaded = reload();
+    if (!loaded && !(credentials_ && use(*credentials_))) return fail(loaded.error());
   }
-  const auto token = request.token.empty() ? credentials_.token : request.token;
+  const auto token = request.token.empty() ? credentials_->token : request.token;
+  const auto token_in_body = request.token_in_body;
   if (!is_printable(token.reveal())) return fail(Error::Kind::invalid, "the token holds a control character");
   request.token = token;
   request.timeout += config_.timeout;
@@ -66,6 +77,7 @@ Result<HttpReply> Session::send(HttpRequest request) {
     constexpr std::size_t longest_error = 16384;
     reply->body.resize(std::min(reply->body.size(), longest_error));
     redact(reply->body, token);
+    redact(reply->body, token_in_body);
     redact(reply->body, config_.basic_auth);
   }
   return reply;

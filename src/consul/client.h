@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "consul/http.h"
+
+namespace consul_sync::consul {
+
+/// A connection with its credentials. It adds the token and the namespace to each request, and keeps secrets
+/// out of error replies.
+class Client {
+ public:
+  /// `last_good` is used if the credential files cannot be read at the first request.
+  explicit Client(AgentConfig config, std::optional<Credentials> last_good = {})
+      : config_(std::move(config)), credentials_(std::move(last_good)) {}
+
+  [[nodiscard]] const AgentConfig& config() const { return config_; }
+
+  /// The credentials in use, if any have been loaded. Any thread may call this.
+  [[nodiscard]] std::optional<Credentials> credentials() const;
+
+  /// Reads the credential files, and reconnects if a certificate has changed. After a failure the last good
+  /// credentials stay in use. Returns true if the token has changed.
+  Result<bool> reload();
+
+  /// The request's timeout, which is a blocking query's wait, is added to the configuration's timeout.
+  Result<HttpReply> send(HttpRequest request);
+
+  /// The agent's address, for messages.
+  [[nodiscard]] std::string address() const { return endpoint_.str(); }
+
+  void cancel() { watchdog_.cancel(); }
+
+ private:
+  /// Makes the connection use these credentials. It opens no socket.
+  Result<> use(Credentials credentials);
+
+  AgentConfig config_;
+  Endpoint endpoint_;
+  mutable std::mutex
+      credentials_mutex_;  // Only the thread that sends changes them, so it reads without this.
+  std::optional<Credentials> credentials_;
+  Watchdog watchdog_;
+  std::unique_ptr<HttpConnection> connection_;  // Null until the configuration has loaded once.
+};
+
+}  // namespace consul_sync::consul

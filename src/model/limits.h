@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+
+namespace consul_sync {
+
+/// The default of `AgentConfig::max_reply_bytes`. The list of all the agent's services must fit in one reply,
+/// and so must the list of its checks.
+inline constexpr std::size_t default_max_reply_bytes = std::size_t{64} << 20;
+
+}  // namespace consul_sync
