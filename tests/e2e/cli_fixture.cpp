@@ -76,6 +76,10 @@ bool CliRunner::wait_until_ready() const {
 
 CliFixture::CliFixture() : consul(shared_consul()), proxy(consul.address()) {
   env["CONSUL_HTTP_ADDR"] = proxy.address();
+  clear_agent();
+}
+
+void CliFixture::clear_agent() const {
   // Removing a service also removes its sidecar, whose own removal may then be refused.
   for (const auto& id : service_ids()) consul.put("/v1/agent/service/deregister/" + consul::escape(id));
   for (const auto& id : check_ids()) put("/v1/agent/check/deregister/" + consul::escape(id));

@@ -65,6 +65,8 @@ class CliFixture : public CliRunner {
 
   /// Makes later commands talk straight to the agent, so that they see a stopped agent refuse connections.
   void bypass_proxy();
+  /// Removes all services and checks.
+  void clear_agent() const;
 
   // Requests to the agent, which the proxy does not record.
   [[nodiscard]] Json get(const std::string& target) const;

@@ -1,5 +1,6 @@
 #include "support/ports.h"
 
+#include <chrono>
 #include <cstdint>
 #include <random>
 #include <stdexcept>
@@ -8,6 +9,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
+
+#include "support/eventually.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -20,7 +23,8 @@ bool can_bind(int type, int port) {
   return bound;
 }
 
-// The claim is an abstract socket's name, which the kernel frees when the process ends.
+// Test processes claim a port by binding an abstract socket that is named after it. The kernel frees the name
+// when the process ends.
 bool claim(int port) {
   sockaddr_un name{AF_UNIX, {}};
   ("consul-sync-test-port-" + std::to_string(port)).copy(&name.sun_path[1], sizeof name.sun_path - 1);
@@ -41,6 +45,11 @@ int free_port() {
     if (can_bind(SOCK_STREAM, port) && can_bind(SOCK_DGRAM, port) && claim(port)) return port;
   }
   throw std::runtime_error{"no free port"};
+}
+
+void reserve_port(int port) {
+  if (!eventually([port] { return claim(port); }, std::chrono::minutes{5}))
+    throw std::runtime_error{"another test process holds port " + std::to_string(port)};
 }
 
 }  // namespace consul_sync::testing

@@ -80,10 +80,13 @@ void RealConsul::make_certificates() const {
 void RealConsul::start() {
   Command command{.args = {"consul", "agent", "-config-dir", dir_ / "config"}};
   if (!options_.data_dir && !options_.no_servers) command.args.emplace_back("-dev");
-  process_.emplace(std::move(command));
-  if (!eventually([this] { return !process_->running() || is_ready(); }) || !process_->running()) {
-    throw std::runtime_error{"consul did not start:\n" + process_->out() + process_->err()};
+  // Consul 1.7 now and then panics as it starts, in a race of its own.
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    process_.emplace(command);
+    if (eventually([this] { return !process_->running() || is_ready(); }) && process_->running()) return;
+    if (process_->err().find("panic") == std::string::npos) break;
   }
+  throw std::runtime_error{"consul did not start:\n" + process_->out() + process_->err()};
 }
 
 // With servers, it is ready once its own health is in the catalog and tokens can be made.
