@@ -1,4 +1,4 @@
-"""Starts real programs on loopback for the system tests, and ends them again."""
+"""Starts and stops real programs on loopback, for the system tests, the chaos test and the benchmark."""
 
 import contextlib
 import json
@@ -14,28 +14,36 @@ from pathlib import Path
 
 CONSUL_SYNC = Path(__file__).resolve().parents[2] / "build" / "consul-sync"
 
-_ports_given = set()
+_reservations = []
 
 
 def free_port():
-    while True:
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
-        if port not in _ports_given:
-            _ports_given.add(port)
-            return port
+    """Reserves a loopback port until this program ends.
+
+    A server that sets SO_REUSEADDR can listen on it. The kernel does not hand it to anyone who asks for a free
+    port, so it is still there for a server that is killed and started again.
+    """
+    reservation = socket.socket()
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    _reservations.append(reservation)
+    return reservation.getsockname()[1]
 
 
-def fetch(url, body=None, method=None, headers=None, tls=None):
-    """The reply's body. Any failure, or a status that is not 2xx, is an OSError."""
+def send(url, body=None, method=None, headers=None, tls=None):
+    """Returns the open reply. Raises OSError if the request fails or the status is not 2xx."""
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))
-    with opener.open(urllib.request.Request(url, body, headers or {}, method=method), timeout=10) as reply:
+    return opener.open(urllib.request.Request(url, body, headers or {}, method=method), timeout=10)
+
+
+def fetch(*args, **options):
+    """Like `send`, but returns the body of the reply."""
+    with send(*args, **options) as reply:
         return reply.read().decode()
 
 
 def wait_for(what, condition, seconds=60):
-    """The first true value of `condition`, which may fail with an OSError until then."""
+    """Calls `condition` until it returns a true value, and returns that. An OSError counts as false."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with contextlib.suppress(OSError):
@@ -46,7 +54,11 @@ def wait_for(what, condition, seconds=60):
 
 
 class Lab:
-    """A folder, and the processes that run in it. After a failure the folder stays, for its logs."""
+    """A temporary folder and the processes that run in it.
+
+    Leaving the `with` block kills the processes and deletes the folder. After an exception the folder is kept,
+    so that its logs can be read.
+    """
 
     def __init__(self, *programs):
         for program in programs:
@@ -67,16 +79,17 @@ class Lab:
         else:
             shutil.rmtree(self.dir)
 
-    def start(self, name, *args):
+    def start(self, name, *args, output=None):
+        """Starts a command. It writes to the descriptor `output`, or by default to the file NAME.log."""
         environment = {key: value for key, value in os.environ.items() if not key.startswith("CONSUL_")}
         with open(self.dir / f"{name}.log", "a") as log:
             process = subprocess.Popen([str(arg) for arg in args], cwd=self.dir, env=environment,
-                                       stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+                                       stdin=subprocess.DEVNULL, stdout=output or log, stderr=output or log)
         self._processes.append(process)
         return process
 
     def write(self, name, text):
-        """Replaces the file in one step."""
+        """Replaces the file by a rename, so that no reader sees it half written."""
         path = self.dir / name
         path.parent.mkdir(exist_ok=True)
         path.with_suffix(".new").write_text(text)
@@ -85,7 +98,7 @@ class Lab:
 
 
 class Agent:
-    """A Consul agent. With `tls`, an ssl.SSLContext for talking to it, it serves HTTPS alone."""
+    """A Consul agent. If `tls` is given, the agent serves only HTTPS, and `call` uses that ssl.SSLContext."""
 
     def __init__(self, lab, name, config, tls=None, token=""):
         self.lab, self.name, self._tls, self._token = lab, name, tls, token
@@ -110,7 +123,7 @@ class Agent:
         self.process = None
 
         def is_up():
-            # Consul 1.7 now and then panics as it starts, in a race of its own.
+            # Consul 1.7 has a race that sometimes makes it panic at startup. It is then started again.
             if not self.process or self.process.poll() is not None:
                 self.process = self.lab.start(self.name, "consul", "agent", "-config-file", config)
             with socket.create_connection(("127.0.0.1", self._api_port)):
@@ -122,6 +135,10 @@ class Agent:
         self.process.kill()
         self.process.wait()
 
-    def call(self, path, body=None, method=None):
+    def open(self, path, body=None, method=None):
         data = None if body is None else json.dumps(body).encode()
-        return json.loads(fetch(self.url + path, data, method, {"X-Consul-Token": self._token}, self._tls) or "null")
+        return send(self.url + path, data, method, {"X-Consul-Token": self._token}, self._tls)
+
+    def call(self, path, body=None, method=None):
+        with self.open(path, body, method) as reply:
+            return json.loads(reply.read() or "null")

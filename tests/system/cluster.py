@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Disrupts a real cluster while its services are edited, and checks each time that the catalog ends equal to
-the files: 3 servers and 2 clients with ACLs and TLS, and a `consul-sync run` of 100 services on each client.
-Needs `consul` on PATH."""
+"""Disrupts a real Consul cluster while service files are edited, and checks after each disruption that the catalog
+matches the files again. The cluster has 3 servers and 2 clients, with ACLs and TLS. Beside each client, a
+`consul-sync run` keeps 100 services. This script needs `consul` on PATH."""
 
 import argparse
 import contextlib
@@ -33,7 +33,7 @@ class Cluster:
 
         def agent(role, index, **config):
             return Agent(lab, f"{role}-{index}", tls=tls, token=token, config={
-                "node_id": str(uuid.uuid4()),  # So that a wiped agent is still the same node.
+                "node_id": str(uuid.uuid4()),  # A fixed ID lets an agent rejoin after its data is deleted.
                 "acl": {"enabled": True, "default_policy": "deny", "tokens": {"master": token, "agent": token}},
                 "primary_datacenter": "dc1",
                 "ca_file": CA, "cert_file": f"dc1-{role}-consul-0.pem", "key_file": f"dc1-{role}-consul-0-key.pem",
@@ -46,14 +46,14 @@ class Cluster:
             member.config["retry_join"] = [server.gossip_address for server in self.servers]
             member.start()
         wait_for("all five agents", lambda: len(self.call("/v1/catalog/nodes")) == 5, 120)
-        # Each agent starts out with the legacy ACL system, and moves on a few seconds later.
+        # An agent starts with the legacy ACL system, and switches to the current one a few seconds later.
         for member in self.servers + self.clients:
             wait_for(f"ACLs on {member.name}", lambda: member.call("/v1/acl/policies"), 120)
         if default_token:
             self._give_clients_a_default_token()
 
     def _give_clients_a_default_token(self):
-        """Consul 1.7 needs one to remove from the catalog a service that a wiped agent no longer knows."""
+        """A Consul 1.7 agent that lost its data uses the default token to remove its old services from the catalog."""
         self.call("/v1/acl/policy", {"Name": "apps", "Rules": WRITE_APPS}, "PUT")
         secret = self.call("/v1/acl/token", {"Policies": [{"Name": "apps"}]}, "PUT")["SecretID"]
         for client in self.clients:
@@ -112,7 +112,7 @@ class Sidecar:
         self._save(here)
 
     def differences(self):
-        """The services and checks that are in only one of the files and the catalog."""
+        """Returns the services and checks that are declared but not in the catalog, or the other way round."""
         declared = list(itertools.chain(*self._files))
         wanted = {(each["name"], each["port"], *each["tags"]) for each in declared}
         wanted |= {f"service:{each['name']}" for each in declared}
@@ -132,7 +132,7 @@ class Sidecar:
 
 @contextlib.contextmanager
 def steady_edits(sidecars):
-    """Edits from a little before the block until a little after it, and lists the sidecar of each edit."""
+    """Edits files from 3 s before the block until 3 s after it. Yields a list that gains one item for each edit."""
     edited, done = [], threading.Event()
 
     def keep_editing():
@@ -181,7 +181,7 @@ def rotate_the_tokens(cluster, sidecars):
     for sidecar in sidecars:
         old, sidecar.token = sidecar.token, sidecar.issue_token()
         cluster.call(f"/v1/acl/token/{old['AccessorID']}", None, "DELETE")
-    time.sleep(35)  # An agent honours a deleted token for 30 s.
+    time.sleep(35)  # An agent caches tokens, so it accepts a deleted one for another 30 s.
 
 
 def kill_a_sidecar(_, sidecars):
@@ -209,7 +209,7 @@ def main():
     parser.add_argument("--program", default=CONSUL_SYNC)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-default-token", action="store_true",
-                        help="give the clients none; on Consul 1.7 a disruption may then leave a service in the catalog")
+                        help="give the clients no default token; Consul 1.7 may then leave a service in the catalog")
     options = parser.parse_args()
 
     with Lab("consul", options.program) as lab:

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Replaces two `consul-sync exec` instances, one after the other, behind a real Traefik under steady
-requests. Fails if any request does. Needs `consul` and `traefik` on PATH."""
+"""Replaces two `consul-sync exec` instances, one after the other, while clients send requests through a real
+Traefik. The test fails if any request fails. It needs `consul` and `traefik` on PATH."""
 
 import argparse
 import collections
@@ -11,7 +11,7 @@ import time
 
 from agents import CONSUL_SYNC, Agent, Lab, fetch, free_port, wait_for
 
-# It dies at once on SIGTERM, so it is the drain alone that saves the requests.
+# This server exits at once on SIGTERM, so only consul-sync's drain keeps requests from failing.
 SERVE = ["-m", "http.server", "--bind", "127.0.0.1"]
 
 
@@ -33,7 +33,7 @@ class Instance:
 
 
 class Load:
-    """Four clients that ask until the end of a `with` block, and count who answered or what went wrong."""
+    """Four clients that send requests during a `with` block. They count answers by instance, and failures by error."""
 
     def __init__(self, url):
         self.answers, self.failures = collections.Counter(), collections.Counter()

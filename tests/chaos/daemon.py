@@ -1,0 +1,111 @@
+"""What `run` and `exec` have in common: a process that is meant to keep running, and the ways to stop it."""
+
+import abc
+import asyncio
+import contextlib
+import signal
+from collections.abc import Callable
+from random import Random
+
+from . import bounds, promises
+from .disturbances import Cause
+from .judge import Expectation, Promise
+from .party import Party
+from .process import Process
+from .world import World, until
+
+SHUTDOWN_DELAYS = (0, 1, 3, 8)
+
+
+class Daemon(Party):
+    process: Process
+
+    def __init__(self, world: World, name: str, has_lease: bool = True) -> None:
+        super().__init__(world, name)
+        self.has_lease = has_lease
+        self._is_starting = False
+        self._keeps_running: dict[Process, Expectation] = {}
+
+    @abc.abstractmethod
+    def launch(self, *flags: object) -> Process:
+        """Starts a process with these flags besides its own."""
+
+    async def start(self, random: Random) -> None:
+        """Returns when the process has had time to read its input."""
+        flags: list[object] = []
+        if self.has_lease:
+            delay = random.choice(SHUTDOWN_DELAYS)
+            flags = ["--lease", f"{bounds.LEASE}s", "--shutdown-delay", f"{delay}s"]
+        self._is_starting = True
+        process = self.process = self.launch(*flags)
+        self._keeps_running[process] = self.judge.expect(promises.keeps_running(self.name, process.is_running))
+        await self.world.outcome_of(promises.starts(self.name, lambda: bool(process.lines)))
+        await asyncio.sleep(2)
+        self._is_starting = False
+
+    async def until_started(self) -> None:
+        """Files are not changed during a start, because the harness could not tell which version was read."""
+        await until(lambda: not self._is_starting)
+
+    async def kill(self, random: Random, seconds: float) -> None:
+        with self.judge.excusing(Cause.DOWN, self.name):
+            self.note(f"{self.process.name} gets SIGKILL")
+            self.judge.withdraw(self._keeps_running.pop(self.process))
+            self.process.signal(signal.SIGKILL)
+            with self._leases_lapsing():
+                await asyncio.sleep(seconds)
+            await self.start(random)
+
+    async def pause(self, random: Random, seconds: float) -> None:
+        with self._leases_lapsing():
+            await self.suspend(self.process, seconds)
+
+    async def restart(self, random: Random, seconds: float, stop: Callable[[], None] | None = None) -> None:
+        """Makes the process end in good order, by default with SIGTERM, and starts another `seconds` later."""
+        with self.judge.excusing(Cause.DOWN, self.name):
+            drained = [promises.is_drained(self.subject(each)) for each in self._registered_with_a_lease()]
+            with self.judge.expecting(*drained):
+                await self.retire(self.process, stop)
+                with self._leases_lapsing():
+                    await asyncio.sleep(seconds)
+            await self.start(random)
+
+    async def retire(self, process: Process, stop: Callable[[], None] | None = None) -> None:
+        """Returns when the process has ended."""
+        self.judge.withdraw(self._keeps_running.pop(process))
+        if stop:
+            stop()
+        else:
+            self.note(f"{process.name} gets SIGTERM")
+            process.signal(signal.SIGTERM)
+        await self.world.outcome_of(promises.ends(self.name, lambda: not process.is_running(),
+                                                  bounds.DRAIN + max(SHUTDOWN_DELAYS)))
+        self.note(f"{process.name} has the exit status {process.status}")
+        if process.status is not None and process.status < 0:
+            self.world.fail(Promise.SILENCE, self.name, "the process crashed as it ended")
+
+    def expecting_report(self, what: str, word: str, within: float,
+                         delayed_by: Cause = Cause.NONE) -> contextlib.AbstractContextManager[None]:
+        """During the block, the process must log a warning or an error that has this word."""
+        process, known_lines = self.process, len(self.process.lines)
+        return self.judge.expecting(promises.reports(
+            self.name, what, lambda: process.has_complained(word, known_lines), within, delayed_by))
+
+    def expecting_report_of_outage(self) -> contextlib.AbstractContextManager[None]:
+        """A failure that repeats is not logged each time, so nothing is expected soon after an earlier one."""
+        if self.judge.was_disturbed(self.name, bounds.REQUEST + bounds.SLACK):
+            return contextlib.nullcontext()
+        return self.expecting_report("an agent that does not answer", "", bounds.REPORT_AGENT)
+
+    def expect_warning_of_lease(self) -> None:
+        """One warning in the life of the process is enough."""
+        process = self.process
+        self.judge.expect(promises.reports(self.name, "a lease that lapsed from slow replies",
+                                           lambda: process.has_complained("lease"), bounds.REPORT_AGENT))
+
+    def _registered_with_a_lease(self) -> list[str]:
+        return [each for each in self.service_ids() if self.has_lease and each in self.judge.catalog]
+
+    def _leases_lapsing(self) -> contextlib.AbstractContextManager[None]:
+        return self.judge.expecting(*(promises.lease_lapses(self.subject(each))
+                                      for each in self._registered_with_a_lease()))

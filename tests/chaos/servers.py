@@ -1,0 +1,28 @@
+"""A small threaded TCP server, for the proxies and the applications."""
+
+import contextlib
+import socket
+import threading
+from collections.abc import Callable, Iterator
+
+
+@contextlib.contextmanager
+def serving(serve: Callable[[socket.socket], None]) -> Iterator[str]:
+    """Calls `serve` in a new thread for each connection to a free loopback port. Yields the address."""
+    def handle(client: socket.socket) -> None:
+        # A peer that is killed breaks its connection, or leaves a message that cannot be parsed.
+        with contextlib.suppress(OSError, ValueError), client:
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            serve(client)
+
+    def accept() -> None:
+        with contextlib.suppress(OSError):
+            while True:
+                threading.Thread(target=handle, args=listener.accept()[:1], daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=accept, daemon=True).start()
+        try:
+            yield f"127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            listener.shutdown(socket.SHUT_RDWR)  # This ends the call to accept().

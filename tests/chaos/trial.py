@@ -1,0 +1,94 @@
+"""A trial is one Consul and one set of parties, put through storms until the time is up or a promise is broken."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from random import Random
+
+from . import promises
+from .apply_party import ApplyParty
+from .consul import FOREIGN
+from .daemon import Daemon
+from .disturbances import Subject
+from .exec_party import ExecParty
+from .faults import AgentTarget
+from .monitor import Monitor
+from .observer import Observer
+from .party import Party
+from .run_party import RunParty
+from .schedule import AGENT, Step
+from .timeline import EVERYONE
+from .world import World, until
+
+# After a storm, every expectation holds or has failed well within this time, unless Consul or the machine is stuck.
+LONGEST_STORM = 420
+
+
+@dataclass(frozen=True)
+class Storm:
+    number: int
+    steps: list[Step] = field(repr=False)
+
+
+class Trial:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.monitor = Monitor(world)
+        self.steps_taken = 0
+        self.storms_passed = 0
+        self.storm_began = 0.0
+        self._targets: dict[str, Party | AgentTarget] = {}
+        self._in_use: set[tuple[str, str]] = set()
+
+    async def run(self, random: Random, storms: Iterable[Storm]) -> None:
+        """Returns after the last storm, or at the first violation."""
+        world = self.world
+        async with world.tasks:
+            world.in_background(Observer(world.consul, world.judge, world.timeline).watch())
+            world.in_background(self.monitor.run())
+            work = world.tasks.create_task(self._work(random, storms))
+            await until(lambda: work.done() or world.judge.violations)
+            if world.judge.violations:
+                await asyncio.sleep(0.3)  # A sanitizer's report, or a last message, may be on its way.
+            work.cancel()
+            world.cancel_background()
+
+    async def _work(self, random: Random, storms: Iterable[Storm]) -> None:
+        async with asyncio.timeout(LONGEST_STORM):
+            await self._set_up(random)
+        for storm in storms:
+            self.storm_began = self.world.timeline.now()
+            self.world.timeline.note(EVERYONE, f"storm {storm.number} begins")
+            async with asyncio.timeout(LONGEST_STORM):
+                async with asyncio.TaskGroup() as group:
+                    for step in storm.steps:
+                        group.create_task(self._take(step))
+                await self._settle()
+            self.storms_passed += 1
+
+    async def _set_up(self, random: Random) -> None:
+        world = self.world
+        for service, entry in FOREIGN.items():
+            world.judge.expect(promises.is_untouched(Subject("foreign", service), entry))
+        daemons: list[Daemon] = [RunParty(world, "run", sidecar=False), RunParty(world, "sidecar", sidecar=True),
+                                 ExecParty(world, "exec"), ExecParty(world, "exec2")]
+        parties = [*daemons, ApplyParty(world, "apply")]
+        self._targets = {AGENT: AgentTarget(world, daemons), **{party.name: party for party in parties}}
+        await asyncio.gather(*(party.set_up(Random(random.random())) for party in parties))
+        await self._settle()
+
+    async def _take(self, step: Step) -> None:
+        await asyncio.sleep(step.at)
+        part = (step.target, step.kind.needs)
+        if part in self._in_use:
+            return
+        if step.kind.needs:
+            self._in_use.add(part)
+        self.steps_taken += 1
+        await step.kind.act(self._targets[step.target], Random(step.seed), step.seconds)
+        self._in_use.discard(part)
+
+    async def _settle(self) -> None:
+        await until(lambda: not self.world.judge.unmet())
+        await self.world.next_verdict()
+        await until(lambda: not self.world.judge.violations)  # If there is one, `run` cancels this task.
