@@ -14,20 +14,22 @@ namespace consul_sync::jobspec {
 
 /// The process's `NOMAD_VAR_*` are not read. A name that the job does not declare is an error.
 struct Variables {
-  std::vector<std::filesystem::path> files{};   ///< As `-var-file`: a later one wins.
-  std::map<std::string, std::string> values{};  ///< As `-var`: these win over the files.
+  std::vector<std::filesystem::path> files{};   ///< Like Nomad's variable files. A later file wins.
+  std::map<std::string, std::string> values{};  ///< These win over the files.
 };
 
 /// Where one instance of a group runs.
 struct Allocation {
   std::string id{};
   int index{};
-  std::string host_address{};          ///< Empty leaves services with the node's, and checks on loopback.
-  std::string address{};               ///< Its own, for the address modes `alloc` and `driver`.
-  std::map<std::string, int> ports{};  ///< Host ports by label, for those that are not static.
+  std::string host_address{};  ///< If empty, services get the node's address and checks probe loopback.
+  std::string address{};       ///< The allocation's own, for the address modes `alloc` and `driver`.
+  std::map<std::string, int> ports{};  ///< The host's port for each dynamic port, by label.
   /// What constraints and `${...}` see, by full name: `node.class`, `attr.kernel.name`, `meta.rack`.
   std::map<std::string, std::string> node{};
   bool canary{};
+  /// The host's address in each network that a port's `host_network` may name.
+  std::map<std::string, std::string> host_networks{};
 };
 
 /// A group as it is written, before any allocation fills in its `${NOMAD_*}`.
@@ -38,7 +40,7 @@ struct GroupOutline {
   std::vector<std::string> services{};       ///< Names of the group's Consul services, then its tasks'.
 };
 
-/// What a group comes to in one allocation.
+/// The services of a group in one allocation.
 struct Placement {
   Workload workload{};      ///< Without services if the group is ruled out.
   std::string ruled_out{};  ///< The constraint that the node fails, and its value. Empty if it fits.
@@ -50,7 +52,7 @@ struct Placement {
 class Job {
  public:
   static Result<Job> load(const std::filesystem::path& file, const Variables& variables = {});
-  /// `name` stands in messages, and its folder is where `file()` looks.
+  /// `name` is the file's name in messages, and `file()` looks in its folder.
   static Result<Job> parse(std::string text, const std::filesystem::path& name,
                            const Variables& variables = {});
 

@@ -98,7 +98,7 @@ Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owne
   Declared declared{.owner = options->owner};
   std::vector<Workload> workloads;
   bool any_good = false;
-  for (auto& loaded : input::load_all(files_of(flags, declared.errors), *options)) {
+  for (auto& loaded : input::load_linked(files_of(flags, declared.errors), *options)) {
     const auto usable = loaded.and_then([&](input::Loaded& file) { return prepare_for(agent, file); });
     if (!usable) {
       // A bad var file or node config fails every job in the same words.

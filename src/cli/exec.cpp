@@ -157,7 +157,7 @@ class ExecCommand final : public Command {
     const auto paths = expand_input(inputs_, inputs_.inputs.front());
     if (!paths) return fail(paths.error());
     std::vector<input::Loaded> files;
-    for (auto& loaded : input::load_all(*paths, *options)) {
+    for (auto& loaded : input::load_linked(*paths, *options)) {
       if (!loaded) return fail(loaded.error());
       files.push_back(std::move(*loaded));
     }

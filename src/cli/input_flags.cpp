@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "cli/input_wording.h"
 #include "config/input/input.h"
 #include "daemon/input_files.h"
 #include "model/validate.h"
@@ -36,7 +37,7 @@ tl::unexpected<Error> no_default_owner(std::string_view subject) {
                   subject));
 }
 
-void InputFlags::declare(Flags& flags) {
+void InputFlags::declare_reading(Flags& flags) {
   flags.operands(inputs);
   flags.heading("Input");
   flags.repeated("var", "NAME=VALUE", into(given.vars), "A variable of the job. -var works too.");
@@ -45,7 +46,10 @@ void InputFlags::declare(Flags& flags) {
   flags.toggle("allow-undeclared-vars", given.allow_undeclared_vars,
                "Only warn of a variable that the job does not declare.");
   flags.toggle("hash-ids", given.hash_ids, "Hash a definition file's IDs, so that replicas can share it.");
+}
 
+void InputFlags::declare(Flags& flags) {
+  declare_reading(flags);
   flags.heading("Allocation");
   flags.repeated("port", "[SCOPE/]LABEL=N", into(given.ports),
                  "A dynamic port (NOMAD_HOST_PORT_LABEL). SCOPE is a job, group or task.");
@@ -77,6 +81,7 @@ void InputFlags::declare_allow_empty(Flags& flags) {
 Result<input::Options> InputFlags::options(const std::optional<Owner>& owner) const {
   auto complete = given;
   complete.owner = owner.value_or(Owner{});
+  complete.wording = &flag_wording();
   complete.environment = input::process_environment();
   if (const auto valid = owner ? validate(*owner) : Result<>{}; !valid) return fail(valid.error());
   return input::validate(complete).map([&] { return complete; });
@@ -88,7 +93,7 @@ Result<> InputFlags::require_inputs_and(const std::optional<Owner>& owner) const
   if (owner) return {};
   if (inputs.size() > 1) return no_default_owner("several inputs have");
   if (inputs.front() == "-") return no_default_owner("standard input has");
-  // Every `<(...)` has the same path, and would take the others' services for its own leftovers.
+  // Every `<(...)` has the same path. With that as the owner, each would remove the services of the others.
   if (names_a_descriptor(inputs.front()) || daemon::is_stream(inputs.front()))
     return no_default_owner("a pipe has");
   if (std::error_code unreadable; std::filesystem::is_directory(inputs.front(), unreadable))

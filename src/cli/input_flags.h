@@ -18,6 +18,8 @@ struct InputFlags {
 
   /// The operands and every flag but `--allow-empty`.
   void declare(Flags& flags);
+  /// Only the operands and the flags that do not depend on the node: those for variables, and `--hash-ids`.
+  void declare_reading(Flags& flags);
   /// Only `--address`, `--node-config` and `--attr`.
   void declare_node(Flags& flags);
   void declare_allow_empty(Flags& flags);
@@ -29,7 +31,7 @@ struct InputFlags {
   [[nodiscard]] Result<> require_inputs_and(const std::optional<Owner>& owner) const;
 };
 
-/// `subject` ends in its verb: `standard input has`.
+/// The error for inputs that need `--owner`. `subject` includes the verb, as in `standard input has`.
 [[nodiscard]] tl::unexpected<Error> no_default_owner(std::string_view subject);
 
 }  // namespace consul_sync::cli

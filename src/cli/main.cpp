@@ -23,6 +23,7 @@ Commands all_commands() {
   Commands commands;
   for (const auto make : {
            render_command,
+           validate_command,
            plan_command,
            apply_command,
            run_command,

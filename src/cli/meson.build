@@ -6,7 +6,7 @@ cli_needs = [flags_dep, daemon_dep, runtime_dep, status_dep, consul_dep, input_d
 cli_lib = static_library(
   'cli',
   files('advice.cpp', 'agent_flags.cpp', 'carry_out.cpp', 'console.cpp', 'declared.cpp', 'fit.cpp',
-        'input_flags.cpp', 'json_output.cpp', 'logger.cpp', 'owner_flags.cpp',
+        'input_flags.cpp', 'input_wording.cpp', 'json_output.cpp', 'logger.cpp', 'owner_flags.cpp',
         'plan_text.cpp', 'planner.cpp', 'scope_flags.cpp', 'status_text.cpp', 'style.cpp', 'wait.cpp', 'wording.cpp'),
   files('apply.cpp', 'maint.cpp', 'node.cpp', 'plan.cpp', 'purge.cpp', 'render.cpp', 'status.cpp', 'validate.cpp'),
   files('exec.cpp', 'run.cpp', 'service_flags.cpp', 'session_flags.cpp'),

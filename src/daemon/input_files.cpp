@@ -138,8 +138,8 @@ std::vector<std::filesystem::path> InputFiles::to_read(const std::set<std::strin
 
 InputFiles::Edits InputFiles::read(const std::vector<std::filesystem::path>& paths) {
   const auto read_at = FileStamp::now();
-  std::vector<std::vector<std::filesystem::path>> other_files;
-  auto results = input::load_all(paths, settings_.options, &other_files);
+  std::vector<input::Reads> reads;
+  auto results = input::load_all(paths, settings_.options, &reads);
   settings_.options.reads_a_part = true;  // From now on, only the files that change.
   Edits edits;
   for (std::size_t index = 0; index < paths.size(); ++index) {
@@ -147,7 +147,7 @@ InputFiles::Edits InputFiles::read(const std::vector<std::filesystem::path>& pat
     auto& file = files_.at(path);
     file.spent = is_stream(path);
     file.stamps = {{path, read_at}};
-    for (const auto& other : other_files[index]) file.stamps.emplace_back(other, read_at);
+    for (const auto& other : reads[index].other_files) file.stamps.emplace_back(other, read_at);
 
     auto& loaded = results[index];
     if (const auto vetted = loaded.and_then(settings_.vet); !vetted) {

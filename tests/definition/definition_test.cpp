@@ -1,10 +1,9 @@
-#include "config/definition/definition.h"
-
 #include <map>
 #include <string>
 
 #include <nlohmann/json.hpp>
 
+#include "config/definition/read.h"
 #include "config/fields/file.h"
 #include "support/real_consul.h"
 #include "support/samples.h"
@@ -22,7 +21,7 @@ Definitions read_definitions(const std::string& text, definition::Ids ids = defi
   const auto data = fields::parse_config(fields::make_source("d", text));
   REQUIRE_MESSAGE(data.has_value(), (data ? "" : hcl::render(data.error())));
   hcl::Diagnostics diagnostics;
-  auto workload = definition::read(data->root, "w", ids, diagnostics);
+  auto workload = definition::read(data->root, "w", ids, diagnostics).workload;
   for (auto& service : workload.services) service.origin.clear();
   return {workload.services, diagnostics.render(hcl::Severity::error),
           diagnostics.render(hcl::Severity::warning)};

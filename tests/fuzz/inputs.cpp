@@ -96,7 +96,7 @@ void check_job_library(const std::string& text) {
 
 void check_node_configuration(const std::string& text) {
   hcl::Diagnostics diagnostics;
-  jobspec::Node{}.add_config(hcl::Source::make(file_name, text), diagnostics);
+  jobspec::Node{}.add_config(hcl::Source::make(file_name, text), "", diagnostics);
   for (const auto& diagnostic : diagnostics.all()) check_message(hcl::render(diagnostic), text);
 }
 

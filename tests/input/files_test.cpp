@@ -36,15 +36,14 @@ TEST_CASE("the other files that a job depends on are told, even when it fails") 
   const TempDir dir;
   const auto job = dir.write("my jobs/j.hcl", job_with_service(R"(tags = [file("tag")])"));
   const input::Options options{.var_files = {dir.write("v.hcl", "# none")}};
-  const std::vector<Paths> expected{{dir / "my jobs/tag", dir / "v.hcl"}};
-  std::vector<Paths> others;
-  CHECK_FALSE(input::load_all({job}, options, &others).at(0));
-  CHECK(others == expected);
+  const Paths expected{dir / "my jobs/tag", dir / "v.hcl"};
+  std::vector<input::Reads> reads;
+  CHECK_FALSE(input::load_all({job}, options, &reads).at(0));
+  CHECK(reads.at(0).other_files == expected);
 
   dir.write("my jobs/tag", "blue");
-  others.clear();
-  CHECK(joined(first_service(input::load_all({job}, options, &others).at(0)).tags) == "blue");
-  CHECK(others == expected);
+  CHECK(joined(first_service(input::load_all({job}, options, &reads).at(0)).tags) == "blue");
+  CHECK(reads.at(0).other_files == expected);
 }
 
 TEST_CASE("files read together share their variables, fail alone, and cannot repeat a job") {

@@ -72,11 +72,12 @@ TEST_CASE("the error for a missing port comes with the flag that missed it") {
   CHECK(message == containing(R"(did you mean "http"?)"));
 }
 
-TEST_CASE("a flag is idle only if every input of the run is known to lack what it names") {
+TEST_CASE("a flag is unused only if every input of the run is known to lack what it names") {
   const TempDir dir;
   const auto plain = dir.write("plain.hcl", job_with_service(""));
   const auto first_warnings = [&](const std::string& other) {
-    const auto results = input::load_all({plain, dir.write("other.hcl", other)}, {.ports = {"http=80"}});
+    const auto results =
+        input::load_all({plain, dir.write("other.hcl", other)}, as_flags({.ports = {"http=80"}}));
     return joined(must(results.at(0)).warnings) + error_of(results.at(1));
   };
   CHECK(first_warnings("services = []") == containing("--port http has no effect"));

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/input_wording.h"
 #include "config/input/input.h"
 #include "support/samples.h"
 
@@ -18,8 +19,14 @@ inline std::string job_with_service(const std::string& lines, const std::string&
   return job_with_group("service {\nname = \"s\"\n" + lines + "\n}\n" + rest);
 }
 
+/// Makes messages name the program's flags, as they do for its users.
+inline input::Options as_flags(input::Options options) {
+  options.wording = &cli::flag_wording();
+  return options;
+}
+
 inline Result<input::Loaded> load_job(const std::string& text, const input::Options& options = {}) {
-  return input::load_text(text, "j.hcl", options);
+  return input::load_text(text, "j.hcl", as_flags(options));
 }
 
 inline Service first_service(const Result<input::Loaded>& loaded) {

@@ -38,10 +38,11 @@ TEST_CASE("each fact says where it came from, and the later source wins") {
   const auto first = dir.write("1.hcl", "name = \"one\"\nregion = \"one\"");
   const auto second = dir.write("2.hcl", "name = \"two\"\ndatacenter = \"two\"");
   std::map<std::string, std::string> facts;
-  for (const auto& fact : must(input::describe_node({.node_configs = {first, second},
-                                                     .attrs = {"node.datacenter=flag", "os.name=plan9"},
-                                                     .address = "10.0.0.1"}))
-                              .facts) {
+  for (const auto& fact :
+       must(input::describe_node(as_flags({.node_configs = {first, second},
+                                           .attrs = {"node.datacenter=flag", "os.name=plan9"},
+                                           .address = "10.0.0.1"})))
+           .facts) {
     facts[fact.name] = fact.value + " from " + fact.origin;
   }
   CHECK(facts["node.region"] == "one from " + first + ":2:10");

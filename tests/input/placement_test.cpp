@@ -139,7 +139,7 @@ task "t" {
                                     {.ports = {"http=80"}, .alloc_index = 2, .canary = true}));
   const auto service = first_service(loaded);
   CHECK(loaded.workloads[0].canary);
-  CHECK(loaded.shutdown_delay == 9s);
+  CHECK(loaded.shutdown_delay == 13s);
   CHECK(loaded.warnings.empty());
   CHECK(*service.canary == Canary{{"new-2"}, {{"track", "next"}}});
   CHECK(joined({service.name, service.task, service.port_label, service.origin}) == "j-g-t|t|http|j.hcl:6:3");

@@ -114,7 +114,8 @@ TEST_CASE("a bad flag is named") {
       {{.alloc_index = -1}, "--alloc-index"},
       {{.alloc_address = "[::1]"}, "--alloc-address"},
   };
-  for (const auto& row : rows) CHECK(error_of(input::validate(row.options)) == containing(row.words));
+  for (const auto& row : rows)
+    CHECK(error_of(input::validate(as_flags(row.options))) == containing(row.words));
 }
 
 TEST_CASE("no message quotes a token") {

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -43,11 +43,18 @@ const fields::Layout check_layout{
                "failures_before_warning",
                "failures_before_critical",
                "output_max_size",
-               "deregister_critical_service_after"},
+               "deregister_critical_service_after",
+               "service_id"},
     .maps = {"header"},
-    // Consul overrides these two in a check that stands inside a service.
-    .ignored = {"service_id", "token"},
+    // A check is registered with its service, and so with that service's token, namespace and partition.
+    .ignored = {"token", "namespace", "partition"},
+    .retired = {{"script", R"(Consul 1.1 replaced it with args, as in: args = ["/bin/sh", "-c", "..."])"}},
     .spellings = {{"id", "id"}, {"id", "check_id"}, {"args", "args"}, {"args", "script_args"}},
+};
+
+const fields::Layout top_level_check_layout{
+    .values = {"service_id", "token"},
+    .others = fields::Layout::Others::refuse_typos,
 };
 
 ProbeTls tls_of(const Fields& check) {
@@ -70,7 +77,7 @@ Secured secured_probe_of(const Fields& check, const std::string& key) {
   return {check.text(key).value, check.flag(key + "_use_tls").value_or(Secured{}.use_tls), tls_of(check)};
 }
 
-/// Each probe that the check asks for, with the key that asks. An empty value asks for nothing.
+/// Returns each probe that the check declares, with the key that declares it. An empty value declares none.
 std::vector<std::pair<std::string_view, Probe>> probes_of(const Fields& check) {
   std::vector<std::pair<std::string_view, Probe>> probes;
   const auto given = [&](std::string_view key) { return !check.text(key).empty(); };
@@ -94,9 +101,10 @@ std::vector<std::pair<std::string_view, Probe>> probes_of(const Fields& check) {
   return probes;
 }
 
-std::optional<Check> read_check(const Fields& check) {
+std::optional<Check> read_check(const Fields& check, fields::CheckRanges& ranges) {
   auto probes = probes_of(check);
   if (probes.empty()) {
+    if (check.error_count() > 0) return {};
     // Consul skips `check {}`, which templates often leave behind.
     if (std::ranges::none_of(check_layout.values, [&](std::string_view key) { return check.has(key); }))
       return {};
@@ -110,6 +118,7 @@ std::optional<Check> read_check(const Fields& check) {
                 fmt::format("a check cannot have both {} and {}", probes[0].first, probes[1].first),
                 "make them two checks");
   }
+  ranges = {check.range(), check.range_of("id"), check.range_of(probes.front().first)};
   return Check{
       .name = check.text("name").value,
       .probe = std::move(probes.front().second),
@@ -125,17 +134,59 @@ std::optional<Check> read_check(const Fields& check) {
       .id = check.text("id").value};
 }
 
+std::optional<TopLevelCheck> read_top_level_check(const Fields& block) {
+  const auto service = block.text("service_id");
+  TopLevelCheck read{.service = service.value, .service_range = service.range};
+  auto check = read_check(block, read.ranges);
+  if (!check || block.error_count() > 0) return {};
+  if (check->id.empty()) check->id = check->name;
+  if (check->id.empty()) {
+    block.error(block.range(), "a check outside its service needs an id or a name");
+    return {};
+  }
+  read.check = std::move(*check);
+  read.source = service.range.source->shared_from_this();
+  return read;
+}
+
 }  // namespace
 
-std::vector<Check> read_checks(const Fields& service, fields::Places& places) {
+std::vector<Check> read_checks(const Fields& service, const ServiceId& id, fields::ServiceRanges& ranges) {
   std::vector<Check> checks;
   for (const auto* key : {"checks", "check"}) {
-    for (const auto& block : service.blocks(key, check_layout)) {
-      if (auto check = read_check(block)) {
-        checks.push_back(std::move(*check));
-        places.checks.push_back({block.range(), block.range_of("id")});
+    service.for_each_block(key, check_layout, [&](const Fields& block) {
+      fields::CheckRanges of_check;
+      auto check = read_check(block, of_check);
+      if (!check) return;
+      checks.push_back(std::move(*check));
+      ranges.checks.push_back(of_check);
+      if (const auto named = block.text("service_id"); !named.empty() && named.value != id.str()) {
+        block.warn(named.range,
+                   "service_id has no effect here: a check inside a service belongs to that service",
+                   "to check " + hcl::cite(named.value) + ", move the check to the top level of the file");
       }
-    }
+    });
+  }
+  return checks;
+}
+
+std::vector<TopLevelCheck> read_top_level_checks(const Fields& file) {
+  std::vector<TopLevelCheck> checks;
+  for (const auto* key : {"checks", "check"}) {
+    file.for_each_block(key, top_level_check_layout, [&](const Fields& block) {
+      if (block.text("service_id").empty()) {
+        if (block.error_count() > 0) return;
+        return block.warn(block.range(),
+                          "a check outside any service is not registered, unless it has a service_id",
+                          "give it the service_id of the service that it checks, or leave it to the agent's "
+                          "own configuration");
+      }
+      if (!block.text("token").empty())
+        block.warn(block.range_of("token"),
+                   "this token is not used: a check is written with its service's token");
+      if (auto check = read_top_level_check(block.with_layout(check_layout)))
+        checks.push_back(std::move(*check));
+    });
   }
   return checks;
 }

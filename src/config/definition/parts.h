@@ -2,14 +2,19 @@
 
 #include <vector>
 
-#include "config/fields/places.h"
+#include "config/definition/read.h"
+#include "config/fields/ranges.h"
 #include "consul_sync/workload.h"
 
 namespace consul_sync::definition {
 
-/// A service's checks in the order that Consul numbers them: those of `checks`, then `check`.
-std::vector<Check> read_checks(const fields::Fields& service, fields::Places& places);
+/// Reads a service's checks in the order in which Consul numbers them: those of `checks`, and then `check`.
+std::vector<Check> read_checks(const fields::Fields& service, const ServiceId& id,
+                               fields::ServiceRanges& ranges);
 
-Boxed<Proxy> read_proxy(const fields::Fields& service);
+/// Reads the checks at the top level of a file. One that names no service is left out, with a warning.
+std::vector<TopLevelCheck> read_top_level_checks(const fields::Fields& file);
+
+Boxed<Proxy> read_proxy(const fields::Fields& service, fields::ServiceRanges& ranges);
 
 }  // namespace consul_sync::definition

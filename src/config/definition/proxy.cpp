@@ -16,7 +16,11 @@ const Layout proxy_layout{
     .maps = {"config"},
     .blocks = {"upstreams", "expose", "mesh_gateway", "transparent_proxy", "envoy_extensions", "access_logs"},
 };
-const Layout expose_layout{.values = {"checks"}, .blocks = {"paths"}};
+const Layout expose_layout{
+    .values = {"checks"},
+    .blocks = {"paths"},
+    .ignored = {"port"},  // Consul reads this key and makes no use of it. Its API has no such field.
+};
 const Layout exposed_path_layout{.values = {"path", "local_path_port", "listener_port", "protocol"}};
 const Layout transparent_layout{.values = {"outbound_listener_port", "dialed_directly"}};
 const Layout extension_layout{.values = {"name", "required", "consul_version", "envoy_version"},
@@ -24,7 +28,7 @@ const Layout extension_layout{.values = {"name", "required", "consul_version", "
 const Layout access_logs_layout{
     .values = {"enabled", "disable_listener_logs", "type", "path", "json_format", "text_format"}};
 
-/// A key in the file, and the same key in the agent's API.
+/// Pairs of a key in the file and its name in the agent's API.
 using Renames = std::initializer_list<std::pair<std::string_view, const char*>>;
 
 hcl::Value::Entries api_entries(const Fields& block, Renames texts, Renames flags) {
@@ -61,7 +65,7 @@ OpaqueJson read_access_logs(const Fields& proxy) {
 
 }  // namespace
 
-Boxed<Proxy> read_proxy(const Fields& service) {
+Boxed<Proxy> read_proxy(const Fields& service, fields::ServiceRanges& ranges) {
   const auto block = service.block("proxy", proxy_layout);
   if (!block) return {};
   Proxy proxy{
@@ -75,12 +79,17 @@ Boxed<Proxy> read_proxy(const Fields& service) {
       .config = fields::to_opaque(block->object("config")),
       .envoy_extensions = read_extensions(*block),
       .access_logs = read_access_logs(*block)};
-  for (auto& upstream : fields::read_upstreams(*block)) proxy.upstreams.push_back(std::move(upstream.first));
+  ranges.add(Violation::Field::envoy_extensions, block->range_of("envoy_extensions"));
+  for (auto& [upstream, range] : fields::read_upstreams(*block)) {
+    proxy.upstreams.push_back(std::move(upstream));
+    ranges.add(Violation::Field::upstream, range);
+  }
   if (const auto expose = block->block("expose", expose_layout)) {
     proxy.expose_checks = expose->flag("checks").value_or(false);
     for (const auto& path : expose->blocks("paths", exposed_path_layout)) {
       proxy.exposed_paths.push_back({path.text("path").value, path.integer("local_path_port").value_or(0),
                                      path.integer("listener_port").value_or(0), path.text("protocol").value});
+      ranges.add(Violation::Field::exposed_path, path.range());
     }
   }
   if (const auto transparent = block->block("transparent_proxy", transparent_layout)) {

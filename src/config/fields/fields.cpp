@@ -20,7 +20,7 @@ void merge_into(Tree& map, Tree part) {
   } else if (part.kind == Tree::Kind::list) {
     for (auto& item : part.children) merge_into(map, std::move(item));
   } else if (!is_absent(part)) {
-    map.fault = Reading::mismatch(part, "a map");
+    map.fault = ValueReader::mismatch(part, "a map");
   }
 }
 
@@ -37,18 +37,18 @@ hcl::Range Fields::range_of(std::string_view name) const {
   return slot != nullptr ? slot->range : range_;
 }
 
-Tree Fields::tree_of(const Slot& slot, Reading::Expect expect) const {
+Tree Fields::tree_of(const Slot& slot, ValueReader::Expect expect) const {
   return std::visit(Overloaded{
-                        [&](const hcl::Expression& written) { return reading_->tree_of(written, expect); },
-                        [&](const hcl::Body& body) { return reading_->tree_of(body, slot.range); },
-                        [](const hcl::Data* data) { return Reading::tree_of(*data); },
+                        [&](const hcl::Expression& written) { return reader_->tree_of(written, expect); },
+                        [&](const hcl::Body& body) { return reader_->tree_of(body, slot.range); },
+                        [](const hcl::Data* data) { return ValueReader::tree_of(*data); },
                     },
                     slot.syntax);
 }
 
 Tree Fields::value_tree(std::string_view name) const {
   const auto* slot = last(name);
-  return slot != nullptr ? tree_of(*slot, Reading::Expect::anything) : Tree{.range = range_};
+  return slot != nullptr ? tree_of(*slot, ValueReader::Expect::anything) : Tree{.range = range_};
 }
 
 Tree Fields::map_tree(std::string_view name) const {
@@ -60,7 +60,7 @@ Tree Fields::map_tree(std::string_view name) const {
       error(slot.range, fmt::format("{} is given both as an attribute and as a block", name),
             "merge the two");
     }
-    merge_into(map, tree_of(slot, Reading::Expect::map));
+    merge_into(map, tree_of(slot, ValueReader::Expect::map));
     previous = &slot;
   }
   std::erase_if(map.children, is_absent);
@@ -70,7 +70,7 @@ Tree Fields::map_tree(std::string_view name) const {
 std::vector<Tree> Fields::entries(std::string_view name) const {
   if (!has(name)) return {};
   auto map = map_tree(name);
-  if (map.fault) reading_->diagnostics().add(*map.fault);
+  if (map.fault && !reader_->is_unset(map)) reader_->diagnostics().add(*map.fault);
   return std::move(map.children);
 }
 
@@ -83,7 +83,7 @@ std::vector<hcl::Attribute> Fields::attributes_in(std::string_view name) const {
   std::vector<hcl::Attribute> all;
   for (const auto& slot : slots_) {
     if (slot.name != name) continue;
-    std::ranges::move(std::get<hcl::Body>(slot.syntax).attributes(reading_->diagnostics()),
+    std::ranges::move(std::get<hcl::Body>(slot.syntax).attributes(reader_->diagnostics()),
                       std::back_inserter(all));
   }
   return all;
@@ -91,40 +91,50 @@ std::vector<hcl::Attribute> Fields::attributes_in(std::string_view name) const {
 
 template <class T>
 std::optional<T> Fields::converted(std::string_view name,
-                                   hcl::Outcome<T> (Reading::*convert)(const Tree&) const,
-                                   Reading::Expect expect) const {
+                                   hcl::Outcome<T> (ValueReader::*convert)(const Tree&) const,
+                                   ValueReader::Expect expect) const {
   const auto* slot = last(name);
   if (slot == nullptr) return std::nullopt;
   const auto tree = tree_of(*slot, expect);
-  return is_absent(tree) ? std::nullopt : reading_->diagnostics().take((reading_->*convert)(tree));
+  return is_absent(tree) ? std::nullopt : reader_->diagnostics().take((reader_->*convert)(tree));
 }
 
 Text Fields::text(std::string_view name) const {
   const auto* slot = last(name);
   if (slot == nullptr) return {{}, range_};
-  auto tree = tree_of(*slot, Reading::Expect::anything);
+  auto tree = tree_of(*slot, ValueReader::Expect::anything);
   if (tree.kind == Tree::Kind::string || is_absent(tree)) return {std::move(tree.text), tree.range};
-  return reading_->diagnostics().take(reading_->to_text(tree)).value_or(Text{{}, tree.range});
+  return reader_->diagnostics().take(reader_->to_text(tree)).value_or(Text{{}, tree.range});
+}
+
+std::optional<Text> Fields::keyword(std::string_view name) const {
+  const auto tree = value_tree(name);
+  if (is_absent(tree)) return Text{{}, tree.range};
+  if (!tree.fault) return reader_->diagnostics().take(reader_->to_text(tree));
+  reader_->diagnostics().add(*tree.fault);
+  return {};
 }
 
 std::optional<int> Fields::integer(std::string_view name) const {
-  return converted(name, &Reading::to_integer);
+  return converted(name, &ValueReader::to_integer);
 }
 
-std::optional<bool> Fields::flag(std::string_view name) const { return converted(name, &Reading::to_flag); }
+std::optional<bool> Fields::flag(std::string_view name) const {
+  return converted(name, &ValueReader::to_flag);
+}
 
 std::optional<Duration> Fields::duration(std::string_view name) const {
-  return converted(name, &Reading::to_duration);
+  return converted(name, &ValueReader::to_duration);
 }
 
 std::vector<Text> Fields::texts(std::string_view name) const {
-  return converted(name, &Reading::to_texts, Reading::Expect::list).value_or(std::vector<Text>{});
+  return converted(name, &ValueReader::to_texts, ValueReader::Expect::list).value_or(std::vector<Text>{});
 }
 
 std::vector<Pair> Fields::pairs(std::string_view name) const {
   std::vector<Pair> found;
   for (const auto& entry : entries(name)) {
-    if (auto value = reading_->diagnostics().take(reading_->to_text(entry))) {
+    if (auto value = reader_->diagnostics().take(reader_->to_text(entry))) {
       found.push_back({entry.key, std::move(*value)});
     }
   }
@@ -134,7 +144,7 @@ std::vector<Pair> Fields::pairs(std::string_view name) const {
 std::vector<ListEntry> Fields::lists(std::string_view name) const {
   std::vector<ListEntry> found;
   for (const auto& entry : entries(name)) {
-    if (auto values = reading_->diagnostics().take(reading_->to_texts(entry))) {
+    if (auto values = reader_->diagnostics().take(reader_->to_texts(entry))) {
       found.push_back({entry.key, std::move(*values)});
     }
   }
@@ -142,11 +152,11 @@ std::vector<ListEntry> Fields::lists(std::string_view name) const {
 }
 
 hcl::Value Fields::object(std::string_view name) const {
-  return reading_->diagnostics().take(Reading::to_value(map_tree(name))).value_or(hcl::Value::object({}));
+  return reader_->diagnostics().take(ValueReader::to_value(map_tree(name))).value_or(hcl::Value::object({}));
 }
 
 std::optional<std::size_t> Fields::index_among(std::string_view name, const Names& words) const {
-  const auto given = text(name);
+  const auto given = keyword(name).value_or(Text{});
   if (given.empty()) return {};
   if (const auto found = std::ranges::find(words, given.value); found != words.end())
     return found - words.begin();
@@ -155,18 +165,23 @@ std::optional<std::size_t> Fields::index_among(std::string_view name, const Name
   return {};
 }
 
-std::vector<Fields> Fields::blocks(std::string_view name, const Layout& layout) const {
-  std::vector<Fields> found;
-  found.reserve(std::ranges::count(slots_, name, &Slot::name));
+void Fields::for_each_block(std::string_view name, const Layout& layout,
+                            const std::function<void(Fields&)>& read) const {
   for (const auto& slot : slots_) {
     if (slot.name != name) continue;
-    if (const auto* body = std::get_if<hcl::Body>(&slot.syntax)) {
-      found.emplace_back(*reading_, *body, slot.range, layout);
-    } else {
-      found.emplace_back(*reading_, *std::get<const hcl::Data*>(slot.syntax), slot.range, layout);
-    }
-    if (slot.label) found.back().label_ = *slot.label;
+    const auto* body = std::get_if<hcl::Body>(&slot.syntax);
+    auto inner = body != nullptr
+                     ? Fields{*reader_, *body, slot.range, layout}
+                     : Fields{*reader_, *std::get<const hcl::Data*>(slot.syntax), slot.range, layout};
+    if (slot.label) inner.label_ = *slot.label;
+    read(inner);
+    if (reader_->diagnostics().has_too_many_errors()) return;
   }
+}
+
+std::vector<Fields> Fields::blocks(std::string_view name, const Layout& layout) const {
+  std::vector<Fields> found;
+  for_each_block(name, layout, [&](Fields& inner) { found.push_back(std::move(inner)); });
   return found;
 }
 
@@ -181,11 +196,11 @@ std::optional<Fields> Fields::block(std::string_view name, const Layout& layout)
 }
 
 void Fields::error(hcl::Range where, std::string message, std::string hint) const {
-  reading_->diagnostics().add(hcl::error(where, std::move(message), std::move(hint)));
+  reader_->diagnostics().add(hcl::error(where, std::move(message), std::move(hint)));
 }
 
 void Fields::warn(hcl::Range where, std::string message, std::string hint) const {
-  reading_->diagnostics().add(hcl::warning(where, std::move(message), std::move(hint)));
+  reader_->diagnostics().add(hcl::warning(where, std::move(message), std::move(hint)));
 }
 
 std::vector<std::string> values_of(std::vector<Text> texts) {

@@ -9,16 +9,24 @@
 
 namespace consul_sync::fields {
 
-/// A source of which no line that may hold a secret is ever quoted.
+/// Creates a source whose diagnostics never quote a line that may hold a secret.
 hcl::SourcePtr make_source(const std::filesystem::path& file, std::string text);
 
-/// Reads a file, or standard input for `-`.
-hcl::Outcome<hcl::SourcePtr> read_source(const std::filesystem::path& file);
+/// Whether a pipe, a device or standard input may be read. Reading one can block for ever.
+enum class Streams { allowed, refused };
 
-/// A configuration file: JSON if it starts with `{`, else HCL1.
+/// Reads a file, or standard input for `-`.
+hcl::Outcome<hcl::SourcePtr> read_source(const std::filesystem::path& file,
+                                         Streams streams = Streams::allowed);
+
+/// Whether the error says that a file could not be read, so that a later attempt may succeed. An error about
+/// a file's content has a position, and this kind has none.
+inline bool is_read_failure(const hcl::Diagnostic& error) { return error.range.source == nullptr; }
+
+/// Parses a configuration file as JSON if it starts with `{`, and otherwise as HCL1.
 hcl::Outcome<hcl::DataDocument> parse_config(const hcl::SourcePtr& source);
 
-/// Where to point at a fault of the file as a whole.
+/// The position to report for an error about the whole file.
 inline hcl::Range start_of(const hcl::Source& source) { return source.range(0, 0); }
 
 }  // namespace consul_sync::fields

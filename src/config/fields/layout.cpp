@@ -1,4 +1,4 @@
-// How a block's syntax is sorted into the names of its layout.
+// The constructors of `Fields`, which match the keys of a block against its layout.
 
 #include <algorithm>
 #include <cctype>
@@ -18,7 +18,8 @@ bool is_among(std::string_view name, const Names& names) {
   return std::ranges::find(names, name) != names.end();
 }
 
-/// Whether a key in a file spells one of our names. Our underscores are optional, and for Nomad's API absent.
+/// Whether a key in a file is a spelling of a layout's name. Case is ignored. The name's underscores are
+/// optional, except in Nomad's API, whose keys have none.
 bool spells(std::string_view key, std::string_view name, Dialect dialect) {
   for (const char wanted : name) {
     const bool same =
@@ -30,17 +31,17 @@ bool spells(std::string_view key, std::string_view name, Dialect dialect) {
   return key.empty();
 }
 
-/// The name in the layout that a key stands for, or "".
+/// Returns the name in the layout that a key stands for, or "".
 std::string_view name_for(std::string_view key, const Layout& layout, Dialect dialect) {
   for (const auto& [name, spelling] : layout.spellings) {
-    if (spells(key, spelling, dialect)) return name;
+    if (key == spelling || spells(key, spelling, dialect)) return name;
   }
-  const auto is_respelt = [&](std::string_view name) {
+  const auto has_other_spelling = [&](std::string_view name) {
     return std::ranges::any_of(layout.spellings, [&](const auto& entry) { return entry.first == name; });
   };
   for (const auto* names : {&layout.read, &layout.ignored}) {
     for (const auto name : *names) {
-      if (spells(key, name, dialect) && !is_respelt(name)) return name;
+      if (spells(key, name, dialect) && !has_other_spelling(name)) return name;
     }
   }
   return {};
@@ -65,9 +66,9 @@ hcl::Schema Layout::derive_schema() const {
   return derived;
 }
 
-Fields::Fields(Reading& reading, const hcl::Body& body, hcl::Range where, const Layout& layout)
-    : reading_(&reading), range_(where), label_{{}, where} {
-  auto content = body.content(layout.schema, reading.diagnostics());
+Fields::Fields(ValueReader& reader, const hcl::Body& body, hcl::Range where, const Layout& layout)
+    : reader_(&reader), range_(where), label_{{}, where} {
+  auto content = body.content(layout.schema, reader.diagnostics());
   slots_.reserve(content.attributes.size() + content.blocks.size());
   for (auto& attribute : content.attributes) {
     slots_.push_back({attribute.name, attribute.name_range, std::move(attribute.expression)});
@@ -80,12 +81,12 @@ Fields::Fields(Reading& reading, const hcl::Body& body, hcl::Range where, const 
   for (const auto& other : content.others) report_other(other.text, other.range, layout);
 }
 
-Fields::Fields(Reading& reading, const hcl::Data& object, hcl::Range where, const Layout& layout)
-    : reading_(&reading), range_(where), label_{{}, where} {
+Fields::Fields(ValueReader& reader, const hcl::Data& object, hcl::Range where, const Layout& layout)
+    : reader_(&reader), object_(&object), range_(where), label_{{}, where} {
   slots_.reserve(object.member_count);
   for (const auto& member : object.members()) {
-    if (reading.dialect() == Dialect::nomad_api && member.value.kind == DataKind::string &&
-        spells(member.key, layout.label_key, reading.dialect())) {
+    if (reader.dialect() == Dialect::nomad_api && member.value.kind == DataKind::string &&
+        spells(member.key, layout.label_key, reader.dialect())) {
       label_ = {std::string{member.value.text}, member.value.range};
     }
     add_member(member, layout);
@@ -93,9 +94,9 @@ Fields::Fields(Reading& reading, const hcl::Data& object, hcl::Range where, cons
 }
 
 void Fields::add_member(const hcl::Member& member, const Layout& layout) {
-  const auto name = name_for(member.key, layout, reading_->dialect());
+  const auto name = name_for(member.key, layout, reader_->dialect());
   if (name.empty()) {
-    if (reading_->dialect() != Dialect::nomad_api) report_other(member.key, member.key_range, layout);
+    if (reader_->dialect() != Dialect::nomad_api) report_other(member.key, member.key_range, layout);
     return;
   }
   if (member.value.kind == DataKind::null || is_among(name, layout.ignored)) return;
@@ -110,7 +111,7 @@ void Fields::add_member(const hcl::Member& member, const Layout& layout) {
   }
 }
 
-/// One object, or a list of them: both are written for a single block, and for several.
+/// Accepts one object or a list of objects. Files use both forms, however many blocks there are.
 void Fields::add_objects(std::string_view name, hcl::Range where, const hcl::Data& data,
                          const Boxed<Text>& named) {
   if (data.kind == DataKind::object) {
@@ -122,13 +123,13 @@ void Fields::add_objects(std::string_view name, hcl::Range where, const hcl::Dat
   }
 }
 
-/// An object whose keys are the labels. Nomad's API also has lists of objects that hold their own label.
+/// Accepts an object whose keys are the labels. Nomad's API also has lists of objects that hold their label.
 void Fields::add_labelled(std::string_view name, hcl::Range where, const hcl::Data& data) {
   if (data.kind == DataKind::object) {
     for (const auto& [key, key_range, value] : data.members()) {
       add_objects(name, key_range, value, Text{std::string{key}, key_range});
     }
-  } else if (data.kind == DataKind::list && reading_->dialect() != Dialect::nomad_api) {
+  } else if (data.kind == DataKind::list && reader_->dialect() != Dialect::nomad_api) {
     for (const auto& item : data.items) add_labelled(name, item.range, item);
   } else {
     add_objects(name, where, data, {});
@@ -136,7 +137,7 @@ void Fields::add_labelled(std::string_view name, hcl::Range where, const hcl::Da
 }
 
 void Fields::report_other(std::string_view name, hcl::Range where, const Layout& layout) const {
-  if (reading_->diagnostics().has_too_many_errors()) return;
+  if (reader_->diagnostics().has_too_many_errors()) return;
   if (is_among(name, layout.misplaced)) {
     return error(where, fmt::format("{} does not belong in this block", in_quotes(name)),
                  "check the braces around it");
@@ -144,8 +145,11 @@ void Fields::report_other(std::string_view name, hcl::Range where, const Layout&
   if (layout.others == Layout::Others::skip) return;
   auto hint = hcl::did_you_mean(name, layout.read);
   if (hint.empty() && layout.others == Layout::Others::refuse_typos) return;
+  for (const auto& [key, replacement] : layout.retired) {
+    if (spells(name, key, reader_->dialect())) hint = replacement;
+  }
   auto message = fmt::format("unknown key {}", hcl::cite(name));
-  if (reading_->dialect() == Dialect::nomad_config) {
+  if (reader_->dialect() == Dialect::nomad_config) {
     warn(where, std::move(message), std::move(hint));
   } else {
     error(where, std::move(message), std::move(hint));

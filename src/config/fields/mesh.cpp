@@ -7,7 +7,7 @@ const Layout mesh_gateway_layout{.values = {"mode"}};
 
 const Layout upstream_layout{
     .values = {"destination_name", "destination_type", "destination_namespace", "destination_partition",
-               "destination_peer", "datacenter", "local_bind_address", "local_bind_port",
+               "destination_peer", "destination_port", "datacenter", "local_bind_address", "local_bind_port",
                "local_bind_socket_path", "local_bind_socket_mode"},
     .maps = {"config"},
     .blocks = {"mesh_gateway"},
@@ -15,10 +15,10 @@ const Layout upstream_layout{
 
 Upstream read_upstream(const Fields& upstream) {
   using Type = Upstream::Type;
-  if (upstream.text("destination_name").empty()) {
+  auto destination = upstream.text("destination_name");
+  if (destination.empty() && upstream.error_count() == 0)
     upstream.error(upstream.range(), "an upstream needs a destination_name");
-  }
-  return {.destination_name = upstream.text("destination_name").value,
+  return {.destination_name = std::move(destination.value),
           .local_bind_port = upstream.integer("local_bind_port").value_or(0),
           .local_bind_address = upstream.text("local_bind_address").value,
           .local_bind_socket_path = upstream.text("local_bind_socket_path").value,
@@ -33,7 +33,8 @@ Upstream read_upstream(const Fields& upstream) {
           .destination_peer = upstream.text("destination_peer").value,
           .datacenter = upstream.text("datacenter").value,
           .mesh_gateway = read_mesh_gateway(upstream),
-          .config = to_opaque(upstream.object("config"))};
+          .config = to_opaque(upstream.object("config")),
+          .destination_port = upstream.text("destination_port").value};
 }
 
 }  // namespace
@@ -47,9 +48,9 @@ MeshGatewayMode read_mesh_gateway(const Fields& parent) {
 
 std::vector<std::pair<Upstream, hcl::Range>> read_upstreams(const Fields& proxy) {
   std::vector<std::pair<Upstream, hcl::Range>> upstreams;
-  for (const auto& block : proxy.blocks("upstreams", upstream_layout)) {
+  proxy.for_each_block("upstreams", upstream_layout, [&](const Fields& block) {
     upstreams.emplace_back(read_upstream(block), block.range());
-  }
+  });
   return upstreams;
 }
 

@@ -14,8 +14,23 @@
 namespace consul_sync::hcl {
 namespace {
 
+// A message may quote a value of any length, and a program that keeps running holds on to each file's
+// messages.
+constexpr std::size_t longest_message = 1000;
+constexpr std::size_t most_rendered_bytes = std::size_t{16} << 10;
+
+// Removes the middle of a long text. That is where a quoted value is, and the two ends say what is wrong.
+std::string shortened(std::string text) {
+  if (text.size() <= longest_message) return text;
+  auto from = longest_message / 2;
+  auto to = text.size() - longest_message / 2;
+  while (from > 0 && unicode::is_continuation(text[from])) --from;
+  while (to < text.size() && unicode::is_continuation(text[to])) ++to;
+  return text.substr(0, from) + "..." + text.substr(to);
+}
+
 Diagnostic make_diagnostic(Severity severity, Range range, std::string message, std::string hint) {
-  return {severity, range, std::move(message), std::move(hint),
+  return {severity, range, shortened(std::move(message)), shortened(std::move(hint)),
           range.source != nullptr ? range.source->shared_from_this() : nullptr};
 }
 
@@ -131,27 +146,33 @@ std::string cite(std::string_view name) {
 }
 
 void Diagnostics::add(Diagnostic diagnostic) {
+  if (diagnostic.severity == Severity::error) ++errors_added_;
+  if (ignores(diagnostic)) return;
   const auto repeats = [&](const Diagnostic& kept) {
     return kept.range == diagnostic.range && kept.severity == diagnostic.severity &&
            kept.message == diagnostic.message;
   };
   if (std::ranges::any_of(kept_, repeats)) return;
-  auto& count = diagnostic.severity == Severity::error ? errors_ : warnings_;
-  if (++count <= limits::diagnostics) kept_.push_back(std::move(diagnostic));
+  auto& total = diagnostic.severity == Severity::error ? errors_ : warnings_;
+  if (++total <= limits::diagnostics) kept_.push_back(std::move(diagnostic));
+}
+
+std::vector<std::string> Diagnostics::render_each(Severity severity) const {
+  std::vector<std::string> texts;
+  std::size_t bytes = 0;
+  for (const auto& each : kept_) {
+    if (each.severity == severity && bytes < most_rendered_bytes)
+      bytes += texts.emplace_back(hcl::render(each)).size();
+  }
+  if (const auto more = count(severity) - texts.size(); more > 0) {
+    texts.back() += fmt::format("\nand {}{} more {}{}", has_too_many_errors() ? "at least " : "", more,
+                                name_of(severity), more == 1 ? "" : "s");
+  }
+  return texts;
 }
 
 std::string Diagnostics::render(Severity severity) const {
-  std::string out;
-  for (const auto& diagnostic : kept_) {
-    if (diagnostic.severity == severity) out += (out.empty() ? "" : "\n") + hcl::render(diagnostic);
-  }
-  const auto count = severity == Severity::error ? errors_ : warnings_;
-  if (count > limits::diagnostics) {
-    const auto more = count - limits::diagnostics;
-    out += fmt::format("\nand {}{} more {}{}", has_too_many_errors() ? "at least " : "", more,
-                       name_of(severity), more == 1 ? "" : "s");
-  }
-  return out;
+  return fmt::format("{}", fmt::join(render_each(severity), "\n"));
 }
 
 }  // namespace consul_sync::hcl

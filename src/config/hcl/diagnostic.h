@@ -62,17 +62,35 @@ class Diagnostics {
     return std::nullopt;
   }
 
+  /// From here on, an error that points into `source` is not recorded. Only `errors_added` counts it.
+  void ignore_errors_in(std::shared_ptr<const Source> source) { ignored_source_ = std::move(source); }
+  [[nodiscard]] bool ignores(const Diagnostic& error) const {
+    return ignored_source_ && error.range.source == ignored_source_.get();
+  }
+
+  /// How many errors were added, with duplicates and ignored ones. To learn whether one step of reading
+  /// failed, compare this before and after the step.
+  [[nodiscard]] std::size_t errors_added() const { return errors_added_; }
+  /// How many diagnostics there are of one severity, including those past the limit that were not kept.
+  [[nodiscard]] std::size_t count(Severity severity) const {
+    return severity == Severity::error ? errors_ : warnings_;
+  }
   [[nodiscard]] bool has_errors() const { return errors_ > 0; }
   /// Whether the reader should stop looking for further errors.
   [[nodiscard]] bool has_too_many_errors() const { return errors_ >= limits::errors_before_stopping; }
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return kept_; }
-  /// Renders the diagnostics of one severity, followed by the number that were not kept.
+  /// Renders the diagnostics of one severity, each as one text. The last text also says how many were left
+  /// out for the limits on their number and size.
+  [[nodiscard]] std::vector<std::string> render_each(Severity severity) const;
+  /// Returns those texts joined by newlines.
   [[nodiscard]] std::string render(Severity severity) const;
 
  private:
   std::vector<Diagnostic> kept_;
   std::size_t errors_{};
   std::size_t warnings_{};
+  std::size_t errors_added_{};
+  std::shared_ptr<const Source> ignored_source_;
 };
 
 }  // namespace consul_sync::hcl

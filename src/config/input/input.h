@@ -6,25 +6,28 @@
 #include <string>
 #include <vector>
 
+#include "config/definition/top_level_check.h"
 #include "config/input/options.h"
 #include "config/jobspec/node.h"
 #include "consul_sync/result.h"
 #include "consul_sync/workload.h"
 
-// The one way in for the files that users name. Every failure is an `Error::Kind::invalid` whose message is
-// ready to print: one or more diagnostics (`file:line:column: error: ...`), with no newline at the end. So is
-// each warning.
+// Loads the files that users name. Every failure is an `Error::Kind::invalid`. Its message, like each
+// warning, is ready to print: one or more diagnostics (`file:line:column: error: ...`), with no newline at
+// the end.
 
 namespace consul_sync::input {
 
-/// The files that an INPUT stands for. A directory gives its visible `*.hcl`, `*.nomad` and `*.json` files,
-/// sorted, and may give none. Anything else, `-` or a missing file included, gives itself.
-Result<std::vector<std::filesystem::path>> expand(const std::filesystem::path& input);
+/// Returns the files that an input stands for. A directory gives its visible `*.hcl`, `*.nomad` and `*.json`
+/// files, sorted, and may give none. It leaves out pipes and devices, and adds a warning for each.
+/// Anything else gives itself, even `-` or a missing file.
+Result<std::vector<std::filesystem::path>> expand(const std::filesystem::path& input,
+                                                  std::vector<std::string>* warnings = nullptr);
 
-/// A group that has no services on this node.
+/// A group that has no services on this node, because of a constraint.
 struct FilteredGroup {
-  std::vector<std::string> services{};  ///< The names of those that it would have had.
-  std::string message{};  ///< The constraint, where it stands and the node's value, ready to print.
+  std::vector<std::string> services{};  ///< The names of the services that it would have had.
+  std::string message{};  ///< The constraint, its position and the node's value, ready to print.
 };
 
 struct PortInUse {
@@ -40,19 +43,36 @@ struct Loaded {
 
   Kind kind{};
   std::string name{};  ///< A job's ID; for definitions, the first service's name.
-  /// Valid. One for each group that is placed here; one for a definition file.
+  /// A job has one for each group that is placed here, and a definition file has one. They are valid.
   std::vector<Workload> workloads{};
   Owner default_owner{};  ///< Empty for standard input.
   std::vector<std::string> warnings{};
   std::vector<FilteredGroup> filtered{};
 
-  /// The one that all of a job's services ask for, which they then do not repeat. Where they differ, each has
-  /// its own.
+  /// The Consul namespace of a job whose services all ask for the same one. The services then have none of
+  /// their own.
   std::string consul_namespace{};
-  std::optional<Duration> shutdown_delay{};  ///< The longest that a placed group or task declares.
-  std::vector<PortInUse> ports{};            ///< Of a job.
-  /// The `NOMAD_*` variables of the placed groups; of two groups that set one, the first wins.
+  std::vector<PortInUse> ports{};  ///< The ports of a job.
+  /// The `NOMAD_*` variables of the placed groups. If two groups set the same one, the first wins.
   std::map<std::string, std::string> child_environment{};
+
+  // How Nomad would stop the tasks of the placed groups. What the job leaves out is unset.
+  std::optional<Duration> shutdown_delay{};  ///< The group's delay plus the task's.
+  std::optional<int> kill_signal{};
+  std::optional<Duration> kill_timeout{};
+  std::vector<std::string> stop_warnings{};  ///< Where one process cannot be stopped as all the tasks ask.
+
+  /// The checks for services that this file does not declare. They take effect through `link` (link.h).
+  std::vector<definition::TopLevelCheck> top_level_checks{};
+};
+
+/// What loading one file depended on. It is filled in even if loading failed.
+struct Reads {
+  /// The variable files, the node configurations, and the files that a job's functions looked at.
+  std::vector<std::filesystem::path> other_files{};
+  /// Loading failed, and the file or one of those could not be read. A later attempt may succeed even though
+  /// no file has changed.
+  bool unreadable{};
 };
 
 /// Reads a file, or standard input for `-`. An empty file is an error.
@@ -61,13 +81,16 @@ Result<Loaded> load(const std::filesystem::path& file, const Options& options);
 /// The same for text that is already in memory, as if it had been read from `file`.
 Result<Loaded> load_text(std::string text, const std::filesystem::path& file, const Options& options);
 
-/// Reads several files, one result for each. A flag names something unknown only if none of the jobs has it.
-/// `other_files` gets what else each result depends on, even a failed one: var files, node configs, and files
-/// that functions looked at.
+/// Reads several files, and returns one result and one `Reads` for each. An option that names a group, a port
+/// or a variable is a mistake only if none of the jobs has that name.
 std::vector<Result<Loaded>> load_all(const std::vector<std::filesystem::path>& files, const Options& options,
-                                     std::vector<std::vector<std::filesystem::path>>* other_files = nullptr);
+                                     std::vector<Reads>* reads = nullptr);
 
-/// Finds a mistake in the flags themselves, without reading any file.
+/// Like `load_all`, for a caller that has no other inputs: it also links the files to each other (link.h).
+std::vector<Result<Loaded>> load_linked(const std::vector<std::filesystem::path>& files,
+                                        const Options& options);
+
+/// Finds a mistake in the options themselves, without reading any file.
 Result<> validate(const Options& options);
 
 struct NodeFact {
@@ -76,7 +99,7 @@ struct NodeFact {
   std::string name{};  ///< As a job writes it: `attr.kernel.name`, `meta.rack`, `node.class`.
   std::string value{};
   From from{};
-  std::string origin{};  ///< For people: `this host`, `client.hcl:4:3`, `--attr`, `Nomad's default`.
+  std::string origin{};  ///< In words, such as `this host`, `client.hcl:4:3` or `Nomad's default`.
 };
 
 struct NodeReport {
@@ -84,7 +107,7 @@ struct NodeReport {
   std::vector<std::string> warnings{};
 };
 
-/// What constraints and `${...}` see.
+/// Returns the facts that constraints and `${...}` references see.
 Result<NodeReport> describe_node(const Options& options);
 
 }  // namespace consul_sync::input

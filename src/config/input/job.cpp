@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include "base/host_port.h"
 #include "base/text.h"
+#include "config/jobspec/messages.h"
 #include "config/jobspec/place.h"
 #include "config/jobspec/scanning.h"
+#include "config/jobspec/stop.h"
 
 namespace consul_sync::input {
 namespace {
@@ -17,7 +21,8 @@ namespace {
 using jobspec::GroupSpec;
 using jobspec::JobSpec;
 
-// The default owner and the default allocation ID are stored in Consul, the second through each service's ID.
+// Consul stores the default owner, and each service's ID is derived from the default allocation ID. Neither
+// of these two functions may therefore ever change its result.
 
 Owner default_owner_of(const JobSpec& job, const Options& options) {
   auto owner = fmt::format("job:{}/{}", jobspec::escaped_part(job.nomad_namespace),
@@ -35,6 +40,7 @@ std::string uuid_from(const Owner& owner) {
   return uuid;
 }
 
+/// If all of a job's services ask for one Consul namespace, moves it from the services to the job.
 void lift_common_namespace(Loaded& job) {
   std::set<std::string> asked;
   for (const auto& workload : job.workloads) {
@@ -50,13 +56,16 @@ void lift_common_namespace(Loaded& job) {
 
 class JobPlacer {
  public:
-  JobPlacer(const JobSpec& job, const Options& options, const Flags& flags, jobspec::Placing placing)
+  JobPlacer(const JobSpec& job, const Options& options, const Settings& settings,
+            jobspec::PlacementContext context, FileResult& result)
       : job_(job),
         options_(options),
-        flags_(flags),
-        placing_(placing),
-        loaded_{
-            .kind = Loaded::Kind::job, .name = job.id.value, .default_owner = default_owner_of(job, options)},
+        settings_(settings),
+        context_(context),
+        result_(result),
+        loaded_(result.loaded = {.kind = Loaded::Kind::job,
+                                 .name = job.id.value,
+                                 .default_owner = default_owner_of(job, options)}),
         allocation_{.id = options.alloc_id,
                     .index = options.alloc_index.value_or(0),
                     .host_address = options.address,
@@ -66,33 +75,62 @@ class JobPlacer {
       allocation_.id = uuid_from(options.owner.empty() ? loaded_.default_owner : options.owner);
   }
 
-  Loaded run() && {
+  void run() {
     for (const auto& group : job_.groups) {
-      if (group.count == 0 || (!options_.group.empty() && group.name.value != options_.group)) continue;
-      const auto mismatch =
-          options_.ignore_constraints ? std::nullopt : first_mismatch(job_, group, placing_.node);
-      if (mismatch) {
-        rule_out(group, *mismatch);
-      } else {
-        place(group);
+      if (context_.on_any_node) {
+        validate_group(group);
+      } else if (group.count > 0 && (options_.group.empty() || group.name.value == options_.group)) {
+        place_if_feasible(group);
       }
     }
     lift_common_namespace(loaded_);
-    return std::move(loaded_);
+    add_stop_settings();
   }
 
  private:
+  /// Places the group with made-up ports. They differ from each other, since some rules compare ports.
+  void validate_group(const GroupSpec& group) {
+    int next_port = highest_port;
+    const auto made_up = [&](const std::string& /*task*/, const std::string& /*label*/) {
+      return std::max(next_port--, 1);
+    };
+    auto placed = jobspec::place(job_, group, allocation_, made_up, context_);
+    for (const auto* ranges : placed.ranges)
+      result_.ranges.push_back(ranges != nullptr ? std::optional{*ranges} : std::nullopt);
+    loaded_.workloads.push_back(std::move(placed.workload));
+  }
+
+  void place_if_feasible(const GroupSpec& group) {
+    const auto mismatch =
+        options_.ignore_constraints ? std::nullopt : first_mismatch(job_, group, context_.node);
+    if (mismatch) {
+      rule_out(group, *mismatch);
+    } else {
+      place(group);
+    }
+  }
+
+  void add_stop_settings() {
+    hcl::Diagnostics warnings;
+    const auto stop = jobspec::stop_settings(placed_groups_, context_.node, warnings);
+    loaded_.shutdown_delay = stop.shutdown_delay;
+    loaded_.kill_signal = stop.kill_signal;
+    loaded_.kill_timeout = stop.kill_timeout;
+    loaded_.stop_warnings = jobspec::rendered_warnings(warnings);
+  }
+
   void rule_out(const GroupSpec& group, const jobspec::Mismatch& mismatch) {
-    // Its services' names are worked out as for any other group; what that lacks is no fault here.
-    hcl::Diagnostics unheard;
-    jobspec::Placing aside{placing_.node, unheard, placing_.bytes_left, 0};
+    // The group is rendered only to learn the names of its services, so a missing port is not an error.
+    hcl::Diagnostics discarded;
+    jobspec::PlacementContext quiet{
+        .node = context_.node, .diagnostics = discarded, .bytes_left = context_.bytes_left, .hints_left = 0};
     const auto no_port = [](const std::string& /*task*/, const std::string& /*label*/) {
       return std::nullopt;
     };
-    FilteredGroup filtered{.message = hcl::render(explain(mismatch, group, placing_))};
-    auto placed = jobspec::place(job_, group, allocation_, no_port, aside);
+    FilteredGroup filtered{.message = hcl::render(explain(mismatch, group, context_))};
+    auto placed = jobspec::place(job_, group, allocation_, no_port, quiet);
     for (auto& service : placed.workload.services) filtered.services.push_back(std::move(service.name));
-    placing_.bytes_left = std::max<std::size_t>(aside.bytes_left, 1);
+    context_.bytes_left = std::max<std::size_t>(quiet.bytes_left, 1);
     loaded_.filtered.push_back(std::move(filtered));
   }
 
@@ -100,30 +138,28 @@ class JobPlacer {
     const auto port_for = [&](const std::string& task, const std::string& label) {
       return dynamic_port(group, task, label);
     };
-    auto placed = jobspec::place(job_, group, allocation_, port_for, placing_, &loaded_.child_environment);
+    auto placed = jobspec::place(job_, group, allocation_, port_for, context_, &loaded_.child_environment);
     for (auto& [label, number] : placed.ports)
       loaded_.ports.push_back({group.name.value, std::move(label), number});
     loaded_.workloads.push_back(std::move(placed.workload));
-
-    for (const auto* unit : units_of(group)) {
-      loaded_.shutdown_delay = std::max(loaded_.shutdown_delay, unit->shutdown_delay);
-      warn_of_static_ports(group, *unit);
-    }
+    placed_groups_.push_back(&group);
+    for (const auto* unit : units_of(group)) warn_of_static_ports(group, *unit);
   }
 
-  /// What `--port` says of a label, where the narrowest scope wins.
-  [[nodiscard]] std::optional<int> flag_for(const GroupSpec& group, const std::string& task,
-                                            const std::string& label) const {
+  /// Returns the number that the options give a port. The narrowest scope wins.
+  [[nodiscard]] std::optional<int> port_given_for(const GroupSpec& group, const std::string& task,
+                                                  const std::string& label) const {
     const auto in = [&](const std::string& scope) { return scope + "/" + label; };
     for (const auto& key : {in(task), in(group.name.value), in(job_.id.value), in(job_.name), label}) {
-      if (const auto found = flags_.ports.find(key); found != flags_.ports.end()) return found->second;
+      if (const auto found = settings_.ports.find(key); found != settings_.ports.end()) return found->second;
     }
     return {};
   }
 
-  /// A task's name also scopes the ports of its group.
-  [[nodiscard]] std::optional<int> flag_of_any_task(const GroupSpec& group, const std::string& label) const {
-    for (const auto& [key, number] : flags_.ports) {
+  /// A group's port may also be given with the name of any of the group's tasks as its scope.
+  [[nodiscard]] std::optional<int> port_given_for_any_task(const GroupSpec& group,
+                                                           const std::string& label) const {
+    for (const auto& [key, number] : settings_.ports) {
       if (!key.ends_with("/" + label)) continue;
       const auto scope = key.substr(0, key.size() - label.size() - 1);
       if (std::ranges::any_of(group.tasks, [&](const auto& task) { return task.name.value == scope; }))
@@ -133,45 +169,50 @@ class JobPlacer {
   }
 
   std::optional<int> dynamic_port(const GroupSpec& group, const std::string& task, const std::string& label) {
-    if (const auto number = task.empty() ? flag_of_any_task(group, label) : std::nullopt) return number;
-    if (const auto number = flag_for(group, task, label)) return number;
+    if (const auto number = task.empty() ? port_given_for_any_task(group, label) : std::nullopt)
+      return number;
+    if (const auto number = port_given_for(group, task, label)) return number;
     const auto variable = jobspec::variable_name("NOMAD_HOST_PORT_", label);
     if (const auto found = options_.environment.find(variable); found != options_.environment.end()) {
       const auto number = parse_port(found->second);
       if (!number)
-        placing_.error({}, fmt::format("{} is {}, which is not a port", variable, in_quotes(found->second)));
+        context_.error({}, fmt::format("{} is {}, which is not a port", variable, in_quotes(found->second)));
       return number;
     }
     if (!options_.pick_port) return {};
     const auto picked = options_.pick_port(group.name.value, task.empty() ? label : task + "/" + label);
-    if (!picked) placing_.error({}, picked.error().message);
+    if (!picked) context_.error({}, picked.error().message);
     return picked ? std::optional{*picked} : std::nullopt;
   }
 
   void warn_of_static_ports(const GroupSpec& group, const jobspec::UnitSpec& unit) const {
     if (!unit.network) return;
     for (const auto& port : unit.network->ports) {
-      const auto given = flag_for(group, unit.name.value, port.label.value);
+      const auto given = port_given_for(group, unit.name.value, port.label.value);
       if (port.fixed == 0 || !given || *given == port.fixed) continue;
-      placing_.warn(port.label.range,
-                    fmt::format("the port {} is static, so it stays {} whatever --port says",
-                                in_quotes(port.label.value), port.fixed));
+      context_.warn(port.label.range, fmt::format("the port {} is static, so it stays {} whatever {} says",
+                                                  in_quotes(port.label.value), port.fixed,
+                                                  context_.wording.name(jobspec::Setting::port)));
     }
   }
 
   const JobSpec& job_;
   const Options& options_;
-  const Flags& flags_;
-  jobspec::Placing placing_;
-  Loaded loaded_;
+  const Settings& settings_;
+  jobspec::PlacementContext context_;
+  FileResult& result_;
+  Loaded& loaded_;
   jobspec::Allocation allocation_;
+  std::vector<const GroupSpec*> placed_groups_;
 };
 
 }  // namespace
 
-Loaded place_job(const JobSpec& job, const Options& options, const Flags& flags, const jobspec::Node& node,
-                 hcl::Diagnostics& diagnostics) {
-  return JobPlacer{job, options, flags, {node, diagnostics}}.run();
+void place_job(const JobSpec& job, const Options& options, const Settings& settings,
+               const jobspec::Node& node, Purpose purpose, FileResult& result) {
+  const jobspec::PlacementContext context{node, result.diagnostics, *options.wording,
+                                          purpose == Purpose::validate};
+  JobPlacer{job, options, settings, context, result}.run();
 }
 
 }  // namespace consul_sync::input

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "config/input/flags.h"
-#include "config/input/input.h"
+#include "config/input/batch.h"
 #include "config/jobspec/spec.h"
 
 namespace consul_sync::input {
 
-/// Places each group of a job that the options and the node allow. The result has no warnings of its own:
-/// they, and any errors, go to `diagnostics`.
-Loaded place_job(const jobspec::JobSpec& job, const Options& options, const Flags& flags,
-                 const jobspec::Node& node, hcl::Diagnostics& diagnostics);
+/// Places each group of a job that the options and the node allow, and fills in `result`.
+void place_job(const jobspec::JobSpec& job, const Options& options, const Settings& settings,
+               const jobspec::Node& node, Purpose purpose, FileResult& result);
 
 }  // namespace consul_sync::input

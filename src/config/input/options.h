@@ -7,12 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "config/jobspec/wording.h"
 #include "consul_sync/result.h"
 #include "consul_sync/types.h"
 
 namespace consul_sync::input {
 
-/// The flags that say how inputs are read, as they were typed. Reading checks them and names the bad one.
+/// Says how inputs are read. The values are as the user typed them; loading checks them.
 struct Options {
   std::vector<std::string> vars{};  ///< `NAME=VALUE`
   std::vector<std::filesystem::path> var_files{};
@@ -34,18 +35,24 @@ struct Options {
   bool hash_ids{};
   Owner owner{};  ///< Empty means each file's default.
 
-  /// The run has other inputs than those now read, so a `--port` that names nothing in these is no mistake.
+  /// Set this when only some of a run's inputs are being read. A port that none of them has is then no
+  /// mistake.
   bool reads_a_part{};
+  /// If false, a pipe or device is an error wherever a file is expected, so that loading cannot block.
+  bool allow_streams{true};
 
-  /// The process's variables. Only `NOMAD_VAR_*` and `NOMAD_HOST_PORT_*` are looked at.
+  /// The process's environment. Only `NOMAD_VAR_*` and `NOMAD_HOST_PORT_*` are used.
   std::map<std::string, std::string> environment{};
 
   /// If set, chooses each dynamic port that was not given, whether or not a service uses it.
-  /// To keep a port when a file is read again, answer the same group and label the same way.
+  /// To keep a port when a file is read again, return the same number for the same group and label.
   std::function<Result<int>(const std::string& group, const std::string& label)> pick_port{};
+
+  /// How messages name these options. Never null.
+  const jobspec::Wording* wording{&jobspec::library_wording()};
 };
 
-/// This process's variables, for `Options::environment`.
+/// Returns this process's environment, for `Options::environment`.
 std::map<std::string, std::string> process_environment();
 
 }  // namespace consul_sync::input

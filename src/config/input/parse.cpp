@@ -2,17 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <new>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "base/text.h"
-#include "config/definition/definition.h"
-#include "config/fields/file.h"
+#include "config/definition/read.h"
 #include "config/jobspec/scanning.h"
 
 namespace consul_sync::input {
 namespace {
 
-/// A source hides each line with the word "token", but it is the misspelt key that gets a diagnostic.
+/// A diagnostic never quotes a line with the word "token". A misspelt `token` key lacks that word and is sure
+/// to get a diagnostic, so its line must be hidden too.
 void conceal_misspelt_tokens(const hcl::Data& data, hcl::Source& source) {
   constexpr std::array<std::string_view, 1> token{"token"};
   for (const auto& item : data.items) conceal_misspelt_tokens(item, source);
@@ -46,7 +49,7 @@ hcl::Outcome<ParsedFile> parse_json(const hcl::SourcePtr& source) {
   return as_definitions(*source, std::move(*json));
 }
 
-/// Whether a text that does not parse was meant as a job: whether a line opens a block that only those have.
+/// Whether a text that does not parse was meant as a job, judged by a line that opens a block of a job file.
 bool resembles_job(std::string_view text) {
   return std::ranges::any_of(jobspec::split(text, '\n'), [](std::string_view line) {
     line = jobspec::trimmed(line);
@@ -54,6 +57,19 @@ bool resembles_job(std::string_view text) {
     return (word == "job" || word == "variable" || word == "variables" || word == "locals") &&
            !jobspec::trimmed(line.substr(word.size())).starts_with('=');
   });
+}
+
+/// Whether the text is JSON that has comments before its opening brace.
+bool is_json_after_comments(std::string_view text) {
+  while (true) {
+    text = jobspec::trimmed(text);
+    const bool is_block = text.starts_with("/*");
+    if (!is_block && !text.starts_with("//") && !text.starts_with('#')) return text.starts_with('{');
+    const std::string_view terminator = is_block ? "*/" : "\n";
+    const auto end = text.find(terminator, 1);
+    if (end == text.npos) return false;
+    text.remove_prefix(end + terminator.size());
+  }
 }
 
 /// Jobs are HCL2 and definitions HCL1, and neither syntax contains the other.
@@ -64,15 +80,37 @@ hcl::Outcome<ParsedFile> parse_hcl(const hcl::SourcePtr& source) {
   }
   auto data = hcl::parse_hcl1_data(source);
   if (data && data->root.find("job") == nullptr) return as_definitions(*source, std::move(*data));
+  if (!data && is_json_after_comments(source->text())) {
+    const auto comment = source->text().find_first_of("/#");
+    return tl::unexpected{hcl::error(source->range(comment, comment + 1), "JSON cannot have comments",
+                                     "remove the comment, or write the file in HCL")};
+  }
   if (!data && !resembles_job(source->text())) return tl::unexpected{std::move(data.error())};
   return tl::unexpected{native ? hcl::error(fields::start_of(*source), "this file has no job")
                                : native.error()};
 }
 
+ParsedInput parse_source(const std::filesystem::path& file, const hcl::SourcePtr& source) {
+  return {file, source, hcl::looks_like_json(*source) ? parse_json(source) : parse_hcl(source)};
+}
+
 }  // namespace
 
-hcl::Outcome<ParsedFile> parse(const hcl::SourcePtr& source) {
-  return hcl::looks_like_json(*source) ? parse_json(source) : parse_hcl(source);
+ParsedInput read_input(const std::filesystem::path& file, fields::Streams streams) {
+  try {
+    const auto source = fields::read_source(file, streams);
+    return source ? parse_source(file, *source) : ParsedInput{file, nullptr, tl::unexpected{source.error()}};
+  } catch (const std::bad_alloc&) {
+    return {file, nullptr, tl::unexpected{out_of_memory(file)}};
+  }
+}
+
+ParsedInput parse_input(const std::filesystem::path& file, std::string text) {
+  return parse_source(file, fields::make_source(file, std::move(text)));
+}
+
+hcl::Diagnostic out_of_memory(const std::filesystem::path& file) {
+  return hcl::error({}, fmt::format("cannot read {}: there is not enough memory", printable(file.string())));
 }
 
 }  // namespace consul_sync::input

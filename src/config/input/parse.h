@@ -1,7 +1,10 @@
 #pragma once
 
+#include <filesystem>
+#include <string>
 #include <variant>
 
+#include "config/fields/file.h"
 #include "config/hcl/data.h"
 #include "config/jobspec/job_file.h"
 
@@ -10,7 +13,24 @@ namespace consul_sync::input {
 /// A job, or Consul's definitions.
 using ParsedFile = std::variant<jobspec::JobFile, hcl::DataDocument>;
 
-/// Tells a file's kind by its top-level keys. A file of neither kind is an error, and never "no services".
-hcl::Outcome<ParsedFile> parse(const hcl::SourcePtr& source);
+struct ParsedInput {
+  std::filesystem::path file;
+  hcl::SourcePtr source;  ///< Null if the file could not be read.
+  hcl::Outcome<ParsedFile> parsed;
+
+  [[nodiscard]] const jobspec::JobFile* job() const {
+    return parsed ? std::get_if<jobspec::JobFile>(&*parsed) : nullptr;
+  }
+  [[nodiscard]] const hcl::DataDocument* definitions() const {
+    return parsed ? std::get_if<hcl::DataDocument>(&*parsed) : nullptr;
+  }
+};
+
+/// Both tell a file's kind by its top-level keys. A file of neither kind is an error, never "no services".
+ParsedInput read_input(const std::filesystem::path& file, fields::Streams streams);
+ParsedInput parse_input(const std::filesystem::path& file, std::string text);
+
+/// The error for a file that needed more memory than the process may use. It counts as a read failure.
+hcl::Diagnostic out_of_memory(const std::filesystem::path& file);
 
 }  // namespace consul_sync::input

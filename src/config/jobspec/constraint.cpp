@@ -20,7 +20,7 @@ namespace {
 
 using fields::Fields;
 
-/// One side of a constraint, on a node. Unset where the node lacks the fact.
+/// The value of one side of a constraint on a node. Unset if the node lacks the fact.
 using Side = std::optional<std::string_view>;
 
 const fields::Layout constraint_layout{
@@ -57,7 +57,7 @@ const std::initializer_list<Spelling> relations{
     {"distinct_property", Relation::distinct_property},
 };
 
-/// The name inside `${...}`, or "" for a literal.
+/// Returns the name inside `${...}`, or "" for a literal.
 std::string_view fact_named_by(std::string_view side) {
   return side.starts_with("${") && side.ends_with('}') ? side.substr(2, side.size() - 3) : "";
 }
@@ -124,7 +124,7 @@ bool holds(Relation relation, Side left, Side right) {
   return true;
 }
 
-/// What is wrong with a constraint, or "".
+/// Says what is wrong with a constraint, or returns "".
 std::string fault_of_constraint(const Constraint& constraint) {
   const auto& [attribute, relation, spelling, value, range] = constraint;
   if (attribute.empty() && relation != Relation::distinct_hosts) return "a constraint needs an attribute";
@@ -148,7 +148,7 @@ Constraint read_constraint(const Fields& block) {
     constraint.relation = *relation;
     constraint.spelling = block.text("operator").value;
   }
-  // The layout lets some operators stand as keys of their own: `version = ">= 1.2"`.
+  // Some operators may also be written as keys: `version = ">= 1.2"`.
   for (const auto& [key, relation] : relations) {
     if (!block.has(key)) continue;
     constraint.relation = relation;
@@ -166,12 +166,12 @@ Constraint read_constraint(const Fields& block) {
 
 std::vector<Constraint> read_constraints(const Fields& parent) {
   std::vector<Constraint> constraints;
-  for (const auto& block : parent.blocks("constraint", constraint_layout)) {
+  parent.for_each_block("constraint", constraint_layout, [&](const Fields& block) {
     constraints.push_back(read_constraint(block));
-    if (auto fault = fault_of_constraint(constraints.back()); !fault.empty()) {
+    if (block.error_count() > 0) return;
+    if (auto fault = fault_of_constraint(constraints.back()); !fault.empty())
       block.error(block.range(), std::move(fault));
-    }
-  }
+  });
   return constraints;
 }
 

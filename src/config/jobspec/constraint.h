@@ -32,20 +32,20 @@ enum class Relation {
 struct Constraint {
   std::string attribute{};
   Relation relation{};
-  std::string spelling{};  ///< Of the relation, as written.
+  std::string spelling{};  ///< The operator as the job writes it.
   std::string value{};
   hcl::Range range{};
 };
 
-/// Why a node does not suit a group.
+/// A constraint that a node does not meet.
 struct Mismatch {
   std::string constraint{};
-  std::string fact{};                  ///< The name of the one that decides, if any does.
+  std::string fact{};                  ///< The name of the node's fact that fails, if there is one.
   std::optional<std::string> value{};  ///< Unset if the node lacks that fact.
   hcl::Range range{};
 };
 
-/// Of the `constraint` blocks in a job, group or task.
+/// Reads the `constraint` blocks of a job, group or task.
 std::vector<Constraint> read_constraints(const fields::Fields& parent);
 
 std::optional<Mismatch> first_mismatch(const std::vector<Constraint>& constraints, const Node& node);

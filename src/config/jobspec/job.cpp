@@ -39,14 +39,16 @@ GroupOutline outline_of(const GroupSpec& group) {
   const auto add_port = [&](const std::string& label, bool is_dynamic) {
     if (labels.insert(label).second && is_dynamic) outline.dynamic_ports.push_back(label);
   };
-  for (const auto* unit : units_of(group)) {
+  const auto add_unit = [&](const UnitSpec* unit, bool keeps_running) {
     for (const auto& port : unit->network.value_or(NetworkSpec{}).ports)
       add_port(port.label.value, port.fixed == 0);
     for (const auto& service : unit->services) {
-      if (service.in_consul) outline.services.push_back(service.name.value);
+      if (service.in_consul && keeps_running) outline.services.push_back(service.name.value);
       for (const auto& label : implied_ports(service, service.name.value)) add_port(label, true);
     }
-  }
+  };
+  add_unit(&group, true);
+  for (const auto& task : group.tasks) add_unit(&task, task.lifecycle != Lifecycle::short_lived);
   return outline;
 }
 
@@ -58,9 +60,11 @@ Result<Job> Job::Parsed::from(const hcl::SourcePtr& source, const std::filesyste
   if (!file) return refuse(file.error());
   if (!*file) return refuse(hcl::error(fields::start_of(*source), "this file has no job"));
   hcl::Diagnostics diagnostics;
-  auto job = (*file)->read({.files = variables.files, .flags = variables.values}, folder, {}, diagnostics);
+  auto job = (*file)->read(
+      {.files = read_variable_files(variables.files, fields::Streams::allowed), .values = variables.values},
+      folder, {}, diagnostics);
   if (diagnostics.has_errors()) return refuse(diagnostics);
-  return Job{std::make_shared<Parsed>(Parsed{std::move(job), warnings_of(diagnostics)})};
+  return Job{std::make_shared<Parsed>(Parsed{std::move(job), rendered_warnings(diagnostics)})};
 }
 
 Job::Job(std::shared_ptr<const Parsed> parsed) : parsed_(std::move(parsed)) {}
@@ -95,18 +99,19 @@ Result<Placement> Job::place(const std::string& group, const Allocation& allocat
 
   auto node = Node::with_defaults();
   for (const auto& [name, value] : allocation.node) node.facts[name] = {value, Fact::From::flag};
+  node.host_networks = {allocation.host_networks.begin(), allocation.host_networks.end()};
   hcl::Diagnostics diagnostics;
-  Placing placing{node, diagnostics};
+  PlacementContext context{node, diagnostics};
   if (const auto mismatch = first_mismatch(job, *spec, node)) {
-    return Placement{{workload_id(job, *spec, allocation)}, hcl::render(explain(*mismatch, *spec, placing))};
+    return Placement{{workload_id(job, *spec, allocation)}, hcl::render(explain(*mismatch, *spec, context))};
   }
   const auto port_for = [&](const std::string& /*task*/, const std::string& label) {
     const auto found = allocation.ports.find(label);
     return found == allocation.ports.end() ? std::nullopt : std::optional{found->second};
   };
-  auto placed = jobspec::place(job, *spec, allocation, port_for, placing);
+  auto placed = jobspec::place(job, *spec, allocation, port_for, context);
   if (diagnostics.has_errors()) return refuse(diagnostics);
-  return Placement{std::move(placed.workload), {}, warnings_of(diagnostics)};
+  return Placement{std::move(placed.workload), {}, rendered_warnings(diagnostics)};
 }
 
 }  // namespace consul_sync::jobspec

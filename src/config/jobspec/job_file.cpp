@@ -28,7 +28,7 @@ const hcl::Data* member_in_any_case(const hcl::Data& object, std::string_view ke
   return nullptr;
 }
 
-/// The job in the form of Nomad's API, with or without its `Job` wrapper.
+/// Finds a job in the form of Nomad's API, with or without its `Job` wrapper.
 const hcl::Data* api_job_in(const hcl::Data& root) {
   const auto* wrapped = member_in_any_case(root, "job");
   if (wrapped == nullptr) return member_in_any_case(root, "taskgroups") != nullptr ? &root : nullptr;
@@ -39,7 +39,7 @@ const hcl::Data* api_job_in(const hcl::Data& root) {
   return has_fields || root.find("job") == nullptr ? wrapped : nullptr;
 }
 
-/// What Nomad's parser makes of a reference that only a node can resolve: its own text.
+/// Nomad's parser evaluates a reference that only a node can resolve to the reference's own text.
 hcl::Value as_written(std::string_view reference) {
   return hcl::Value::string(fmt::format("${{{}}}", reference));
 }
@@ -60,41 +60,51 @@ hcl::Outcome<std::optional<JobFile>> JobFile::from_json(hcl::SourcePtr source, h
   return JobFile{std::move(source), std::move(*document)};
 }
 
+bool JobFile::has_job_block() const {
+  const auto* document = std::get_if<hcl::Document>(&syntax_);
+  if (document == nullptr)
+    return api_job_in(std::get<hcl::DataDocument>(syntax_).root)->kind == hcl::Data::Kind::object;
+  hcl::Diagnostics reported_by_read;
+  const hcl::Schema schema{.blocks = {{"job", 1}}, .others = hcl::Schema::Others::skip};
+  return !document->body(hcl::Scope{}).content(schema, reported_by_read).blocks.empty();
+}
+
 std::set<std::string> JobFile::declared_variables() const {
   const auto* document = std::get_if<hcl::Document>(&syntax_);
   if (document == nullptr) return {};
   hcl::Diagnostics reported_by_read;
-  fields::Reading reading{fields::Dialect::hcl, reported_by_read};
-  return variable_names({reading, document->body(hcl::Scope{}), {}, job_file_layout});
+  fields::ValueReader reader{fields::Dialect::hcl, reported_by_read};
+  return variable_names({reader, document->body(hcl::Scope{}), {}, job_file_layout});
 }
 
 JobSpec JobFile::read(const VariableInputs& variables, const std::filesystem::path& folder,
-                      std::function<void(const std::string&)> on_file, hcl::Diagnostics& diagnostics) const {
+                      FileObserver observer, hcl::Diagnostics& diagnostics) const {
   const auto start = fields::start_of(*source_);
   const auto* document = std::get_if<hcl::Document>(&syntax_);
-  fields::Reading reading{document != nullptr ? fields::Dialect::hcl : fields::Dialect::nomad_api,
-                          diagnostics};
+  fields::ValueReader reader{document != nullptr ? fields::Dialect::hcl : fields::Dialect::nomad_api,
+                             diagnostics};
   hcl::Scope scope{{.functions = functions::nomad(),
                     .directory = folder.empty() ? "." : folder.string(),
                     .on_undefined = as_written,
-                    .on_file = std::move(on_file)}};
-  // The API's form has no variables, so to them it is an empty file.
-  const auto file = document != nullptr ? Fields{reading, document->body(scope), start, job_file_layout}
-                                        : Fields{reading, hcl::Data{}, start, job_file_layout};
+                    .on_file = std::move(observer.on_file),
+                    .on_unreadable = std::move(observer.on_unreadable)}};
+  // The API's form has no variables, so it is treated as a file that declares none.
+  const auto file = document != nullptr ? Fields{reader, document->body(scope), start, job_file_layout}
+                                        : Fields{reader, hcl::Data{}, start, job_file_layout};
   define_variables(file, variables, scope);
   if (diagnostics.has_errors()) return {};
 
   const auto block =
       document != nullptr
           ? file.block("job", job_layout())
-          : Fields{reading, *api_job_in(std::get<hcl::DataDocument>(syntax_).root), start, job_layout()};
+          : Fields{reader, *api_job_in(std::get<hcl::DataDocument>(syntax_).root), start, job_layout()};
   if (!block) {
     file.error(start, "this file has no job", R"(write one as: job "NAME" { ... })");
     return {};
   }
   auto job = read_job(*block);
   job.source = source_;
-  if (!diagnostics.has_errors()) check_rules(job, diagnostics);
+  enforce_rules(job, diagnostics);
   return job;
 }
 

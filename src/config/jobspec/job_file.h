@@ -13,19 +13,27 @@
 
 namespace consul_sync::jobspec {
 
-/// A job file whose syntax is sound, and of which nothing is evaluated yet.
+/// What a job's functions tell the caller about the files that they look at.
+struct FileObserver {
+  std::function<void(const std::string& path)> on_file{};
+  std::function<void()> on_unreadable{};
+};
+
+/// A job file that has been parsed, but not evaluated.
 class JobFile {
  public:
-  /// Each gives nothing if the file is not a job.
+  /// Both return nothing if the file is not a job.
   static std::optional<JobFile> from_native(hcl::SourcePtr source, hcl::Document document);
   static hcl::Outcome<std::optional<JobFile>> from_json(hcl::SourcePtr source, hcl::DataDocument json);
 
+  /// False if the key `job` has a plain value, as it does in a file that sets a variable of that name.
+  [[nodiscard]] bool has_job_block() const;
   [[nodiscard]] std::set<std::string> declared_variables() const;
 
-  /// Evaluates the job and checks it by Nomad's rules. The result is sound unless `diagnostics` has errors.
-  /// Functions look for files in `folder`, and tell `on_file` of each.
-  JobSpec read(const VariableInputs& variables, const std::filesystem::path& folder,
-               std::function<void(const std::string&)> on_file, hcl::Diagnostics& diagnostics) const;
+  /// Evaluates the job and checks it by Nomad's rules. If there are errors, the result lacks the services and
+  /// groups that have them. Functions such as `file()` look in `folder`.
+  JobSpec read(const VariableInputs& variables, const std::filesystem::path& folder, FileObserver observer,
+               hcl::Diagnostics& diagnostics) const;
 
  private:
   /// HCL in either syntax, or the JSON of Nomad's API.

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "config/fields/fields.h"
 #include "config/fields/file.h"
+#include "config/jobspec/host_network.h"
 #include "config/jobspec/scanning.h"
 
 namespace consul_sync::jobspec {
@@ -24,9 +25,11 @@ const Layout agent_config_layout{.values = {"name", "datacenter", "region"},
                                  .blocks = {"client"},
                                  .labelled_blocks = {"plugin"},
                                  .others = Layout::Others::refuse_typos};
-const Layout client_config_layout{.values = {"enabled", "node_class", "node_pool"},
+const Layout client_config_layout{.values = {"enabled", "node_class", "node_pool", "max_kill_timeout"},
                                   .maps = {"meta", "options"},
+                                  .labelled_blocks = {"host_network"},
                                   .others = Layout::Others::refuse_typos};
+const Layout host_network_layout{.values = {"cidr", "interface"}, .others = Layout::Others::refuse_typos};
 const Layout plugin_layout{.blocks = {"config"}, .others = Layout::Others::skip};
 const Layout raw_exec_layout{.values = {"enabled"}, .others = Layout::Others::refuse_typos};
 
@@ -34,7 +37,7 @@ constexpr std::string_view raw_exec_option = "driver.raw_exec.enable";
 constexpr std::array<std::string_view, 5> driver_options{
     raw_exec_option, "driver.allowlist", "driver.whitelist", "driver.denylist", "driver.blacklist"};
 
-/// Go's name for a kernel's architecture.
+/// Returns Go's name for a kernel's architecture.
 std::string go_architecture(std::string_view machine) {
   if (machine == "x86_64") return "amd64";
   if (machine == "aarch64") return "arm64";
@@ -75,6 +78,20 @@ void read_client_option(Node& node, const fields::Pair& option, const Fields& cl
   } else if (auto hint = hcl::did_you_mean(key, driver_options); !hint.empty()) {
     client.warn(option.key.range, fmt::format("Nomad has no option {}, and ignores it", in_quotes(key)),
                 std::move(hint));
+  }
+}
+
+void read_host_networks(Node& node, const Fields& client, const std::string& main_address) {
+  if (!client.has("host_network")) return;
+  auto candidates = addresses_of_this_host();
+  if (!main_address.empty()) candidates.insert(candidates.begin(), {"", main_address});
+  for (const auto& block : client.blocks("host_network", host_network_layout)) {
+    const auto cidr = block.text("cidr");
+    const HostNetwork network{cidr.value, block.text("interface").value};
+    const bool is_usable = cidr.empty() ? !network.interface.empty() : is_cidr(cidr.value);
+    if (!is_usable)
+      block.warn(cidr.range, R"(a host_network needs an interface, or a cidr such as "10.0.0.0/8")");
+    node.host_networks[block.label().value] = is_usable ? address_in(network, candidates).value_or("") : "";
   }
 }
 
@@ -119,7 +136,8 @@ void Node::add_host_facts() {
   add("node.unique.name", host.nodename);
 }
 
-void Node::add_config(const hcl::SourcePtr& source, hcl::Diagnostics& diagnostics) {
+void Node::add_config(const hcl::SourcePtr& source, const std::string& address,
+                      hcl::Diagnostics& diagnostics) {
   const auto document = diagnostics.take(fields::parse_config(source));
   if (!document) return;
   if (document->root.members().empty()) {
@@ -127,14 +145,16 @@ void Node::add_config(const hcl::SourcePtr& source, hcl::Diagnostics& diagnostic
     return;
   }
   configured = true;
-  fields::Reading reading{fields::Dialect::nomad_config, diagnostics};
-  const Fields agent{reading, document->root, document->root.range, agent_config_layout};
+  fields::ValueReader reader{fields::Dialect::nomad_config, diagnostics};
+  const Fields agent{reader, document->root, document->root.range, agent_config_layout};
   copy_setting(*this, "node.unique.name", agent, "name");
   copy_setting(*this, "node.datacenter", agent, "datacenter");
   copy_setting(*this, "node.region", agent, "region");
   for (const auto& client : agent.blocks("client", client_config_layout)) {
     copy_setting(*this, "node.class", client, "node_class");
     copy_setting(*this, "node.pool", client, "node_pool");
+    max_kill_timeout = client.duration("max_kill_timeout").value_or(max_kill_timeout);
+    read_host_networks(*this, client, address);
     for (const auto& [key, value] : client.pairs("meta")) set_from_config(*this, "meta." + key.value, value);
     for (const auto& option : client.pairs("options")) read_client_option(*this, option, client);
   }

@@ -1,5 +1,6 @@
 #include "config/jobspec/place.h"
 
+#include <algorithm>
 #include <deque>
 
 #include <fmt/format.h>
@@ -43,10 +44,10 @@ void add_upstream_variables(const SidecarSpec& sidecar, Builtins& builtins) {
 class GroupPlacer {
  public:
   GroupPlacer(const JobSpec& job, const GroupSpec& group, const Allocation& allocation,
-              const PortSource& ports, Placing& placing)
+              const PortSource& ports, PlacementContext& context)
       : port_source_(ports),
-        of_group_{.builtins = allocation_variables(job, group, allocation, placing.node)},
-        site_{job, group, allocation, of_group_, Runtime{placing, of_group_.builtins, job, group}},
+        of_group_{.builtins = allocation_variables(job, group, allocation, context.node)},
+        site_{job, group, allocation, of_group_, Runtime{context, of_group_.builtins, job, group}},
         placed_{.workload = {.id = workload_id(job, group, allocation), .canary = allocation.canary}} {
     bind_group();
     for (const auto& task : group.tasks) bind_task(task);
@@ -57,25 +58,48 @@ class GroupPlacer {
     for (const auto* unit : units_of(site_.group)) services += unit->services.size();
     placed_.workload.services.reserve(services);
     render_services(site_.group, site_);
-    for (const auto& task : site_.group.tasks) render_services(task, task_sites_.at(task.name.value));
-    auto& diagnostics = site_.runtime.placing().diagnostics;
-    if (!diagnostics.has_errors()) fields::report_violations(placed_.workload, places_, diagnostics);
+    for (const auto& task : site_.group.tasks) render_task(task);
+    fields::report_violations(placed_.workload, placed_.ranges, context().diagnostics);
     return std::move(placed_);
   }
 
-  /// One process stands for the whole group, so it gets what the first task would, and the others' ports.
+  /// One process stands for the whole group. It gets the main task's variables, and the other tasks' ports.
   void export_to(std::map<std::string, std::string>& environment) const {
-    const auto& tasks = site_.group.tasks;
-    (tasks.empty() ? site_ : task_sites_.at(tasks.front().name.value)).runtime.export_to(environment);
+    const auto* task = main_task(site_.group);
+    (task == nullptr ? site_ : task_sites_.at(task->name.value)).runtime.export_to(environment);
     for (const auto& bindings : of_tasks_) export_builtins(bindings.builtins, environment);
   }
 
  private:
+  [[nodiscard]] PlacementContext& context() const { return site_.runtime.context(); }
+
   void bind(Bindings& bindings, const std::string& task, const PortSpec& port) {
     const auto& label = port.label.value;
-    const auto host = port.fixed > 0 ? port.fixed : port_source_(task, label);
-    bindings.bind(label, {host, port.to}, site_.allocation.host_address);
-    if (host) placed_.ports.emplace_back(label, *host);
+    BoundPort bound{port.fixed > 0 ? port.fixed : port_source_(task, label), port.to,
+                    site_.allocation.host_address};
+    if (!context().on_any_node) move_to_host_network(bound, port.host_network);
+    bindings.bind(label, bound);
+    if (bound.host) placed_.ports.emplace_back(label, *bound.host);
+  }
+
+  void move_to_host_network(BoundPort& port, const Text& network) const {
+    const auto name = site_.runtime.expand_quietly(network);
+    if (name.empty()) return;
+    const auto& known = context().node.host_networks;
+    const auto found = known.find(name);
+    if (found != known.end() && !found->second.empty()) {
+      port.address = found->second;
+    } else if (found != known.end()) {
+      port.problem = hcl::error(
+          network.range, fmt::format("this host has no address in the host network {}", in_quotes(name)),
+          "check that network's cidr and interface in the node's configuration");
+    } else if (name != "default") {
+      port.problem = hcl::warning(
+          network.range,
+          fmt::format("the node has no host network {}, so this port is advertised on its main address",
+                      in_quotes(name)),
+          context().advice(Hint::describe_host_network, name));
+    }
   }
 
   void bind_group() {
@@ -104,8 +128,8 @@ class GroupPlacer {
     task_sites_.emplace(task.name.value,
                         Site{site_.job, site_.group, site_.allocation, of_group_,
                              site_.runtime.for_task(bindings.builtins, task), &task, &bindings});
-    if (const auto& placing = site_.runtime.placing(); placing.node.has_turned_off(task.driver.value)) {
-      placing.warn(
+    if (context().node.has_turned_off(task.driver.value)) {
+      context().warn(
           task.driver.range,
           fmt::format("the node's configuration leaves the driver {} off, so Nomad would not run this task",
                       in_quotes(task.driver.value)),
@@ -113,14 +137,48 @@ class GroupPlacer {
     }
   }
 
+  void render_task(const TaskSpec& task) {
+    if (task.lifecycle != Lifecycle::short_lived)
+      return render_services(task, task_sites_.at(task.name.value));
+    if (task.services.empty()) return;
+    context().warn(task.lifecycle_range,
+                   fmt::format("the task {} does not keep running, so its services are not registered",
+                               in_quotes(task.name.value)),
+                   "a prestart or poststart task keeps running if it has sidecar = true");
+  }
+
+  void report_unsupported_keys(const UnitSpec& unit) const {
+    for (const auto* warnings : {&site_.job.warnings, &site_.group.warnings, &unit.warnings}) {
+      for (const auto& warning : *warnings) context().diagnostics.add(warning);
+    }
+  }
+
+  void warn_of_container_address(const ServiceSpec& service, const TaskSpec& task) const {
+    if (!task.advertises_container || service.address_mode != AddressMode::automatic ||
+        !service.address.empty())
+      return;
+    context().warn(*task.advertises_container,
+                   "with this setting Nomad advertises the container's address, but the host's is used here",
+                   R"(set the service's address_mode to "driver" or to "host")");
+  }
+
+  /// A count that rises whenever a value cannot be rendered.
+  [[nodiscard]] std::size_t failures() const {
+    return context().diagnostics.errors_added() + context().skipped_values;
+  }
+
   void render_services(const UnitSpec& unit, const Site& site) {
     const RuntimeOfTask runtime_of_task = [this](const std::string& name) -> const Runtime& {
       return task_sites_.at(name).runtime;
     };
+    if (std::ranges::any_of(unit.services, &ServiceSpec::in_consul)) report_unsupported_keys(unit);
     for (const auto& service : unit.services) {
+      for (const auto& warning : service.warnings) context().diagnostics.add(warning);
       if (!service.in_consul) continue;
+      if (site.task != nullptr) warn_of_container_address(service, *site.task);
+      const auto failures_before = failures();
       placed_.workload.services.push_back(render_service(service, site, runtime_of_task));
-      places_.push_back(&service.places);
+      placed_.ranges.push_back(failures() == failures_before ? &service.ranges : nullptr);
     }
   }
 
@@ -130,15 +188,14 @@ class GroupPlacer {
   std::deque<Bindings> of_tasks_;
   std::map<std::string_view, Site> task_sites_;
   PlacedGroup placed_;
-  std::vector<const fields::Places*> places_;
 };
 
 }  // namespace
 
 PlacedGroup place(const JobSpec& job, const GroupSpec& group, const Allocation& allocation,
-                  const PortSource& ports, Placing& placing,
+                  const PortSource& ports, PlacementContext& context,
                   std::map<std::string, std::string>* environment) {
-  GroupPlacer placer{job, group, allocation, ports, placing};
+  GroupPlacer placer{job, group, allocation, ports, context};
   if (environment != nullptr) placer.export_to(*environment);
   return std::move(placer).render();
 }

@@ -12,28 +12,30 @@
 
 namespace consul_sync::jobspec {
 
-/// The host's port for a dynamic one, if it is known. `task` is empty for a port of the group.
+/// Returns the host's number for a dynamic port, if it is known. `task` is empty for a port of the group.
 using PortSource = std::function<std::optional<int>(const std::string& task, const std::string& label)>;
 
 struct PlacedGroup {
   Workload workload{};
-  std::vector<std::pair<std::string, int>> ports{};  ///< On the host, by label.
+  std::vector<std::pair<std::string, int>> ports{};  ///< Each port's label, and its number on the host.
+  /// Where each service of the workload was written. Null for a service that could not be rendered in full.
+  std::vector<const fields::ServiceRanges*> ranges{};
 };
 
-/// The services of one allocation of a group, which are valid unless `placing` is told of an error. Of
-/// `allocation`, the ports and the node are not looked at. Its `NOMAD_*` variables are added to
-/// `environment`.
+/// Renders the services of one allocation of a group. They are valid unless `context` has errors afterwards.
+/// The ports and the node come from `ports` and `context`, and not from `allocation`. The allocation's
+/// `NOMAD_*` variables are added to `environment`.
 PlacedGroup place(const JobSpec& job, const GroupSpec& group, const Allocation& allocation,
-                  const PortSource& ports, Placing& placing,
+                  const PortSource& ports, PlacementContext& context,
                   std::map<std::string, std::string>* environment = nullptr);
 
-/// The first of the job's, the group's and its tasks' demands that the node does not meet.
+/// Returns the first constraint of the job, the group or its tasks that the node does not meet.
 std::optional<Mismatch> first_mismatch(const JobSpec& job, const GroupSpec& group, const Node& node);
 
 /// Says which constraint rules the group out, and what the node has instead.
-hcl::Diagnostic explain(const Mismatch& mismatch, const GroupSpec& group, Placing& placing);
+hcl::Diagnostic explain(const Mismatch& mismatch, const GroupSpec& group, PlacementContext& context);
 
-/// Part of every service's ID, and so a stored format.
+/// The result is hashed into every service's ID, which Consul stores, so its format must never change.
 WorkloadId workload_id(const JobSpec& job, const GroupSpec& group, const Allocation& allocation);
 
 /// Escapes `%` and the separators of workload IDs and owners, so that joined parts can be told apart.

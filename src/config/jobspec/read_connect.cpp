@@ -31,19 +31,22 @@ const Layout gateway_proxy_layout{
 };
 const Layout bind_address_layout{.values = {"address", "port"}};
 
-// Most of what follows goes into a configuration entry, which is not ours to write.
+// Nomad writes the rest of these blocks to a Consul config entry, which consul-sync does not do.
 const Layout ingress_layout{
     .blocks = {"listener"}, .others = Layout::Others::skip, .spellings = {{"listener", "Listeners"}}};
 const Layout listener_layout{.values = {"port"},
                              .blocks = {"service"},
                              .others = Layout::Others::skip,
                              .spellings = {{"service", "Services"}}};
+const Layout terminating_layout{
+    .blocks = {"service"}, .others = Layout::Others::skip, .spellings = {{"service", "Services"}}};
 const Layout listener_service_layout{.values = {"name"}, .others = Layout::Others::skip};
 
-void read_sidecar_proxy(const Fields& proxy, SidecarSpec& sidecar) {
+void read_sidecar_proxy(const Fields& proxy, SidecarSpec& sidecar, fields::ServiceRanges& ranges) {
   sidecar.local_service_address = proxy.text("local_service_address");
   sidecar.local_service_port = proxy.integer("local_service_port").value_or(0);
   sidecar.upstreams = fields::read_upstreams(proxy);
+  for (const auto& upstream : sidecar.upstreams) ranges.add(Violation::Field::upstream, upstream.second);
   sidecar.transparent = proxy.has("transparent_proxy");
   sidecar.config = proxy.object("config");
   for (const auto& expose : proxy.blocks("expose", expose_layout)) {
@@ -52,6 +55,7 @@ void read_sidecar_proxy(const Fields& proxy, SidecarSpec& sidecar) {
                                         .local_path_port = path.integer("local_path_port").value_or(0),
                                         .protocol = path.text("protocol").value},
                                        path.text("listener_port")});
+      ranges.add(Violation::Field::exposed_path, path.range());
     }
   }
 }
@@ -62,9 +66,11 @@ void read_sidecar(const Fields& block, ServiceSpec& service) {
                       .meta = block.pairs("meta"),
                       .tcp_check = !block.flag("disable_default_tcp_check").value_or(false),
                       .range = block.range()};
-  if (const auto proxy = block.block("proxy", sidecar_proxy_layout)) read_sidecar_proxy(*proxy, sidecar);
-  service.places.sidecar = fields::Places::of(block);
-  service.places.sidecar->add_keys(Violation::Field::meta, sidecar.meta);
+  service.ranges.add(Violation::Field::sidecar, block.range());
+  service.ranges.sidecar = fields::ServiceRanges::of(block);
+  if (const auto proxy = block.block("proxy", sidecar_proxy_layout))
+    read_sidecar_proxy(*proxy, sidecar, *service.ranges.sidecar);
+  service.ranges.sidecar->add_keys(Violation::Field::meta, sidecar.meta);
   service.sidecar = std::move(sidecar);
 }
 
@@ -80,25 +86,36 @@ void read_gateway_proxy(const Fields& proxy, GatewaySpec& gateway) {
   }
 }
 
+hcl::Diagnostic config_entry_is_not_written(const Fields& block) {
+  return hcl::warning(block.range(), "the gateway is registered, but its config entry is not written",
+                      "write that entry with `consul config write`");
+}
+
 void read_gateway(const Fields& block, ServiceSpec& service) {
   GatewaySpec gateway{.range = block.range()};
   if (const auto proxy = block.block("proxy", gateway_proxy_layout)) read_gateway_proxy(*proxy, gateway);
   if (const auto ingress = block.block("ingress", ingress_layout)) {
+    if (ingress->has("listener")) service.warnings.push_back(config_entry_is_not_written(*ingress));
     for (const auto& listener : ingress->blocks("listener", listener_layout)) {
       for (const auto& target : listener.blocks("service", listener_service_layout)) {
         gateway.listeners[target.text("name").value] = listener.integer("port").value_or(0);
       }
     }
   }
+  if (const auto terminating = block.block("terminating", terminating_layout);
+      terminating && terminating->has("service")) {
+    service.warnings.push_back(config_entry_is_not_written(*terminating));
+  }
   int kinds = 0;
   for (const auto& [key, kind] : {std::pair{"ingress", ServiceKind::ingress_gateway},
                                   std::pair{"terminating", ServiceKind::terminating_gateway},
                                   std::pair{"mesh", ServiceKind::mesh_gateway}}) {
     if (!block.has(key)) continue;
-    service.kind = kind;
+    service.fixed.kind = kind;
     ++kinds;
   }
-  if (kinds != 1) block.error(block.range(), "a gateway needs exactly one of ingress, terminating and mesh");
+  if (kinds != 1 && block.error_count() == 0)
+    block.error(block.range(), "a gateway needs exactly one of ingress, terminating and mesh");
   service.gateway = std::move(gateway);
 }
 
@@ -107,10 +124,12 @@ void read_gateway(const Fields& block, ServiceSpec& service) {
 void read_connect(const Fields& block, ServiceSpec& service) {
   const auto connect = block.block("connect", connect_layout);
   if (!connect) return;
-  service.connect_native = connect->flag("native").value_or(false);
+  service.fixed.connect_native = connect->flag("native").value_or(false);
+  service.ranges.add(Violation::Field::native, connect->range_of("native"));
   if (const auto sidecar = connect->block("sidecar_service", sidecar_layout)) read_sidecar(*sidecar, service);
   if (const auto gateway = connect->block("gateway", gateway_layout)) read_gateway(*gateway, service);
-  if ((service.connect_native ? 1 : 0) + (service.sidecar ? 1 : 0) + (service.gateway ? 1 : 0) != 1) {
+  if (connect->error_count() > 0) return;
+  if ((service.fixed.connect_native ? 1 : 0) + (service.sidecar ? 1 : 0) + (service.gateway ? 1 : 0) != 1) {
     block.error(connect->range(), "connect needs exactly one of native = true, sidecar_service and gateway");
   }
 }

@@ -15,10 +15,10 @@ using fields::Layout;
 
 const Layout service_layout{
     .values = {"name", "port", "address", "address_mode", "tags", "canary_tags", "enable_tag_override",
-               "provider", "kind", "task"},
+               "provider", "kind", "task", "cluster"},
     .maps = {"meta", "canary_meta", "tagged_addresses"},
     .blocks = {"check", "check_restart", "weights", "connect"},
-    .ignored = {"id", "on_update", "cluster", "identity"},
+    .ignored = {"id", "on_update", "identity"},
     .spellings = {{"port", "PortLabel"}, {"check", "Checks"}, {"task", "TaskName"}},
 };
 const Layout check_layout{
@@ -59,7 +59,7 @@ std::optional<AddressMode> read_address_mode(const Fields& block) {
       {{"auto", automatic}, {"host", host}, {"driver", driver}, {"alloc", alloc}, {"alloc_ipv6", alloc}});
 }
 
-/// What a `check_restart` block leaves out is inherited.
+/// A key that the `check_restart` block leaves out keeps its inherited value.
 CheckRestart read_check_restart(const Fields& parent, const CheckRestart& inherited) {
   const auto block = parent.block("check_restart", check_restart_layout);
   if (!block) return inherited;
@@ -69,23 +69,25 @@ CheckRestart read_check_restart(const Fields& parent, const CheckRestart& inheri
 }
 
 CheckSpec::Type read_check_type(const Fields& block) {
-  const auto given = block.text("type");
-  const auto word = lowercase(given.value);
+  const auto given = block.keyword("type");
+  if (!given) return {};
+  const auto word = lowercase(given->value);
   if (word == "http") return CheckSpec::Type::http;
   if (word == "grpc") return CheckSpec::Type::grpc;
   if (word == "script") return CheckSpec::Type::script;
-  if (word != "tcp") {
-    block.error(given.range,
-                given.empty() ? "a check needs a type" : "a check's type cannot be " + in_quotes(given.value),
-                "it is one of: http, tcp, grpc, script");
+  if (word != "tcp" && !(given->empty() && block.error_count() > 0)) {
+    block.error(
+        given->range,
+        given->empty() ? "a check needs a type" : "a check's type cannot be " + in_quotes(given->value),
+        "it is one of: http, tcp, grpc, script");
   }
   return CheckSpec::Type::tcp;
 }
 
-/// An interval or a timeout.
-Duration read_check_period(const Fields& block, std::string_view key) {
+/// Reads an interval or a timeout. In a block with a misspelt key, a missing one is not reported as well.
+Duration read_check_period(const Fields& block, std::string_view key, bool has_unknown_key) {
   const auto period = block.duration(key);
-  if (period ? *period < std::chrono::seconds{1} : !block.has(key)) {
+  if (period ? *period < std::chrono::seconds{1} : !block.has(key) && !has_unknown_key) {
     block.error(block.range_of(key), fmt::format("a check's {} must be given, and be at least 1s", key),
                 fmt::format(R"(for example: {} = "5s")", key));
   }
@@ -93,14 +95,15 @@ Duration read_check_period(const Fields& block, std::string_view key) {
 }
 
 CheckSpec read_check(const Fields& block, const ServiceSpec& service, const CheckRestart& restart) {
+  const bool has_unknown_key = block.error_count() > 0;
   CheckSpec check{.type = read_check_type(block),
+                  .fixed = {.interval = read_check_period(block, "interval", has_unknown_key),
+                            .timeout = read_check_period(block, "timeout", has_unknown_key),
+                            .success_before_passing = block.integer("success_before_passing").value_or(0),
+                            .failures_before_warning = block.integer("failures_before_warning").value_or(0),
+                            .failures_before_critical = block.integer("failures_before_critical").value_or(0),
+                            .restart = read_check_restart(block, restart)},
                   .name = block.text("name"),
-                  .interval = read_check_period(block, "interval"),
-                  .timeout = read_check_period(block, "timeout"),
-                  .success_before_passing = block.integer("success_before_passing").value_or(0),
-                  .failures_before_warning = block.integer("failures_before_warning").value_or(0),
-                  .failures_before_critical = block.integer("failures_before_critical").value_or(0),
-                  .restart = read_check_restart(block, restart),
                   .initial_status = block.text("initial_status"),
                   .port = block.text("port"),
                   .address_mode = read_address_mode(block),
@@ -115,7 +118,7 @@ CheckSpec read_check(const Fields& block, const ServiceSpec& service, const Chec
                   .tls = {block.text("tls_server_name").value, block.flag("tls_skip_verify").value_or(false)},
                   .command = block.text("command"),
                   .args = block.texts("args"),
-                  .task = block.text("task"),
+                  .task = block.keyword("task").value_or(Text{}),
                   .range = block.range()};
   if (check.task.empty()) check.task = service.task;
   if (check.name.empty())
@@ -137,9 +140,25 @@ Text read_service_name(const Fields& block, const NameParts& parts) {
   return name;
 }
 
-ServiceSpec read_service(const Fields& block, const NameParts& parts) {
+/// Reads the fields in which no `${...}` is filled in.
+Service read_fixed_fields(const Fields& block) {
   using Kind = ServiceKind;
+  Service service{.enable_tag_override = block.flag("enable_tag_override").value_or(false),
+                  .kind = block
+                              .word("kind", {Kind::api_gateway, Kind::ingress_gateway, Kind::mesh_gateway,
+                                             Kind::terminating_gateway})
+                              .value_or(Kind::typical),
+                  .origin = hcl::to_string(block.range())};
+  if (const auto weights = block.block("weights", service_weights_layout)) {
+    service.weights = {std::max(weights->integer("passing").value_or(1), 1),
+                       std::max(weights->integer("warning").value_or(1), 1)};
+  }
+  return service;
+}
+
+ServiceSpec read_service(const Fields& block, const NameParts& parts) {
   ServiceSpec service{
+      .fixed = read_fixed_fields(block),
       .name = read_service_name(block, parts),
       .port = block.text("port"),
       .address = block.text("address"),
@@ -149,26 +168,24 @@ ServiceSpec read_service(const Fields& block, const NameParts& parts) {
       .meta = block.pairs("meta"),
       .canary_meta = block.pairs("canary_meta"),
       .tagged_addresses = block.pairs("tagged_addresses"),
-      .enable_tag_override = block.flag("enable_tag_override").value_or(false),
-      .kind = block
-                  .word("kind", {Kind::api_gateway, Kind::ingress_gateway, Kind::mesh_gateway,
-                                 Kind::terminating_gateway})
-                  .value_or(Kind::typical),
       .in_consul = block.one_of<bool>("provider", {{"consul", true}, {"nomad", false}}).value_or(true),
-      .task = block.text("task"),
-      .places = fields::Places::of(block)};
-  service.places.add_keys(Violation::Field::meta, service.meta);
-  service.places.add_keys(Violation::Field::canary_meta, service.canary_meta);
-  service.places.add_keys(Violation::Field::tagged_addresses, service.tagged_addresses);
-  if (const auto weights = block.block("weights", service_weights_layout)) {
-    service.weights = {std::max(weights->integer("passing").value_or(1), 1),
-                       std::max(weights->integer("warning").value_or(1), 1)};
+      .task = block.keyword("task").value_or(Text{}),
+      .ranges = fields::ServiceRanges::of(block),
+      .warnings = unsupported_choice_of_consul(block)};
+  service.ranges.add_keys(Violation::Field::meta, service.meta);
+  service.ranges.add_keys(Violation::Field::canary_meta, service.canary_meta);
+  service.ranges.add_keys(Violation::Field::tagged_addresses, service.tagged_addresses);
+  if (!service.in_consul) {
+    service.warnings = {
+        hcl::warning(block.range_of("provider"),
+                     R"(this service has provider = "nomad", so it is not registered in Consul)",
+                     R"(to register it, set provider = "consul")")};
   }
   const auto restart = read_check_restart(block, {});
-  for (const auto& check : block.blocks("check", check_layout)) {
+  block.for_each_block("check", check_layout, [&](const Fields& check) {
     service.checks.push_back(read_check(check, service, restart));
-    service.places.checks.push_back({check.range(), check.range()});
-  }
+    service.ranges.checks.push_back({check.range(), check.range(), check.range_of("protocol")});
+  });
   read_connect(block, service);
   return service;
 }
@@ -176,10 +193,11 @@ ServiceSpec read_service(const Fields& block, const NameParts& parts) {
 }  // namespace
 
 std::vector<ServiceSpec> read_services(const Fields& parent, const NameParts& parts) {
-  const auto blocks = parent.blocks("service", service_layout);
   std::vector<ServiceSpec> services;
-  services.reserve(blocks.size());
-  for (const auto& block : blocks) services.push_back(read_service(block, parts));
+  parent.for_each_block("service", service_layout, [&](const Fields& block) {
+    auto service = read_service(block, parts);
+    if (block.error_count() == 0) services.push_back(std::move(service));
+  });
   return services;
 }
 

@@ -9,17 +9,20 @@
 
 namespace consul_sync::jobspec {
 
-/// The `${...}` of one of the group's tasks, by its name.
+/// Returns the runtime of one of the group's tasks, by the task's name.
 using RuntimeOfTask = std::function<const Runtime&(const std::string&)>;
 
 Service render_service(const ServiceSpec& spec, const Site& site, const RuntimeOfTask& runtime_of_task);
 
-// Connect. `name` is the service's, with its `${...}` filled in.
+/// Fills in a port's label or number. If that cannot be done, the result is empty.
+Text expand_port(const Text& port, const Runtime& runtime);
 
-/// The labels of the dynamic ports that Nomad adds to a group for one of its services.
+// The rest is for Connect. `name` is the service's, with its `${...}` filled in.
+
+/// Returns the labels of the dynamic ports that Nomad adds to a group for one of its services.
 std::vector<std::string> implied_ports(const ServiceSpec& spec, const std::string& name);
 
-/// The port that a service or one of its checks is on: its own, or else the one that Connect implies.
+/// Return the port of a service or of one of its checks: its own, or else the one that Connect implies.
 Text port_of_service(const ServiceSpec& spec, const std::string& name);
 Text port_of_check(const ServiceSpec& spec, const std::string& name, std::size_t check);
 

@@ -24,7 +24,7 @@ Text mesh_lan_port(const GatewaySpec& gateway, const std::string& name) {
   return {fmt::format("connect-mesh-{}-lan", name), gateway.range};
 }
 
-/// The entries of a proxy's `config`. As in Nomad, `${...}` is filled in at the top level only.
+/// Returns the entries of a proxy's `config`. As in Nomad, `${...}` is filled in at the top level only.
 Value::Entries config_entries(const Value& config, hcl::Range where, const Runtime& runtime) {
   Value::Entries entries;
   for (std::size_t i = 0; i < config.keys().size(); ++i) {
@@ -36,7 +36,7 @@ Value::Entries config_entries(const Value& config, hcl::Range where, const Runti
   return entries;
 }
 
-/// The tags that the job gives Envoy's metrics, and then those of Nomad's that they do not override.
+/// Returns the job's own tags for Envoy's metrics, followed by Nomad's tags that those do not override.
 Value envoy_stats_tags(const SidecarSpec& sidecar, const Site& site) {
   Value::Items tags;
   if (const auto* own = sidecar.config.find("envoy_stats_tags");
@@ -58,7 +58,7 @@ Value envoy_stats_tags(const SidecarSpec& sidecar, const Site& site) {
 
 std::vector<ExposedPath> render_exposed_paths(const ServiceSpec& spec, const std::string& name,
                                               const Site& site) {
-  const auto port = [&](const Text& text) { return Text{site.runtime.expand(text), text.range}; };
+  const auto port = [&](const Text& text) { return expand_port(text, site.runtime); };
   std::vector<ExposedPath> paths;
   for (const auto& [path, listener_port] : spec.sidecar->exposed_paths) {
     paths.push_back(path);
@@ -99,14 +99,15 @@ Proxy render_sidecar_proxy(const ServiceSpec& spec, const std::string& name, con
   return proxy;
 }
 
-/// Where a gateway inside a network namespace listens, unless the job says otherwise.
+/// Returns where a gateway inside a network namespace listens if the job does not say.
 std::map<std::string, TaggedAddress> default_bind_addresses(const ServiceSpec& spec, const std::string& name,
                                                             const Site& site) {
   const auto on = [&](const Text& port) {
-    return TaggedAddress{any_address, site.host_port({site.runtime.expand(port), port.range})};
+    return TaggedAddress{any_address, site.host_port(expand_port(port, site.runtime))};
   };
-  if (spec.kind == ServiceKind::terminating_gateway) return {{"default", on(port_of_service(spec, name))}};
-  if (spec.kind == ServiceKind::mesh_gateway) {
+  if (spec.fixed.kind == ServiceKind::terminating_gateway)
+    return {{"default", on(port_of_service(spec, name))}};
+  if (spec.fixed.kind == ServiceKind::mesh_gateway) {
     return {{"wan", on(spec.port)}, {"lan", on(mesh_lan_port(*spec.gateway, name))}};
   }
   std::map<std::string, TaggedAddress> addresses;
@@ -126,7 +127,8 @@ Value bind_addresses_value(const std::map<std::string, TaggedAddress>& addresses
 }  // namespace
 
 Text port_of_service(const ServiceSpec& spec, const std::string& name) {
-  const bool implied = spec.port.empty() && spec.gateway && spec.kind == ServiceKind::terminating_gateway;
+  const bool implied =
+      spec.port.empty() && spec.gateway && spec.fixed.kind == ServiceKind::terminating_gateway;
   return implied ? Text{"connect-terminating-" + name, spec.gateway->range} : spec.port;
 }
 
@@ -140,7 +142,7 @@ Text port_of_check(const ServiceSpec& spec, const std::string& name, std::size_t
 std::vector<std::string> implied_ports(const ServiceSpec& spec, const std::string& name) {
   std::vector<std::string> labels;
   if (spec.sidecar) labels.push_back(sidecar_port(*spec.sidecar, name).value);
-  if (spec.gateway && spec.kind == ServiceKind::mesh_gateway)
+  if (spec.gateway && spec.fixed.kind == ServiceKind::mesh_gateway)
     labels.push_back(mesh_lan_port(*spec.gateway, name).value);
   if (auto port = port_of_service(spec, name); spec.port.empty() && !port.empty())
     labels.push_back(std::move(port.value));
@@ -171,14 +173,15 @@ Proxy render_gateway(const ServiceSpec& spec, const std::string& name, const Sit
   const auto& gateway = *spec.gateway;
   const bool chooses_binds =
       gateway.no_default_bind || gateway.bind_tagged_addresses || !gateway.bind_addresses.empty();
-  const bool binds_for_it = !chooses_binds && site.group.network->is_isolated();
-  const auto addresses = binds_for_it ? default_bind_addresses(spec, name, site) : gateway.bind_addresses;
+  const bool uses_default_binds = !chooses_binds && site.group.network->is_isolated();
+  const auto addresses =
+      uses_default_binds ? default_bind_addresses(spec, name, site) : gateway.bind_addresses;
 
   const auto timeout = std::chrono::duration_cast<std::chrono::milliseconds>(gateway.connect_timeout);
   Value::Entries config{{"connect_timeout_ms", number_value(timeout.count())}};
   if (!addresses.empty())
     config.emplace_back("envoy_gateway_bind_addresses", bind_addresses_value(addresses));
-  if (gateway.no_default_bind || binds_for_it)
+  if (gateway.no_default_bind || uses_default_binds)
     config.emplace_back("envoy_gateway_no_default_bind", Value::boolean(true));
   if (gateway.bind_tagged_addresses)
     config.emplace_back("envoy_gateway_bind_tagged_addresses", Value::boolean(true));

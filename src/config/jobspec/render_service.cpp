@@ -1,45 +1,35 @@
-#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/host_port.h"
 #include "base/text.h"
 #include "config/jobspec/render.h"
-#include "config/jobspec/scanning.h"
 #include "config/jobspec/url.h"
 #include "model/words.h"
 
 namespace consul_sync::jobspec {
 namespace {
 
-Text filled_in(const Text& text, const Runtime& runtime) { return {runtime.expand(text), text.range}; }
-
 const std::string& consul_namespace_at(const Site& site) {
   if (site.task != nullptr && !site.task->consul_namespace.empty()) return site.task->consul_namespace;
   return site.group.consul_namespace.empty() ? site.job.consul_namespace : site.group.consul_namespace;
 }
 
-/// `host:port`, `[v6]:port`, or an address alone, which takes the service's port.
-std::optional<TaggedAddress> parse_tagged_address(std::string_view text, int service_port) {
-  std::optional<int> port = service_port;
-  const bool bracketed = text.starts_with('[');
-  if (bracketed ? !text.ends_with(']') : std::ranges::count(text, ':') == 1) {
-    const auto colon = std::min(text.rfind(':'), text.size() - 1);
-    port = parse_number<int>(text.substr(colon + 1));
-    text = text.substr(0, colon);
-  }
-  if (!port || (bracketed && !text.ends_with(']'))) return {};
-  return TaggedAddress{std::string{bracketed ? text.substr(1, text.size() - 2) : text}, *port};
-}
-
+/// A tagged address is `host:port`, `[v6]:port`, or an address alone, which takes the service's port.
 void render_tagged_addresses(const ServiceSpec& spec, const Runtime& runtime, Service& service) {
   for (const auto& [tag, written] : spec.tagged_addresses) {
-    const auto text = runtime.expand(written);
-    if (auto address = parse_tagged_address(text, service.port)) {
-      service.tagged_addresses[runtime.expand(tag)] = std::move(*address);
+    // A reference that is left in a port, or in an address that must be an IP, would be refused anyway.
+    const bool must_be_complete = tag.value.ends_with("_ipv4") || tag.value.ends_with("_ipv6") ||
+                                  written.value.find(":${") != std::string::npos;
+    const auto text = must_be_complete ? runtime.expand_fully(written) : runtime.expand(written);
+    if (!text) continue;
+    if (auto parsed = parse_host_port(*text)) {
+      service.tagged_addresses[runtime.expand(tag)] = {std::move(parsed->host),
+                                                       parsed->port.value_or(service.port)};
     } else {
-      runtime.placing().error(written.range,
-                              fmt::format("{} is neither an address nor address:port", in_quotes(text)));
+      runtime.context().error(written.range,
+                              fmt::format("{} is neither an address nor address:port", in_quotes(*text)));
     }
   }
 }
@@ -50,7 +40,7 @@ HttpProbe render_http_probe(const CheckSpec& spec, const Endpoint& endpoint, con
   if (auto url = resolve_url(protocol, endpoint.target(), runtime.expand(spec.path))) {
     probe.url = std::move(*url);
   } else {
-    runtime.placing().error(spec.path.range, "this path " + url.error().message);
+    runtime.context().error(spec.path.range, "this path " + url.error().message);
   }
   for (const auto& [name, values] : spec.headers)
     probe.headers[runtime.expand(name)] = runtime.expand(values);
@@ -71,47 +61,44 @@ Probe render_network_probe(const CheckSpec& spec, const Endpoint& endpoint, cons
 
 std::optional<Health> render_initial_status(const Text& written, const Runtime& runtime) {
   if (written.empty()) return {};
-  const auto word = runtime.expand(written);
-  const auto health = from_word<Health>(word);
+  const auto word = runtime.expand_fully(written);
+  if (!word) return {};
+  const auto health = from_word<Health>(*word);
   if (!health) {
-    runtime.placing().error(written.range, "initial_status cannot be " + in_quotes(word),
+    runtime.context().error(written.range, "initial_status cannot be " + in_quotes(*word),
                             "it is one of: passing, warning, critical");
   }
   return health;
 }
 
 Check check_without_probe(const CheckSpec& spec, const Runtime& runtime) {
-  return {.name = runtime.expand(spec.name),
-          .interval = spec.interval,
-          .timeout = spec.timeout,
-          .initial_status = render_initial_status(spec.initial_status, runtime),
-          .success_before_passing = spec.success_before_passing,
-          .failures_before_warning = spec.failures_before_warning,
-          .failures_before_critical = spec.failures_before_critical,
-          .restart = spec.restart};
+  auto check = spec.fixed;
+  check.name = runtime.expand(spec.name);
+  check.initial_status = render_initial_status(spec.initial_status, runtime);
+  return check;
 }
 
 }  // namespace
 
+Text expand_port(const Text& port, const Runtime& runtime) {
+  return {runtime.expand_fully(port).value_or(""), port.range};
+}
+
 Service render_service(const ServiceSpec& spec, const Site& site, const RuntimeOfTask& runtime_of_task) {
   const auto& runtime = site.runtime;
   const auto name = runtime.expand(spec.name);
-  const auto port = filled_in(port_of_service(spec, name), runtime);
+  const auto port = expand_port(port_of_service(spec, name), runtime);
   const auto address = runtime.expand(spec.address);
   const auto endpoint = site.endpoint(address, spec.address_mode, port);
-  Service service{.name = name,
-                  .port = endpoint.port,
-                  .tags = runtime.expand(spec.tags),
-                  .address = endpoint.address,
-                  .meta = runtime.expand(spec.meta),
-                  .weights = spec.weights,
-                  .enable_tag_override = spec.enable_tag_override,
-                  .kind = spec.kind,
-                  .connect_native = spec.connect_native,
-                  .consul_namespace = consul_namespace_at(site),
-                  .task = site.task != nullptr ? site.task->name.value : "",
-                  .port_label = port.value,
-                  .origin = hcl::to_string(spec.places.whole)};
+  auto service = spec.fixed;
+  service.name = name;
+  service.port = endpoint.port;
+  service.tags = runtime.expand(spec.tags);
+  service.address = endpoint.address;
+  service.meta = runtime.expand(spec.meta);
+  service.consul_namespace = consul_namespace_at(site);
+  service.task = site.task != nullptr ? site.task->name.value : "";
+  service.port_label = port.value;
   render_tagged_addresses(spec, runtime, service);
   if (!spec.canary_tags.empty() || !spec.canary_meta.empty()) {
     service.canary = Canary{runtime.expand(spec.canary_tags), runtime.expand(spec.canary_meta)};
@@ -129,7 +116,7 @@ Service render_service(const ServiceSpec& spec, const Site& site, const RuntimeO
     } else {
       // A check does not inherit its service's address mode, but it does follow an explicit address.
       const auto probed = site.endpoint(address, written.address_mode.value_or(AddressMode::automatic),
-                                        filled_in(port_of_check(spec, name, i), runtime));
+                                        expand_port(port_of_check(spec, name, i), runtime));
       check.probe = render_network_probe(written, probed, runtime);
     }
   }

@@ -15,8 +15,7 @@
 namespace consul_sync::jobspec {
 namespace {
 
-/// Each reference counts as seven letters, as it does for Nomad, which judges a name before any node fills it
-/// in.
+/// Nomad checks a name before any node fills in its references, and counts each reference as seven letters.
 bool is_service_name(const std::string& written) {
   constexpr std::size_t longest = 63;
   const auto name = replace_references(written, [](std::string_view) { return "ENV-VAR"; });
@@ -26,12 +25,12 @@ bool is_service_name(const std::string& written) {
 
 class GroupRules {
  public:
-  GroupRules(const GroupSpec& group, hcl::Diagnostics& diagnostics)
-      : group_(group), diagnostics_(diagnostics) {}
+  GroupRules(GroupSpec& group, hcl::Diagnostics& diagnostics) : group_(group), diagnostics_(diagnostics) {}
 
   void run() {
     for (const auto& task : group_.tasks) require_new(task_names_, task.name, "task");
-    for (const auto* each : units_of(group_)) unit(*each);
+    unit(group_);
+    for (auto& task : group_.tasks) unit(task);
   }
 
   void require_new(std::set<std::string_view>& seen, const Text& name, std::string_view what) {
@@ -46,23 +45,25 @@ class GroupRules {
     diagnostics_.add(hcl::error(where, std::move(message), std::move(hint)));
   }
 
-  void unit(const UnitSpec& owner) {
+  void unit(UnitSpec& owner) {
     in_task_ = &owner != &group_;
     if (owner.network) {
       std::set<std::string_view> labels;
       for (const auto& port : owner.network->ports) require_new(labels, port.label, "port");
     }
-    std::set<std::pair<std::string_view, std::string_view>> identities;
-    for (const auto& each : owner.services) {
+    std::set<std::pair<std::string, std::string>> identities;
+    std::erase_if(owner.services, [&](const ServiceSpec& each) {
+      const auto errors_before = diagnostics_.errors_added();
       if (!identities.emplace(each.name.value, each.port.value).second) {
-        report(each.places.whole,
+        report(each.ranges.whole,
                fmt::format("there is already a service named {} on this port", in_quotes(each.name.value)));
       }
       if (!in_consul_) in_consul_ = each.in_consul;
       if (in_consul_ != each.in_consul)
-        report(each.places.whole, "the services of one group must have the same provider");
+        report(each.ranges.whole, "the services of one group must have the same provider");
       if (each.in_consul) service(each);
-    }
+      return diagnostics_.errors_added() > errors_before;
+    });
   }
 
   void service(const ServiceSpec& spec) {
@@ -82,12 +83,12 @@ class GroupRules {
       }
       check(each, spec);
     }
-    if (spec.connect_native || spec.sidecar || spec.gateway) connect(spec);
+    if (spec.fixed.connect_native || spec.sidecar || spec.gateway) connect(spec);
   }
 
   void port(const Text& label, AddressMode mode, const ServiceSpec& spec) {
     if (!in_task_ && mode == AddressMode::driver) {
-      report(spec.places.whole, R"(only a task's service can have the address_mode "driver")");
+      report(spec.ranges.whole, R"(only a task's service can have the address_mode "driver")");
     }
     const bool on_host = mode != AddressMode::driver && mode != AddressMode::alloc && spec.address.empty();
     if (in_task_ && on_host && parse_number<int>(label.value)) {
@@ -122,16 +123,16 @@ class GroupRules {
       report(spec.task.empty() ? spec.range : spec.task.range,
              "a script check of a group's service needs the name of one of the group's tasks as its task");
     }
-    if (std::max({spec.success_before_passing, spec.failures_before_warning, spec.failures_before_critical}) >
-        0) {
+    if (std::max({spec.fixed.success_before_passing, spec.fixed.failures_before_warning,
+                  spec.fixed.failures_before_critical}) > 0) {
       report(spec.range, "a script check cannot have success_before_passing or failures_before_*");
     }
   }
 
   void connect(const ServiceSpec& spec) {
-    const auto where = spec.places.whole;
+    const auto where = spec.ranges.whole;
     if (in_task_) return report(where, "only a group's service can have a connect block");
-    if (spec.port.empty() && (spec.connect_native || spec.kind == ServiceKind::mesh_gateway)) {
+    if (spec.port.empty() && (spec.fixed.connect_native || spec.fixed.kind == ServiceKind::mesh_gateway)) {
       report(where, "a native service or mesh gateway needs a port");
     }
     if (spec.sidecar && !(group_.network && group_.network->is_isolated())) {
@@ -142,7 +143,7 @@ class GroupRules {
       report(spec.gateway->range, "a gateway's group needs a network block");
   }
 
-  const GroupSpec& group_;
+  GroupSpec& group_;
   hcl::Diagnostics& diagnostics_;
   std::set<std::string_view> task_names_;
   std::optional<bool> in_consul_;
@@ -151,11 +152,16 @@ class GroupRules {
 
 }  // namespace
 
-void check_rules(const JobSpec& job, hcl::Diagnostics& diagnostics) {
+void enforce_rules(JobSpec& job, hcl::Diagnostics& diagnostics) {
   if (job.id.empty()) diagnostics.add(hcl::error(job.id.range, "a job needs an ID"));
-  if (job.groups.empty()) diagnostics.add(hcl::error(job.id.range, "a job needs at least one group"));
+  if (job.groups.empty() && job.is_complete)
+    diagnostics.add(hcl::error(job.id.range, "a job needs at least one group"));
   std::set<std::string_view> group_names;
-  for (const auto& group : job.groups) {
+  // An incomplete group would seem to lack the ports and tasks that could not be read.
+  std::erase_if(job.groups, [](const GroupSpec& group) {
+    return !std::ranges::all_of(units_of(group), &UnitSpec::is_complete);
+  });
+  for (auto& group : job.groups) {
     GroupRules rules{group, diagnostics};
     rules.require_new(group_names, group.name, "group");
     rules.run();

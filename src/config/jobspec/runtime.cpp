@@ -12,16 +12,22 @@ namespace consul_sync::jobspec {
 namespace {
 
 constexpr std::string_view meta_prefix = "NOMAD_META_";
-/// What following a reference costs, counted as bytes.
+/// Each reference is charged this many bytes besides its text, so that the limit also bounds the work.
 constexpr std::size_t reference_cost = 64;
 
 bool is_reference_character(char c) { return is_ascii_alphanumeric(c) || c == '_' || c == '.' || c == '-'; }
 
-/// The entry for a name, or the fault of a map that could not be evaluated and `may_hold` the name.
-std::optional<hcl::Outcome<Text>> setting_in(const Settings& settings, std::string_view name, bool may_hold) {
+/// Returns the map's entry for a name. If the map could not be evaluated and `may_hold` is true, returns why.
+std::optional<hcl::Outcome<Text>> setting_in(const VariableMap& settings, std::string_view name,
+                                             bool may_hold) {
   if (const auto found = settings.values.find(name); found != settings.values.end()) return found->second;
   if (settings.fault && may_hold) return hcl::Outcome<Text>{tl::unexpect, *settings.fault};
   return {};
+}
+
+bool may_be_known_on_a_node(std::string_view name) {
+  if (name.starts_with("node.")) return std::ranges::find(node_fact_names, name) != node_fact_names.end();
+  return is_fact_name(name) || name.starts_with(fields::unset_reference_prefix);
 }
 
 template <class Map>
@@ -46,28 +52,29 @@ std::string replace_references(std::string_view text,
   return result.append(text);
 }
 
-void Placing::error(hcl::Range where, std::string message, std::string hint) const {
+void PlacementContext::error(hcl::Range where, std::string message, std::string hint) const {
   diagnostics.add(hcl::error(where, std::move(message), std::move(hint)));
 }
 
-void Placing::warn(hcl::Range where, std::string message, std::string hint) const {
+void PlacementContext::warn(hcl::Range where, std::string message, std::string hint) const {
   diagnostics.add(hcl::warning(where, std::move(message), std::move(hint)));
 }
 
-void Placing::report_missing_port(hcl::Range where, const std::string& label) const {
+void PlacementContext::report_missing_port(hcl::Range where, const std::string& label) const {
   error(where, fmt::format("the dynamic port {} has no number", in_quotes(label)),
-        fmt::format("pass --port {}=NUMBER, or set {}", printable(label),
-                    variable_name("NOMAD_HOST_PORT_", label)));
+        advice(Hint::give_port, label));
 }
 
-std::string Placing::did_you_mean(std::string_view given, const std::function<fields::Names()>& known) {
+std::string PlacementContext::did_you_mean(std::string_view given,
+                                           const std::function<fields::Names()>& known) {
   if (hints_left == 0) return {};
   --hints_left;
   return hcl::did_you_mean(given, known());
 }
 
-Runtime::Runtime(Placing& shared, const Builtins& builtins, const JobSpec& job, const GroupSpec& group)
-    : placing_(&shared), builtins_{&builtins}, meta_{&group.meta, &job.meta} {}
+Runtime::Runtime(PlacementContext& shared, const Builtins& builtins, const JobSpec& job,
+                 const GroupSpec& group)
+    : context_(&shared), builtins_{&builtins}, meta_{&group.meta, &job.meta} {}
 
 Runtime Runtime::for_task(const Builtins& builtins, const TaskSpec& task) const {
   auto inner = *this;
@@ -79,8 +86,16 @@ Runtime Runtime::for_task(const Builtins& builtins, const TaskSpec& task) const 
 
 std::string Runtime::expand(const Text& text) const { return expand_up_to(Tier::env, text, Unknown::warn); }
 
+std::optional<std::string> Runtime::expand_fully(const Text& text) const {
+  const auto unresolved_before = context_->unresolved_references;
+  auto expanded = expand_up_to(Tier::env, text, Unknown::refuse);
+  if (context_->unresolved_references == unresolved_before) return expanded;
+  ++context_->skipped_values;
+  return {};
+}
+
 std::string Runtime::expand_quietly(const Text& text) const {
-  return expand_up_to(Tier::env, text, Unknown::let_pass);
+  return expand_up_to(Tier::env, text, Unknown::ignore);
 }
 
 std::vector<std::string> Runtime::expand(const std::vector<Text>& texts) const {
@@ -92,21 +107,23 @@ std::vector<std::string> Runtime::expand(const std::vector<Text>& texts) const {
 
 Meta Runtime::expand(const std::vector<fields::Pair>& pairs) const {
   Meta expanded;
-  for (const auto& [key, value] : pairs) expanded[expand(key)] = expand(value);
+  for (const auto& [key, value] : pairs) {
+    if (const auto name = expand_fully(key)) expanded[*name] = expand(value);
+  }
   return expanded;
 }
 
 std::string Runtime::expand_up_to(Tier tier, const Text& text, Unknown unknown) const {
   if (text.value.find('$') == std::string::npos) return text.value;
   return replace_references(text.value, [&](std::string_view name) -> std::optional<std::string> {
-    auto& left = placing_->bytes_left;
+    auto& left = context_->bytes_left;
     if (left == 0) return "";
     auto value = lookup(tier, name, text.range, unknown);
-    if (!value && unknown == Unknown::warn) report_unknown(name, text.range);
+    if (!value && unknown != Unknown::ignore) report_unknown(name, text.range, unknown);
     if (left == 0) return "";
     left -= std::min(left, reference_cost + name.size() + (value ? value->size() : 0));
     if (left == 0) {
-      placing_->error(text.range,
+      context_->error(text.range,
                       fmt::format("the job's ${{...}} references expand to more than the limit of {} MiB",
                                   hcl::limits::evaluation_bytes >> 20));
     }
@@ -117,11 +134,12 @@ std::string Runtime::expand_up_to(Tier tier, const Text& text, Unknown unknown) 
 std::optional<std::string> Runtime::lookup(Tier tier, std::string_view name, hcl::Range where,
                                            Unknown unknown) const {
   const auto value_of = [&](const hcl::Outcome<Text>& setting, Tier sees) {
-    return expand_up_to(sees, placing_->diagnostics.take(setting).value_or(Text{}), unknown);
+    if (!setting) ++context_->unresolved_references;
+    return expand_up_to(sees, context_->diagnostics.take(setting).value_or(Text{}), unknown);
   };
   if (tier == Tier::env && env_ != nullptr) {
     const bool is_nomads = name.starts_with("NOMAD_") || is_fact_name(name);
-    if (const auto setting = setting_in(*env_, name, !is_nomads && unknown == Unknown::warn))
+    if (const auto setting = setting_in(*env_, name, !is_nomads && unknown != Unknown::ignore))
       return value_of(*setting, Tier::meta);
   }
   if (tier != Tier::builtin && name.starts_with(meta_prefix)) {
@@ -136,44 +154,56 @@ std::optional<std::string> Runtime::builtin(std::string_view name, hcl::Range wh
   for (const auto* table : builtins_) {
     const auto found = table->find(name);
     if (found == table->end()) continue;
-    const auto& [value, missing_port, assumes_loopback] = found->second;
-    if (!missing_port.empty()) placing_->report_missing_port(where, missing_port);
-    if (assumes_loopback) {
-      placing_->warn(where,
+    const auto& [value, missing_port, assumes_loopback, problem] = found->second;
+    if (!missing_port.empty()) context_->report_missing_port(where, missing_port);
+    if (problem) context_->diagnostics.add(*problem);
+    if (assumes_loopback && context_->on_any_node) {
+      ++context_->unresolved_references;
+    } else if (assumes_loopback) {
+      context_->warn(where,
                      fmt::format("${{{}}} uses 127.0.0.1, since the host's address is not known", name),
-                     "pass --address");
+                     context_->advice(Hint::give_address));
     }
     return value;
   }
-  const auto* fact = placing_->node.find(name);
+  const auto* fact = context_->node.find(name);
   return fact != nullptr ? std::optional{fact->value} : std::nullopt;
 }
 
-void Runtime::report_unknown(std::string_view name, hcl::Range where) const {
-  auto hint = placing_->did_you_mean(name, [&] {
+void Runtime::report_unknown(std::string_view name, hcl::Range where, Unknown unknown) const {
+  ++context_->unresolved_references;
+  if (context_->on_any_node && may_be_known_on_a_node(name)) return;
+  auto hint = context_->did_you_mean(name, [&] {
     fields::Names known;
-    add_names(known, placing_->node.facts);
+    add_names(known, context_->node.facts);
     for (const auto* table : builtins_) add_names(known, *table);
     for (const auto* meta : meta_) add_names(known, meta->values);
     if (env_ != nullptr) add_names(known, env_->values);
     std::erase(known, name);
     return known;
   });
-  if (name == "attr.unique.network.ip-address") hint = "pass --address";
-  if (hint.empty() && is_fact_name(name)) hint = "describe the node with --node-config or --attr";
-  placing_->warn(where, fmt::format("${{{}}} is not known here, and stays as it is written", name),
-                 std::move(hint));
+  if (name == "attr.unique.network.ip-address") hint = context_->advice(Hint::give_address);
+  if (hint.empty() && is_fact_name(name)) hint = context_->advice(Hint::describe_node);
+  if (unknown == Unknown::refuse) {
+    context_->error(where,
+                    fmt::format("${{{}}} is not known here, and this value cannot do without it", name),
+                    std::move(hint));
+  } else {
+    context_->warn(where, fmt::format("${{{}}} is not known here, and stays as it is written", name),
+                   std::move(hint));
+  }
 }
 
 void Runtime::export_to(std::map<std::string, std::string>& environment) const {
-  hcl::Diagnostics faults;
-  Placing aside{placing_->node, faults, placing_->bytes_left};
+  hcl::Diagnostics discarded;
+  PlacementContext quiet_context{
+      .node = context_->node, .diagnostics = discarded, .bytes_left = context_->bytes_left};
   auto quiet = *this;
-  quiet.placing_ = &aside;
+  quiet.context_ = &quiet_context;
   for (const auto* meta : meta_) {
     for (const auto& [name, setting] : meta->values) {
       if (!setting || environment.contains(name)) continue;
-      environment[name] = quiet.expand_up_to(Tier::builtin, *setting, Unknown::let_pass);
+      environment[name] = quiet.expand_up_to(Tier::builtin, *setting, Unknown::ignore);
     }
   }
   for (const auto* table : builtins_) export_builtins(*table, environment);

@@ -13,7 +13,7 @@ namespace consul_sync::jobspec {
 using hcl::unicode::is_ascii_alphanumeric;
 using hcl::unicode::is_ascii_letter;
 
-/// Always gives at least one part.
+/// Always returns at least one part.
 inline std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (auto end = text.find(separator); end != text.npos; end = text.find(separator)) {
@@ -30,14 +30,15 @@ inline std::string_view trimmed(std::string_view text) {
   return first == text.npos ? "" : text.substr(first, text.find_last_not_of(space) - first + 1);
 }
 
-/// The variable that Nomad makes of a key or label: all but letters, digits and dots become `_`.
+/// Returns the environment variable for a key or label. Every character but letters, digits and dots becomes
+/// `_`.
 inline std::string variable_name(std::string_view prefix, std::string_view key) {
   std::string name{prefix};
   for (const char c : key) name += is_ascii_alphanumeric(c) || c == '.' ? c : '_';
   return name;
 }
 
-/// The number that the whole text spells.
+/// Returns nothing unless the whole text is a number.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
   Number number{};

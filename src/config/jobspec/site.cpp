@@ -8,12 +8,12 @@
 
 namespace consul_sync::jobspec {
 
-void Bindings::bind(const std::string& label, BoundPort port, const std::string& host_address) {
+void Bindings::bind(const std::string& label, const BoundPort& port) {
   ports[label] = port;
   const auto missing = port.host ? "" : label;
-  const auto ip = host_address.empty() ? loopback : host_address;
-  const Builtin address{ip, {}, host_address.empty()};
-  const Builtin both{host_and_port(ip, port.host.value_or(0)), missing, host_address.empty()};
+  const auto ip = port.address.empty() ? loopback : port.address;
+  const Builtin address{ip, {}, port.address.empty(), port.problem};
+  const Builtin both{host_and_port(ip, port.host.value_or(0)), missing, port.address.empty(), port.problem};
   const Builtin outer{std::to_string(port.host.value_or(0)), missing};
   const Builtin inner = port.to > 0 ? Builtin{std::to_string(port.to)} : outer;
   builtins[variable_name("NOMAD_IP_", label)] = address;
@@ -38,18 +38,18 @@ const BoundPort* Site::find(std::string_view label) const {
 
 int Site::host_port(const Text& port) const {
   if (port.empty()) return 0;
-  auto& placing = runtime.placing();
+  auto& context = runtime.context();
   if (const auto* bound = find(port.value)) {
-    if (!bound->host) placing.report_missing_port(port.range, port.value);
+    if (!bound->host) context.report_missing_port(port.range, port.value);
     return bound->host.value_or(0);
   }
   if (const auto number = parse_number<int>(port.value)) {
     if (*number < 1 || *number > highest_port) {
-      placing.error(port.range, fmt::format("port {} is outside 1 to {}", *number, highest_port));
+      context.error(port.range, fmt::format("port {} is outside 1 to {}", *number, highest_port));
     }
     return *number;
   }
-  auto hint = placing.did_you_mean(port.value, [&] {
+  auto hint = context.did_you_mean(port.value, [&] {
     fields::Names labels;
     for (const auto* bindings : {of_task, &of_group}) {
       if (bindings == nullptr) continue;
@@ -59,7 +59,7 @@ int Site::host_port(const Text& port) const {
   });
   if (hint.empty())
     hint = fmt::format("add to the group's network block: port {} {{}}", in_quotes(port.value));
-  placing.error(port.range, fmt::format("no network declares the port {}", in_quotes(port.value)),
+  context.error(port.range, fmt::format("no network declares the port {}", in_quotes(port.value)),
                 std::move(hint));
   return 0;
 }
@@ -72,16 +72,19 @@ int Site::inner_port(const Text& port) const {
 
 Endpoint Site::endpoint(const std::string& address, AddressMode mode, const Text& port) const {
   if (mode == AddressMode::driver || mode == AddressMode::alloc) {
-    if (allocation.address.empty()) {
-      runtime.placing().error(port.range, "this address_mode needs the allocation's own address",
-                              "pass --alloc-address");
+    if (allocation.address.empty() && !runtime.context().on_any_node) {
+      runtime.context().error(port.range, "this address_mode needs the allocation's own address",
+                              runtime.context().advice(Hint::give_alloc_address));
     }
     return {allocation.address, inner_port(port)};
   }
   if (mode == AddressMode::automatic && !address.empty()) return {address, host_port(port)};
+  if (const auto* bound = find(port.value)) {
+    if (bound->problem) runtime.context().diagnostics.add(*bound->problem);
+    return {bound->address, host_port(port)};
+  }
   const bool has_network = task != nullptr ? task->network.has_value() : group.network.has_value();
-  const bool on_host = port.empty() ? has_network : find(port.value) != nullptr;
-  return {on_host ? allocation.host_address : "", host_port(port)};
+  return {port.empty() && has_network ? allocation.host_address : "", host_port(port)};
 }
 
 }  // namespace consul_sync::jobspec

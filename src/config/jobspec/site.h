@@ -13,8 +13,10 @@ namespace consul_sync::jobspec {
 inline constexpr const char* loopback = "127.0.0.1";
 
 struct BoundPort {
-  std::optional<int> host{};  ///< Unset for a dynamic port that nobody gave.
+  std::optional<int> host{};  ///< Unset for a dynamic port that has no number.
   int to{};
+  std::string address{};             ///< The host's address in the port's network. Empty if it is not known.
+  Boxed<hcl::Diagnostic> problem{};  ///< About that address. It is reported if the address is used.
 };
 
 /// The ports of a group or of a task, and the variables that Nomad sets for it.
@@ -22,12 +24,12 @@ struct Bindings {
   std::map<std::string, BoundPort, std::less<>> ports{};
   Builtins builtins{};
 
-  /// Adds the port, and its variables.
-  void bind(const std::string& label, BoundPort port, const std::string& host_address);
+  /// Adds the port and its variables.
+  void bind(const std::string& label, const BoundPort& port);
 };
 
 struct Endpoint {
-  std::string address{};  ///< Empty means the node's.
+  std::string address{};  ///< Empty means the node's address.
   int port{};
 
   /// `host:port`, for a check.
@@ -44,10 +46,10 @@ struct Site {
   const TaskSpec* task{};
   const Bindings* of_task{};
 
-  /// What an address and a port, which is a label or a number or empty, come to. A fault is reported.
+  /// Resolves the address and port of a service or check. `port` is a label, a number or empty.
   [[nodiscard]] Endpoint endpoint(const std::string& address, AddressMode mode, const Text& port) const;
   [[nodiscard]] int host_port(const Text& port) const;
-  /// The port as the allocation sees it from inside.
+  /// Returns the port's number inside the allocation.
   [[nodiscard]] int inner_port(const Text& port) const;
 
  private:

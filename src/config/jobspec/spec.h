@@ -1,34 +1,38 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "config/fields/places.h"
+#include "config/fields/ranges.h"
 #include "config/jobspec/constraint.h"
+#include "config/jobspec/unsupported.h"
 #include "consul_sync/workload.h"
 
-// The parts of a job that bear on its services, after HCL's evaluation and before a node fills in `${...}`.
+// The parts of a job that affect its services or how its tasks stop. HCL's expressions have been evaluated,
+// but the `${...}` references that only a node can resolve are still as written.
 
 namespace consul_sync::jobspec {
 
 using fields::Text;
 
-/// Meta or environment, by the name of the variable that each entry sets.
-/// What could not be evaluated is an error only for a service that refers to it.
-struct Settings {
+/// A `meta` or `env` block, by the name of the environment variable that each entry sets.
+/// An entry that could not be evaluated is an error only if a service refers to it.
+struct VariableMap {
   std::map<std::string, hcl::Outcome<Text>, std::less<>> values{};
-  std::optional<hcl::Diagnostic> fault{};  ///< Of the map as a whole.
+  std::optional<hcl::Diagnostic> fault{};  ///< Set if the whole map could not be evaluated.
 };
-
-inline constexpr int highest_port = 65535;
 
 struct PortSpec {
   Text label{};
   int fixed{};  ///< 0 for a dynamic port.
-  int to{};     ///< The port inside the allocation; 0 for the same.
+  int to{};     ///< The port inside the allocation, or 0 if it is the same as on the host.
+  Text host_network{};
 };
 
 struct NetworkSpec {
@@ -44,13 +48,8 @@ struct CheckSpec {
   enum class Type { http, tcp, grpc, script };
 
   Type type{};
+  Check fixed{};  ///< The fields that are the same on every node. Rendering starts from a copy of this.
   Text name{};
-  Duration interval{};
-  Duration timeout{};
-  int success_before_passing{};
-  int failures_before_warning{};
-  int failures_before_critical{};
-  CheckRestart restart{};
   Text initial_status{};
   Text port{};
   std::optional<AddressMode> address_mode{};
@@ -102,6 +101,7 @@ struct GatewaySpec {
 };
 
 struct ServiceSpec {
+  Service fixed{};  ///< The fields that are the same on every node. Rendering starts from a copy of this.
   Text name{};
   Text port{};
   Text address{};
@@ -112,34 +112,50 @@ struct ServiceSpec {
   std::vector<fields::Pair> canary_meta{};
   std::vector<fields::Pair> tagged_addresses{};
   std::vector<CheckSpec> checks{};
-  Weights weights{};
-  bool enable_tag_override{};
-  ServiceKind kind{};
   bool in_consul{true};  ///< False for `provider = "nomad"`.
   Text task{};
 
-  bool connect_native{};
   Boxed<SidecarSpec> sidecar{};
   Boxed<GatewaySpec> gateway{};
 
-  fields::Places places{};
+  fields::ServiceRanges ranges{};
+  Warnings warnings{};
 };
 
 /// What groups and tasks both have.
 struct UnitSpec {
   Text name{};
   std::vector<Constraint> constraints{};
-  Settings meta{};
+  VariableMap meta{};
   std::optional<NetworkSpec> network{};
   std::vector<ServiceSpec> services{};
   std::optional<Duration> shutdown_delay{};
   std::string consul_namespace{};
+  Warnings warnings{};
+  /// False if one of its blocks could not be read, so that it may lack a port or a task that it declares.
+  bool is_complete{true};
+};
+
+enum class Lifecycle {
+  main,         ///< The task has no `lifecycle` block.
+  sidecar,      ///< The task runs for as long as the main tasks do.
+  short_lived,  ///< The task runs to its end before the main tasks, once they have started, or after them.
 };
 
 struct TaskSpec : UnitSpec {
   Text driver{};
-  Settings env{};
-  std::map<std::string, int> port_map{};  ///< Docker's older way to say `to`.
+  VariableMap env{};
+  std::map<std::string, int> port_map{};  ///< The Docker driver's older way to give a port's `to`.
+  /// The key, if there is one, that makes Docker advertise the container's address in place of the host's.
+  std::optional<hcl::Range> advertises_container{};
+
+  Lifecycle lifecycle{};
+  hcl::Range lifecycle_range{};
+  bool is_leader{};
+  std::optional<int> kill_signal{};
+  hcl::Range kill_signal_range{};
+  std::optional<Duration> kill_timeout{};
+  hcl::Range kill_timeout_range{};
 };
 
 struct GroupSpec : UnitSpec {
@@ -155,16 +171,27 @@ struct JobSpec {
   std::string consul_namespace{};
   std::vector<Text> datacenters{};
   Text node_pool{};
+  Text region{};
   std::vector<Constraint> constraints{};
-  Settings meta{};
+  VariableMap meta{};
   std::vector<GroupSpec> groups{};
+  Warnings warnings{};
+  bool is_complete{true};  ///< False if one of its blocks could not be read, so that it may lack a group.
 };
 
-/// The group, and then each of its tasks.
+/// Returns the group, and then each of its tasks.
 inline std::vector<const UnitSpec*> units_of(const GroupSpec& group) {
   std::vector<const UnitSpec*> units{&group};
   for (const auto& task : group.tasks) units.push_back(&task);
   return units;
+}
+
+/// Returns the task that a single process stands for: the leader, or else the first main task, or else the
+/// first task. Returns null if the group has no task.
+inline const TaskSpec* main_task(const GroupSpec& group) {
+  const auto best = std::ranges::min_element(
+      group.tasks, {}, [](const TaskSpec& task) { return std::pair{!task.is_leader, task.lifecycle}; });
+  return best == group.tasks.end() ? nullptr : &*best;
 }
 
 }  // namespace consul_sync::jobspec

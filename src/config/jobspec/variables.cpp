@@ -6,9 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "config/fields/file.h"
 #include "config/hcl/convert.h"
-#include "config/hcl/parse.h"
 #include "config/jobspec/scanning.h"
 
 namespace consul_sync::jobspec {
@@ -23,14 +21,15 @@ const fields::Layout validation_layout{.values = {"condition", "error_message"}}
 struct Variable {
   hcl::Range range{};
   hcl::Type type{};
-  bool takes_text{true};  ///< Whether a flag's text is the value itself, and not HCL to be parsed.
+  bool takes_text{true};  ///< Whether text from outside is the value itself, and not HCL to be parsed.
   std::optional<hcl::Value> value{};
-  bool was_given{};  ///< Perhaps wrongly, which has been reported.
+  bool was_given{};  ///< Also true if the value was wrong. That has been reported then.
   std::vector<Fields> validations{};
 };
 
 hcl::Outcome<hcl::Document> parse_var_file(const hcl::SourcePtr& source) {
-  // A file caught while it is being written must not send its variables back to their defaults.
+  // A file that is being rewritten is empty for a moment. That must not reset its variables to their
+  // defaults.
   if (trimmed(source->text()).empty()) {
     return tl::unexpected{hcl::error(fields::start_of(*source), "this file of variables is empty",
                                      "if that is meant, put a comment in it")};
@@ -40,7 +39,15 @@ hcl::Outcome<hcl::Document> parse_var_file(const hcl::SourcePtr& source) {
       [](const hcl::DataDocument& json) { return hcl::from_json(json, hcl::JsonStrings::literal); });
 }
 
-/// Gathers the declarations, and then the values in order of strength.
+/// Returns an expression whose evaluation always fails. It is the definition of each variable with no value.
+/// An error that points into this expression's source therefore comes from such a variable, however many
+/// locals and functions lie in between.
+const hcl::ExpressionDocument& unset_value() {
+  static const auto expression = hcl::parse_expression(hcl::Source::make("unset", "null.value")).value();
+  return expression;
+}
+
+/// Collects a job's variables, and gives each the value that takes precedence.
 class VariableTable {
  public:
   VariableTable(const VariableInputs& inputs, hcl::Diagnostics& diagnostics)
@@ -71,8 +78,9 @@ class VariableTable {
       if (variables_.contains(name)) assign_text(name, text, "NOMAD_VAR_" + name);
     }
     for (const auto& file : inputs_.files) assign_file(file);
-    for (const auto& [name, text] : inputs_.flags) {
-      if (is_declared(name, {}, "--var")) assign_text(name, text, "--var " + name);
+    const auto giver = inputs_.wording->name(Setting::variable);
+    for (const auto& [name, text] : inputs_.values) {
+      if (is_declared(name, {}, giver)) assign_text(name, text, fmt::format("{} {}", giver, name));
     }
   }
 
@@ -80,9 +88,16 @@ class VariableTable {
     for (const auto& [name, variable] : variables_) {
       if (variable.value) scope.define("var", name, *variable.value);
       if (variable.was_given) continue;
-      diagnostics_.add(hcl::error(variable.range,
-                                  fmt::format("the variable {} has no value", in_quotes(name)),
-                                  fmt::format("give it a default, or pass --var {}=VALUE", printable(name))));
+      auto missing = hcl::error(variable.range, fmt::format("the variable {} has no value", in_quotes(name)),
+                                inputs_.wording->advice(Hint::give_variable, name));
+      if (inputs_.allow_unset) {
+        missing.severity = hcl::Severity::warning;
+        missing.message += ", so whatever depends on it is not checked";
+        const auto failing = unset_value().expression(scope);
+        scope.define_lazily("var", name, failing);
+        diagnostics_.ignore_errors_in(failing.range().source->shared_from_this());
+      }
+      diagnostics_.add(std::move(missing));
     }
   }
 
@@ -112,8 +127,7 @@ class VariableTable {
       diagnostics_.add(hcl::warning(where, std::move(message), std::move(hint)));
       return false;
     }
-    hint += fmt::format("{}add this block to the job, or pass --allow-undeclared-vars:\nvariable {} {{}}",
-                        hint.empty() ? "" : "\n", in_quotes(name));
+    hint += (hint.empty() ? "" : "\n") + inputs_.wording->advice(Hint::declare_variable, name);
     diagnostics_.add(hcl::error(where, std::move(message), std::move(hint)));
     return false;
   }
@@ -135,10 +149,10 @@ class VariableTable {
     }
   }
 
-  void assign_file(const std::filesystem::path& file) {
-    const auto document = diagnostics_.take(fields::read_source(file).and_then(parse_var_file));
+  void assign_file(const VariableFile& file) {
+    const auto document = diagnostics_.take(file);
     if (!document) {
-      for (auto& entry : variables_) entry.second.was_given = true;  // It may have been in this file.
+      for (auto& entry : variables_) entry.second.was_given = true;  // This file may have set it.
       return;
     }
     for (const auto& attribute : document->body(constants_).attributes(diagnostics_)) {
@@ -152,7 +166,7 @@ class VariableTable {
 
   const VariableInputs& inputs_;
   hcl::Diagnostics& diagnostics_;
-  hcl::Scope constants_;  ///< Without names or functions.
+  hcl::Scope constants_;  ///< A scope with no names and no functions.
   std::map<std::string, Variable> variables_;
 };
 
@@ -169,6 +183,15 @@ void define_locals(const Fields& file, hcl::Scope& scope) {
 
 }  // namespace
 
+std::vector<VariableFile> read_variable_files(const std::vector<std::filesystem::path>& files,
+                                              fields::Streams streams) {
+  std::vector<VariableFile> parsed;
+  parsed.reserve(files.size());
+  for (const auto& file : files)
+    parsed.push_back(fields::read_source(file, streams).and_then(parse_var_file));
+  return parsed;
+}
+
 std::set<std::string> variable_names(const Fields& file) {
   std::set<std::string> names;
   for (const auto& block : file.blocks("variable", variable_layout)) names.insert(block.label().value);
@@ -177,7 +200,7 @@ std::set<std::string> variable_names(const Fields& file) {
 }
 
 void define_variables(const Fields& file, const VariableInputs& inputs, hcl::Scope& scope) {
-  auto& diagnostics = file.reading().diagnostics();
+  auto& diagnostics = file.reader().diagnostics();
   VariableTable table{inputs, diagnostics};
   for (const auto& block : file.blocks("variable", variable_layout)) {
     table.declare(block.label(), block.expression("type"), block.expression("default"),

@@ -7,25 +7,38 @@
 #include <vector>
 
 #include "config/fields/fields.h"
+#include "config/fields/file.h"
+#include "config/hcl/parse.h"
 #include "config/hcl/scope.h"
+#include "config/jobspec/wording.h"
 
 namespace consul_sync::jobspec {
 
-/// The values given to a job's variables from outside it, weakest first.
+/// A parsed file of variables, or the reason why it cannot be used.
+using VariableFile = hcl::Outcome<hcl::Document>;
+
+std::vector<VariableFile> read_variable_files(const std::vector<std::filesystem::path>& files,
+                                              fields::Streams streams);
+
+/// The values that a job's variables get from outside the job.
 struct VariableInputs {
+  // Each of these three overrides those before it.
   std::map<std::string, std::string> environment{};  ///< By name, without `NOMAD_VAR_`.
-  std::vector<std::filesystem::path> files{};
-  std::map<std::string, std::string> flags{};
+  std::vector<VariableFile> files{};
+  std::map<std::string, std::string> values{};
 
   bool allow_undeclared{};
-  /// Names that other jobs of the same run declare, and that this one therefore need not.
+  /// The names that any job of the same run declares. Setting one of these is not an error for the others.
   std::set<std::string> declared_elsewhere{};
+  /// Makes a variable with no value a warning. Whatever depends on that variable is then left unchecked.
+  bool allow_unset{};
+  const Wording* wording{&library_wording()};
 };
 
 /// The names that a file's `variable` and `variables` blocks declare.
 std::set<std::string> variable_names(const fields::Fields& file);
 
-/// Gives each variable of `file` its value, and defines `var` and `local` in the scope that `file` stands in.
+/// Gives each variable of `file` its value, and defines `var` and `local` in the file's scope.
 void define_variables(const fields::Fields& file, const VariableInputs& inputs, hcl::Scope& scope);
 
 }  // namespace consul_sync::jobspec

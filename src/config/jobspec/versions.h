@@ -14,7 +14,7 @@ enum class VersionRules {
 /// Whether the text is a list of bounds, such as `>= 1.2, < 2`.
 bool is_version_range(std::string_view range, VersionRules rules);
 
-/// False also where either text is malformed.
+/// Also returns false if either text is malformed.
 bool is_in_range(std::string_view version, std::string_view range, VersionRules rules);
 
 }  // namespace consul_sync::jobspec

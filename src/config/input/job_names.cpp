@@ -1,4 +1,4 @@
-#include "config/input/flag_targets.h"
+#include "config/input/job_names.h"
 
 #include <algorithm>
 #include <utility>
@@ -11,7 +11,7 @@
 namespace consul_sync::input {
 namespace {
 
-/// The near miss, or else what there is to choose from.
+/// Returns a hint that suggests a similar name, or else lists the names.
 std::string choices_for(std::string_view given, const NameSet& names, std::string_view plural) {
   constexpr std::size_t most_shown = 20;
   fields::Names known{names.begin(), names.end()};
@@ -35,7 +35,7 @@ NameSet port_labels_of(const jobspec::UnitSpec& unit) {
   return labels;
 }
 
-/// A label that Connect implies holds its service's name, of which a node may fill in a part.
+/// A label that Connect adds contains the service's name, and that name may have a `${...}` in it.
 bool may_become(std::string_view written, std::string_view label) {
   const auto reference = written.find("${");
   return reference == written.npos ? label == written : label.starts_with(written.substr(0, reference));
@@ -43,7 +43,8 @@ bool may_become(std::string_view written, std::string_view label) {
 
 }  // namespace
 
-void FlagTargets::add(const jobspec::JobSpec& job) {
+void JobNames::add(const jobspec::JobSpec& job) {
+  has_job_ = true;
   for (const auto& group : job.groups) {
     groups_.insert(group.name.value);
     Ports of_group{{job.id.value, job.name, group.name.value}, port_labels_of(group)};
@@ -55,13 +56,16 @@ void FlagTargets::add(const jobspec::JobSpec& job) {
   }
 }
 
-std::optional<hcl::Diagnostic> FlagTargets::unknown_group(const std::string& group) const {
+std::optional<hcl::Diagnostic> JobNames::unknown_group(const Options& options) const {
+  const auto& group = options.group;
   if (group.empty() || groups_.contains(group)) return {};
-  return hcl::error({}, fmt::format("--group {} names no group", in_quotes(group)),
-                    choices_for(group, groups_, "groups"));
+  return hcl::error(
+      {},
+      fmt::format("{} {} names no group", options.wording->name(jobspec::Setting::group), in_quotes(group)),
+      choices_for(group, groups_, "groups"));
 }
 
-std::optional<hcl::Diagnostic> FlagTargets::idle_port(std::string_view key) const {
+std::optional<hcl::Diagnostic> JobNames::unused_port(std::string_view key, std::string_view setting) const {
   const auto slash = key.rfind('/');
   const bool is_scoped = slash != key.npos;
   const auto scope = key.substr(0, slash);
@@ -74,30 +78,35 @@ std::optional<hcl::Diagnostic> FlagTargets::idle_port(std::string_view key) cons
   }
   if (is_scoped && !scopes.contains(scope)) {
     return hcl::warning({},
-                        fmt::format("--port {} has no effect: there is no job, group or task {}",
+                        fmt::format("{} {} has no effect: there is no job, group or task {}", setting,
                                     printable(key), in_quotes(scope)),
                         choices_for(scope, scopes, "names"));
   }
   if (std::ranges::any_of(labels, [&](const auto& written) { return may_become(written, label); })) return {};
   return hcl::warning({},
-                      fmt::format("--port {} has no effect: there is no port {}{}", printable(key),
+                      fmt::format("{} {} has no effect: there is no port {}{}", setting, printable(key),
                                   in_quotes(label), is_scoped ? " in " + in_quotes(scope) : ""),
                       choices_for(label, labels, "ports"));
 }
 
-std::vector<hcl::Diagnostic> FlagTargets::idle_flags(const Options& options, const Flags& flags) const {
+std::vector<hcl::Diagnostic> JobNames::unused_options(const Options& options,
+                                                      const Settings& settings) const {
+  using jobspec::Setting;
   std::vector<hcl::Diagnostic> warnings;
-  if (groups_.empty()) {
-    for (const auto& [flag, given] :
-         {std::pair{"--var", !options.vars.empty()}, std::pair{"--var-file", !options.var_files.empty()},
-          std::pair{"--port", !options.ports.empty()}, std::pair{"--group", !options.group.empty()}}) {
-      if (given)
-        warnings.push_back(hcl::warning({}, fmt::format("{} has no effect: no input is a Nomad job", flag)));
+  if (!has_job_) {
+    for (const auto& [setting, given] : {std::pair{Setting::variable, !options.vars.empty()},
+                                         std::pair{Setting::variable_file, !options.var_files.empty()},
+                                         std::pair{Setting::port, !options.ports.empty()},
+                                         std::pair{Setting::group, !options.group.empty()}}) {
+      if (!given) continue;
+      warnings.push_back(
+          hcl::warning({}, options.wording->name(setting) + " has no effect: no input is a Nomad job"));
     }
     return warnings;
   }
-  for (const auto& port : flags.ports) {
-    if (auto warning = idle_port(port.first)) warnings.push_back(std::move(*warning));
+  for (const auto& port : settings.ports) {
+    if (auto warning = unused_port(port.first, options.wording->name(Setting::port)))
+      warnings.push_back(std::move(*warning));
   }
   return warnings;
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "config/hcl/body.h"
@@ -12,7 +13,7 @@
 
 namespace consul_sync::fields {
 
-/// Text, and where it was written.
+/// A string, and where it was written.
 struct Text {
   std::string value{};
   hcl::Range range{};
@@ -20,7 +21,7 @@ struct Text {
   [[nodiscard]] bool empty() const { return value.empty(); }
 };
 
-/// A value in one shape, whatever syntax it came in.
+/// A value from HCL2, HCL1 or JSON, in a form that is the same for all three.
 struct Tree {
   using Kind = hcl::Data::Kind;
 
@@ -28,12 +29,12 @@ struct Tree {
   hcl::Range range{};
   std::string text{};
   std::vector<Tree> children{};
-  Text key{};  ///< As a child of an object.
-  /// Why it could not be evaluated. That is no error until somebody needs the value.
+  Text key{};  ///< Set if this is a member of an object.
+  /// Why the value could not be evaluated. This is reported only if a reader needs the value.
   Boxed<hcl::Diagnostic> fault{};
 };
 
-/// Whose rules of spelling and conversion a file follows.
+/// The rules by which a file spells its keys and converts its values.
 enum class Dialect {
   hcl,           ///< A job in HCL or HCL's JSON syntax: exact names, HCL's conversions.
   nomad_api,     ///< CamelCase in any case, unknown keys ignored, no conversions.
@@ -41,17 +42,21 @@ enum class Dialect {
   consul,        ///< Any case, with or without underscores. No conversions.
 };
 
-/// One pass over one file: turns its syntax into trees, and trees into C++ values.
-class Reading {
+/// Starts the reference that stands for a string which depends on a variable with no value, as in
+/// `${unset.1}`. Only validation reads a job that has such a variable.
+inline constexpr std::string_view unset_reference_prefix = "unset.";
+
+/// Turns the syntax of one file into trees, and trees into C++ values.
+class ValueReader {
  public:
   enum class Expect { anything, list, map };
 
-  Reading(Dialect spoken, hcl::Diagnostics& sink) : dialect_(spoken), diagnostics_(&sink) {}
+  ValueReader(Dialect rules, hcl::Diagnostics& sink) : dialect_(rules), diagnostics_(&sink) {}
 
   [[nodiscard]] Dialect dialect() const { return dialect_; }
   [[nodiscard]] hcl::Diagnostics& diagnostics() const { return *diagnostics_; }
 
-  /// What is expected lets each item keep its own position.
+  /// If a list or a map is expected, each of its items keeps its own position.
   Tree tree_of(const hcl::Expression& expression, Expect expect);
   Tree tree_of(const hcl::Body& body, hcl::Range range);
   static Tree tree_of(const hcl::Data& data);
@@ -63,20 +68,26 @@ class Reading {
   [[nodiscard]] hcl::Outcome<std::vector<Text>> to_texts(const Tree& tree) const;
   static hcl::Outcome<hcl::Value> to_value(const Tree& tree);
 
-  /// The tree's own fault, or else that it is not `wanted`.
+  /// Whether the value could not be evaluated only because it depends on a variable with no value.
+  [[nodiscard]] bool is_unset(const Tree& tree) const {
+    return tree.fault && diagnostics_->ignores(*tree.fault);
+  }
+
+  /// Returns the tree's own fault if it has one, and otherwise an error that says it is not `wanted`.
   static hcl::Diagnostic mismatch(const Tree& tree, std::string_view wanted);
 
  private:
   [[nodiscard]] bool converts() const {
     return dialect_ == Dialect::hcl || dialect_ == Dialect::nomad_config;
   }
-  bool pay_for(hcl::Value::Extent extent);
+  bool charge(hcl::Value::Extent extent);
   Tree tree_of(const hcl::Value& value, hcl::Range range);
   Tree list_of(const hcl::Expression& expression);
 
   Dialect dialect_;
   hcl::Diagnostics* diagnostics_;
-  /// HCL shares a value between its uses, but we copy it for each.
+  mutable std::size_t unset_strings_{};  ///< Numbers the stand-ins, so that no two are equal.
+  /// HCL shares a value between its uses, but a tree is a copy, so trees have a memory limit of their own.
   std::size_t bytes_left_{hcl::limits::evaluation_bytes};
 };
 

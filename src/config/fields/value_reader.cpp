@@ -1,4 +1,4 @@
-#include "config/fields/reading.h"
+#include "config/fields/value_reader.h"
 
 #include <cstdint>
 #include <map>
@@ -17,11 +17,11 @@ namespace {
 
 using TreeKind = Tree::Kind;
 
-/// What a copied value costs besides its text.
+/// The memory that a copied value uses besides its text.
 constexpr std::size_t bytes_per_value = 64;
 
-Tree faulty(hcl::Diagnostic fault) {
-  Tree tree{.range = fault.range};
+Tree faulty(hcl::Range range, hcl::Diagnostic fault) {
+  Tree tree{.range = range};
   tree.fault = std::move(fault);
   return tree;
 }
@@ -44,7 +44,7 @@ Tree copy_of(const hcl::Value& value, hcl::Range range) {
   return tree;
 }
 
-/// Nothing also for a number that is out of range.
+/// Returns nothing if the text is not a number, or if the number is out of range.
 std::optional<hcl::Value> number_in(const std::string& text) {
   auto number = hcl::convert(hcl::Value::string(text), hcl::Type::number());
   return number ? std::optional{std::move(*number)} : std::nullopt;
@@ -57,39 +57,41 @@ std::optional<std::int64_t> whole_number(const std::string& text) {
 
 }  // namespace
 
-bool Reading::pay_for(hcl::Value::Extent extent) {
+bool ValueReader::charge(hcl::Value::Extent extent) {
   const auto cost = extent.values * bytes_per_value + extent.text_bytes;
   const bool affordable = cost <= bytes_left_;
   bytes_left_ = affordable ? bytes_left_ - cost : 0;
   return affordable;
 }
 
-Tree Reading::tree_of(const hcl::Value& value, hcl::Range range) {
-  if (pay_for(value.extent())) return copy_of(value, range);
-  return faulty(hcl::error(range, fmt::format("the job's values add up to more than the limit of {} MiB",
+Tree ValueReader::tree_of(const hcl::Value& value, hcl::Range range) {
+  if (charge(value.extent())) return copy_of(value, range);
+  return faulty(range,
+                hcl::error(range, fmt::format("the job's values add up to more than the limit of {} MiB",
                                               hcl::limits::evaluation_bytes >> 20)));
 }
 
-Tree Reading::list_of(const hcl::Expression& expression) {
+Tree ValueReader::list_of(const hcl::Expression& expression) {
   Tree list{TreeKind::list, expression.range()};
   while (const auto item = expression.written_item(list.children.size())) {
-    if (list.children.emplace_back(tree_of(*item, Expect::anything)).fault) break;
+    const auto& added = list.children.emplace_back(tree_of(*item, Expect::anything));
+    if (added.fault && !is_unset(added)) break;
   }
   if (!list.children.empty()) return list;
 
   const auto computed = expression.items();
-  if (!computed) return faulty(computed.error());
+  if (!computed) return faulty(list.range, computed.error());
   for (const auto& item : *computed) {
     if (list.children.emplace_back(tree_of(item.value, item.range)).fault) break;
   }
   return list;
 }
 
-Tree Reading::tree_of(const hcl::Expression& expression, Expect expect) {
+Tree ValueReader::tree_of(const hcl::Expression& expression, Expect expect) {
   if (expect == Expect::list) return list_of(expression);
   // Most values are plain strings, which need no evaluator.
   if (const auto text = expression.as_literal();
-      text && pay_for({.text_bytes = text->size()}) && hcl::unicode::is_certainly_nfc(*text)) {
+      text && charge({.text_bytes = text->size()}) && hcl::unicode::is_certainly_nfc(*text)) {
     return {TreeKind::string, expression.range(), std::string{*text}};
   }
   if (expect == Expect::map) {
@@ -104,14 +106,14 @@ Tree Reading::tree_of(const hcl::Expression& expression, Expect expect) {
     }
   }
   const auto value = expression.evaluate();
-  return value ? tree_of(*value, expression.range()) : faulty(value.error());
+  return value ? tree_of(*value, expression.range()) : faulty(expression.range(), value.error());
 }
 
-Tree Reading::tree_of(const hcl::Body& body, hcl::Range range) {
+Tree ValueReader::tree_of(const hcl::Body& body, hcl::Range range) {
   std::vector<hcl::Name> names;
   hcl::Diagnostics faults;
   hcl::Content content{body.attributes(faults), {}, {}};
-  if (faults.has_errors()) {  // It has blocks inside, as a proxy's configuration may.
+  if (faults.has_errors()) {  // The body has nested blocks, which a proxy's configuration may have.
     names = body.names();
     hcl::Schema schema;
     for (const auto& name : names) {
@@ -120,7 +122,7 @@ Tree Reading::tree_of(const hcl::Body& body, hcl::Range range) {
     }
     hcl::Diagnostics nested_faults;
     content = body.content(schema, nested_faults);
-    if (nested_faults.has_errors()) return faulty(nested_faults.all().front());
+    if (nested_faults.has_errors()) return faulty(range, nested_faults.all().front());
   }
   Tree object{TreeKind::object, range};
   for (const auto& [name, name_range, expression] : content.attributes) {
@@ -139,7 +141,7 @@ Tree Reading::tree_of(const hcl::Body& body, hcl::Range range) {
   return object;
 }
 
-Tree Reading::tree_of(const hcl::Data& data) {
+Tree ValueReader::tree_of(const hcl::Data& data) {
   Tree tree{data.kind, data.range, std::string{data.text}};
   for (const auto& item : data.items) tree.children.push_back(tree_of(item));
   for (const auto& member : data.members()) {
@@ -148,12 +150,14 @@ Tree Reading::tree_of(const hcl::Data& data) {
   return tree;
 }
 
-hcl::Diagnostic Reading::mismatch(const Tree& tree, std::string_view wanted) {
+hcl::Diagnostic ValueReader::mismatch(const Tree& tree, std::string_view wanted) {
   if (tree.fault) return *tree.fault;
   return hcl::error(tree.range, fmt::format("expected {}, found {}", wanted, hcl::describe(tree.kind)));
 }
 
-hcl::Outcome<Text> Reading::to_text(const Tree& tree) const {
+hcl::Outcome<Text> ValueReader::to_text(const Tree& tree) const {
+  if (is_unset(tree))
+    return Text{fmt::format("${{{}{}}}", unset_reference_prefix, ++unset_strings_), tree.range};
   const bool convertible = tree.kind == TreeKind::number || tree.kind == TreeKind::boolean;
   if (tree.kind == TreeKind::string || (convertible && converts())) return Text{tree.text, tree.range};
   auto fault = mismatch(tree, "a string");
@@ -161,7 +165,7 @@ hcl::Outcome<Text> Reading::to_text(const Tree& tree) const {
   return tl::unexpected{std::move(fault)};
 }
 
-hcl::Outcome<int> Reading::to_integer(const Tree& tree) const {
+hcl::Outcome<int> ValueReader::to_integer(const Tree& tree) const {
   const auto number = whole_number(tree.text);
   if (tree.kind != TreeKind::number && !(number && converts())) {
     auto fault = mismatch(tree, "a number");
@@ -172,7 +176,7 @@ hcl::Outcome<int> Reading::to_integer(const Tree& tree) const {
   return tl::unexpected{hcl::error(tree.range, "expected a whole number that fits in 32 bits")};
 }
 
-hcl::Outcome<bool> Reading::to_flag(const Tree& tree) const {
+hcl::Outcome<bool> ValueReader::to_flag(const Tree& tree) const {
   if (tree.kind == TreeKind::boolean || (tree.kind == TreeKind::string && converts())) {
     if (tree.text == "true" || tree.text == "1") return true;
     if (tree.text == "false" || tree.text == "0") return false;
@@ -180,7 +184,7 @@ hcl::Outcome<bool> Reading::to_flag(const Tree& tree) const {
   return tl::unexpected{mismatch(tree, "true or false")};
 }
 
-hcl::Outcome<Duration> Reading::to_duration(const Tree& tree) const {
+hcl::Outcome<Duration> ValueReader::to_duration(const Tree& tree) const {
   if (tree.kind == TreeKind::number && dialect_ != Dialect::consul) {
     if (const auto nanoseconds = whole_number(tree.text)) return Duration{*nanoseconds};
   }
@@ -190,7 +194,8 @@ hcl::Outcome<Duration> Reading::to_duration(const Tree& tree) const {
                                    R"(write numbers with the units ms, s, m or h, as in "1m30s")")};
 }
 
-hcl::Outcome<std::vector<Text>> Reading::to_texts(const Tree& tree) const {
+hcl::Outcome<std::vector<Text>> ValueReader::to_texts(const Tree& tree) const {
+  if (is_unset(tree)) return {};
   if (tree.kind != TreeKind::list) return tl::unexpected{mismatch(tree, "a list of strings")};
   std::vector<Text> texts;
   texts.reserve(tree.children.size());
@@ -202,7 +207,7 @@ hcl::Outcome<std::vector<Text>> Reading::to_texts(const Tree& tree) const {
   return texts;
 }
 
-hcl::Outcome<hcl::Value> Reading::to_value(const Tree& tree) {
+hcl::Outcome<hcl::Value> ValueReader::to_value(const Tree& tree) {
   if (tree.fault) return tl::unexpected{*tree.fault};
   if (tree.kind == TreeKind::null) return hcl::Value{};
   if (tree.kind == TreeKind::boolean) return hcl::Value::boolean(tree.text == "true");

@@ -1,8 +1,11 @@
-#include "config/definition/definition.h"
+#include "config/definition/read.h"
 
 #include <algorithm>
-#include <deque>
+#include <set>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <variant>
 
 #include "base/text.h"
 #include "config/definition/parts.h"
@@ -13,7 +16,7 @@ namespace {
 
 using fields::Fields;
 using fields::Layout;
-using fields::Places;
+using fields::ServiceRanges;
 
 const Layout file_layout{
     .blocks = {"service", "services", "check", "checks"},
@@ -68,47 +71,58 @@ const Layout tagged_address_layout{.values = {"address", "port"}};
 const Layout weights_layout{.values = {"passing", "warning"}};
 const Layout named_port_layout{.values = {"name", "port", "default"}};
 const Layout locality_layout{.values = {"region", "zone"}};
-const Layout connect_layout{.values = {"native"}, .blocks = {"sidecar_service"}};
-const Layout unread_layout{.others = Layout::Others::skip};
+const Layout connect_layout{
+    .values = {"native"},
+    .blocks = {"sidecar_service"},
+    .retired = {{"proxy", "Consul 1.6 removed managed proxies; write: sidecar_service { proxy { ... } }"}},
+};
 
-void read_addresses(const Fields& block, Service& service, Places& places) {
+void read_addresses(const Fields& block, Service& service, ServiceRanges& ranges) {
   service.address = block.text("address").value;
   service.port = block.integer("port").value_or(0);
   service.socket_path = block.text("socket_path").value;
   for (const auto& port : block.blocks("ports", named_port_layout)) {
     service.ports.push_back(
         {port.text("name").value, port.integer("port").value_or(0), port.flag("default").value_or(false)});
+    ranges.add(Violation::Field::ports, port.range());
   }
   for (const auto& tagged : block.blocks("tagged_addresses", tagged_address_layout)) {
     const auto& tag = tagged.label();
     service.tagged_addresses[tag.value] = {tagged.text("address").value, tagged.integer("port").value_or(0)};
-    places.keys[{Violation::Field::tagged_addresses, tag.value}] = tag.range;
+    ranges.keys[{Violation::Field::tagged_addresses, tag.value}] = tag.range;
   }
 }
 
-Service read_service(const Fields& block, Places& places) {
+/// Returns the ID that Consul gives a service.
+ServiceId consul_id(const Service& service) {
+  return service.id.empty() ? ServiceId{service.name} : service.id;
+}
+
+/// `parent` is null unless the block is a `sidecar_service`.
+Service read_service(const Fields& block, const Service* parent, ServiceRanges& ranges) {
   using Kind = ServiceKind;
-  places = Places::of(block);
+  ranges = ServiceRanges::of(block);
   Service service{
       .name = block.text("name").value,
       .tags = fields::values_of(block.texts("tags")),
-      .checks = read_checks(block, places),
       .enable_tag_override = block.flag("enable_tag_override").value_or(false),
       .kind = block
                   .word("kind", {Kind::connect_proxy, Kind::mesh_gateway, Kind::terminating_gateway,
                                  Kind::ingress_gateway, Kind::api_gateway})
                   .value_or(Kind::typical),
-      .proxy = read_proxy(block),
+      .proxy = read_proxy(block, ranges),
       .consul_namespace = block.text("namespace").value,
       .partition = block.text("partition").value,
       .id = block.text("id").value,
       .token = Secret{block.text("token").value},
       .origin = hcl::to_string(block.range())};
-  read_addresses(block, service, places);
+  read_addresses(block, service, ranges);
+  service.checks =
+      read_checks(block, parent != nullptr ? sidecar_id(consul_id(*parent)) : consul_id(service), ranges);
 
   const auto meta = block.pairs("meta");
   for (const auto& [key, value] : meta) service.meta[key.value] = value.value;
-  places.add_keys(Violation::Field::meta, meta);
+  ranges.add_keys(Violation::Field::meta, meta);
 
   if (const auto weights = block.block("weights", weights_layout)) {
     service.weights = {weights->integer("passing").value_or(1), weights->integer("warning").value_or(1)};
@@ -118,15 +132,17 @@ Service read_service(const Fields& block, Places& places) {
   }
   if (const auto connect = block.block("connect", connect_layout)) {
     service.connect_native = connect->flag("native").value_or(false);
+    ranges.add(Violation::Field::native, connect->range_of("native"));
     if (const auto sidecar = connect->block("sidecar_service", service_layout)) {
-      places.sidecar = Places{};
-      service.sidecar = read_service(*sidecar, *places.sidecar);
+      ranges.add(Violation::Field::sidecar, sidecar->range());
+      ranges.sidecar = ServiceRanges{};
+      service.sidecar = read_service(*sidecar, &service, *ranges.sidecar);
     }
   }
   return service;
 }
 
-void name_checks(Service& service, const ServiceId& id, Ids ids) {
+void assign_check_ids(Service& service, const ServiceId& id, Ids ids) {
   for (std::size_t i = 0; i < service.checks.size(); ++i) {
     auto& check = service.checks[i];
     if (ids == Ids::hashed) {
@@ -138,20 +154,48 @@ void name_checks(Service& service, const ServiceId& id, Ids ids) {
 }
 
 void assign_ids(Service& service, Ids ids) {
-  const auto id = service.id.empty() ? ServiceId{service.name} : service.id;
-  name_checks(service, id, ids);
-  if (service.sidecar) name_checks(*service.sidecar, sidecar_id(id), ids);
+  const auto id = consul_id(service);
+  assign_check_ids(service, id, ids);
+  if (service.sidecar) assign_check_ids(*service.sidecar, sidecar_id(id), ids);
   service.id = ids == Ids::hashed ? ServiceId{} : id;
   if (ids == Ids::hashed) service.key = id.str();
 }
 
-void report_what_is_left(const Fields& file) {
-  for (const auto* key : {"check", "checks"}) {
-    for (const auto& check : file.blocks(key, unread_layout)) {
-      file.warn(check.range(), "a check outside any service is not registered",
-                "move it into the service that it is for, or leave it to the agent's own configuration");
-    }
+/// An alias with a node names a service of that node, and nothing here tells what ID that service has.
+void warn_of_aliases_to_other_nodes(const Contents& contents, hcl::Diagnostics& diagnostics) {
+  const auto& services = contents.workload.services;
+  std::set<std::string_view> keys;
+  for (const auto& service : services) keys.insert(service.key);
+  const auto inspect = [&](const Check& check, const fields::CheckRanges& ranges) {
+    const auto* alias = std::get_if<AliasProbe>(&check.probe);
+    if (alias == nullptr || alias->node.empty() || !keys.contains(alias->service.str())) return;
+    diagnostics.add(hcl::warning(
+        ranges.target, "this alias keeps the ID that is written here, although the service's ID is hashed",
+        "if the service is on the same node, remove alias_node"));
+  };
+  for (std::size_t i = 0; i < services.size(); ++i) {
+    for (std::size_t k = 0; contents.ranges[i] && k < services[i].checks.size(); ++k)
+      inspect(services[i].checks[k], contents.ranges[i]->checks[k]);
   }
+  for (const auto& each : contents.top_level_checks) inspect(each.check, each.ranges);
+}
+
+/// Applies the model's rules. Those rules know only checks that are part of a service, so each top-level
+/// check is given a placeholder service for as long as this takes.
+void report_violations(Contents& contents, hcl::Diagnostics& diagnostics) {
+  auto& services = contents.workload.services;
+  std::vector<ServiceRanges> of_placeholders;
+  for (const auto& each : contents.top_level_checks) {
+    services.push_back(
+        {.name = each.service.str(), .checks = {each.check}, .task = std::to_string(services.size())});
+    of_placeholders.push_back({.whole = each.ranges.whole, .checks = {each.ranges}});
+  }
+  std::vector<const ServiceRanges*> ranges;
+  ranges.reserve(services.size());
+  for (const auto& each : contents.ranges) ranges.push_back(each ? &*each : nullptr);
+  for (const auto& each : of_placeholders) ranges.push_back(&each);
+  fields::report_violations(contents.workload, ranges, diagnostics);
+  services.resize(contents.ranges.size());
 }
 
 }  // namespace
@@ -163,23 +207,24 @@ bool is_definition_file(const hcl::Data& root) {
   });
 }
 
-Workload read(const hcl::Data& root, WorkloadId id, Ids ids, hcl::Diagnostics& diagnostics) {
-  fields::Reading reading{fields::Dialect::consul, diagnostics};
-  const Fields file{reading, root, root.range, file_layout};
-  report_what_is_left(file);
-
-  Workload workload{std::move(id)};
-  std::deque<Places> places;
-  std::vector<const Places*> place_of_each;
+Contents read(const hcl::Data& root, WorkloadId id, Ids ids, hcl::Diagnostics& diagnostics) {
+  fields::ValueReader reader{fields::Dialect::consul, diagnostics};
+  const Fields file{reader, root, root.range, file_layout};
+  Contents contents{.workload = {std::move(id)}};
   for (const auto* key : {"services", "service"}) {
-    for (const auto& block : file.blocks(key, service_layout)) {
-      workload.services.push_back(read_service(block, places.emplace_back()));
-      place_of_each.push_back(&places.back());
-      assign_ids(workload.services.back(), ids);
-    }
+    file.for_each_block(key, service_layout, [&](const Fields& block) {
+      auto& ranges = contents.ranges.emplace_back(ServiceRanges{});
+      assign_ids(contents.workload.services.emplace_back(read_service(block, nullptr, *ranges)), ids);
+      if (block.error_count() > 0) ranges.reset();
+    });
   }
-  if (!diagnostics.has_errors()) fields::report_violations(workload, place_of_each, diagnostics);
-  return workload;
+  contents.top_level_checks = read_top_level_checks(file);
+  if (ids == Ids::hashed) {
+    for (auto& each : contents.top_level_checks) each.check.id = {};
+    warn_of_aliases_to_other_nodes(contents, diagnostics);
+  }
+  report_violations(contents, diagnostics);
+  return contents;
 }
 
 }  // namespace consul_sync::definition

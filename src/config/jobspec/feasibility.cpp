@@ -1,4 +1,4 @@
-// Whether a node suits a group.
+// Decides whether a node meets a group's constraints.
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@
 namespace consul_sync::jobspec {
 namespace {
 
-/// A job's `datacenters` or `node_pool` counts only where somebody has said which one the node is in.
+/// Checks the job's `region`, `datacenters` or `node_pool`, but only if the node's own has been given.
 std::optional<Mismatch> outside_of(const std::vector<Text>& patterns, std::string_view key,
                                    const std::string& name, const Node& node) {
   const auto* fact = node.find(name);
@@ -27,6 +27,10 @@ std::optional<Mismatch> outside_of(const std::vector<Text>& patterns, std::strin
 }  // namespace
 
 std::optional<Mismatch> first_mismatch(const JobSpec& job, const GroupSpec& group, const Node& node) {
+  // Nomad runs a job for the region "global" in whichever region it is submitted to.
+  if (!job.region.empty() && job.region.value != "global") {
+    if (auto found = outside_of({job.region}, "region", "node.region", node)) return found;
+  }
   if (auto found = outside_of(job.datacenters, "datacenters", "node.datacenter", node)) return found;
   if (!job.node_pool.empty() && job.node_pool.value != "all") {
     if (auto found = outside_of({job.node_pool}, "node_pool", "node.pool", node)) return found;
@@ -38,18 +42,18 @@ std::optional<Mismatch> first_mismatch(const JobSpec& job, const GroupSpec& grou
   return {};
 }
 
-hcl::Diagnostic explain(const Mismatch& mismatch, const GroupSpec& group, Placing& placing) {
+hcl::Diagnostic explain(const Mismatch& mismatch, const GroupSpec& group, PlacementContext& context) {
   const auto fact = printable(mismatch.fact);
   std::string instead;
   std::string hint;
   if (!mismatch.value) {
     instead = ", and the node has no " + fact;
-    hint = placing.did_you_mean(mismatch.fact, [&] {
+    hint = context.did_you_mean(mismatch.fact, [&] {
       fields::Names known;
-      for (const auto& entry : placing.node.facts) known.emplace_back(entry.first);
+      for (const auto& entry : context.node.facts) known.emplace_back(entry.first);
       return known;
     });
-    if (hint.empty()) hint = "describe the node with --node-config or --attr, or pass --ignore-constraints";
+    if (hint.empty()) hint = context.advice(Hint::describe_node_or_ignore_constraints);
   } else if (!fact.empty()) {
     instead = fmt::format(", and the node's {} is {}", fact, in_quotes(*mismatch.value));
   }

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "config/definition/top_level_check.h"
+#include "config/fields/ranges.h"
+#include "config/hcl/data.h"
+#include "config/hcl/diagnostic.h"
+#include "consul_sync/workload.h"
+
+/// Reads Consul's service-definition files, alone or as part of an agent's configuration.
+namespace consul_sync::definition {
+
+enum class Ids {
+  as_consul,  ///< Give each service and check the ID that Consul would give it.
+  hashed,     ///< Leave the IDs to be derived. The ID that Consul would give becomes the service's key.
+};
+
+struct Contents {
+  Workload workload{};
+  /// Where each service of the workload was written. Unset for a service that could not be read in full.
+  std::vector<std::optional<fields::ServiceRanges>> ranges{};
+  std::vector<TopLevelCheck> top_level_checks{};
+};
+
+/// Whether a file's top-level keys are those of definitions or of an agent's configuration.
+bool is_definition_file(const hcl::Data& root);
+
+/// Reads the services and checks of one file. They are valid unless `diagnostics` has errors afterwards.
+Contents read(const hcl::Data& root, WorkloadId id, Ids ids, hcl::Diagnostics& diagnostics);
+
+}  // namespace consul_sync::definition

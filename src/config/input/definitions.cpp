@@ -1,0 +1,56 @@
+// The public functions for definition files. They are in this folder because they share the loader.
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "base/text.h"
+#include "config/input/batch.h"
+#include "config/input/link.h"
+#include "consul_sync/definition.h"
+
+namespace consul_sync::definition {
+namespace {
+
+Result<Definitions> load_definitions(std::vector<input::ParsedInput> inputs, Definitions all) {
+  for (auto& each : inputs) {
+    if (each.job() == nullptr) continue;
+    each.parsed = tl::unexpected{hcl::error(fields::start_of(*each.source),
+                                            "this file is a Nomad job, not Consul service definitions")};
+  }
+  auto results = input::load_parsed(inputs, {});
+  input::link_in_place(results, {});
+  std::string errors;
+  for (auto& result : results) {
+    if (!result) {
+      errors += (errors.empty() ? "" : "\n") + result.error().message;
+      continue;
+    }
+    std::ranges::move(result->workloads, std::back_inserter(all.workloads));
+    std::ranges::move(result->warnings, std::back_inserter(all.warnings));
+  }
+  if (!errors.empty()) return fail(Error::Kind::invalid, std::move(errors));
+  return all;
+}
+
+}  // namespace
+
+Result<Definitions> load(const std::filesystem::path& path) {
+  Definitions all;
+  const auto files = input::expand(path, &all.warnings);
+  if (!files) return fail(files.error());
+  if (files->empty()) {
+    return fail(Error::Kind::invalid,
+                "error: the directory " + in_quotes(path.string()) + " has no *.hcl, *.nomad or *.json file");
+  }
+  std::vector<input::ParsedInput> inputs;
+  inputs.reserve(files->size());
+  for (const auto& file : *files) inputs.push_back(input::read_input(file, fields::Streams::allowed));
+  return load_definitions(std::move(inputs), std::move(all));
+}
+
+Result<Definitions> parse(std::string text, const std::filesystem::path& name) {
+  return load_definitions({input::parse_input(name, std::move(text))}, {});
+}
+
+}  // namespace consul_sync::definition
