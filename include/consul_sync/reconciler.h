@@ -33,33 +33,34 @@ class Reconciler final : public Registrar {
   /// Performs every request that is due at `now`.
   void run_due(Agent& agent, TimePoint now);
 
-  /// When there will next be something to do, if nothing is declared before then.
+  /// Returns when to call `run_due` again, unless something is declared before then.
   [[nodiscard]] TimePoint next_due() const;
 
   /// Succeeds if the workload's services are all as declared, and those it dropped are gone. Otherwise it
   /// says what is in the way: as `invalid` if the last `set` was refused, or else as `timed_out`.
   [[nodiscard]] Result<> synced(const WorkloadId& workload) const;
 
-  /// The agent's node, once a check has shown it.
+  /// Returns the name of the agent's node. It is empty until a listed check has shown it.
   [[nodiscard]] NodeName node() const;
 
-  /// The connection has a new token. The agent syncs each service with the token that registered it,
-  /// so all are written again.
+  /// Call this when the connection has a new token. The agent syncs each service to the catalog with the
+  /// token that registered it, so every service is written again.
   void token_changed();
 
-  /// Says whether drift is being watched for, which `resync` then reports; or why it is not.
+  /// Tells the reconciler that the caller watches the catalog and calls `resync` on a change, or why it
+  /// cannot. While it does, the agent is listed less often.
   void set_watching(const Result<>& watching);
 
-  /// `run_due` in parts, for a caller that must not hold its lock across the network. A `Request` touches
-  /// only the agent, so other calls may be made while it runs. Its `Completion` hands the outcome back.
-  /// There is no next request until then.
+  /// `next_request` is `run_due` in steps, for a caller that must not hold its lock across the network.
+  /// A `Request` touches only the agent, so other calls may be made while it runs. It returns a `Completion`,
+  /// which hands the outcome back. There is no next request until that has been called.
   using Completion = std::function<void(TimePoint now)>;
   using Request = std::function<Completion(Agent& agent)>;
   [[nodiscard]] std::optional<Request> next_request(TimePoint now);
 
  private:
-  class Engine;
-  std::unique_ptr<Engine> engine_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace consul_sync

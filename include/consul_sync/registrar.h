@@ -16,21 +16,21 @@ class logger;  // NOLINT(readability-identifier-naming)
 
 namespace consul_sync {
 
-/// Something that happened. The IDs and the name are empty where it concerns the agent as a whole.
+/// Something that happened. The IDs and the name are empty if it concerns no single service.
 struct Event {
   enum class Kind {
     registered,
     updated,
-    repaired,  ///< Written again, because the agent had lost or changed it.
+    repaired,  ///< A service was written again, because the agent had lost or changed it.
     removed,
-    evicted,
-    failed,     ///< A service could not be written, or a workload was refused.
+    evicted,    ///< The agent cannot deregister a service's ID, so it was made critical for Consul to reap.
+    failed,     ///< Something went wrong, such as a write, a lease renewal or a declaration.
     contested,  ///< Another process with the same owner keeps undoing our writes.
     health_changed,
     restart_requested,  ///< A check with a `CheckRestart` has failed for long enough.
     agent_failed,
     agent_recovered,
-    watch_failed,  ///< Drift is now found by the periodic pass alone.
+    watch_failed,  ///< Until the watches recover, only the periodic pass finds changes that others make.
     watch_recovered,
   };
 
@@ -39,10 +39,10 @@ struct Event {
   ServiceId service{};
   std::string service_name{};
   std::string message{};  ///< A whole sentence, with the reason.
-  int repeats{};          ///< How often this same failure came just before.
+  int repeats{};          ///< How many times in a row the same failure has happened before.
   /// For `health_changed` and `restart_requested`: the check, with its health and output.
   std::optional<CheckState> check{};
-  Remedy remedy{};
+  Remedy remedy{};  ///< For a failure: a setting that would solve it.
 };
 
 enum class SyncState { pending, synced, failing };
@@ -52,8 +52,8 @@ struct ServiceStatus {
   ServiceId id{};
   std::string name{};
   SyncState state{};
-  bool leaving{};                    ///< No longer declared, and not yet gone from the agent.
-  std::optional<Error> error{};      ///< Set while failing.
+  bool leaving{};                    ///< It is no longer declared, and is not yet gone from the agent.
+  std::optional<Error> error{};      ///< It is set while the state is `failing`.
   std::vector<CheckState> checks{};  ///< As last seen, with maintenance and other parties' checks.
   Health health{Health::critical};   ///< The worst of the checks; critical while unregistered.
 };
@@ -62,15 +62,17 @@ struct SyncOptions {
   Owner owner{};
   /// Take over a service that has no owner and holds an ID that we declare.
   bool adopt{};
-  /// Treat these former owners' services as ours: replace those we declare and remove the rest.
+  /// Treat these former owners' services as ours: replace those that we declare, and remove the rest.
   std::vector<Owner> adopt_from{};
-  /// Unless zero, services turn critical this long after the process dies, and Consul then reaps them.
+  /// Unless this is zero, each service gets a lease: a TTL check that this process keeps passing. Services
+  /// then turn critical this long after the process dies, and Consul later reaps them.
   Duration lease{};
-  /// The time between full passes. By default 2 minutes while the watches work, and 30 seconds otherwise.
+  /// The time between passes. A pass lists the agent and repairs what differs. By default there is one every
+  /// 2 minutes while the watches work, and every 30 seconds otherwise.
   std::optional<Duration> resync_interval{};
-  /// Whether a `Syncer` keeps two blocking queries open, to learn of drift at once.
+  /// Whether a `Syncer` keeps two blocking queries open (the watches), to learn at once of changes by others.
   bool watch{true};
-  /// May call back into the registrar. A `Syncer` calls it from a thread that does nothing else.
+  /// This may call the registrar. A `Syncer` calls it from a thread that does nothing else.
   std::function<void(const Event&)> on_event{};
   std::shared_ptr<spdlog::logger> logger{};
   /// Seeds the jitter. By default it is random.
@@ -81,10 +83,12 @@ struct SyncOptions {
   /// Set this to text that no other process has, such as a random number, where a new process with the same
   /// owner may start before the old one has drained. The old one then leaves the new one's services alone.
   std::string instance{};
+  /// If set, `hold_removals` delays no single removal for longer than this, however often it is called.
+  std::optional<Duration> longest_removal_hold{};
 };
 
 /// What a node agent tells consul-sync. No call waits on the network. `Syncer` is the implementation for
-/// production, and `Reconciler` the one for tests that hold the clock.
+/// production, and `Reconciler` is the one for tests that control the clock.
 class Registrar {
  public:
   Registrar() = default;
@@ -97,8 +101,9 @@ class Registrar {
   virtual Result<> set(Workload workload) = 0;
   virtual void remove(const WorkloadId& workload) = 0;
 
-  /// Everything is declared: what an earlier run left on the agent may now be removed. That still waits while
-  /// a workload has only ever been refused, until it is accepted or removed, since its services would go too.
+  /// Says that everything is declared, so that the owner's other services on the agent may be removed. If a
+  /// workload has only ever been refused, some of those may be its own, so they stay until it is accepted or
+  /// removed.
   virtual void restored() = 0;
 
   /// Removes no service for this long, so that services can move between workloads without a gap.
@@ -118,11 +123,11 @@ class Registrar {
   /// Asks for a full pass soon. Calls in quick succession are merged.
   virtual void resync() = 0;
 
-  /// The services that are declared or leaving, in order of ID.
+  /// Returns the services that are declared or leaving, in order of ID.
   [[nodiscard]] virtual std::vector<ServiceStatus> status() const = 0;
   [[nodiscard]] virtual std::vector<ServiceStatus> status(const WorkloadId& workload) const = 0;
 
-  /// Why the agent cannot be read just now, if it cannot.
+  /// Returns why the agent cannot be read just now, if it cannot.
   [[nodiscard]] virtual std::optional<Error> agent_error() const = 0;
 };
 

@@ -13,7 +13,7 @@ class Jitter {
  public:
   explicit Jitter(std::uint32_t seed) : random_(seed) {}
 
-  /// The wait, less a random part of up to `1/share` of it.
+  /// Returns the wait, shortened by a random part of up to `1/share` of it.
   Duration shorten(Duration wait, int share) {
     constexpr int steps = 1024;
     return wait - wait / share / steps * static_cast<int>(random_() % steps);
@@ -23,7 +23,7 @@ class Jitter {
   std::minstd_rand random_;
 };
 
-/// Waits that double from `first` to `longest`.
+/// The wait before a retry. It doubles with each failure, from `first` up to `longest`.
 struct Backoff {
   Duration first;
   Duration longest;

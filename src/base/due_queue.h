@@ -9,7 +9,7 @@
 
 namespace consul_sync {
 
-/// Keys in order of the time they are due. A key is in it once, so repeats merge.
+/// Holds keys in order of the time at which they are due. A key is in the queue at most once.
 template <class Key>
 class DueQueue {
  public:
@@ -42,6 +42,7 @@ class DueQueue {
     return item;
   }
 
+  [[nodiscard]] bool empty() const { return in_order_.empty(); }
   [[nodiscard]] bool contains(const Key& key) const { return due_of_.contains(key); }
   [[nodiscard]] TimePoint next() const {
     return in_order_.empty() ? TimePoint::max() : in_order_.begin()->due;

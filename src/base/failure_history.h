@@ -17,12 +17,13 @@ class FailureHistory {
     last_ = std::move(error);
   }
 
-  /// Whether there were any.
+  /// Forgets the failures, and returns whether there were any.
   bool end() { return std::exchange(last_, {}).has_value(); }
 
   [[nodiscard]] const std::optional<Error>& last() const { return last_; }
 
-  // How many came before the last: in all, in a row of its kind, and in a row with its very words.
+  // These count the failures before the last one: all of them, those in a row with its kind, and those in a
+  // row with its kind and its message.
   [[nodiscard]] int earlier() const { return earlier_; }
   [[nodiscard]] int earlier_of_this_kind() const { return of_this_kind_; }
   [[nodiscard]] int repeats() const { return repeats_; }

@@ -1,12 +1,14 @@
 #include <algorithm>
+#include <functional>
 #include <optional>
 
-#include "cli/carry_out.h"
+#include "cli/action_printer.h"
 #include "cli/command.h"
+#include "cli/goal_flags.h"
 #include "cli/json_output.h"
-#include "cli/planner.h"
 #include "cli/wait.h"
 #include "cli/wording.h"
+#include "target/agent/agent_target.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -25,7 +27,9 @@ class ApplyCommand final : public Command {
         .description =
             "Registers what the inputs declare, updates in place what differs, and removes the "
             "owner's other services. One service's failure stops no other. While any input is "
-            "bad, nothing is removed.",
+            "bad, nothing is removed. After writing, apply reads the agent again, and fails if another "
+            "process "
+            "has changed the result.",
         .examples = {{"Register a job's services, and wait until they get traffic",
                       "consul-sync apply web.nomad.hcl --port http=8080 --wait 30s"},
                      {"Take over from `consul services register`", "consul-sync apply cache.hcl --adopt"}}};
@@ -33,23 +37,28 @@ class ApplyCommand final : public Command {
 
   void declare(Flags& flags) override {
     declare_wait(flags, wait_);
-    planner_.declare(flags);
+    flags_.declare(flags);
     declare_json(flags, json_);
   }
 
   Result<ExitStatus> run(Console& console) override {
-    const auto planned = planner_.make(console);
-    if (!planned) return fail(planned.error());
-    const auto outcomes = carry_out(*planned->agent, planned->plan, planned->node, console, json_);
-    if (!planned->denial_note.empty() && std::ranges::any_of(outcomes, was_denied))
-      console.note(planned->denial_note);
-    if (json_) console.print(plan_json(planned->plan, outcomes));
-    if (!planned->declared.errors.empty()) return ExitStatus::bad_usage;
-    if (!all_succeeded(outcomes)) return ExitStatus::failed;
-    if (!wait_) return ExitStatus::done;
+    auto prepared = flags_.prepare(console);
+    if (!prepared) return fail(prepared.error());
+    AgentTarget target{*prepared->agent};
+    ActionPrinter printer{console, json_};
+    const auto applied = apply_once(target, prepared->goal(), std::ref(printer));
+    if (!applied) return fail(prepared->final_error(applied.error()));
+    printer.finish(*applied);
+    note_running_daemon(*applied, console);
+    if (!prepared->denial_note.empty() && std::ranges::any_of(applied->outcomes, was_denied))
+      console.note(prepared->denial_note);
 
-    const auto& declared = planned->declared;
-    return wait_until_serving(*planned->agent, declared, *wait_, console).map([&] {
+    const auto& declared = prepared->declared;
+    if (!applied->read_back) return fail(prepared->final_error(applied->read_back.error()));
+    if (!declared.errors.empty()) return ExitStatus::bad_usage;
+    if (!all_succeeded(applied->outcomes)) return ExitStatus::failed;
+    if (!wait_) return ExitStatus::done;
+    return wait_until_serving(*prepared->agent, declared, *wait_, console).map([&] {
       if (!json_)
         console.print("Passing in the catalog: " + counted(declared.desired.size(), "service") + ".\n");
       return ExitStatus::done;
@@ -57,7 +66,7 @@ class ApplyCommand final : public Command {
   }
 
  private:
-  Planner planner_;
+  GoalFlags flags_;
   std::optional<Duration> wait_;
   bool json_{};
 };

@@ -113,6 +113,7 @@ Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owne
   }
   if (!any_good && !declared.errors.empty()) return give_up(declared.errors, console);
 
+  if (agent != nullptr) declared.workloads = workloads;
   auto desired = resolve_all(std::move(workloads), declared.owner);
   if (!desired) {
     declared.errors.push_back(desired.error());

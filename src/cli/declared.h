@@ -20,6 +20,8 @@ struct Declared {
   bool ports_made_up{};
   /// Those of the inputs that are bad. While there are any, `desired` is not the whole.
   std::vector<Error> errors;
+  /// The workloads that `desired` was resolved from. They are kept only for commands that use an agent.
+  std::vector<Workload> workloads;
 };
 
 /// The files that one INPUT stands for. It must exist, and a directory with none needs `--allow-empty`.

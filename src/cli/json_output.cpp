@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/overloaded.h"
+#include "cli/advice.h"
 #include "cli/status_text.h"
 #include "cli/wording.h"
 #include "model/body.h"
@@ -50,7 +51,7 @@ Json action_json(std::string_view verb, const Service& service, const Result<Out
     json["result"] = **result == Outcome::done ? "done" : "evicting";
   } else {
     json["result"] = "failed";
-    json["error"] = result->error().message;
+    json["error"] = with_advice(result->error());
   }
   return json;
 }
@@ -116,7 +117,8 @@ std::string plan_json(const Plan& plan, const Outcomes& outcomes) {
                          {"before", value_json(change.before)},
                          {"after", value_json(change.after)}});
     }
-    if (const auto* conflict = std::get_if<Conflict>(&action)) json.emplace("error", conflict->reason);
+    if (const auto* conflict = std::get_if<Conflict>(&action))
+      json.emplace("error", with_advice(conflict->reason));
     actions.push_back(std::move(json));
   }
   return document({{"actions", std::move(actions)}, {"unchanged", plan.unchanged}});

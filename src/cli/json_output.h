@@ -4,13 +4,13 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/carry_out.h"
 #include "cli/flags.h"
 #include "config/input/input.h"
 #include "model/registration.h"
+#include "runtime/one_shot.h"
 #include "status/diagnose.h"
 
-// Every JSON result, in one place, because each key is a promise. Documents end with a newline.
+// Every JSON result is written here, because later releases must keep each key. Documents end with a newline.
 
 namespace consul_sync::cli {
 

@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "cli/agent_flags.h"
-#include "cli/carry_out.h"
 #include "cli/command.h"
 #include "cli/json_output.h"
 #include "cli/owner_flags.h"
@@ -14,7 +13,8 @@
 #include "cli/wording.h"
 #include "model/describe.h"
 #include "model/marks.h"
-#include "target/agent/observe.h"
+#include "target/agent/agent_target.h"
+#include "target/errors.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -71,7 +71,8 @@ class MaintCommand final : public Command {
     const auto config = check_operands().and_then([&] { return agent_.config(); });
     if (!config) return fail(config.error());
     const auto agent = connect_for_speed(*config);
-    const auto services = observe(*agent).and_then(
+    AgentTarget target{*agent};
+    const auto services = observe(target).and_then(
         [&](const Observed& observed) { return services_called(operands_[1], owner_.given(), observed); });
     if (!services) return fail(services.error());
 

@@ -5,9 +5,9 @@ flags_dep = declare_dependency(link_with: flags_lib, dependencies: hcl_dep)
 cli_needs = [flags_dep, daemon_dep, runtime_dep, status_dep, consul_dep, input_dep, hcl_dep, spdlog]
 cli_lib = static_library(
   'cli',
-  files('advice.cpp', 'agent_flags.cpp', 'carry_out.cpp', 'console.cpp', 'declared.cpp', 'fit.cpp',
+  files('advice.cpp', 'agent_flags.cpp', 'action_printer.cpp', 'console.cpp', 'declared.cpp', 'fit.cpp',
         'input_flags.cpp', 'input_wording.cpp', 'json_output.cpp', 'logger.cpp', 'owner_flags.cpp',
-        'plan_text.cpp', 'planner.cpp', 'scope_flags.cpp', 'status_text.cpp', 'style.cpp', 'wait.cpp', 'wording.cpp'),
+        'plan_text.cpp', 'goal_flags.cpp', 'scope_flags.cpp', 'status_text.cpp', 'style.cpp', 'wait.cpp', 'wording.cpp'),
   files('apply.cpp', 'maint.cpp', 'node.cpp', 'plan.cpp', 'purge.cpp', 'render.cpp', 'status.cpp', 'validate.cpp'),
   files('exec.cpp', 'run.cpp', 'service_flags.cpp', 'session_flags.cpp'),
   dependencies: cli_needs,

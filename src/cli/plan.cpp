@@ -1,8 +1,9 @@
 #include "cli/command.h"
+#include "cli/goal_flags.h"
 #include "cli/json_output.h"
 #include "cli/plan_text.h"
-#include "cli/planner.h"
 #include "cli/wording.h"
+#include "target/agent/agent_target.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -24,15 +25,18 @@ class PlanCommand final : public Command {
 
   void declare(Flags& flags) override {
     flags.toggle("detailed-exitcode", detailed_exitcode_, "End in status 2 if there are changes.");
-    planner_.declare(flags);
+    flags_.declare(flags);
     declare_json(flags, json_);
   }
 
   Result<ExitStatus> run(Console& console) override {
-    const auto planned = planner_.make(console);
-    if (!planned) return fail(planned.error());
+    auto prepared = flags_.prepare(console);
+    if (!prepared) return fail(prepared.error());
+    AgentTarget target{*prepared->agent};
+    const auto planned = plan_once(target, prepared->goal());
+    if (!planned) return fail(prepared->final_error(planned.error()));
     console.print(json_ ? plan_json(planned->plan) : plan_text(planned->plan, console.style()));
-    if (!planned->declared.errors.empty()) return ExitStatus::bad_usage;
+    if (!prepared->declared.errors.empty()) return ExitStatus::bad_usage;
 
     Tally tally;
     for (const auto& action : planned->plan.actions) tally.count(action);
@@ -42,7 +46,7 @@ class PlanCommand final : public Command {
   }
 
  private:
-  Planner planner_;
+  GoalFlags flags_;
   bool detailed_exitcode_{};
   bool json_{};
 };

@@ -9,6 +9,7 @@
 
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "cli/advice.h"
 #include "cli/wording.h"
 #include "model/describe.h"
 
@@ -79,7 +80,7 @@ std::string remark_on(const Action& action) {
                                       : "the agent may be unable to deregister this ID; if so, it is made "
                                         "critical, and Consul reaps it within about 90 s";
           },
-          [](const Conflict& conflict) { return conflict.reason; },
+          [](const Conflict& conflict) { return with_advice(conflict.reason); },
           [](const auto&) { return std::string{}; }},
       action);
 }

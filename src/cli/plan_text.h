@@ -4,7 +4,6 @@
 
 #include "cli/style.h"
 #include "plan/plan.h"
-#include "target/agent/execute.h"
 
 namespace consul_sync::cli {
 

@@ -1,12 +1,15 @@
 #include <algorithm>
+#include <functional>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "cli/carry_out.h"
+#include "cli/action_printer.h"
 #include "cli/command.h"
 #include "cli/json_output.h"
 #include "cli/scope_flags.h"
@@ -14,12 +17,12 @@
 #include "model/describe.h"
 #include "model/ids.h"
 #include "model/marks.h"
-#include "target/agent/observe.h"
+#include "target/agent/agent_target.h"
 
 namespace consul_sync::cli {
 namespace {
 
-/// Which services go. An owner and IDs narrow each other.
+/// Says which services to remove. If both an owner and IDs are given, a service must match both.
 struct Selection {
   std::optional<Owner> owner;
   std::vector<std::string> ids;
@@ -42,7 +45,7 @@ struct Selection {
   }
 };
 
-std::string doomed_text(const Plan& plan, Style style) {
+std::string preview_text(const Plan& plan, Style style) {
   std::string out;
   for (const auto& action : plan.actions) {
     const auto& service = service_of(action);
@@ -83,31 +86,34 @@ class PurgeCommand final : public Command {
     const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
     const auto agent = connect_for_speed(*config);
-    const auto observed = select_owner(*config, console).and_then([&](const std::vector<Secret>& tokens) {
-      return observe(*agent, tokens);
+    AgentTarget target{*agent};
+    auto observed = select_owner(*config, console).and_then([&](const std::vector<Secret>& tokens) {
+      return observe(target, tokens);
     });
     if (!observed) return fail(observed.error());
 
-    Plan doomed;
+    std::set<ServiceId> selected;
     for (const auto& [id, service] : observed->services()) {
-      if (selection_.holds(service)) doomed.actions.push_back(plan_removal(service, *observed));
+      if (selection_.holds(service)) selected.insert(id);
     }
-    if (doomed.actions.empty()) {
-      console.print(json_ ? plan_json(doomed) : "Nothing to remove.\n");
-      console.note(why_nothing(*observed));
+    if (selected.empty()) {
+      console.print(json_ ? plan_json({}) : "Nothing to remove.\n");
+      console.note(why_nothing(*observed, agent->services_were_filtered()));
       return ExitStatus::done;
     }
     if (!yes_) {
-      console.print(json_ ? plan_json(doomed) : doomed_text(doomed, console.style()));
+      const auto preview = plan_purge(std::move(*observed), std::move(selected));
+      console.print(json_ ? plan_json(preview) : preview_text(preview, console.style()));
       return ExitStatus::done;
     }
-    const auto outcomes = carry_out(*agent, doomed, observed->node(), console, json_);
-    if (json_) console.print(plan_json(doomed, outcomes));
-    return all_succeeded(outcomes) ? ExitStatus::done : ExitStatus::failed;
+    ActionPrinter printer{console, json_};
+    const auto applied = purge(target, std::move(*observed), std::move(selected), std::ref(printer));
+    printer.finish(applied);
+    return all_succeeded(applied.outcomes) ? ExitStatus::done : ExitStatus::failed;
   }
 
  private:
-  /// Returns the tokens that the input's services bring with them.
+  /// Sets the owner of the selection. Returns the tokens that the input's services bring with them.
   Result<std::vector<Secret>> select_owner(const AgentConfig& config, const Console& console) {
     if (!scope_.reading.inputs.empty()) {
       scope_.reading.allow_empty = true;
@@ -118,7 +124,7 @@ class PurgeCommand final : public Command {
         return tokens_of(declared.desired);
       });
     }
-    // An owner in the environment is not meant for the IDs that someone else left.
+    // IDs often name someone else's services, so an owner from the environment does not narrow them.
     selection_.owner = selection_.by_id() ? scope_.owner.typed() : scope_.owner.given();
     if (selection_.owner || selection_.by_id()) return std::vector<Secret>{};
     return bad_usage(
@@ -126,7 +132,9 @@ class PurgeCommand final : public Command {
         "`consul-sync status` lists the owners");
   }
 
-  [[nodiscard]] std::string why_nothing(const Observed& observed) const {
+  [[nodiscard]] std::string why_nothing(const Observed& observed, bool some_are_hidden) const {
+    if (some_are_hidden)
+      return "no visible service matches, but the agent says that ACLs hid some services from this token";
     if (observed.services().empty()) return fmt::format("the agent lists no services; {}", hidden_by_acls);
     for (const auto& [id, service] : observed.services()) {
       if (!selection_.names(id) && selection_.names(service.name))

@@ -61,11 +61,11 @@ Result<daemon::SessionSettings> SessionFlags::settings(const Ownership& ownershi
 Result<> SessionFlags::vet(input::Loaded& loaded, const AgentConfig& agent) const {
   for (auto& workload : loaded.workloads) {
     if (enable_script_checks_) {
-      daemon::take_over_scripts(workload);
+      run_scripts_locally(workload);
       continue;
     }
     for (const auto& service : workload.services) {
-      if (!daemon::has_local_script(service)) continue;
+      if (!has_local_script(service)) continue;
       loaded.warnings.push_back(
           invalid(service, fmt::format("warning: service {} has a script check, which will not run without "
                                        "--enable-script-checks",

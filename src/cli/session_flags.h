@@ -7,11 +7,10 @@
 #include "config/input/input.h"
 #include "consul_sync/connect.h"
 #include "daemon/session.h"
+#include "model/registration.h"
 #include "plan/ownership.h"
 
 namespace consul_sync::cli {
-
-inline constexpr Duration default_lease = std::chrono::seconds{15};
 
 /// The flags that `run` and `exec` share.
 class SessionFlags {

@@ -21,7 +21,7 @@ void declare_wait(Flags& flags, std::optional<Duration>& wait) {
 }
 
 status::Query query_for(const Declared& declared) {
-  status::Query query{.owner = declared.owner, .desired = &declared.desired};
+  status::Query query{.owner = declared.owner, .desired = &declared.desired, .workloads = declared.workloads};
   for (const auto& group : declared.filtered) {
     for (const auto& name : group.services) query.filtered.push_back({name, group.message});
   }

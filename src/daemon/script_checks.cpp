@@ -33,23 +33,6 @@ Health health_of(const ProcessChange& end) {
 
 }  // namespace
 
-void take_over_scripts(Workload& workload) {
-  for (auto& service : workload.services) {
-    for (auto* part : with_sidecar(service)) {
-      for (auto& check : part->checks) {
-        const auto* script = std::get_if<AgentScriptProbe>(&check.probe);
-        if (script != nullptr && script->docker_container_id.empty())
-          check.probe = LocalScriptProbe{script->args};
-      }
-    }
-  }
-}
-
-bool has_local_script(const Service& service) {
-  return std::ranges::any_of(service.checks, is_local_script) ||
-         (service.sidecar && std::ranges::any_of(service.sidecar->checks, is_local_script));
-}
-
 Result<std::vector<Check>> local_scripts(const Workload& workload, const Owner& owner) {
   std::vector<Check> scripts;
   if (std::ranges::none_of(workload.services, has_local_script)) return scripts;

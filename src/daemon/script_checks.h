@@ -12,11 +12,6 @@
 
 namespace consul_sync::daemon {
 
-/// Makes the scripts that the agent would run ours to run. One in a container stays with the agent.
-void take_over_scripts(Workload& workload);
-
-bool has_local_script(const Service& service);
-
 /// The checks that run a script here, with the IDs that they will have.
 Result<std::vector<Check>> local_scripts(const Workload& workload, const Owner& owner);
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "model/describe.h"
 #include "model/words.h"
+#include "target/errors.h"
 
 namespace consul_sync::events {
 namespace {
@@ -29,85 +30,97 @@ std::string with_output(const CheckState& check) {
 
 }  // namespace
 
-Event about(const Entry& entry, Kind kind, std::string message, int repeats) {
-  return {kind, entry.workload, entry.service.id, entry.service.name, std::move(message), repeats};
+Event about(const Registration& subject, Kind kind, std::string message) {
+  return {kind, subject.workload, subject.service.id, subject.service.name, std::move(message)};
 }
 
-Event written(const Entry& entry, const Action& action) {
-  const auto service = describe(entry.service);
+Event failure(const Registration& subject, Kind kind, const Error& error, int repeats) {
+  auto event = about(subject, kind, error.message);
+  event.repeats = repeats;
+  event.remedy = error.remedy;
+  return event;
+}
+
+Event written(const Registration& subject, const ServiceRecord& record, const Action& action) {
+  const auto service = describe(subject.service);
   const auto* update = std::get_if<Update>(&action);
-  if (entry.progress == Entry::Progress::drifted) {
-    return about(entry, Kind::repaired,
+  if (record.state() == ServiceRecord::State::drifted) {
+    return about(subject, Kind::repaired,
                  fmt::format("repaired {}: {}", service,
                              update == nullptr ? "the agent had lost it"
                                                : what_differed(*update) + " had changed on the agent"));
   }
   if (update == nullptr)
-    return about(entry, Kind::registered, fmt::format("registered {}: it is declared", service));
+    return about(subject, Kind::registered, fmt::format("registered {}: it is declared", service));
   if (update->declaration_changed || !update->changes.empty()) {
-    return about(entry, Kind::updated,
+    return about(subject, Kind::updated,
                  fmt::format("updated {}: {} changed", service, what_differed(*update)));
   }
-  return about(
-      entry, Kind::updated,
-      fmt::format("registered {} again: {}", service,
-                  entry.failures.last() ? "the last write was in doubt" : "the catalog needs it afresh"));
+  return about(subject, Kind::updated,
+               fmt::format("registered {} again: {}", service,
+                           record.failures().last()
+                               ? "the last write may have been incomplete"
+                               : "its token, its marks or its catalog entry may have been out of date"));
 }
 
-Event found_whole(const Entry& entry) {
-  return about(entry, Kind::registered,
-               fmt::format("registered {}: the agent now lists it as declared", describe(entry.service)));
+Event found_as_declared(const Registration& subject) {
+  return about(subject, Kind::registered,
+               fmt::format("registered {}: the agent now lists it as declared", describe(subject.service)));
 }
 
-Event removed(const Entry& entry, const Service& registered, Outcome outcome) {
+Event removed(const Registration& subject, const Service& registered, Outcome outcome) {
   if (outcome == Outcome::evicting) {
     return about(
-        entry, Kind::evicted,
+        subject, Kind::evicted,
         fmt::format(
             "evicted {}: the agent cannot deregister this ID, so it is critical until Consul reaps it",
             describe(registered)));
   }
-  return about(entry, Kind::removed,
+  return about(subject, Kind::removed,
                fmt::format("removed {}: {}", describe(registered),
-                           entry.workload.empty() ? "it has our owner and is not declared"
-                                                  : "it is no longer declared"));
+                           subject.workload.empty() ? "it has our owner and is not declared"
+                                                    : "it is no longer declared"));
 }
 
-Event maintenance_set(const Entry& entry, const MaintenanceWish& wish) {
-  return about(
-      entry, Kind::updated,
-      fmt::format("updated {}: maintenance mode is {}", describe(entry.service), wish.reason ? "on" : "off"));
+Event maintenance_changed(const Registration& subject, const MaintenanceChange& change) {
+  return about(subject, Kind::updated,
+               fmt::format("updated {}: maintenance mode is {}", describe(subject.service),
+                           change.reason ? "on" : "off"));
 }
 
-Event health_changed(const Entry& entry, const CheckState& check) {
-  return about(entry, Kind::health_changed,
-               fmt::format("check {} of {} is {}{}", in_quotes(check.name), describe(entry.service),
-                           to_word(check.health), with_output(check)));
+Event health_changed(const Registration& subject, const CheckState& check) {
+  auto event = about(subject, Kind::health_changed,
+                     fmt::format("check {} of {} is {}{}", in_quotes(check.name), describe(subject.service),
+                                 to_word(check.health), with_output(check)));
+  event.check = check;
+  return event;
 }
 
-Event restart_requested(const Entry& entry, const RestartWatch::Verdict& verdict) {
-  return about(entry, Kind::restart_requested,
-               fmt::format("{} should restart: check {} has reached its limit of {} failures{}",
-                           describe(entry.service), in_quotes(verdict.check.name), verdict.limit,
-                           with_output(verdict.check)));
+Event restart_requested(const Registration& subject, const RestartWatch::Restart& restart) {
+  auto event = about(subject, Kind::restart_requested,
+                     fmt::format("{} should restart: check {} has reached its limit of {} failures{}",
+                                 describe(subject.service), in_quotes(restart.check.name), restart.limit,
+                                 with_output(restart.check)));
+  event.check = restart.check;
+  return event;
 }
 
-Error contested(const Entry& entry, const Owner& owner) {
-  const auto service = describe(entry.service);
-  const auto rival =
+Error flapping(const Registration& subject, const ServiceRecord& record, const Owner& owner) {
+  const auto service = describe(subject.service);
+  const auto other_process =
       fmt::format("another process with the same owner {} is fighting over it; give each its own owner",
                   in_quotes(owner.str()));
-  if (entry.leaving) {
+  if (record.is_leaving()) {
     return {Error::Kind::conflict,
-            fmt::format("{} keeps coming back, so its removal backs off: {}", service, rival)};
+            fmt::format("{} keeps coming back, so its removal backs off: {}", service, other_process)};
   }
-  if (entry.ever_listed) {
+  if (record.was_ever_confirmed()) {
     return {Error::Kind::conflict,
-            fmt::format("{} keeps being undone, so its repair backs off: {}", service, rival)};
+            fmt::format("{} keeps being undone, so its repair backs off: {}", service, other_process)};
   }
   return {Error::Kind::denied, fmt::format("the agent accepts {} and then does not list it, so writes back "
                                            "off: either the token needs the ACL rule {}, or {}",
-                                           service, rules_for(entry.service), rival)};
+                                           service, rules_for(subject.service), other_process)};
 }
 
 }  // namespace consul_sync::events

@@ -3,25 +3,27 @@
 #include <string>
 
 #include "consul_sync/registrar.h"
-#include "engine/ledger.h"
 #include "engine/restart_watch.h"
+#include "engine/service_record.h"
 #include "plan/action.h"
-#include "target/agent/execute.h"
 
-// The wording of what the reconciler reports.
+// The wording of the engine's events. `subject` is the service that an event is about.
 
 namespace consul_sync::events {
 
-Event about(const Entry& entry, Event::Kind kind, std::string message, int repeats = 0);
+Event about(const Registration& subject, Event::Kind kind, std::string message);
+Event failure(const Registration& subject, Event::Kind kind, const Error& error, int repeats);
 
-Event written(const Entry& entry, const Action& action);
-Event found_whole(const Entry& entry);
-Event removed(const Entry& entry, const Service& registered, Outcome outcome);
-Event maintenance_set(const Entry& entry, const MaintenanceWish& wish);
-Event health_changed(const Entry& entry, const CheckState& check);
-Event restart_requested(const Entry& entry, const RestartWatch::Verdict& verdict);
+/// `record` is as it was before the write.
+Event written(const Registration& subject, const ServiceRecord& record, const Action& action);
+/// A write seemed to fail, and a list then showed that it had worked.
+Event found_as_declared(const Registration& subject);
+Event removed(const Registration& subject, const Service& registered, Outcome outcome);
+Event maintenance_changed(const Registration& subject, const MaintenanceChange& change);
+Event health_changed(const Registration& subject, const CheckState& check);
+Event restart_requested(const Registration& subject, const RestartWatch::Restart& restart);
 
-/// Why our work on this service does not last.
-Error contested(const Entry& entry, const Owner& owner);
+/// Explains why our work on this service keeps being undone.
+Error flapping(const Registration& subject, const ServiceRecord& record, const Owner& owner);
 
 }  // namespace consul_sync::events

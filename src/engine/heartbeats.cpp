@@ -1,89 +1,94 @@
 #include "engine/heartbeats.h"
 
 #include <algorithm>
+#include <utility>
 
-#include <fmt/format.h>
-
-#include "base/text.h"
-#include "engine/events.h"
-#include "model/body.h"
+#include "base/duration.h"
 #include "model/ids.h"
-#include "model/marks.h"
 
 namespace consul_sync {
 
-Result<> Heartbeats::report(const WorkloadId& workload, const std::string& check, Health health,
-                            std::string output, TimePoint now) {
-  // Far more than the agent keeps, and far less than the largest body it takes.
-  constexpr std::size_t longest_output = 65536;
-  output.resize(std::min(output.size(), longest_output));
-  bool found = false;
-  for (const auto& id : books_.ledger.ids_of(workload)) {
-    const auto& entry = *books_.ledger.find(id);
-    if (entry.leaving) continue;
-    for (const auto* part : with_sidecar(entry.service)) {
-      for (const auto& declared : part->checks) {
-        const auto ttl = ttl_of(declared);
-        if (!ttl || (declared.name != check && declared.id.str() != check) ||
-            declared.id == lease_check_id(part->id))
-          continue;
-        books_.reports.add({declared.id, part->id, health, output, *ttl}, now);
-        found = true;
-      }
-    }
-  }
-  if (found) return {};
-  return fail(Error::Kind::not_found, fmt::format("workload {} declares no TTL check {}",
-                                                  in_quotes(workload.str()), in_quotes(check)));
+Duration Heartbeats::renewal_interval(Duration lease) {
+  return std::max<Duration>(lease / 3, std::chrono::milliseconds{10});
 }
 
-std::optional<Reconciler::Request> Heartbeats::next(TimePoint now) {
-  if (books_.passes.is_unreachable()) return {};
-  while (const auto* report = books_.reports.take(now)) {
-    const auto* entry = books_.subject_of(*report);
-    if (entry == nullptr) {
-      books_.reports.drop(CheckId{report->check});
-      continue;
-    }
-    const auto* service = books_.mirror.observed().find(report->service);
-    const auto* check = books_.mirror.observed().find_check(report->check);
-    const bool ours = service != nullptr && check != nullptr && check->service == service->id &&
-                      books_.ownership.owns(*service) && marks::is_marked(*check);
-    if (!ours || (!check->type.empty() && check->type != "ttl")) continue;
-    return [this, said = *report, token = entry->service.token](Agent& agent) -> Reconciler::Completion {
-      return [this, said, result = agent.update_ttl(said.check, said.health, said.output, token)](
-                 TimePoint then) { complete(said, result, then); };
-    };
-  }
-  return {};
+void Heartbeats::add(TtlReport report, TimePoint due) {
+  const auto check = report.check;
+  report.serial = ++last_serial_;
+  if (!report.is_lease) without_expiry_.insert(check);
+  pending_[check].report = std::move(report);
+  // A report that keeps failing keeps its wait, however often the application reports.
+  resume(check, due);
 }
 
-TimePoint Heartbeats::next_due() const {
-  return books_.passes.is_unreachable() ? TimePoint::max() : books_.reports.next_due();
+void Heartbeats::keep_lease(const ServiceId& service, Duration lease, TimePoint first) {
+  const auto check = lease_check_id(service);
+  const auto found = pending_.find(check);
+  if (found == pending_.end()) {
+    add({check, service, Health::passing, "consul-sync is alive", lease, true}, first);
+  } else if (!found->second.failures.last() || !queue_.contains(check)) {
+    queue_.bring_forward(check, first);
+  }
 }
 
-void Heartbeats::complete(const TtlReports::Report& report, const Result<>& result, TimePoint now) {
-  const auto* entry = books_.subject_of(report);
-  if (result) {
-    books_.passes.write_succeeded();
-    books_.reports.sent(report, now);
-    const bool changed = books_.mirror.observed().find_check(report.check)->health != report.health;
-    books_.mirror.set_health(report.check, report.health, report.output);
-    if (changed && entry != nullptr) {
-      books_.outbox.push_back(
-          events::health_changed(*entry, *books_.mirror.observed().find_check(report.check)));
-    }
-    return;
+void Heartbeats::resume(const CheckId& check, TimePoint due) {
+  if (pending_.contains(check) && !queue_.contains(check)) queue_.put(check, due);
+}
+
+void Heartbeats::advance_to(TimePoint now) {
+  for (const auto& check : std::exchange(without_expiry_, {}))
+    expiries_.put(check, after(now, pending_.at(check).report.ttl));
+  while (const auto expired = expiries_.take(now)) {
+    // Critical reports never expire.
+    if (pending_.at(expired->key).report.health != Health::critical) drop(expired->key);
   }
-  const auto* failures = books_.reports.failed(report, result.error(), now);
-  if (books_.passes.blames_agent(report.service, result.error()))
-    return books_.fail_agent(result.error(), now);
-  // Most often the agent has lost the check. The pass repairs that, and there is no more to say.
-  books_.passes.hint();
-  if (entry == nullptr || failures == nullptr || failures->repeats() == 0) return;
-  const auto error = explain_write(report.is_lease ? "renew the lease of" : "update a TTL check of",
-                                   entry->service, result.error());
-  books_.outbox.push_back(events::about(*entry, Event::Kind::failed, error.message, failures->repeats() - 1));
+}
+
+std::optional<TtlReport> Heartbeats::take(TimePoint now) {
+  const auto item = queue_.take(now);
+  if (!item) return {};
+  auto report = pending_.at(item->key).report;
+  report.due = item->due;
+  return report;
+}
+
+void Heartbeats::sending(const TtlReport& report, TimePoint now) {
+  if (report.is_lease) queue_.put(report.check, after(now, renewal_interval(report.ttl)));
+}
+
+void Heartbeats::sent(const TtlReport& report, TimePoint now) {
+  const auto held = pending_.find(report.check);
+  if (held == pending_.end()) return;
+  held->second.failures.end();
+  if (!report.is_lease && held->second.report.serial == report.serial) return drop(report.check);
+  // The next report may have been put aside while this one was in flight.
+  resume(report.check, now);
+}
+
+const FailureHistory* Heartbeats::failed(const TtlReport& report, Error error, TimePoint now) {
+  const auto held = pending_.find(report.check);
+  if (held == pending_.end()) return nullptr;
+  auto& failures = held->second.failures;
+  failures.add(std::move(error));
+  const Backoff backoff{std::chrono::milliseconds{250},
+                        std::min<Duration>(renewal_interval(report.ttl), std::chrono::minutes{1})};
+  const auto retry_at = now + backoff.wait(failures.earlier(), jitter_);
+  report.is_lease ? queue_.bring_forward(report.check, retry_at) : queue_.put(report.check, retry_at);
+  return &failures;
+}
+
+void Heartbeats::drop(const CheckId& check) {
+  queue_.erase(check);
+  expiries_.erase(check);
+  without_expiry_.erase(check);
+  pending_.erase(check);
+}
+
+void Heartbeats::drop_if(const std::function<bool(const TtlReport&)>& obsolete) {
+  for (auto next = pending_.begin(); next != pending_.end();) {
+    const auto& report = (next++)->second.report;
+    if (obsolete(report)) drop(CheckId{report.check});
+  }
 }
 
 }  // namespace consul_sync

@@ -1,7 +1,11 @@
 engine_needs = [target_dep]
 engine_lib = static_library(
   'engine',
-  files('books.cpp', 'events.cpp', 'heartbeats.cpp', 'ledger.cpp', 'mirror.cpp', 'pass_schedule.cpp', 'passes.cpp', 'restart_watch.cpp', 'statuses.cpp', 'ttl_reports.cpp', 'writes.cpp'),
+  files('desired_state.cpp', 'events.cpp', 'heartbeats.cpp', 'in_flight.cpp', 'lease_watch.cpp', 'list_freshness.cpp',
+        'list_schedule.cpp', 'request_keys.cpp', 'restart_watch.cpp', 'service_record.cpp', 'service_records.cpp',
+        'target_health.cpp', 'work.cpp', 'work_queue.cpp'),
+  files('engine.cpp', 'engine_declarations.cpp', 'engine_lists.cpp', 'engine_reports.cpp', 'engine_status.cpp',
+        'engine_writes.cpp'),
   dependencies: engine_needs,
 )
 engine_dep = declare_dependency(link_with: engine_lib, dependencies: engine_needs)

@@ -10,7 +10,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The bounds keep a list from being asked for without pause, and the products below from overflowing.
+// The lower bound keeps us from listing without pause. The upper one keeps the products below from
+// overflowing.
 Duration probe_interval(const Check& check) {
   const auto* ttl = std::get_if<TtlProbe>(&check.probe);
   return std::clamp<Duration>(ttl != nullptr ? ttl->ttl : check.interval, 1s, 24h);
@@ -42,25 +43,25 @@ void RestartWatch::await_probe(const ServiceId& service, TimePoint now) {
   }
 }
 
-std::vector<RestartWatch::Verdict> RestartWatch::review(const Observed& listed, TimePoint listed_at) {
-  std::vector<Verdict> verdicts;
+std::vector<RestartWatch::Restart> RestartWatch::review(const Observed& listed, TimePoint listed_at) {
+  std::vector<Restart> restarts;
   for (auto& [service, checks] : services_) {
     for (auto& [id, tracked] : checks) {
       const auto* state = listed.find_check(id);
-      if (is_up(tracked, state, listed_at)) verdicts.push_back({*state, tracked.policy.limit});
+      if (restart_is_due(tracked, state, listed_at)) restarts.push_back({*state, tracked.policy.limit});
     }
   }
-  return verdicts;
+  return restarts;
 }
 
-bool RestartWatch::is_up(Tracked& tracked, const CheckState* state, TimePoint now) {
+bool RestartWatch::restart_is_due(Tracked& tracked, const CheckState* state, TimePoint now) {
   tracked.reviewed_at = now;
   const auto worst_allowed = tracked.policy.ignore_warnings ? Health::warning : Health::passing;
   if (now < tracked.grace_until || state == nullptr || state->health <= worst_allowed) {
     tracked.deadline.reset();
     return false;
   }
-  // The failure just seen is the first.
+  // This is the first failure, so the limit is reached `limit - 1` probes later.
   if (!tracked.deadline)
     tracked.deadline = now + tracked.interval * (std::min(tracked.policy.limit, highest_limit) - 1);
   if (now < *tracked.deadline) return false;

@@ -8,26 +8,27 @@
 
 namespace consul_sync {
 
-/// Nomad's `check_restart`: notices a check that has failed `limit` times in a row, once its grace is over.
-/// It judges only from fresh lists, and says when it needs one.
+/// Implements Nomad's `check_restart`: it notices a check that has failed `limit` times in a row after its
+/// grace period. It decides only from new lists, and says when it needs one.
 class RestartWatch {
  public:
-  struct Verdict {
+  struct Restart {
     CheckState check;
     int limit{};
   };
 
-  /// The service is on the agent as declared. The grace of its new checks begins.
+  /// The service is on the agent as declared. The grace period of its new checks begins.
   void track(const Service& service, TimePoint now);
   void forget(const ServiceId& service) { services_.erase(service); }
 
-  /// After an agent restart or a repair a check is critical until it is probed, whatever the task does.
+  /// After an agent restart or a repair, a check is critical until its next probe. That is not a failure.
   void await_probe(const ServiceId& service, TimePoint now);
 
-  /// The checks whose time is up. Their grace begins again, as the task is about to.
-  std::vector<Verdict> review(const Observed& listed, TimePoint listed_at);
+  /// Returns the checks that have reached their limit. Their grace period begins again, since the task
+  /// restarts.
+  std::vector<Restart> review(const Observed& listed, TimePoint listed_at);
 
-  /// When a list is next needed. With watches, a change of status brings one by itself.
+  /// When a list is next needed. With watches, a change of status triggers a list anyway.
   [[nodiscard]] TimePoint next_due(bool watching) const;
 
  private:
@@ -40,7 +41,7 @@ class RestartWatch {
     std::optional<TimePoint> deadline{};
   };
 
-  static bool is_up(Tracked& tracked, const CheckState* state, TimePoint now);
+  static bool restart_is_due(Tracked& tracked, const CheckState* state, TimePoint now);
 
   std::map<ServiceId, std::map<CheckId, Tracked>> services_;
 };

@@ -1,8 +1,22 @@
 #include "model/marks.h"
 
+#include <algorithm>
+#include <array>
+
 #include "model/ids.h"
 
 namespace consul_sync::marks {
+namespace {
+
+constexpr std::string_view unconfirmed_suffix = "-unconfirmed";
+
+std::string_view declared_digest(const Service& service) {
+  auto digest = value_of(service, digest_key);
+  if (digest.ends_with(unconfirmed_suffix)) digest.remove_suffix(unconfirmed_suffix.size());
+  return digest;
+}
+
+}  // namespace
 
 std::string_view value_of(const Service& service, const char* key) {
   const auto found = service.meta.find(key);
@@ -20,5 +34,24 @@ bool is_mark(std::string_view meta_key) {
 }
 
 bool is_marked(const CheckState& check) { return is_hashed(check.id) || check.notes.ends_with(check_note); }
+
+bool lacks_process_marks(const Service& registered, const Service& wanted) {
+  return std::ranges::any_of(std::array{lease_key, scripts_key, instance_key}, [&](const char* key) {
+    const auto value = value_of(wanted, key);
+    return !value.empty() && value != value_of(registered, key);
+  });
+}
+
+void make_unconfirmed(Service& service) {
+  if (const auto digest = service.meta.find(digest_key); digest != service.meta.end())
+    digest->second += unconfirmed_suffix;
+  if (service.sidecar) make_unconfirmed(*service.sidecar);
+}
+
+bool is_unconfirmed(const Service& registered) {
+  return value_of(registered, digest_key).ends_with(unconfirmed_suffix);
+}
+
+bool same_declaration(const Service& a, const Service& b) { return declared_digest(a) == declared_digest(b); }
 
 }  // namespace consul_sync::marks

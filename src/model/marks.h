@@ -7,7 +7,8 @@
 
 #include "consul_sync/workload.h"
 
-// Marks are how a later run knows its own work, since Consul is the only store. They are a stored format.
+// A mark is a meta key or a note that consul-sync adds to what it registers. Consul is the only store, so a
+// later process recognises its services by these marks. They are a stored format: never change their meaning.
 
 namespace consul_sync::marks {
 
@@ -15,25 +16,49 @@ inline constexpr std::string_view reserved_prefix = "sync-";
 inline constexpr auto source_key = "external-source";
 inline constexpr auto source = "consul-sync";
 inline constexpr auto owner_key = "sync-owner";
-/// A hash of all that was declared, because the agent never returns a check's definition.
+/// A hash of the whole declaration. The agent never returns a check's settings, so this shows an edit of
+/// them.
 inline constexpr auto digest_key = "sync-digest";
-/// With tag override, a hash of the declared tags: it tells our edit of the tags from another tool's.
+/// With tag override, a hash of the declared tags. It tells our edit of the tags from another tool's.
 inline constexpr auto tags_key = "sync-tags";
 /// Ends the notes of a check of ours whose ID is not hashed.
 inline constexpr std::string_view check_note = "[consul-sync]";
 
-/// Consul allows 64. The rest are kept for marks, today's and later ones.
+// The process marks describe the process that registered the service. They are no part of the digest.
+
+/// The length of the service's lease, such as `15s`.
+inline constexpr auto lease_key = "sync-lease";
+/// Present if a script check of the service is run by consul-sync and not by the agent.
+inline constexpr auto scripts_key = "sync-scripts";
+/// The process's `SyncOptions::instance`.
+inline constexpr auto instance_key = "sync-instance";
+
+/// Consul allows 64 pairs. The rest are reserved for marks.
 inline constexpr std::size_t max_user_meta_pairs = 56;
 inline constexpr std::size_t max_value_bytes = 512;
 
-/// The value of a mark, or "".
+/// Returns the value of a mark, or "" if the service lacks it.
 std::string_view value_of(const Service& service, const char* key);
 
 std::optional<Owner> owner_of(const Service& service);
 
 bool is_mark(std::string_view meta_key);
 
-/// Whether consul-sync made this check. It is ours if its service is.
+/// Whether consul-sync made this check. Such a check is ours if its service is ours.
 bool is_marked(const CheckState& check);
+
+/// Whether `wanted` has a process mark that `registered` lacks, or has with another value.
+bool lacks_process_marks(const Service& registered, const Service& wanted);
+
+// An agent can store a service's marks and then refuse its checks. A registration that may end that way
+// carries an unconfirmed digest. That digest equals no declaration's, so any process writes the service
+// again.
+
+/// Makes the digests of the service and its sidecar unconfirmed.
+void make_unconfirmed(Service& service);
+bool is_unconfirmed(const Service& registered);
+
+/// Whether the two services come from the same declaration, whether or not its registration was confirmed.
+bool same_declaration(const Service& a, const Service& b);
 
 }  // namespace consul_sync::marks

@@ -1,7 +1,8 @@
 model_needs = [base_dep, json, xxhash]
 model_lib = static_library(
   'model',
-  files('body.cpp', 'canonical_json.cpp', 'canonical_number.cpp', 'claims.cpp', 'describe.cpp', 'ids.cpp', 'marks.cpp',
+  files('body.cpp', 'canonical_json.cpp', 'canonical_number.cpp', 'claims.cpp', 'describe.cpp', 'ids.cpp', 'list_size.cpp',
+        'marks.cpp',
         'mesh.cpp', 'mesh_rules.cpp', 'registration.cpp', 'validate.cpp', 'words.cpp'),
   dependencies: model_needs,
 )

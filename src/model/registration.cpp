@@ -1,10 +1,12 @@
 #include "model/registration.h"
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/duration.h"
 #include "base/text.h"
 #include "model/body.h"
 #include "model/claims.h"
@@ -39,7 +41,7 @@ IdsByKey assign_service_ids(Workload& workload, const Owner& owner) {
   return by_key;
 }
 
-void settle_canary(Service& service, bool is_canary) {
+void apply_canary(Service& service, bool is_canary) {
   auto canary = std::exchange(service.canary, {});
   if (!is_canary || !canary) return;
   if (!canary->tags.empty()) service.tags = std::move(canary->tags);
@@ -86,15 +88,15 @@ std::string hash_of_tags(const Tags& tags) {
   return hash;
 }
 
-Result<> add_marks(Service& service, const Owner& owner) {
+Result<> add_marks(Service& service, const Owner& owner, const ProcessSettings& process) {
   const auto declared = register_body(service);
   if (!declared) {
     return fail(
         invalid(service, fmt::format("service {}: {}", in_quotes(service.name), declared.error().message)));
   }
   const auto digest = hash_of({*declared});
-  // The agent gives a sidecar its parent's meta, marks and all, only while it has none of its own. With tag
-  // override it needs a mark of its own.
+  // The agent copies the parent's meta, with the marks, to a sidecar that has no meta of its own. A sidecar
+  // with tag override needs its own tags mark, so we make that copy here.
   auto& sidecar = service.sidecar;
   if (sidecar && sidecar->enable_tag_override && sidecar->meta.empty()) sidecar->meta = service.meta;
   for (auto* part : with_sidecar(service)) {
@@ -104,13 +106,17 @@ Result<> add_marks(Service& service, const Owner& owner) {
     part->meta[marks::digest_key] = digest;
     if (part->enable_tag_override)
       part->meta[marks::tags_key] = hash_of_tags(part->tags.empty() ? service.tags : part->tags);
+    if (process.lease > Duration::zero()) part->meta[marks::lease_key] = format_duration(process.lease);
+    if (has_local_script(service)) part->meta[marks::scripts_key] = "local";
+    if (!process.instance.empty()) part->meta[marks::instance_key] = process.instance;
   }
   return {};
 }
 
 }  // namespace
 
-Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner, Duration lease) {
+Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
+                                          const ProcessSettings& process) {
   if (auto valid = validate(owner).and_then([&] { return refuse_violations(workload); }); !valid) {
     return fail(valid.error());
   }
@@ -119,15 +125,15 @@ Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
   registrations.reserve(workload.services.size());
   for (auto& service : workload.services) {
     for (auto* part : with_sidecar(service)) {
-      settle_canary(*part, workload.canary);
+      apply_canary(*part, workload.canary);
       link_references(*part, service.id, by_key);
       identify_checks(*part);
-      // A sidecar with no checks gets the agent's, of which one mirrors the parent and so its lease.
-      if (lease > Duration::zero() && (part == &service || !part->checks.empty())) {
-        part->checks.push_back(lease_check(part->id, lease));
+      // The agent gives a sidecar with no checks an alias of its parent, so the parent's lease covers it.
+      if (process.lease > Duration::zero() && (part == &service || !part->checks.empty())) {
+        part->checks.push_back(lease_check(part->id, process.lease));
       }
     }
-    if (auto marked = add_marks(service, owner); !marked) return fail(marked.error());
+    if (auto marked = add_marks(service, owner, process); !marked) return fail(marked.error());
     registrations.push_back({workload.id, std::move(service)});
   }
   return registrations;
@@ -155,12 +161,48 @@ Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner)
   return desired;
 }
 
-const Registration* find_holder(const Desired& desired, const ServiceId& id) {
-  const auto find = [&](const ServiceId& key) {
-    const auto found = desired.find(key);
-    return found == desired.end() ? nullptr : &found->second;
+void run_scripts_locally(Workload& workload) {
+  for (auto& service : workload.services) {
+    for (auto* part : with_sidecar(service)) {
+      for (auto& check : part->checks) {
+        const auto* script = std::get_if<AgentScriptProbe>(&check.probe);
+        if (script != nullptr && script->docker_container_id.empty())
+          check.probe = LocalScriptProbe{script->args};
+      }
+    }
+  }
+}
+
+bool has_local_script(const Service& service) {
+  const auto is_local = [](const Check& check) {
+    return std::holds_alternative<LocalScriptProbe>(check.probe);
   };
-  return find_holder(find, id);
+  return std::ranges::any_of(service.checks, is_local) ||
+         (service.sidecar && has_local_script(*service.sidecar));
+}
+
+const Registration* find_holder(const Desired& desired, const ServiceId& id) {
+  if (const auto own = desired.find(id); own != desired.end()) return &own->second;
+  const auto parent_id = parent_of_sidecar(id);
+  const auto parent = parent_id ? desired.find(*parent_id) : desired.end();
+  return parent != desired.end() && parent->second.service.sidecar ? &parent->second : nullptr;
+}
+
+const Secret& token_for(const Service& service, const ServiceId& part) {
+  const auto& sidecar = service.sidecar;
+  return sidecar && sidecar->id == part && !sidecar->token.empty() ? sidecar->token : service.token;
+}
+
+void add_tokens(std::vector<Secret>& tokens, const Service& service) {
+  if (!service.token.empty() && std::ranges::find(tokens, service.token) == tokens.end())
+    tokens.push_back(service.token);
+  if (service.sidecar) add_tokens(tokens, *service.sidecar);
+}
+
+std::vector<Secret> tokens_of(const Desired& desired) {
+  std::vector<Secret> tokens;
+  for (const auto& [id, registration] : desired) add_tokens(tokens, registration.service);
+  return tokens;
 }
 
 Error invalid(const Service& service, const std::string& message) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <concepts>
+#include <chrono>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,7 +11,7 @@
 
 namespace consul_sync {
 
-/// A valid service as the agent is to hold it: it, its sidecar and their checks have IDs and marks.
+/// A valid service as the agent is to hold it. The service, its sidecar and their checks have IDs and marks.
 struct Registration {
   WorkloadId workload;
   Service service;
@@ -22,28 +22,45 @@ using Desired = std::map<ServiceId, Registration>;
 /// Consul raises any shorter `DeregisterCriticalServiceAfter` to this.
 inline constexpr Duration shortest_reap_delay = std::chrono::minutes{1};
 
-/// Validates the workload and gives its services their IDs, their marks and, unless it is zero, a lease.
-/// They stay in the order declared.
-Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner, Duration lease = {});
+/// The lease of `exec` and of `run` as a sidecar, unless the user chooses another.
+inline constexpr Duration default_lease = std::chrono::seconds{15};
 
-/// The same for several workloads, which must not share an ID of a service or check.
+/// What a long-running process adds to each service that it registers. `SyncOptions` explains both fields.
+struct ProcessSettings {
+  Duration lease{};
+  std::string instance{};
+};
+
+/// Validates the workload, and gives its services their IDs, their marks and their leases.
+/// The services stay in the order in which they were declared.
+Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
+                                          const ProcessSettings& process = {});
+
+/// Resolves several workloads, which must not share an ID of a service or check.
 Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner);
 
-/// The registration whose service, or whose sidecar, has this ID. `find` looks one up by its own ID.
-template <std::invocable<ServiceId> Find>
-auto* find_holder(Find find, const ServiceId& id) {
-  if (auto* own = find(id)) return own;
-  const auto parent_id = parent_of_sidecar(id);
-  auto* parent = parent_id ? find(*parent_id) : nullptr;
-  return parent != nullptr && parent->service.sidecar ? parent : nullptr;
-}
+/// Turns the script checks that the agent would run into ones that consul-sync runs. Docker checks stay.
+void run_scripts_locally(Workload& workload);
 
+/// Whether the service or its sidecar has a script check that consul-sync runs.
+bool has_local_script(const Service& service);
+
+/// Returns the registration whose service, or whose sidecar, has this ID.
 const Registration* find_holder(const Desired& desired, const ServiceId& id);
 
-/// An `invalid` error that starts with where the service was declared, if that is known.
+/// Returns the token for requests about the service or its sidecar, whichever has this ID.
+const Secret& token_for(const Service& service, const ServiceId& part);
+
+/// Adds the tokens of the service and its sidecar to the list, unless they are empty or in it already.
+void add_tokens(std::vector<Secret>& tokens, const Service& service);
+
+/// Returns the distinct tokens that the services bring with them.
+std::vector<Secret> tokens_of(const Desired& desired);
+
+/// Returns an `invalid` error that starts with where the service was declared, if that is known.
 Error invalid(const Service& service, const std::string& message);
 
-/// The service, and then its sidecar if it has one.
+/// Returns the service, and then its sidecar if it has one.
 std::vector<const Service*> with_sidecar(const Service& service);
 std::vector<Service*> with_sidecar(Service& service);
 

@@ -2,21 +2,24 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
+#include "consul_sync/result.h"
 #include "consul_sync/workload.h"
 #include "plan/field_changes.h"
 
 namespace consul_sync {
 
-/// A check that keeps its ID and must still be made anew: the agent would keep its old probe running beside
-/// one of another type, and its old status for a new address. Meanwhile it runs under a stand-in's ID.
+/// A check that keeps its ID and must be deleted and created again. Otherwise the agent would keep its old
+/// probe running beside one of another type, or keep its old status for a new address. While the check is
+/// gone, a copy with another ID, the stand-in, does its work.
 struct CheckReset {
   CheckId check;
   CheckId stand_in;
-  ServiceId holder;  ///< Where it is now, which may be another service of ours.
-  /// Left in its place on another service, which must not look healthier until it is updated or removed.
+  ServiceId holder;  ///< The service that has the check now. It may be another service of ours.
+  /// If the holder is another service, this is left there in the check's place.
   std::optional<Check> placeholder;
 };
 
@@ -29,43 +32,71 @@ struct Register {
 
 struct Update {
   Service service;
-  /// Empty if only what the agent does not report has changed (a check's settings, a proxy's config),
-  /// or if the write is forced.
+  /// This is empty if the write is forced, or if the change is in something that the agent does not report,
+  /// such as a check's settings or a proxy's config.
   std::vector<FieldChange> changes;
-  bool declaration_changed{};  ///< The digest differs. Otherwise this is drift, or forced.
+  bool declaration_changed{};  ///< The digest differs. Otherwise the write repairs drift, or is forced.
   /// The service, its sidecar or both, where another tool may have set the tags.
   std::vector<ServiceId> keep_catalog_tags;
   std::vector<CheckReset> resets;
   std::vector<CheckId> stale_checks;
+  bool last_write_failed{};  ///< The registered digest is unconfirmed.
 };
 
-// In `Remove` and `Evict`, the service is as the agent has it.
+/// Which token a service was registered with. The agent goes on using that token to sync the service to the
+/// catalog and to remove it from there, and both fail in silence once the token is deleted.
+enum class RegisteredWith { unknown_token, current_token, replaced_token };
+
+/// Whether the agent may be syncing the service with a token that has been deleted.
+inline bool may_have_deleted_token(RegisteredWith registered_with, bool tokens_in_use) {
+  return registered_with == RegisteredWith::replaced_token ||
+         (registered_with == RegisteredWith::unknown_token && tokens_in_use);
+}
+
+// In `Remove` and `Evict`, the service is as the agent listed it.
 
 struct Remove {
+  enum class Presence {
+    listed,
+    lost,     ///< The agent has lost the service, and the catalog may still hold it.
+    unknown,  ///< No list shows the service, perhaps because its token is revoked.
+  };
+
   Service service;
-  /// Declared services at the same endpoint. Until one is registered, this one carries the traffic.
-  std::vector<ServiceId> successors;
-  /// A declared service whose ID differs in case alone. The catalog drops both, so it is written again.
-  Boxed<Service> case_twin;
-  /// The agent clears the catalog with the token that registered the service. Where it has lost the service,
-  /// or that token may be revoked, the service is first registered once more, as critical.
-  bool register_first{};
+  Presence presence{};
+  RegisteredWith registered_with{};
+  /// Services whose ID differs from this one's in case alone. The catalog drops them too, so they are
+  /// registered again exactly as listed.
+  std::vector<Service> case_twins;
 };
 
 /// The removal of an ID that the agent may be unable to address.
 struct Evict {
   Service service;
-  bool under_way{};  ///< Already critical and waiting to be reaped: nothing is sent.
+  bool under_way{};  ///< The service is already critical and waits to be reaped, so nothing is sent.
 };
 
 /// A declared service that cannot be written without touching someone else's.
 struct Conflict {
   Service service;
-  std::string reason;
+  Error reason;
 };
 
 using Action = std::variant<Register, Update, Remove, Evict, Conflict>;
 
+/// How an action that succeeded has ended.
+enum class Outcome {
+  done,
+  evicting,  ///< The service is critical now, and Consul reaps it within about 90 seconds.
+};
+
 const Service& service_of(const Action& action);
+
+/// Returns the error with the message `cannot VERB "web" (ID): its message`.
+Error failure_to(std::string_view verb, const Service& service, Error error);
+
+inline Error explain(const Conflict& conflict) {
+  return failure_to("register", conflict.service, conflict.reason);
+}
 
 }  // namespace consul_sync

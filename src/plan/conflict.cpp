@@ -1,5 +1,8 @@
 #include "plan/conflict.h"
 
+#include <string>
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -9,54 +12,54 @@
 namespace consul_sync {
 namespace {
 
-std::string service_conflict(const Service& holder) {
-  if (const auto owner = marks::owner_of(holder)) {
-    return fmt::format(
-        "the ID {} belongs to owner {}; choose another ID, or take over from that owner with --adopt-from, "
-        "which also removes its services that are not declared here",
-        in_quotes(holder.id.str()), in_quotes(owner->str()));
-  }
-  return fmt::format(
-      "the ID {} belongs to a service with no owner; take it over with --adopt. If it was adopted before, "
-      "its file is probably still in Consul's config directory, and `consul reload` stripped our marks: "
-      "adopt, remove the file, then reload",
-      in_quotes(holder.id.str()));
+Error conflict_error(std::string message, Remedy remedy = Remedy::none) {
+  return {Error::Kind::conflict, std::move(message), remedy};
 }
 
-std::optional<std::string> check_conflict(const Check& wanted, const ServiceId& service,
-                                          const Situation& situation) {
-  const auto* held = situation.observed.find_check(wanted.id);
-  if (held == nullptr) return {};
-  const auto& ownership = situation.ownership;
-  const auto* holder = situation.observed.find(held->service);
-  if (holder == nullptr) {
-    // The two lists are read one after the other, so a check of ours may be there without its service.
-    if (held->service == service && marks::is_marked(*held)) return {};
-  } else if (holder->id == service) {
-    // Adopting a service takes the checks that we declare for it, whatever their IDs.
-    if (ownership.owns(*held, *holder) || !ownership.owns(*holder)) return {};
-  } else if (ownership.owns(*holder) && ownership.owns(*held, *holder)) {
-    return {};
+Error service_conflict(const Service& holder) {
+  if (const auto owner = marks::owner_of(holder)) {
+    return conflict_error(fmt::format("the ID {} belongs to owner {}; choose another ID",
+                                      in_quotes(holder.id.str()), in_quotes(owner->str())),
+                          Remedy::adopt_from);
   }
-  return fmt::format("the check ID {} belongs to someone else's check on {}; choose another ID",
-                     in_quotes(wanted.id.str()),
-                     held->service.empty() ? "the node" : "service " + in_quotes(held->service.str()));
+  return conflict_error(
+      fmt::format(
+          "the ID {} belongs to a service with no owner. If it was adopted before, its file is probably "
+          "still in Consul's config directory, and `consul reload` stripped our marks: adopt it, remove "
+          "the file, and then reload",
+          in_quotes(holder.id.str())),
+      Remedy::adopt);
+}
+
+bool may_take_check(const CheckState& held, const ServiceId& service, const PlanContext& context) {
+  const auto& ownership = context.ownership;
+  const auto* holder = context.observed.find(held.service);
+  // The two lists are read one after the other, so a check of ours may be listed without its service.
+  if (holder == nullptr) return held.service == service && marks::is_marked(held);
+  // Adopting a service takes the checks that we declare for it, whatever their IDs.
+  if (holder->id == service) return ownership.owns(held, *holder) || !ownership.owns(*holder);
+  return ownership.owns(*holder) && ownership.owns(held, *holder);
 }
 
 }  // namespace
 
-std::optional<std::string> find_conflict(const Service& wanted, const Situation& situation) {
+std::optional<Error> find_conflict(const Service& wanted, const PlanContext& context) {
   for (const auto* part : with_sidecar(wanted)) {
-    const auto* holder = situation.observed.find(part->id);
-    if (holder != nullptr && !situation.ownership.may_overwrite(*holder)) return service_conflict(*holder);
-    for (const auto* twin : situation.observed.case_twins_of(part->id)) {
-      if (situation.ownership.owns(*twin)) continue;
-      return fmt::format(
+    const auto* holder = context.observed.find(part->id);
+    if (holder != nullptr && !context.ownership.may_overwrite(*holder)) return service_conflict(*holder);
+    for (const auto* twin : context.observed.case_twins_of(part->id)) {
+      if (context.ownership.owns(*twin)) continue;
+      return conflict_error(fmt::format(
           "the catalog ignores case, and would take the ID {} for someone else's {}; choose another ID",
-          in_quotes(part->id.str()), in_quotes(twin->id.str()));
+          in_quotes(part->id.str()), in_quotes(twin->id.str())));
     }
     for (const auto& check : part->checks) {
-      if (auto reason = check_conflict(check, part->id, situation)) return reason;
+      const auto* held = context.observed.find_check(check.id);
+      if (held == nullptr || may_take_check(*held, part->id, context)) continue;
+      return conflict_error(
+          fmt::format("the check ID {} belongs to someone else's check on {}; choose another ID",
+                      in_quotes(check.id.str()),
+                      held->service.empty() ? "the node" : "service " + in_quotes(held->service.str())));
     }
   }
   return {};

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
-#include "plan/situation.h"
+#include "consul_sync/result.h"
+#include "plan/context.h"
 
 namespace consul_sync {
 
-/// Why writing this service would touch a service or check of someone else's, if it would.
-std::optional<std::string> find_conflict(const Service& wanted, const Situation& situation);
+/// Returns an error if writing this service would touch someone else's service or check.
+std::optional<Error> find_conflict(const Service& wanted, const PlanContext& context);
 
 }  // namespace consul_sync

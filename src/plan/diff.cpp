@@ -28,12 +28,12 @@ std::string check_line(const Check& check, const Observed& observed) {
 
 // The agent lists a check's ID, name and type, but not its settings. The digest covers those.
 void compare_checks(const char* field, const std::vector<Check>& expected, const Service& registered,
-                    const Situation& situation, Difference& difference) {
+                    const PlanContext& context, Difference& difference) {
   std::vector<const CheckState*> ours;
   std::size_t matching = 0;
-  for (const auto& check : situation.observed.checks_of(registered.id)) {
+  for (const auto& check : context.observed.checks_of(registered.id)) {
     const auto wanted = std::ranges::find(expected, check.id, &Check::id);
-    if (wanted == expected.end() && !situation.ownership.owns(check, registered)) continue;
+    if (wanted == expected.end() && !context.ownership.owns(check, registered)) continue;
     ours.push_back(&check);
     if (wanted == expected.end()) {
       difference.stale_checks.push_back(check.id);
@@ -49,7 +49,7 @@ void compare_checks(const char* field, const std::vector<Check>& expected, const
   before.reserve(ours.size());
   after.reserve(expected.size());
   for (const auto* check : ours) before.push_back(check_line(check->name, check->id, check->type));
-  for (const auto& check : expected) after.push_back(check_line(check, situation.observed));
+  for (const auto& check : expected) after.push_back(check_line(check, context.observed));
   if (std::ranges::is_permutation(before, after)) return;
   difference.changes.push_back({field, std::move(before), std::move(after), FieldChange::Kind::checks});
 }
@@ -58,9 +58,9 @@ bool has_other_digest(const Service& wanted, const Service& registered) {
   return marks::value_of(registered, marks::digest_key) != marks::value_of(wanted, marks::digest_key);
 }
 
-void compare_sidecar(const Service& parent, const Situation& situation, Difference& difference) {
+void compare_sidecar(const Service& parent, const PlanContext& context, Difference& difference) {
   const auto& wanted = *parent.sidecar;
-  const auto* registered = situation.observed.find(wanted.id);
+  const auto* registered = context.observed.find(wanted.id);
   if (registered == nullptr) {
     difference.changes.push_back({"sidecar", {}, wanted.id.str(), FieldChange::Kind::missing_sidecar});
     return;
@@ -68,16 +68,16 @@ void compare_sidecar(const Service& parent, const Situation& situation, Differen
   difference.declaration_changed |= has_other_digest(parent, *registered);
   std::ranges::move(sidecar_field_changes(wanted, *registered), std::back_inserter(difference.changes));
   compare_checks("sidecar.checks", wanted.checks.empty() ? default_sidecar_checks(parent.id) : wanted.checks,
-                 *registered, situation, difference);
+                 *registered, context, difference);
 }
 
 }  // namespace
 
-Difference diff(const Service& wanted, const Service& registered, const Situation& situation) {
+Difference diff(const Service& wanted, const Service& registered, const PlanContext& context) {
   Difference difference{.changes = service_field_changes(wanted, registered),
                         .declaration_changed = has_other_digest(wanted, registered)};
-  compare_checks("checks", wanted.checks, registered, situation, difference);
-  if (wanted.sidecar) compare_sidecar(wanted, situation, difference);
+  compare_checks("checks", wanted.checks, registered, context, difference);
+  if (wanted.sidecar) compare_sidecar(wanted, context, difference);
   return difference;
 }
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "plan/context.h"
 #include "plan/field_changes.h"
-#include "plan/situation.h"
 
 namespace consul_sync {
 
@@ -20,6 +20,6 @@ struct Difference {
 
 /// How a registered service and its sidecar differ from what is wanted. Compares only what was declared, and
 /// allows for what the agent adds.
-Difference diff(const Service& wanted, const Service& registered, const Situation& situation);
+Difference diff(const Service& wanted, const Service& registered, const PlanContext& context);
 
 }  // namespace consul_sync

@@ -1,6 +1,8 @@
 plan_lib = static_library(
   'plan',
-  files('action.cpp', 'conflict.cpp', 'diff.cpp', 'field_changes.cpp', 'health.cpp', 'observed.cpp', 'ownership.cpp', 'plan.cpp'),
+  files('action.cpp', 'conflict.cpp', 'daemon_additions.cpp', 'diff.cpp', 'endpoint_index.cpp', 'field_changes.cpp',
+        'fresh_list.cpp', 'health.cpp', 'lost_services.cpp', 'next_step.cpp', 'observed.cpp', 'own_checks.cpp',
+        'ownership.cpp', 'plan.cpp', 'plan_changes.cpp', 'target_cache.cpp'),
   dependencies: model_dep,
 )
 plan_dep = declare_dependency(link_with: plan_lib, dependencies: model_dep)

@@ -10,11 +10,22 @@ namespace consul_sync {
 bool Ownership::owns(const Service& registered) const {
   const auto mark = marks::value_of(registered, marks::owner_key);
   const auto is_the_mark = [&](const Owner& candidate) { return candidate.str() == mark; };
-  return !mark.empty() && (is_the_mark(owner) || std::ranges::any_of(adopt_from, is_the_mark));
+  return (!mark.empty() && (is_the_mark(owner) || std::ranges::any_of(adopt_from, is_the_mark))) ||
+         named.contains(registered.id);
 }
 
 bool Ownership::may_overwrite(const Service& registered) const {
   return owns(registered) || (adopt && !marks::owner_of(registered));
+}
+
+bool Ownership::is_of_later_instance(const Service& registered) const {
+  if (known_instances.empty()) return false;
+  const auto instance = marks::value_of(registered, marks::instance_key);
+  return !instance.empty() && !known_instances.contains(instance);
+}
+
+bool Ownership::may_remove(const Service& registered) const {
+  return owns(registered) && !is_of_later_instance(registered);
 }
 
 bool Ownership::owns(const CheckState& check, const Service& registered) const {

@@ -1,24 +1,36 @@
 #pragma once
 
+#include <set>
+#include <string>
 #include <vector>
 
 #include "consul_sync/workload.h"
 
 namespace consul_sync {
 
-/// What we may touch.
+/// Decides which registered services and checks we may touch.
 struct Ownership {
   Owner owner;
   bool adopt{};
   std::vector<Owner> adopt_from{};
+  /// Services that an operator has named for removal. They count as ours, whoever registered them.
+  std::set<ServiceId> named{};
+  /// Our own instance mark and those that our first list showed. It is empty if we have no instance mark.
+  std::set<std::string, std::less<>> known_instances{};
 
-  /// Whether it carries our owner, or a former one's.
+  /// Whether the service carries our owner or a former owner that we take over from, or was named.
   [[nodiscard]] bool owns(const Service& registered) const;
 
-  /// Whether a service that we declare may take its ID.
+  /// Whether a service that we declare may take this one's ID.
   [[nodiscard]] bool may_overwrite(const Service& registered) const;
 
-  /// Whether a check on a service that we may overwrite is ours to replace or remove.
+  /// Whether a process that started after us has registered the service. That process is our replacement.
+  [[nodiscard]] bool is_of_later_instance(const Service& registered) const;
+
+  /// Whether we may remove the service once nothing declares it.
+  [[nodiscard]] bool may_remove(const Service& registered) const;
+
+  /// Whether we may replace or remove this check, which is on a service that we may overwrite.
   [[nodiscard]] bool owns(const CheckState& check, const Service& registered) const;
 };
 

@@ -1,115 +1,88 @@
 #include "plan/plan.h"
 
-#include <map>
 #include <utility>
 
-#include "model/ids.h"
-#include "plan/conflict.h"
-#include "plan/diff.h"
-#include "plan/health.h"
+#include "plan/next_step.h"
+#include "plan/target_cache.h"
 
 namespace consul_sync {
 namespace {
 
-// A plan is made from one reading, so a service that gives a check up would take it for stale even after
-// another has taken it over. It must remove the placeholder instead, unless its own turn came first.
-void hand_over(CheckReset& reset, const Action& taker, std::vector<Action>& actions) {
-  for (auto& action : actions) {
-    auto* giver = std::get_if<Update>(&action);
-    if (giver == nullptr || std::erase(giver->stale_checks, reset.check) == 0) continue;
-    if (&action < &taker) reset.placeholder.reset();
-    if (reset.placeholder) giver->stale_checks.push_back(reset.placeholder->id);
-  }
-}
+class Pass {
+ public:
+  using CarryOut = std::function<std::optional<Outcome>(const Turn&)>;
 
-void spare_moved_checks(std::vector<Action>& actions) {
-  for (auto& action : actions) {
-    auto* update = std::get_if<Update>(&action);
-    auto* registration = std::get_if<Register>(&action);
-    if (update == nullptr && registration == nullptr) continue;
-    for (auto& reset : update != nullptr ? update->resets : registration->resets) {
-      if (reset.placeholder) hand_over(reset, action, actions);
-    }
-  }
-}
+  Pass(const Desired& desired, Observed observed, const PassOptions& options, const CarryOut& carry_out)
+      : cache_(std::move(observed)),
+        context_{desired, by_endpoint_, cache_.observed(), cache_.lost(), options.ownership},
+        options_(options),
+        carry_out_(carry_out) {}
 
-// Tells each removal of the declared services that it depends on, or would harm.
-void link_removals(std::map<ServiceId, Action>& removals, const Desired& desired,
-                   const Situation& situation) {
-  const auto removal_of = [&](const ServiceId& id) {
-    const auto found = removals.find(id);
-    return found == removals.end() ? nullptr : std::get_if<Remove>(&found->second);
-  };
-  for (const auto& [id, registration] : desired) {
-    const auto& wanted = registration.service;
-    for (const auto& replaced : replaced_by(wanted, situation)) {
-      if (auto* removal = removal_of(replaced)) removal->successors.push_back(id);
+  Plan run() && {
+    const auto leftovers = options_.prune ? find_leftovers(context_) : std::vector<ServiceId>{};
+    total_ = context_.desired.size() + leftovers.size();
+    for (const auto& [id, registration] : context_.desired) {
+      ++position_;
+      if (!take_step(id, {.force = options_.force})) ++plan_.unchanged;
+      // Only removals use the index.
+      if (!leftovers.empty()) by_endpoint_.add(registration.service);
     }
-    for (const auto* twin : situation.observed.case_twins_of(id)) {
-      auto* removal = removal_of(twin->id);
-      if (removal == nullptr || find_conflict(wanted, situation)) continue;
-      removal->case_twin = service_of(*plan_write(wanted, situation, true));
+    for (const auto& id : leftovers) {
+      ++position_;
+      take_step(id, {});
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  /// Returns whether the service needed an action.
+  bool take_step(const ServiceId& id, const ServiceHistory& history) {
+    auto step = next_step(id, context_, history);
+    if (auto* wait = std::get_if<AwaitSuccessor>(&step)) {
+      auto reason = explain(*wait);
+      take_turn(std::move(wait->removal), std::move(reason));
+    } else if (auto* action = std::get_if<Action>(&step)) {
+      const auto* conflict = std::get_if<Conflict>(action);
+      auto obstacle = conflict != nullptr ? std::optional{explain(*conflict)} : std::nullopt;
+      take_turn(std::move(*action), std::move(obstacle));
+    }
+    return !std::holds_alternative<Nothing>(step);
+  }
+
+  void take_turn(Action&& due, std::optional<Error> obstacle) {
+    const auto& action = plan_.actions.emplace_back(std::move(due));
+    const bool removes = !obstacle && std::holds_alternative<Remove>(action);
+    if (const auto outcome = carry_out_({action, std::move(obstacle), position_, total_}))
+      cache_.record(action, *outcome);
+    if (!removes) return;
+    // Even a removal that failed may have taken effect.
+    for (const auto& harmed : harmed_by_removal(service_of(action).id, context_)) {
+      if (context_.find_ours(harmed) != nullptr) take_step(harmed, {.force = true});
     }
   }
-}
+
+  TargetCache cache_;
+  EndpointIndex by_endpoint_;
+  PlanContext context_;
+  const PassOptions& options_;
+  const CarryOut& carry_out_;
+  Plan plan_;
+  std::size_t position_{};
+  std::size_t total_{};
+};
 
 }  // namespace
 
-Plan plan(const Desired& desired, const Observed& observed, const PlanOptions& options) {
-  const Observed nothing_lost;
-  const Situation situation{observed, nothing_lost, options.ownership,
-                            [&](const ServiceId& id) { return find_holder(desired, id) != nullptr; }};
-  Plan result;
-  for (const auto& [id, registration] : desired) {
-    if (auto action = plan_write(registration.service, situation, options.force)) {
-      result.actions.push_back(std::move(*action));
-    } else {
-      ++result.unchanged;
-    }
-  }
-  spare_moved_checks(result.actions);
-  if (!options.prune) return result;
-
-  std::map<ServiceId, Action> removals;
-  for (const auto& [id, registered] : observed.services()) {
-    if (!options.ownership.owns(registered) || situation.is_wanted(id)) continue;
-    removals.emplace(id, plan_removal(registered, observed));
-  }
-  if (!removals.empty()) link_removals(removals, desired, situation);
-  for (auto& [id, removal] : removals) result.actions.push_back(std::move(removal));
-  return result;
+Plan run_pass(const Desired& desired, Observed observed, const PassOptions& options,
+              const std::function<std::optional<Outcome>(const Turn&)>& carry_out) {
+  return Pass{desired, std::move(observed), options, carry_out}.run();
 }
 
-std::optional<Action> plan_write(const Service& wanted, const Situation& situation, bool force) {
-  if (auto reason = find_conflict(wanted, situation)) return Conflict{wanted, std::move(*reason)};
-
-  const auto* registered = situation.observed.find(wanted.id);
-  if (registered == nullptr) {
-    Register action{.service = wanted};
-    action.resets = carry_health(action.service, situation);
-    return action;
-  }
-
-  auto difference = diff(wanted, *registered, situation);
-  if (!difference.any() && !force) return {};
-  Update action{.service = wanted,
-                .changes = std::move(difference.changes),
-                .declaration_changed = difference.declaration_changed,
-                .stale_checks = std::move(difference.stale_checks)};
-  for (auto* part : with_sidecar(action.service)) {
-    const auto* held = situation.observed.find(part->id);
-    if (held == nullptr || !tags_are_overridable(*part, *held)) continue;
-    part->tags = held->tags;
-    action.keep_catalog_tags.push_back(part->id);
-  }
-  action.resets = carry_health(action.service, situation);
-  return action;
-}
-
-Action plan_removal(const Service& registered, const Observed& observed) {
-  const bool under_way = observed.find_check(eviction_check_id(registered.id)) != nullptr;
-  if (under_way || !is_addressable(registered.id.str())) return Evict{registered, under_way};
-  return Remove{.service = registered};
+Plan plan(const Desired& desired, Observed observed, const PassOptions& options) {
+  return run_pass(desired, std::move(observed), options, [](const Turn& turn) -> std::optional<Outcome> {
+    if (turn.obstacle) return {};
+    return std::holds_alternative<Evict>(turn.action) ? Outcome::evicting : Outcome::done;
+  });
 }
 
 }  // namespace consul_sync

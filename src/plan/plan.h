@@ -1,33 +1,44 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "model/registration.h"
 #include "plan/action.h"
-#include "plan/situation.h"
+#include "plan/observed.h"
+#include "plan/ownership.h"
 
 namespace consul_sync {
 
-struct PlanOptions {
+struct PassOptions {
   Ownership ownership;
-  bool prune{true};  ///< Remove our services that are not desired.
-  bool force{};      ///< Write even what is already right.
+  bool prune{true};  ///< Removes our services that are not desired.
+  bool force{};      ///< Writes every desired service, even if nothing differs.
 };
 
 struct Plan {
-  std::vector<Action> actions;  ///< Writes and conflicts first and removals after, each in order of ID.
+  std::vector<Action> actions;  ///< Writes and conflicts come first and removals after, each in order of ID.
   std::size_t unchanged{};
 };
 
-/// What would make the agent equal to `desired`. Pure: no I/O and no clock.
-Plan plan(const Desired& desired, const Observed& observed, const PlanOptions& options);
+/// One action of a pass, at the moment when it is due.
+struct Turn {
+  const Action& action;
+  /// Set if the action must not be sent. It says why.
+  std::optional<Error> obstacle;
+  /// This is the pass's service number `position` of `total`, counted from 1.
+  std::size_t position{};
+  std::size_t total{};
+};
 
-/// What one service needs, if anything: a `Register`, an `Update` or a `Conflict`.
-std::optional<Action> plan_write(const Service& wanted, const Situation& situation, bool force);
+/// Takes the next step of every service once, and returns the actions. `carry_out` is called for each action.
+/// If it returns an outcome, the later steps are decided as if the agent now held the result.
+Plan run_pass(const Desired& desired, Observed observed, const PassOptions& options,
+              const std::function<std::optional<Outcome>(const Turn&)>& carry_out);
 
-/// The action that removes this service, whoever owns it: a `Remove` or an `Evict`.
-Action plan_removal(const Service& registered, const Observed& observed);
+/// Returns the actions of a pass in which every request succeeds. It has no I/O and no clock.
+Plan plan(const Desired& desired, Observed observed, const PassOptions& options);
 
 }  // namespace consul_sync

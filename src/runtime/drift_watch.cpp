@@ -1,10 +1,11 @@
 #include "runtime/drift_watch.h"
 
+#include <tuple>
 #include <utility>
 
-#include "base/failure_history.h"
 #include "base/quiet_thread.h"
-#include "target/agent/observe.h"
+#include "target/agent/connection.h"
+#include "target/agent/node.h"
 
 namespace consul_sync {
 namespace {
@@ -15,7 +16,8 @@ using SteadyClock = std::chrono::steady_clock;
 // Some agents cut a reply off at 30 seconds.
 constexpr Duration blocking_wait = 25s;
 
-// The least time from one hint to the next: after a quiet spell, and while changes keep coming.
+// These are the least times between two requests for a list: after a quiet time, and while changes keep
+// coming.
 constexpr Duration first_gap = 250ms;
 constexpr Duration busy_gap = 1400ms;
 
@@ -24,16 +26,30 @@ constexpr Backoff after_watch_failure{250ms, 30s};
 constexpr Backoff after_agent_loss{250ms, 2s};
 
 // An agent that has just started has no leader, no node in the catalog and no valid token for a moment.
-constexpr int failures_not_worth_telling = 3;
+constexpr int failures_before_reporting = 3;
+
+Result<std::uint64_t> ask(Agent& agent, const Watch& watch) {
+  // A bad credentials file is reported where the main connection reads it.
+  std::ignore = reload_credentials(agent);
+  return calling_agent([&] { return agent.watch(watch); });
+}
 
 }  // namespace
 
 DriftWatch::DriftWatch(const Agent& agent, Listener listener, std::uint32_t seed)
-    : listener_(std::move(listener)),
-      lanes_{Lane{Watch::Topic::services, agent.another_connection()},
-             Lane{Watch::Topic::checks, agent.another_connection()}} {
-  for (auto& lane : lanes_)
-    lane.thread = quiet_thread([this, &lane, jitter = Jitter{++seed}] { run(lane, jitter); });
+    : listener_(std::move(listener)) {
+  queries_[0].topic = Watch::Topic::services;
+  queries_[1].topic = Watch::Topic::checks;
+  for (auto& query : queries_) {
+    auto connection = connect_again(agent);
+    if (!connection) {
+      listener_.state(fail(connection.error()));
+      return;
+    }
+    query.agent = std::move(*connection);
+  }
+  for (auto& query : queries_)
+    query.thread = quiet_thread([this, &query, jitter = Jitter{++seed}] { run(query, jitter); });
 }
 
 DriftWatch::~DriftWatch() {
@@ -42,69 +58,72 @@ DriftWatch::~DriftWatch() {
     stopping_ = true;
   }
   changed_.notify_all();
-  for (auto& lane : lanes_) lane.agent->cancel();
-  for (auto& lane : lanes_) lane.thread.join();
+  for (auto& query : queries_) {
+    if (!query.thread.joinable()) continue;
+    cancel_requests(*query.agent);
+    query.thread.join();
+  }
 }
 
-void DriftWatch::run(Lane& lane, Jitter jitter) {
-  FailureHistory failures;
+void DriftWatch::run(Query& query, Jitter jitter) {
   for (;;) {
-    const auto node = find_node(lane);
-    const auto began = SteadyClock::now();
-    const auto error = node ? explain_hidden(follow(lane, *node), *node) : node.error();
+    const auto node = find_node(query);
+    const auto error = node ? explain_hidden(follow(query, *node), *node) : node.error();
     if (error.kind == Error::Kind::cancelled) return;
-    if (lane.topic == Watch::Topic::services) set_visible_node({});
-    // A watch that answers once and then breaks has not recovered.
-    if (lane.works() && SteadyClock::now() - began > busy_gap) failures.end();
-    failures.add(error);
+    if (query.topic == Watch::Topic::services) set_visible_node({});
+    query.failures.add(error);
 
     const bool away = error.kind == Error::Kind::unreachable;
-    const int earlier = failures.earlier_of_this_kind();
-    if (away || earlier >= failures_not_worth_telling) publish(lane, fail(error));
-    // A pass finds out whether the agent is restarting, and may learn the node's name from a check.
-    if ((earlier == 0 && error.kind != Error::Kind::not_found) || (!node && !away)) listener_.hint();
+    if (away) query.blocking_query_fails = false;
+    const int earlier = query.failures.earlier_of_this_kind();
+    if (away || earlier >= failures_before_reporting) publish(query, fail(error));
+    // A list finds out whether the agent is restarting, and may learn the node's name from a check.
+    if ((earlier == 0 && error.kind != Error::Kind::not_found) || (!node && !away)) listener_.request_list();
     if (!pause_until(SteadyClock::now() +
                      (away ? after_agent_loss : after_watch_failure).wait(earlier, jitter)))
       return;
   }
 }
 
-Error DriftWatch::follow(Lane& lane, const NodeName& node) {
-  const auto ask = [&](std::uint64_t index) {
-    // A bad file is reported where the syncer's own connection reads it.
-    static_cast<void>(lane.agent->reload_credentials());
-    return lane.agent->watch({lane.topic, node, index, blocking_wait});
-  };
-  auto index = ask(0);
+Error DriftWatch::follow(Query& query, const NodeName& node) {
+  auto index = ask(*query.agent, {query.topic, node, 0, blocking_wait});
   if (!index) return index.error();
-  if (lane.topic == Watch::Topic::services) set_visible_node(node);
-  publish(lane, {});
+  if (query.topic == Watch::Topic::services) set_visible_node(node);
+  if (!query.blocking_query_fails) publish(query, {});
 
   for (auto gap = first_gap;;) {
-    // The hint comes after the index was read, so that no change falls between the pass and the next query.
-    listener_.hint();
-    const auto next_hint = SteadyClock::now() + gap;
-    for (const auto known = *index;;) {
-      const auto asked = SteadyClock::now();
-      index = ask(known);
-      if (!index) return index.error();
-      if (*index != known || SteadyClock::now() - asked < busy_gap) break;
-    }
-    const bool too_soon = SteadyClock::now() < next_hint;
+    // The list is requested after the index was read, so that no change falls between it and the next query.
+    listener_.request_list();
+    const auto next_list = SteadyClock::now() + gap;
+    index = await_change(query, node, *index);
+    if (!index) return index.error();
+    const bool too_soon = SteadyClock::now() < next_list;
     gap = too_soon ? busy_gap : first_gap;
     if (!too_soon) continue;
-    // The index is the whole cluster's. After a pause it is read anew, or any other node's write would end
-    // the next query at once, and the one after, for ever.
-    if (!pause_until(next_hint)) return {Error::Kind::cancelled};
-    index = ask(0);
+    // The index is the whole cluster's, so it is read again after a pause. Otherwise any other node's write
+    // would end the next query at once, and likewise each one after it.
+    if (!pause_until(next_list)) return {Error::Kind::cancelled};
+    index = ask(*query.agent, {query.topic, node, 0, blocking_wait});
     if (!index) return index.error();
   }
 }
 
-Result<NodeName> DriftWatch::find_node(Lane& lane) {
-  if (lane.topic == Watch::Topic::services) {
-    static_cast<void>(lane.agent->reload_credentials());
-    return node_name(*lane.agent, listener_.known_node());
+Result<std::uint64_t> DriftWatch::await_change(Query& query, const NodeName& node, std::uint64_t known) {
+  for (;;) {
+    const auto asked_at = SteadyClock::now();
+    auto index = ask(*query.agent, {query.topic, node, known, blocking_wait});
+    const bool failed_before = std::exchange(query.blocking_query_fails, !index);
+    if (!index) return index;
+    query.failures.end();
+    if (failed_before) publish(query, {});
+    if (*index != known || SteadyClock::now() - asked_at < busy_gap) return index;
+  }
+}
+
+Result<NodeName> DriftWatch::find_node(Query& query) {
+  if (query.topic == Watch::Topic::services) {
+    std::ignore = reload_credentials(*query.agent);
+    return calling_agent([&] { return node_name(*query.agent, listener_.known_node()); });
   }
   std::unique_lock lock{mutex_};
   changed_.wait(lock, [&] { return stopping_ || !visible_node_.empty(); });
@@ -118,10 +137,10 @@ void DriftWatch::set_visible_node(const NodeName& node) {
   changed_.notify_all();
 }
 
-void DriftWatch::publish(Lane& lane, Result<> state) {
+void DriftWatch::publish(Query& query, Result<> state) {
   const std::scoped_lock lock{mutex_};
-  lane.state = std::move(state);
-  if (!lane.works() || (lanes_[0].works() && lanes_[1].works())) listener_.state(*lane.state);
+  query.state = std::move(state);
+  if (!query.works() || (queries_[0].works() && queries_[1].works())) listener_.state(*query.state);
 }
 
 bool DriftWatch::pause_until(TimePoint until) {

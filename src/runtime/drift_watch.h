@@ -9,19 +9,20 @@
 #include <thread>
 
 #include "base/backoff.h"
+#include "base/failure_history.h"
 #include "consul_sync/agent.h"
 
 namespace consul_sync {
 
-/// Two blocking queries on the node's part of the catalog, each on a thread and a connection of its own. One
-/// misses a removed check, and the other a removed service that has none. They only hint: the agent's lists
-/// are the truth.
+/// Keeps two blocking queries open on the node's part of the catalog, each with its own thread and
+/// connection. Both are needed: the one on services misses a removed check, and the one on checks misses a
+/// removed service that has no check. A watch only triggers a new list, and the list decides what to do.
 class DriftWatch {
  public:
-  /// Called from the watches' threads.
+  /// These are called from the watches' threads.
   struct Listener {
     std::function<NodeName()> known_node;
-    std::function<void()> hint;
+    std::function<void()> request_list;
     std::function<void(const Result<>&)> state;
   };
 
@@ -31,30 +32,35 @@ class DriftWatch {
   ~DriftWatch();
 
  private:
-  struct Lane {
+  struct Query {
     Watch::Topic topic{};
     std::unique_ptr<Agent> agent;
-    std::optional<Result<>> state;  // Unknown until the first answer.
+    std::optional<Result<>> state;  // It is unknown until the first answer.
+    FailureHistory failures;        // Only an answered blocking query ends them.
+    bool blocking_query_fails{};    // A proxy may pass quick queries and cut off every one that blocks.
     std::thread thread;
 
     [[nodiscard]] bool works() const { return state && state->has_value(); }
   };
 
-  void run(Lane& lane, Jitter jitter);
+  void run(Query& query, Jitter jitter);
   /// Follows the topic until that fails.
-  Error follow(Lane& lane, const NodeName& node);
-  Result<NodeName> find_node(Lane& lane);
+  Error follow(Query& query, const NodeName& node);
+  /// Repeats a blocking query until the topic may have changed, and returns the new index.
+  Result<std::uint64_t> await_change(Query& query, const NodeName& node, std::uint64_t known);
+  Result<NodeName> find_node(Query& query);
   void set_visible_node(const NodeName& node);
-  void publish(Lane& lane, Result<> state);
-  /// False if the watch is stopping.
+  void publish(Query& query, Result<> state);
+  /// Returns false if the watch is stopping.
   bool pause_until(TimePoint until);
 
   Listener listener_;
   std::mutex mutex_;
   std::condition_variable changed_;
   bool stopping_{};
-  NodeName visible_node_;  // Set while the watch on services works; only that one can tell a hidden node.
-  std::array<Lane, 2> lanes_;
+  // This is set while the watch on services works. Only that watch can tell that ACLs hide the node.
+  NodeName visible_node_;
+  std::array<Query, 2> queries_;
 };
 
 }  // namespace consul_sync

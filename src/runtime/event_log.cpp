@@ -1,9 +1,11 @@
 #include "runtime/event_log.h"
 
 #include <string>
+#include <tuple>
 
 #include <spdlog/logger.h>
 
+#include "base/catching.h"
 #include "base/text.h"
 
 namespace consul_sync {
@@ -33,8 +35,15 @@ void log_event(spdlog::logger& logger, const Event& event) {
 }
 
 void deliver(const Event& event, const SyncOptions& options) {
-  if (options.logger) log_event(*options.logger, event);
-  if (options.on_event) options.on_event(event);
+  const auto hand_over = [&](const Event& delivered) {
+    return catching("the event callback", [&] {
+      if (options.logger) log_event(*options.logger, delivered);
+      if (options.on_event) options.on_event(delivered);
+      return Result<>{};
+    });
+  };
+  if (const auto result = hand_over(event); !result)
+    std::ignore = hand_over({.kind = Event::Kind::failed, .message = result.error().message});
 }
 
 }  // namespace consul_sync

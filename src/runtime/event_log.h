@@ -8,7 +8,7 @@ namespace consul_sync {
 /// so on.
 void log_event(spdlog::logger& logger, const Event& event);
 
-/// Hands an event to the options' logger and callback.
+/// Hands an event to the options' logger and callback. If the callback throws, a `failed` event follows.
 void deliver(const Event& event, const SyncOptions& options);
 
 }  // namespace consul_sync

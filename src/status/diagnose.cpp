@@ -13,7 +13,8 @@
 #include "base/text.h"
 #include "model/ids.h"
 #include "model/marks.h"
-#include "plan/plan.h"
+#include "plan/daemon_additions.h"
+#include "plan/next_step.h"
 
 namespace consul_sync::status {
 namespace {
@@ -36,7 +37,7 @@ class Diagnosis {
                       .health = health_of(service, agent),
                       .causes = causes_for(service, agent, snapshot_.catalog)};
       if (query_.desired == nullptr) {
-        finding.awaited = !parent_of_sidecar(id) && agent.find_check(eviction_check_id(id)) == nullptr;
+        finding.awaited = !parent_of_sidecar(id) && !is_being_evicted(id, agent);
       } else if (find_holder(*query_.desired, id) == nullptr) {
         finding.mismatch = Undeclared{};
       } else {
@@ -46,9 +47,16 @@ class Diagnosis {
     }
   }
 
-  void compare_with(const Desired& desired) {
-    const auto needed = plan(desired, snapshot_.agent, {.ownership = {*query_.owner}, .prune = false});
-    for (const auto& action : needed.actions) add_needed(action);
+  void compare_with(Desired desired) {
+    const Ownership ownership{*query_.owner};
+    keep_daemon_additions(desired, query_.workloads, snapshot_.agent, ownership);
+    const EndpointIndex only_for_removals;
+    const Observed nothing_lost;
+    const PlanContext context{desired, only_for_removals, snapshot_.agent, nothing_lost, ownership};
+    for (const auto& [id, registration] : desired) {
+      const auto step = next_step(id, context);
+      if (const auto* action = std::get_if<Action>(&step)) add_needed(*action);
+    }
   }
 
   void add_filtered_services() {
@@ -72,9 +80,11 @@ class Diagnosis {
     const auto found = registered_.find(service.id);
     if (const auto* conflict = std::get_if<Conflict>(&action)) {
       if (found != registered_.end()) {
-        found->second.mismatch = UpdateBlocked{{Error::Kind::conflict, conflict->reason}};
+        found->second.mismatch = UpdateBlocked{conflict->reason};
       } else {
-        add_absent(service, {Cause::Kind::conflict, "in conflict: " + conflict->reason});
+        add_absent(service, {.kind = Cause::Kind::conflict,
+                             .message = "in conflict: " + conflict->reason.message,
+                             .remedy = conflict->reason.remedy});
       }
     } else if (found == registered_.end()) {
       add_absent(service, not_registered(service));
@@ -104,14 +114,11 @@ class Diagnosis {
             may_be_hidden ? "not registered, or hidden from this token" : "not registered"};
   }
 
-  void note_changes(const Update& update, Finding& finding) const {
-    // A running syncer adds its lease to the declared checks.
-    const bool leased = snapshot_.agent.find_check(lease_check_id(finding.service.id)) != nullptr;
+  static void note_changes(const Update& update, Finding& finding) {
+    if (update.changes.empty() && !update.declaration_changed) return;
     Outdated outdated;
-    for (const auto& change : update.changes) {
-      if (!leased || change.kind != FieldChange::Kind::checks) outdated.fields.push_back(change.field);
-    }
-    if (!outdated.fields.empty() || !leased) finding.mismatch = std::move(outdated);
+    for (const auto& change : update.changes) outdated.fields.push_back(change.field);
+    finding.mismatch = std::move(outdated);
   }
 
   const Query& query_;

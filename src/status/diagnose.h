@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -27,6 +28,8 @@ struct Query {
   std::vector<FilteredService> filtered{};
   /// Whether to report where a registered service differs from its declaration.
   bool compare_fields{};
+  /// The workloads that `desired` was resolved from. They are needed to compare beside a running daemon.
+  std::span<const Workload> workloads{};
 };
 
 /// What Consul holds for one node at one moment.

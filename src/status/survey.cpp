@@ -7,13 +7,15 @@
 #include <vector>
 
 #include "base/duration.h"
-#include "target/agent/observe.h"
+#include "target/agent/agent_target.h"
+#include "target/agent/node.h"
 
 namespace consul_sync::status {
 
 Result<Findings> survey(Agent& agent, const Query& query) {
+  AgentTarget target{agent};
   auto observed =
-      observe(agent, query.desired != nullptr ? tokens_of(*query.desired) : std::vector<Secret>{});
+      observe(target, query.desired != nullptr ? tokens_of(*query.desired) : std::vector<Secret>{});
   if (!observed) return fail(observed.error());
 
   Snapshot snapshot{.agent = std::move(*observed), .services_hidden = agent.services_were_filtered()};

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <malloc.h>
@@ -42,14 +43,15 @@ double bytes_in_use() {
 }
 
 int measure(int count) {
-  const auto observed = as_registered(bench_services(count, "old"));
+  const auto registered = bench_services(count, "old");
   const auto desired = bench_services(count, "new");
   std::vector<double> seconds;
   double bytes = 0;
   for (int round = 0; round < 3; ++round) {
+    auto observed = as_registered(registered);
     const auto bytes_before = bytes_in_use();
     const auto start = std::chrono::steady_clock::now();
-    const auto made = plan(desired, observed, {{"bench"}});
+    const auto made = plan(desired, std::move(observed), {{"bench"}});
     seconds.push_back(std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count());
     bytes = bytes_in_use() - bytes_before;
     if (std::ssize(made.actions) != count) return 1;

@@ -7,6 +7,7 @@
 
 #include "daemon/declarations.h"
 #include "daemon/recording_registrar.h"
+#include "model/registration.h"
 #include "support/eventually.h"
 #include "support/temp_dir.h"
 
@@ -144,7 +145,7 @@ TEST_CASE("the agent's scripts are taken over, but not those in a container") {
   const Service service{.checks = {{.probe = AgentScriptProbe{.args = {"true"}}}, in_container}};
   Workload workload{.services = {service}};
   workload.services[0].sidecar = service;
-  take_over_scripts(workload);
+  run_scripts_locally(workload);
   const std::vector<Check> expected{{.probe = LocalScriptProbe{{"true"}}}, in_container};
   CHECK(workload.services[0].checks == expected);
   CHECK(workload.services[0].sidecar->checks == expected);

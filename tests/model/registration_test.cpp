@@ -10,7 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 
 Service resolved(Service service, Duration lease = {}, bool canary = false) {
-  return must(resolve({"w", {std::move(service)}, canary}, "me", lease)).at(0).service;
+  return must(resolve({"w", {std::move(service)}, canary}, "me", {lease})).at(0).service;
 }
 
 TEST_CASE("the digest follows what the agent never returns, and not where it was declared") {

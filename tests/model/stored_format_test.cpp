@@ -23,7 +23,7 @@ Service pinned_service() {
 }
 
 Service registered_as(Service service, Duration lease = {}) {
-  return must(resolve({.id = "alloc-1", .services = {std::move(service)}}, "node-agent", lease))
+  return must(resolve({.id = "alloc-1", .services = {std::move(service)}}, "node-agent", {lease}))
       .at(0)
       .service;
 }

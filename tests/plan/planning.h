@@ -32,9 +32,19 @@ inline Observed agent_with(std::vector<Service> services, Health health = Health
   return observed;
 }
 
+inline Observed copy_of(const Observed& observed) {
+  Observed copy;
+  for (const auto& check : observed.checks_of({})) copy.put(check);
+  for (const auto& [id, service] : observed.services()) {
+    copy.put(service);
+    for (const auto& check : observed.checks_of(id)) copy.put(check);
+  }
+  return copy;
+}
+
 inline Plan plan_for(std::vector<Service> services, const Observed& observed,
-                     const PlanOptions& options = {{"me"}}) {
-  return plan(desired_of(std::move(services)), observed, options);
+                     const PassOptions& options = {{"me"}}) {
+  return plan(desired_of(std::move(services)), copy_of(observed), options);
 }
 
 /// One character an action: `+` register, `~` update, `-` remove, `x` evict, `!` conflict.

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "model/marks.h"
 #include "runtime/simulated.h"
 
 namespace consul_sync::testing {
@@ -83,15 +84,17 @@ TEST_CASE("after a lost reply a service is pending until a pass proves it whole"
   CHECK(sim.writes() == 1);
 }
 
-TEST_CASE("a half-applied edit is written again, though the digest says that it is done") {
+TEST_CASE("a half-applied edit does not look finished, and is written again") {
   Simulated sim;
   auto web = workload_of("web", {tcp_check("up")});
   sim.establish(web);
   sim.fake.inject({.kind = Fault::Kind::half_apply});
   web.services[0].checks[0].interval = 2s;
   must(sim.reconciler.set(web));
+  sim.run();
+  CHECK(marks::is_unconfirmed(sim.fake.services().at(0)));
   sim.run(5min);
-  CHECK(sim.writes() == 2);
+  CHECK_FALSE(marks::is_unconfirmed(sim.fake.services().at(0)));
   CHECK(sim.reconciler.synced("web").has_value());
 }
 

@@ -1,0 +1,78 @@
+#include "cli/goal_flags.h"
+
+#include <algorithm>
+#include <utility>
+#include <variant>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "cli/fit.h"
+#include "cli/wording.h"
+
+namespace consul_sync::cli {
+namespace {
+
+void warn_of_scripts(const Desired& desired, Console& console) {
+  for (const auto& [id, registration] : desired) {
+    for (const auto& check : registration.service.checks) {
+      if (!std::holds_alternative<LocalScriptProbe>(check.probe)) continue;
+      console.warn(fmt::format(
+          "apply does not run the script check {} of {}, so it will be critical; `consul-sync run` and "
+          "`consul-sync exec` run it, with --enable-script-checks",
+          in_quotes(check.name), in_quotes(registration.service.name)));
+    }
+  }
+}
+
+bool any_without_address(const Desired& desired) {
+  return std::ranges::any_of(desired, [](const auto& entry) { return entry.second.service.address.empty(); });
+}
+
+}  // namespace
+
+Error Prepared::final_error(Error error) const {
+  if (!declared.errors.empty()) error.kind = Error::Kind::invalid;
+  return error;
+}
+
+void GoalFlags::declare(Flags& flags) {
+  flags.toggle("no-prune", no_prune_, "Remove no service.");
+  flags.toggle("force", force_, "Write every service again, as after a change of token.");
+  inputs_.declare(flags);
+  inputs_.declare_allow_empty(flags);
+  owner_.declare_with_adoption(flags);
+  agent_.declare(flags);
+}
+
+Result<Prepared> GoalFlags::prepare(Console& console) const {
+  const auto config = agent_.config();
+  if (!config) return fail(config.error());
+  auto declared = read_declared(inputs_, owner_.given(), &*config, console);
+  if (!declared) return fail(declared.error());
+
+  const bool whole = declared->errors.empty();
+  for (const auto& error : declared->errors) console.error(error.message);
+  if (!whole) console.warn("the other inputs go ahead, but no service is removed until every input is good");
+  note_filtered(*declared, console);
+  warn_of_scripts(declared->desired, console);
+  if (const auto warning = remote_agent_warning(*config, inputs_.given.address);
+      warning && any_without_address(declared->desired)) {
+    console.warn(*warning);
+  }
+
+  PassOptions options{
+      .ownership = owner_.ownership(declared->owner), .prune = whole && !no_prune_, .force = force_};
+  return Prepared{connect_for_speed(*config), std::move(*declared), std::move(options),
+                  note_on_denial(*config)};
+}
+
+void note_running_daemon(const Planned& planned, Console& console) {
+  if (planned.held_by_daemon.empty()) return;
+  console.note(
+      fmt::format("a running consul-sync holds the lease or runs the script checks of {}, and that stays so. "
+                  "If that process has just ended, apply again once those checks are critical",
+                  counted(planned.held_by_daemon.size(), "service")));
+}
+
+}  // namespace consul_sync::cli

@@ -1,0 +1,152 @@
+#include "engine/desired_state.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "model/describe.h"
+
+namespace consul_sync {
+namespace {
+
+Registration dropped_part(const Registration& holder, const Service& part) {
+  return {holder.workload, {.name = part.name, .id = part.id, .token = token_for(holder.service, part.id)}};
+}
+
+bool same_tokens(const Service& a, const Service& b) {
+  return a.token == b.token && (!a.sidecar || !b.sidecar || a.sidecar->token == b.sidecar->token);
+}
+
+}  // namespace
+
+Result<DesiredState::Changes> DesiredState::set(Workload workload) {
+  // A workload with no ID could never be removed, so its refusal is not recorded.
+  if (workload.id.empty()) return fail(Error::Kind::invalid, "a workload needs an ID");
+  const auto id = workload.id;
+  auto canary = workload.canary ? Boxed{workload} : Boxed<Workload>{};
+  auto registrations = admit(std::move(workload));
+  if (!registrations) {
+    refusals_.insert_or_assign(id, registrations.error());
+    return fail(registrations.error());
+  }
+  refusals_.erase(id);
+  auto& declared = workloads_[id];
+  declared.canary = std::move(canary);
+  return replace_services(declared, std::move(*registrations));
+}
+
+DesiredState::Changes DesiredState::remove(const WorkloadId& workload) {
+  refusals_.erase(workload);
+  auto declared = workloads_.extract(workload);
+  return declared ? replace_services(declared.mapped(), {}) : Changes{};
+}
+
+Result<DesiredState::Changes> DesiredState::promote(const WorkloadId& workload) {
+  const auto declared = find_workload(workload);
+  if (!declared) return fail(declared.error());
+  if (!(*declared)->canary) return Changes{};
+  auto promoted = *(*declared)->canary;
+  promoted.canary = false;
+  return set(std::move(promoted));
+}
+
+Result<> DesiredState::set_maintenance(const WorkloadId& workload, std::optional<std::string> reason) {
+  return find_workload(workload).map(
+      [&](DeclaredWorkload* declared) { declared->maintenance = std::move(reason); });
+}
+
+const std::set<ServiceId>& DesiredState::ids_of(const WorkloadId& workload) const {
+  static const std::set<ServiceId> none;
+  const auto declared = workloads_.find(workload);
+  return declared == workloads_.end() ? none : declared->second.ids;
+}
+
+std::optional<std::string> DesiredState::maintenance_of(const WorkloadId& workload) const {
+  return workloads_.at(workload).maintenance;
+}
+
+std::optional<Error> DesiredState::refusal_of(const WorkloadId& workload) const {
+  const auto found = refusals_.find(workload);
+  if (found == refusals_.end()) return {};
+  return found->second;
+}
+
+bool DesiredState::is_complete() const {
+  return restored_ && std::ranges::all_of(
+                          refusals_, [&](const auto& refusal) { return workloads_.contains(refusal.first); });
+}
+
+Result<std::vector<Registration>> DesiredState::admit(Workload workload) const {
+  auto list_size = list_size_;
+  for (const auto& id : ids_of(workload.id)) list_size.subtract(services_.at(id).service);
+  auto registrations = resolve(std::move(workload), owner_, process_);
+  if (!registrations) return registrations;
+  for (const auto& registration : *registrations) {
+    if (auto free = claims_.check(registration); !free) return fail(free.error());
+    // Claims cover chosen IDs. A caller can still copy another workload's hashed ID.
+    const auto held = services_.find(registration.service.id);
+    if (held != services_.end() && held->second.workload != registration.workload) {
+      return fail(invalid(registration.service, fmt::format("service {} is also declared by workload {}",
+                                                            describe(registration.service),
+                                                            in_quotes(held->second.workload.str()))));
+    }
+    list_size.add(registration.service);
+  }
+  if (auto fits = check_list_growth(list_size_, list_size); !fits) return fail(fits.error());
+  return registrations;
+}
+
+Result<DesiredState::DeclaredWorkload*> DesiredState::find_workload(const WorkloadId& workload) {
+  const auto found = workloads_.find(workload);
+  if (found != workloads_.end()) return &found->second;
+  return fail(Error::Kind::not_found, "no workload " + in_quotes(workload.str()) + " is declared");
+}
+
+DesiredState::Changes DesiredState::replace_services(DeclaredWorkload& workload,
+                                                     std::vector<Registration> registrations) {
+  Changes changes;
+  const auto before = std::exchange(workload.ids, {});
+  for (const auto& registration : registrations) workload.ids.insert(registration.service.id);
+  for (const auto& id : before) {
+    const auto held = services_.find(id);
+    unindex(held->second);
+    if (workload.ids.contains(id)) continue;
+    for (const auto* part : with_sidecar(held->second.service))
+      changes.dropped.push_back(dropped_part(held->second, *part));
+    services_.erase(held);
+  }
+  for (auto& registration : registrations) store(std::move(registration), changes);
+  for (const auto& id : workload.ids) index(services_.at(id));
+  // The same edit may have declared a dropped sidecar as a service of its own.
+  std::erase_if(changes.dropped,
+                [&](const Registration& gone) { return services_.contains(gone.service.id); });
+  return changes;
+}
+
+void DesiredState::store(Registration registration, Changes& changes) {
+  const auto& service = registration.service;
+  const auto [slot, is_new] = services_.try_emplace(service.id);
+  auto& held = slot->second;
+  held.service.origin = service.origin;
+  if (!is_new && held.service == service) return;
+  if (held.service.sidecar && !service.sidecar)
+    changes.dropped.push_back(dropped_part(held, *held.service.sidecar));
+  changes.declared.push_back({service.id, is_new, !is_new && !same_tokens(held.service, service)});
+  held = std::move(registration);
+}
+
+void DesiredState::index(const Registration& registration) {
+  claims_.add(registration);
+  by_endpoint_.add(registration.service);
+  list_size_.add(registration.service);
+}
+
+void DesiredState::unindex(const Registration& registration) {
+  claims_.remove(registration);
+  by_endpoint_.remove(registration.service);
+  list_size_.subtract(registration.service);
+}
+
+}  // namespace consul_sync

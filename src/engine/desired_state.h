@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/claims.h"
+#include "model/list_size.h"
+#include "model/registration.h"
+#include "plan/endpoint_index.h"
+
+namespace consul_sync {
+
+/// What the caller has declared: the workloads, their services, and the workloads that were refused.
+class DesiredState {
+ public:
+  /// How one call has changed the services.
+  struct Changes {
+    struct Declared {
+      ServiceId id;
+      bool is_new{};
+      bool token_changed{};
+    };
+    std::vector<Declared> declared;
+    /// These services hold only their name, ID and token. A sidecar is an entry of its own, because an agent
+    /// that has restarted may not remove it with its parent.
+    std::vector<Registration> dropped;
+  };
+
+  DesiredState(Owner owner, ProcessSettings process)
+      : owner_(std::move(owner)), process_(std::move(process)) {}
+
+  Result<Changes> set(Workload workload);
+  Changes remove(const WorkloadId& workload);
+  Result<Changes> promote(const WorkloadId& workload);
+  /// With a reason, the workload is in maintenance from now on, and so is each service that it gains.
+  Result<> set_maintenance(const WorkloadId& workload, std::optional<std::string> reason);
+  void restored() { restored_ = true; }
+
+  [[nodiscard]] const Desired& services() const { return services_; }
+  [[nodiscard]] const EndpointIndex& by_endpoint() const { return by_endpoint_; }
+  [[nodiscard]] const std::set<ServiceId>& ids_of(const WorkloadId& workload) const;
+  [[nodiscard]] std::optional<std::string> maintenance_of(const WorkloadId& workload) const;
+
+  /// Returns why the workload's last `set` was refused, if it was.
+  [[nodiscard]] std::optional<Error> refusal_of(const WorkloadId& workload) const;
+
+  /// Whether everything is declared, so that any other service of ours is a leftover. That is not so before
+  /// `restored`, nor while a workload has only ever been refused, since its services are unknown.
+  [[nodiscard]] bool is_complete() const;
+
+ private:
+  struct DeclaredWorkload {
+    std::set<ServiceId> ids;
+    Boxed<Workload> canary;  // A canary's declaration is kept for its promotion.
+    std::optional<std::string> maintenance;
+  };
+
+  [[nodiscard]] Result<std::vector<Registration>> admit(Workload workload) const;
+  Result<DeclaredWorkload*> find_workload(const WorkloadId& workload);
+  Changes replace_services(DeclaredWorkload& workload, std::vector<Registration> registrations);
+  void store(Registration registration, Changes& changes);
+  void index(const Registration& registration);
+  void unindex(const Registration& registration);
+
+  Owner owner_;
+  ProcessSettings process_;
+  bool restored_{};
+  std::map<WorkloadId, DeclaredWorkload> workloads_;
+  std::map<WorkloadId, Error> refusals_;
+  Desired services_;
+  Claims claims_;
+  EndpointIndex by_endpoint_;
+  ListSize list_size_;
+};
+
+}  // namespace consul_sync

@@ -1,0 +1,114 @@
+#include "engine/engine.h"
+
+#include <algorithm>
+#include <random>
+#include <utility>
+
+#include "base/overloaded.h"
+
+namespace consul_sync {
+
+Engine::Engine(const SyncOptions& options)
+    : lease_(options.lease),
+      instance_(options.instance),
+      jitter_(options.seed ? *options.seed : std::random_device{}()),
+      ownership_{options.owner, options.adopt, options.adopt_from},
+      desired_(options.owner, {options.lease, options.instance}),
+      context_{desired_.services(), desired_.by_endpoint(), cache_.observed(), cache_.lost(), ownership_},
+      lists_(options.resync_interval, jitter_),
+      queue_(options.longest_removal_hold),
+      target_health_(options.lease, jitter_),
+      heartbeats_(jitter_),
+      lease_watch_(options.lease, options.is_alive) {}
+
+std::optional<Work> Engine::next_work(TimePoint now) {
+  advance_to(now);
+  // A late heartbeat takes a healthy service out of traffic, so reports go first. The limit keeps them from
+  // starving the other work.
+  constexpr int most_reports_in_a_row = 8;
+  if (reports_in_a_row_++ < most_reports_in_a_row) {
+    if (auto report = next_report()) return report;
+  }
+  reports_in_a_row_ = 0;
+  if (auto work = next_list_or_write()) return work;
+  return next_report();
+}
+
+std::optional<Work> Engine::next_list_or_write() {
+  if (now_ < in_flight_.list_or_write_may_start_at()) return {};
+  if (lists_.urgent_due(target_health_.retry_at()) <= now_) return start_list_part();
+  while (const auto item = may_write() ? queue_.take(now_) : std::nullopt) {
+    if (auto write = start_step(item->key, item->due)) return write;
+  }
+  if (requested_list_due() <= now_) return start_list_part();
+  return {};
+}
+
+TimePoint Engine::next_due() const {
+  if (queue_.has_new_hold()) return now_;
+  const auto list_or_write_due = std::min({lists_.urgent_due(target_health_.retry_at()), requested_list_due(),
+                                           may_write() ? queue_.next_due() : TimePoint::max()});
+  const auto due =
+      std::min({std::max(list_or_write_due, in_flight_.list_or_write_may_start_at()), report_due(),
+                lists_.is_watching() ? now_ + ListFreshness::watch_confirmation_interval : TimePoint::max()});
+  return std::max(due, now_);
+}
+
+void Engine::complete(const Work& work, WorkResult result, TimePoint now) {
+  advance_to(now);
+  const auto flight = in_flight_.remove(work.id);
+  queue_.request_finished(now_);
+  // A list that overlapped this write could not show its service, so another list follows.
+  if (flight.kind == InFlight::Kind::write && flight.lists_begun != freshness_.lists_begun())
+    lists_.request_soon();
+  std::visit(
+      Overloaded{[&](const work::List&) { complete_list_part(std::move(result)); },
+                 [&](const work::Write& write) { complete_write(write, result, flight); },
+                 [&](const work::SetMaintenance& sent) { complete_maintenance_change(sent, result, flight); },
+                 [&](const work::Report& sent) { complete_report(sent.report, result); }},
+      work.request);
+}
+
+std::vector<Event> Engine::take_events() { return std::exchange(events_, {}); }
+
+void Engine::advance_to(TimePoint now) {
+  now_ = now;
+  queue_.advance_to(now);
+  heartbeats_.advance_to(now);
+  cache_.expire_lost_health(now);
+  if (lists_.is_watching() && target_is_usable()) freshness_.watches_are_quiet(now);
+}
+
+Work Engine::hand_out(InFlight::Kind kind, work::Request request, RequestKeys keys) {
+  return {in_flight_.add(kind, std::move(keys), now_, freshness_.lists_begun()), std::move(request)};
+}
+
+// A failed list is never taken for an empty one: nothing is written until the target can be listed again.
+bool Engine::target_is_usable() const { return freshness_.has_list() && !target_health_.is_failing(); }
+
+const Registration& Engine::subject_of(const ServiceId& id) const {
+  const auto& record = records_.at(id);
+  return record.is_leaving() ? record.last_declared() : desired_.services().at(id);
+}
+
+Step Engine::step_of(const ServiceId& id) const {
+  const bool has_token = has_token_ || !subject_of(id).service.token.empty();
+  return next_step(id, context_, records_.at(id).history(has_token));
+}
+
+void Engine::schedule(const ServiceId& id, TimePoint due) {
+  queue_.schedule(id, records_.at(id).is_leaving() ? WorkQueue::Kind::removal : WorkQueue::Kind::write, due);
+}
+
+void Engine::target_failed(Error error) {
+  // The agent may be restarting, and the parts of a list from before and after that would not fit together.
+  lists_.abandon();
+  cache_.abandon_list();
+  target_health_.failed(std::move(error), now_);
+  const auto& failures = target_health_.failures();
+  events_.push_back({.kind = Event::Kind::agent_failed,
+                     .message = failures.last()->message,
+                     .repeats = failures.repeats()});
+}
+
+}  // namespace consul_sync

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "consul_sync/registrar.h"
+#include "engine/desired_state.h"
+#include "engine/flap_detector.h"
+#include "engine/heartbeats.h"
+#include "engine/in_flight.h"
+#include "engine/lease_watch.h"
+#include "engine/list_freshness.h"
+#include "engine/list_schedule.h"
+#include "engine/restart_watch.h"
+#include "engine/service_records.h"
+#include "engine/target_health.h"
+#include "engine/work.h"
+#include "engine/work_queue.h"
+#include "plan/target_cache.h"
+
+namespace consul_sync {
+
+/// The state machine that keeps a target equal to what is declared. It has no thread, clock or connection.
+/// Declarations and the time go in. Work and events come out, and the caller performs the work.
+///
+/// Each member below owns one piece of state, and only the engine changes them. Its functions are in one file
+/// for each kind of input: declarations, lists, writes and reports.
+class Engine final : public Registrar {
+ public:
+  /// The engine does not use the options' logger and event callback. See `take_events`.
+  explicit Engine(const SyncOptions& options);
+
+  /// Returns work that may start now. Call it again while work is in flight: it returns more when that is
+  /// slow.
+  [[nodiscard]] std::optional<Work> next_work(TimePoint now);
+  /// Hands back the result of work from `next_work`. Pieces of work may complete in any order, each once.
+  void complete(const Work& work, WorkResult result, TimePoint now);
+  /// When to call `next_work` again, unless work completes or something is declared before then.
+  [[nodiscard]] TimePoint next_due() const;
+  /// Returns the events since the last call.
+  [[nodiscard]] std::vector<Event> take_events();
+
+  // `Registrar` and `Reconciler` document these.
+  Result<> set(Workload workload) override;
+  void remove(const WorkloadId& workload) override;
+  void restored() override;
+  void hold_removals(Duration duration) override;
+  Result<> promote(const WorkloadId& workload) override;
+  Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,
+                      std::string output) override;
+  Result<> enable_maintenance(const WorkloadId& workload, std::string reason) override;
+  Result<> disable_maintenance(const WorkloadId& workload) override;
+  void resync() override;
+  void token_changed();
+  void set_watching(const Result<>& watching);
+  [[nodiscard]] std::vector<ServiceStatus> status() const override;
+  [[nodiscard]] std::vector<ServiceStatus> status(const WorkloadId& workload) const override;
+  [[nodiscard]] std::optional<Error> agent_error() const override;
+  [[nodiscard]] Result<> synced(const WorkloadId& workload) const;
+  [[nodiscard]] NodeName node() const;
+
+ private:
+  // engine.cpp chooses among the kinds of work.
+  void advance_to(TimePoint now);
+  std::optional<Work> next_list_or_write();
+  Work hand_out(InFlight::Kind kind, work::Request request, RequestKeys keys);
+  [[nodiscard]] bool target_is_usable() const;
+  [[nodiscard]] const Registration& subject_of(const ServiceId& id) const;
+  [[nodiscard]] Step step_of(const ServiceId& id) const;
+  void schedule(const ServiceId& id, TimePoint due);
+  void target_failed(Error error);
+
+  // engine_declarations.cpp
+  void take_up(DesiredState::Changes changes, bool was_complete);
+  Result<> change_maintenance(const WorkloadId& workload, const MaintenanceChange& change);
+
+  // engine_lists.cpp
+  [[nodiscard]] TimePoint requested_list_due() const;
+  Work start_list_part();
+  void complete_list_part(WorkResult result);
+  void finish_list();
+  Observed replace_cached_list();
+  void target_recovered(const Error& ended);
+  void review(const Registration& declared, ServiceRecord& record);
+  void report_health_changes(const Registration& declared, const Observed& before);
+  void collect_leftovers(TimePoint due);
+  void schedule_unless_flapping(const ServiceId& id, TimePoint due);
+
+  // engine_writes.cpp
+  [[nodiscard]] bool may_write() const;
+  std::optional<Work> start_step(const ServiceId& id, TimePoint due);
+  std::optional<Work> start_maintenance_change(const ServiceId& id);
+  std::optional<Work> start_action(const ServiceId& id, Action action, RequestKeys keys);
+  bool is_ready(const ServiceId& id, const RequestKeys& keys, std::optional<TimePoint> fresh_since);
+  void complete_write(const work::Write& write, const WorkResult& result, const InFlight::Entry& flight);
+  void complete_maintenance_change(const work::SetMaintenance& sent, const WorkResult& result,
+                                   const InFlight::Entry& flight);
+  void mark_synced(const ServiceId& id, std::optional<TimePoint> written_at);
+  void rewrite_harmed_by_removal(const ServiceId& removed);
+  void write_failed(const ServiceId& id, const Error& error, bool still_wanted, const RequestKeys& keys);
+  void service_failed(const ServiceId& id, const Error& error);
+  void forget(const ServiceId& id);
+
+  // engine_reports.cpp
+  [[nodiscard]] TimePoint report_due() const;
+  std::optional<Work> next_report();
+  [[nodiscard]] const Registration* subject_of(const TtlReport& report) const;
+  [[nodiscard]] bool is_our_ttl_check(const TtlReport& report) const;
+  bool may_renew_lease(const TtlReport& report);
+  void complete_report(const TtlReport& report, const WorkResult& result);
+  void report_failed(const TtlReport& report, const Error& error);
+  void resume_reports(const Service& service, std::optional<TimePoint> written_at);
+
+  // engine_status.cpp
+  [[nodiscard]] ServiceStatus status_of(const ServiceId& id) const;
+  [[nodiscard]] const std::optional<Error>& obstacle_of(const ServiceRecord& record) const;
+
+  const Duration lease_;
+  const std::string instance_;
+  Jitter jitter_;
+  Ownership ownership_;
+
+  DesiredState desired_;
+  ServiceRecords records_;
+  TargetCache cache_;
+  const PlanContext context_;  // It refers to `desired_`, `cache_` and `ownership_`.
+  ListFreshness freshness_;
+  ListSchedule lists_;
+  WorkQueue queue_;
+  InFlight in_flight_;
+  TargetHealth target_health_;
+  Heartbeats heartbeats_;
+  LeaseWatch lease_watch_;
+  RestartWatch restarts_;
+  FlapDetector flaps_;
+  FailureHistory watch_failures_;
+  std::vector<Event> events_;
+
+  TimePoint now_;  // The last time given. What is declared afterwards is due from this time.
+  bool has_token_{};
+  int reports_in_a_row_{};
+};
+
+}  // namespace consul_sync

@@ -1,0 +1,85 @@
+// The part of the engine that takes declarations from the caller.
+
+#include <utility>
+
+#include "engine/engine.h"
+
+namespace consul_sync {
+
+Result<> Engine::set(Workload workload) {
+  const auto id = workload.id;
+  const bool was_complete = desired_.is_complete();
+  auto changes = desired_.set(std::move(workload));
+  if (!changes) {
+    events_.push_back({.kind = Event::Kind::failed, .workload = id, .message = changes.error().message});
+    return fail(changes.error());
+  }
+  take_up(std::move(*changes), was_complete);
+  return {};
+}
+
+void Engine::remove(const WorkloadId& workload) {
+  const bool was_complete = desired_.is_complete();
+  take_up(desired_.remove(workload), was_complete);
+}
+
+Result<> Engine::promote(const WorkloadId& workload) {
+  const bool was_complete = desired_.is_complete();
+  return desired_.promote(workload).map(
+      [&](DesiredState::Changes&& changes) { take_up(std::move(changes), was_complete); });
+}
+
+void Engine::restored() {
+  desired_.restored();
+  collect_leftovers(now_);
+}
+
+void Engine::hold_removals(Duration duration) { queue_.hold_removals(duration); }
+
+Result<> Engine::enable_maintenance(const WorkloadId& workload, std::string reason) {
+  return change_maintenance(workload, {std::move(reason)});
+}
+
+Result<> Engine::disable_maintenance(const WorkloadId& workload) { return change_maintenance(workload, {}); }
+
+void Engine::token_changed() {
+  for (auto& [id, record] : records_) {
+    if (!subject_of(id).service.token.empty()) continue;
+    record.token_replaced();
+    schedule(id, now_);
+  }
+  // The new token may see more than the old one did.
+  lists_.request_before_writes();
+}
+
+void Engine::take_up(DesiredState::Changes changes, bool was_complete) {
+  if (!changes.declared.empty() || !changes.dropped.empty())
+    queue_.declarations_changed(freshness_.listed_at());
+  for (auto& dropped : changes.dropped) {
+    const auto id = dropped.service.id;
+    records_.drop(std::move(dropped), freshness_.lists_begun(), now_);
+    restarts_.forget(id);
+    schedule(id, now_);
+  }
+  for (const auto& [id, is_new, token_changed] : changes.declared) {
+    const auto& [workload, service] = desired_.services().at(id);
+    auto& record = records_.declare(service, freshness_.lists_begun());
+    if (token_changed) record.token_replaced();
+    if (auto reason = is_new ? desired_.maintenance_of(workload) : std::nullopt)
+      record.maintenance_requested({std::move(reason)}, freshness_.lists_begun());
+    schedule(id, now_);
+  }
+  // This change may have settled the last workload that had only ever been refused.
+  if (!was_complete) collect_leftovers(now_);
+}
+
+Result<> Engine::change_maintenance(const WorkloadId& workload, const MaintenanceChange& change) {
+  return desired_.set_maintenance(workload, change.reason).map([&] {
+    for (const auto& id : desired_.ids_of(workload)) {
+      records_.at(id).maintenance_requested(change, freshness_.lists_begun());
+      schedule(id, now_);
+    }
+  });
+}
+
+}  // namespace consul_sync

@@ -1,0 +1,141 @@
+// The part of the engine that renews leases, and sends the application's reports to TTL checks.
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/duration.h"
+#include "base/text.h"
+#include "engine/engine.h"
+#include "engine/events.h"
+#include "model/body.h"
+#include "model/ids.h"
+#include "model/marks.h"
+#include "target/errors.h"
+
+namespace consul_sync {
+
+Result<> Engine::update_ttl(const WorkloadId& workload, const std::string& check, Health health,
+                            std::string output) {
+  // This is far more than the agent keeps, and far less than the largest body that it takes.
+  constexpr std::size_t longest_output = 65536;
+  output.resize(std::min(output.size(), longest_output));
+  bool found = false;
+  for (const auto& id : desired_.ids_of(workload)) {
+    for (const auto* part : with_sidecar(desired_.services().at(id).service)) {
+      for (const auto& declared : part->checks) {
+        const auto ttl = ttl_of(declared);
+        const bool is_named = declared.name == check || declared.id.str() == check;
+        if (!ttl || !is_named || declared.id == lease_check_id(part->id)) continue;
+        heartbeats_.add({declared.id, part->id, health, output, *ttl}, now_);
+        found = true;
+      }
+    }
+  }
+  if (found) return {};
+  return fail(Error::Kind::not_found, fmt::format("workload {} declares no TTL check {}",
+                                                  in_quotes(workload.str()), in_quotes(check)));
+}
+
+TimePoint Engine::report_due() const {
+  if (target_health_.is_unreachable()) return TimePoint::max();
+  return in_flight_.report_may_start_at(heartbeats_.next_due());
+}
+
+std::optional<Work> Engine::next_report() {
+  while (auto report = report_due() <= now_ ? heartbeats_.take(now_) : std::nullopt) {
+    const auto* subject = subject_of(*report);
+    if (subject == nullptr) {
+      heartbeats_.drop(report->check);
+      continue;
+    }
+    // The application's reports must arrive in order. Renewals are all alike, so one may pass a lost one.
+    RequestKeys keys{key_of(report->check)};
+    if (in_flight_.count_holding(keys) >= (report->is_lease ? 2U : 1U) || !is_our_ttl_check(*report))
+      continue;
+    if (report->is_lease && !may_renew_lease(*report)) continue;
+    heartbeats_.sending(*report, now_);
+    const auto& token = token_for(subject->service, report->service);
+    return hand_out(InFlight::Kind::report, work::Report{std::move(*report), token}, std::move(keys));
+  }
+  return {};
+}
+
+/// Returns the service that a report is about, unless the report is obsolete. A lease is renewed until the
+/// removal of its service is sent.
+const Registration* Engine::subject_of(const TtlReport& report) const {
+  const auto* holder = find_holder(desired_.services(), report.service);
+  if (holder == nullptr)
+    return report.is_lease && records_.find(report.service) != nullptr ? &subject_of(report.service)
+                                                                       : nullptr;
+  const auto& part = holder->service.id == report.service ? holder->service : *holder->service.sidecar;
+  return report.is_lease || std::ranges::count(part.checks, report.check, &Check::id) > 0 ? holder : nullptr;
+}
+
+bool Engine::is_our_ttl_check(const TtlReport& report) const {
+  const auto* check = cache_.observed().find_check(report.check);
+  return check != nullptr && check->service == report.service &&
+         context_.find_ours(report.service) != nullptr && marks::is_marked(*check) &&
+         (check->type.empty() || check->type == "ttl");
+}
+
+bool Engine::may_renew_lease(const TtlReport& report) {
+  auto permission = lease_watch_.may_renew();
+  if (permission.warning) events_.push_back(std::move(*permission.warning));
+  if (permission.granted) return true;
+  const auto ask_again_in = std::min<Duration>(Heartbeats::renewal_interval(lease_), std::chrono::seconds{1});
+  heartbeats_.resume(report.check, now_ + ask_again_in);
+  return false;
+}
+
+void Engine::complete_report(const TtlReport& report, const WorkResult& result) {
+  if (!result) return report_failed(report, result.error());
+  target_health_.write_succeeded();
+  heartbeats_.sent(report, now_);
+  if (report.is_lease) {
+    const auto late_by = now_ - std::max(report.due, target_health_.reachable_since());
+    if (auto warning = lease_watch_.renewed(late_by, now_)) events_.push_back(std::move(*warning));
+  }
+
+  const auto* before = cache_.observed().find_check(report.check);
+  const bool changed = before != nullptr && before->health != report.health;
+  cache_.record_report(report.check, report.health, report.output);
+  if (const auto* subject = changed ? subject_of(report) : nullptr)
+    events_.push_back(events::health_changed(*subject, *cache_.observed().find_check(report.check)));
+}
+
+void Engine::report_failed(const TtlReport& report, const Error& error) {
+  const auto* failures = heartbeats_.failed(report, error, now_);
+  if (target_health_.is_at_fault(report.service, error)) return target_failed(error);
+  // Most often the agent has lost the check. The list leads to its repair, so a first failure raises no
+  // event.
+  lists_.request_soon();
+  const auto* subject = subject_of(report);
+  if (subject == nullptr || failures == nullptr || failures->repeats() == 0) return;
+  const auto explained = explain_write(report.is_lease ? "renew the lease of" : "update a TTL check of",
+                                       subject->service, error);
+  events_.push_back(events::failure(*subject, Event::Kind::failed, explained, failures->repeats() - 1));
+}
+
+/// Queues the leases and the waiting reports of those of the service's checks that are on the agent. They go
+/// on even while an edit of the service is refused. `written_at` is set just after a write.
+void Engine::resume_reports(const Service& service, std::optional<TimePoint> written_at) {
+  for (const auto* part : with_sidecar(service)) {
+    for (const auto& check : part->checks) {
+      const auto* state = cache_.observed().find_check(check.id);
+      if (state == nullptr) continue;
+      if (lease_ == Duration::zero() || check.id != lease_check_id(part->id)) {
+        heartbeats_.resume(check.id, now_);
+        continue;
+      }
+      // A lease that an earlier process left may be about to lapse, so it is renewed at once.
+      const bool can_wait =
+          state->health == Health::passing && (written_at || heartbeats_.is_queued(check.id));
+      const auto next_renewal = after(written_at.value_or(now_), Heartbeats::renewal_interval(lease_));
+      heartbeats_.keep_lease(part->id, lease_, can_wait ? next_renewal : now_);
+    }
+  }
+}
+
+}  // namespace consul_sync

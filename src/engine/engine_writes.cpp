@@ -1,0 +1,189 @@
+// The part of the engine that registers, updates and removes services.
+
+#include <utility>
+
+#include "engine/engine.h"
+#include "engine/events.h"
+#include "model/ids.h"
+#include "plan/fresh_list.h"
+#include "plan/own_checks.h"
+#include "target/errors.h"
+
+namespace consul_sync {
+namespace {
+
+constexpr Backoff after_temporary_failure{std::chrono::milliseconds{250}, std::chrono::minutes{1}};
+constexpr Backoff after_refusal{std::chrono::seconds{5}, std::chrono::minutes{1}};
+
+/// Registers the service in the requested mode, so that it is not out of maintenance even for a moment.
+void include_maintenance(Service& service, const MaintenanceChange& change) {
+  std::erase_if(service.checks,
+                [&](const Check& check) { return check.id == maintenance_check_id(service.id); });
+  if (change.reason) service.checks.push_back(maintenance_check(service.id, *change.reason));
+}
+
+bool is_removal(const Action& action) {
+  return std::holds_alternative<Remove>(action) || std::holds_alternative<Evict>(action);
+}
+
+}  // namespace
+
+bool Engine::may_write() const {
+  return target_is_usable() && in_flight_.count(InFlight::Kind::write) < InFlight::most_writes;
+}
+
+/// Takes the next step of a service that is due. Returns nothing if the step needs no request, or must wait.
+std::optional<Work> Engine::start_step(const ServiceId& id, TimePoint due) {
+  const auto& record = records_.at(id);
+  if (record.is_leaving() && queue_.delay_if_held(id, record.leaving_since(), now_)) return {};
+  if (record.maintenance() && context_.find_ours(id) != nullptr) return start_maintenance_change(id);
+
+  auto step = step_of(id);
+  auto keys = keys_of(id, step, cache_.observed());
+  if (!is_ready(id, keys, needs_fresh_list(id, step, context_) ? std::optional{due} : std::nullopt))
+    return {};
+
+  if (auto* action = std::get_if<Action>(&step)) return start_action(id, std::move(*action), std::move(keys));
+  if (const auto* wait = std::get_if<AwaitSuccessor>(&step)) {
+    if (records_.at(wait->successor).failures().last()) service_failed(id, explain(*wait));
+    queue_.await_successor(id, wait->successor);
+  } else if (record.is_leaving()) {
+    forget(id);
+  } else if (!record.is_written()) {
+    mark_synced(id, {});
+  }
+  return {};
+}
+
+std::optional<Work> Engine::start_maintenance_change(const ServiceId& id) {
+  RequestKeys keys{key_of(id)};
+  if (!is_ready(id, keys, {})) return {};
+  const auto& service = subject_of(id).service;
+  return hand_out(InFlight::Kind::write,
+                  work::SetMaintenance{{.name = service.name, .id = id, .token = service.token},
+                                       *records_.at(id).maintenance()},
+                  std::move(keys));
+}
+
+std::optional<Work> Engine::start_action(const ServiceId& id, Action action, RequestKeys keys) {
+  auto& record = records_.at(id);
+  if (const auto* conflict = std::get_if<Conflict>(&action)) {
+    // Only a new list can end a conflict, and each list looks at the service again.
+    record.found_in_conflict();
+    restarts_.forget(id);
+    service_failed(id, explain(*conflict));
+    return {};
+  }
+  if (auto* registration = std::get_if<Register>(&action); registration != nullptr && record.maintenance())
+    include_maintenance(registration->service, *record.maintenance());
+  // If the removal fails, the lease lapses and takes the service out of traffic all the same.
+  if (is_removal(action)) heartbeats_.drop(lease_check_id(id));
+  return hand_out(InFlight::Kind::write, work::Write{std::move(action), node(), record.revision()},
+                  std::move(keys));
+}
+
+/// Whether a step with these keys may start. If `fresh_since` is set, it needs a list that began no earlier.
+/// A step that may not start is taken up again when the request in its way completes, or by the next list.
+bool Engine::is_ready(const ServiceId& id, const RequestKeys& keys, std::optional<TimePoint> fresh_since) {
+  const auto& record = records_.at(id);
+  if (in_flight_.count_holding(keys) > 0) {
+    queue_.await_requests(id, record.is_leaving() ? WorkQueue::Kind::removal : WorkQueue::Kind::write);
+    return false;
+  }
+  if (freshness_.is_usable(keys, now_) &&
+      (!fresh_since || freshness_.is_fresh(keys, record.lists_at_change(), *fresh_since)))
+    return true;
+  // A retry is in no hurry, so it can share a list with others.
+  record.failures().last() ? lists_.request_soon() : lists_.request_now();
+  return false;
+}
+
+void Engine::complete_write(const work::Write& write, const WorkResult& result,
+                            const InFlight::Entry& flight) {
+  const auto& action = write.action;
+  const auto& id = service_of(action).id;
+  auto& record = records_.at(id);
+  const bool still_wanted = record.revision() == write.revision;
+  if (!result) {
+    if (may_have_taken_effect(result.error())) {
+      if (std::holds_alternative<Update>(action)) record.update_in_doubt();
+      if (is_removal(action)) rewrite_harmed_by_removal(id);
+    }
+    return write_failed(id, result.error(), still_wanted, flight.keys);
+  }
+
+  target_health_.write_succeeded();
+  cache_.record(action, result->outcome);
+  if (is_removal(action)) {
+    events_.push_back(events::removed(subject_of(id), service_of(action), result->outcome));
+    rewrite_harmed_by_removal(id);
+    if (still_wanted) forget(id);
+    return;
+  }
+  events_.push_back(events::written(subject_of(id), record, action));
+  queue_.successor_registered(id, freshness_.listed_at());
+  if (still_wanted) mark_synced(id, flight.started_at);
+}
+
+void Engine::complete_maintenance_change(const work::SetMaintenance& sent, const WorkResult& result,
+                                         const InFlight::Entry& flight) {
+  const auto& id = sent.service.id;
+  auto& record = records_.at(id);
+  const bool still_wanted = record.maintenance() == sent.change;
+  if (!result) return write_failed(id, result.error(), still_wanted, flight.keys);
+
+  target_health_.write_succeeded();
+  cache_.record_maintenance(id, sent.change.reason);
+  events_.push_back(events::maintenance_changed(subject_of(id), sent.change));
+  if (!still_wanted) return;
+  record.maintenance_changed();
+  // An edit of the service may be waiting behind this change.
+  schedule(id, now_);
+}
+
+/// The agent has the service as declared: the write that began at `written_at` made it so, or else a list
+/// shows it.
+void Engine::mark_synced(const ServiceId& id, std::optional<TimePoint> written_at) {
+  auto& record = records_.at(id);
+  const auto& service = desired_.services().at(id).service;
+  if (!record.is_written()) restarts_.track(service, now_);
+  written_at ? record.written() : record.confirmed();
+  if (!record.maintenance()) {
+    queue_.erase(id);
+  } else if (!queue_.contains(id)) {
+    schedule(id, now_);
+  }
+  resume_reports(service, written_at);
+}
+
+void Engine::rewrite_harmed_by_removal(const ServiceId& removed) {
+  for (const auto& id : harmed_by_removal(removed, context_)) {
+    records_.at(id).harmed();
+    schedule(id, now_);
+  }
+}
+
+void Engine::write_failed(const ServiceId& id, const Error& error, bool still_wanted,
+                          const RequestKeys& keys) {
+  freshness_.write_failed(keys);
+  lists_.request_soon();
+  if (target_health_.is_at_fault(id, error)) target_failed(error);
+  // An unreachable agent is not the service's fault. The list that finds the agent back takes the service up.
+  if (!still_wanted || error.kind == Error::Kind::unreachable) return;
+  service_failed(id, error);
+  const auto& backoff = error.retry_can_help() ? after_temporary_failure : after_refusal;
+  schedule(id, now_ + backoff.wait(records_.at(id).failures().earlier(), jitter_));
+}
+
+void Engine::service_failed(const ServiceId& id, const Error& error) {
+  auto& record = records_.at(id);
+  record.failed(error);
+  events_.push_back(events::failure(subject_of(id), Event::Kind::failed, error, record.failures().repeats()));
+}
+
+void Engine::forget(const ServiceId& id) {
+  queue_.erase(id);
+  records_.forget(id);
+}
+
+}  // namespace consul_sync

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+
+#include "consul_sync/types.h"
+
+namespace consul_sync {
+
+/// Counts how often our work on an ID is undone. A few times may be an accident. More often means that
+/// another process keeps writing the same ID.
+class FlapDetector {
+ public:
+  /// Records that our work was undone. If the ID is flapping, returns how often that has been said before.
+  std::optional<int> undone(const ServiceId& id, TimePoint now) {
+    auto& history = histories_[id];
+    history.last = now;
+    if (++history.times <= times_by_accident) return {};
+    return history.times - times_by_accident - 1;
+  }
+
+  void forget_old(TimePoint now) {
+    std::erase_if(histories_, [&](const auto& entry) { return now - entry.second.last > memory; });
+  }
+
+ private:
+  static constexpr int times_by_accident = 3;
+  // One round takes less than this, even with both processes' longest backoff and a periodic list each.
+  static constexpr std::chrono::minutes memory{4};
+
+  struct History {
+    int times{};
+    TimePoint last;
+  };
+  std::map<ServiceId, History> histories_;
+};
+
+}  // namespace consul_sync

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "base/backoff.h"
+#include "consul_sync/types.h"
+
+namespace consul_sync {
+
+/// When to list the agent next, and which parts of the present list are still to be read.
+/// A list has one part for each token, so that heartbeats can go between the parts.
+class ListSchedule {
+ public:
+  /// Without an `interval`, the time between periodic lists depends on whether the watches work.
+  ListSchedule(std::optional<Duration> interval, Jitter& jitter) : interval_(interval), jitter_(jitter) {}
+
+  /// Asks for a list after a short rest from the last one, so that many such requests share a list.
+  void request_soon();
+  /// Asks for a list as soon as the writes that are due have been sent.
+  void request_now();
+  /// Asks for a list before any further write.
+  void request_before_writes();
+  void set_watching(bool watching);
+
+  /// When a list is due that goes before any write. If the agent is failing, `retry_at` replaces the period.
+  [[nodiscard]] TimePoint urgent_due(std::optional<TimePoint> retry_at) const;
+  /// When a list is due that can wait for the writes. It was requested, or is `needed_at` that time.
+  [[nodiscard]] TimePoint requested_due(TimePoint needed_at) const;
+
+  /// The connection's own token is read first, and then `tokens`.
+  void begin(TimePoint now, std::vector<Secret> tokens);
+  [[nodiscard]] bool has_next_part() const { return !parts_left_.empty(); }
+  Secret take_next_part();
+  void finish(TimePoint now, std::size_t items_listed);
+  void abandon();
+
+  [[nodiscard]] bool is_under_way() const { return under_way_; }
+  [[nodiscard]] bool is_watching() const { return watching_; }
+
+ private:
+  enum class Request { none, soon, now, before_writes };
+
+  void schedule_periodic();
+
+  std::optional<Duration> interval_;
+  Jitter& jitter_;
+
+  bool watching_{};
+  bool under_way_{};
+  Request request_{};
+  std::vector<Secret> parts_left_;  // The next part is at the back.
+  TimePoint began_at_;
+  std::optional<TimePoint> period_began_at_;
+  TimePoint periodic_due_{TimePoint::min()};
+  TimePoint rested_at_{TimePoint::min()};
+};
+
+}  // namespace consul_sync

@@ -1,0 +1,73 @@
+#include "engine/service_record.h"
+
+#include <utility>
+
+namespace consul_sync {
+
+void ServiceRecord::declared(const Service& service, ListNumber lists_begun) {
+  if (departure_ && departure_->last_declared.service.token != service.token)
+    registered_with_ = RegisteredWith::replaced_token;
+  departure_ = {};
+  lists_at_change_ = lists_begun;
+  failures_.end();
+  start_again(State::pending);
+}
+
+void ServiceRecord::dropped(Registration last_declared, ListNumber lists_begun, TimePoint now) {
+  departure_ = Departure{std::move(last_declared), now};
+  lists_at_change_ = lists_begun;
+  maintenance_.reset();
+  failures_.end();
+  start_again(State::leaving);
+}
+
+void ServiceRecord::token_replaced() {
+  registered_with_ = RegisteredWith::replaced_token;
+  if (!is_leaving()) start_again(State::pending);
+}
+
+void ServiceRecord::maintenance_requested(MaintenanceChange change, ListNumber lists_begun) {
+  maintenance_ = std::move(change);
+  lists_at_change_ = lists_begun;
+}
+
+void ServiceRecord::written() {
+  force_ = false;
+  registered_with_ = RegisteredWith::current_token;
+  synced_as(State::written);
+}
+
+void ServiceRecord::confirmed() {
+  ever_confirmed_ = true;
+  synced_as(State::confirmed);
+}
+
+void ServiceRecord::maintenance_changed() {
+  maintenance_.reset();
+  if (is_written()) failures_.end();
+}
+
+void ServiceRecord::harmed() {
+  force_ = true;
+  start_again(State::pending);
+}
+
+ServiceHistory ServiceRecord::history(bool has_token) const {
+  return {.force = force_ || may_have_deleted_token(registered_with_, has_token),
+          .is_written = is_written(),
+          .registered_with = registered_with_,
+          .last_declared = departure_ ? &departure_->last_declared.service : nullptr};
+}
+
+void ServiceRecord::start_again(State state) {
+  state_ = state;
+  ++revision_;
+}
+
+void ServiceRecord::synced_as(State state) {
+  state_ = state;
+  // While a change of maintenance mode is outstanding, the failures may be that change's.
+  if (!maintenance_) failures_.end();
+}
+
+}  // namespace consul_sync

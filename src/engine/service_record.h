@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "base/failure_history.h"
+#include "engine/list_freshness.h"
+#include "model/registration.h"
+#include "plan/next_step.h"
+
+namespace consul_sync {
+
+/// A request to begin maintenance mode, with its reason, or to end it, without one.
+struct MaintenanceChange {
+  std::optional<std::string> reason;
+  bool operator==(const MaintenanceChange&) const = default;
+};
+
+/// How far one service has got. Only the named transitions change it. `docs/architecture.md` has the diagram.
+class ServiceRecord {
+ public:
+  enum class State {
+    pending,    ///< Its declaration has not reached the agent yet.
+    written,    ///< The agent has accepted it, and no list has shown it yet.
+    confirmed,  ///< A list has shown it as declared.
+    drifted,    ///< The agent has lost or changed it since, so it is to be written again.
+    leaving,    ///< It is no longer declared, and is to be removed.
+  };
+
+  /// Rises with each change of what is wanted, so that the reply to an older write cannot finish a newer one.
+  using Revision = std::uint64_t;
+
+  // What the caller has asked for.
+  void declared(const Service& service, ListNumber lists_begun);
+  void dropped(Registration last_declared, ListNumber lists_begun, TimePoint now);
+  void token_replaced();
+  void maintenance_requested(MaintenanceChange change, ListNumber lists_begun);
+
+  // What has happened on the agent.
+  void written();
+  void confirmed();
+  void drifted() { state_ = State::drifted; }
+  void found_in_conflict() { state_ = State::pending; }
+  void maintenance_changed();
+  void failed(Error error) { failures_.add(std::move(error)); }
+  /// A failed update may have been applied in part, which a list cannot always show.
+  void update_in_doubt() { force_ = true; }
+  /// Another service's removal may have taken this one out of the catalog.
+  void harmed();
+  /// A sidecar is registered in one request with its parent.
+  void was_registered_with(const ServiceRecord& parent) { registered_with_ = parent.registered_with_; }
+
+  [[nodiscard]] State state() const { return state_; }
+  [[nodiscard]] bool is_leaving() const { return state_ == State::leaving; }
+  [[nodiscard]] bool is_written() const { return state_ == State::written || state_ == State::confirmed; }
+  [[nodiscard]] bool is_synced() const { return is_written() && !maintenance_; }
+  [[nodiscard]] bool was_ever_confirmed() const { return ever_confirmed_; }
+  [[nodiscard]] Revision revision() const { return revision_; }
+  /// How many lists had begun at the last change. Only a list that began afterwards is fresh for this
+  /// service.
+  [[nodiscard]] ListNumber lists_at_change() const { return lists_at_change_; }
+  [[nodiscard]] const std::optional<MaintenanceChange>& maintenance() const { return maintenance_; }
+  [[nodiscard]] const FailureHistory& failures() const { return failures_; }
+
+  // These two are valid while the service is leaving.
+  [[nodiscard]] const Registration& last_declared() const { return departure_->last_declared; }
+  [[nodiscard]] TimePoint leaving_since() const { return departure_->since; }
+
+  /// Returns what `next_step` needs to know. `has_token` says whether the service is written with an ACL
+  /// token.
+  [[nodiscard]] ServiceHistory history(bool has_token) const;
+
+ private:
+  struct Departure {
+    Registration last_declared;
+    TimePoint since;
+  };
+
+  void start_again(State state);
+  void synced_as(State state);
+
+  State state_{};
+  RegisteredWith registered_with_{};
+  bool force_{};
+  bool ever_confirmed_{};
+  Revision revision_{};
+  ListNumber lists_at_change_{};
+  std::optional<MaintenanceChange> maintenance_;
+  FailureHistory failures_;
+  Boxed<Departure> departure_;
+};
+
+}  // namespace consul_sync

@@ -1,0 +1,48 @@
+#include "engine/service_records.h"
+
+#include "model/ids.h"
+
+namespace consul_sync {
+
+ServiceRecord& ServiceRecords::declare(const Service& service, ListNumber lists_begun) {
+  auto& record = records_[service.id];
+  unindex(service.id, record);
+  record.declared(service, lists_begun);
+  return record;
+}
+
+ServiceRecord& ServiceRecords::drop(Registration last_declared, ListNumber lists_begun, TimePoint now) {
+  const auto id = last_declared.service.id;
+  const auto [slot, is_new] = records_.try_emplace(id);
+  auto& record = slot->second;
+  // A leftover has no workload, and was not registered by this process.
+  const auto parent_id = is_new && !last_declared.workload.empty() ? parent_of_sidecar(id) : std::nullopt;
+  if (const auto* parent = parent_id ? find(*parent_id) : nullptr) record.was_registered_with(*parent);
+  unindex(id, record);
+  leaving_.emplace(last_declared.workload, id);
+  record.dropped(std::move(last_declared), lists_begun, now);
+  return record;
+}
+
+void ServiceRecords::forget(const ServiceId& id) {
+  if (const auto entry = records_.extract(id)) unindex(entry.key(), entry.mapped());
+}
+
+const ServiceRecord* ServiceRecords::find(const ServiceId& id) const {
+  const auto found = records_.find(id);
+  return found == records_.end() ? nullptr : &found->second;
+}
+
+std::vector<ServiceId> ServiceRecords::leaving_of(const WorkloadId& workload, std::size_t most) const {
+  std::vector<ServiceId> ids;
+  for (auto at = leaving_.lower_bound({workload, {}});
+       at != leaving_.end() && at->first == workload && ids.size() < most; ++at)
+    ids.push_back(at->second);
+  return ids;
+}
+
+void ServiceRecords::unindex(const ServiceId& id, const ServiceRecord& record) {
+  if (record.is_leaving()) leaving_.erase({record.last_declared().workload, id});
+}
+
+}  // namespace consul_sync

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <variant>
+
+#include "engine/heartbeats.h"
+#include "engine/service_record.h"
+#include "target/target.h"
+
+// Work leaves the engine as data, and its result comes back as data. Neither refers to the engine's state, so
+// any thread can perform work while the engine goes on.
+
+namespace consul_sync {
+
+namespace work {
+
+/// Reads one token's part of a list.
+struct List {
+  Secret token;
+};
+
+struct Write {
+  Action action;
+  NodeName node;
+  ServiceRecord::Revision revision{};
+};
+
+struct SetMaintenance {
+  Service service;  ///< It holds only the name, the ID and the token.
+  MaintenanceChange change;
+};
+
+struct Report {
+  TtlReport report;
+  Secret token;
+};
+
+using Request = std::variant<List, Write, SetMaintenance, Report>;
+
+}  // namespace work
+
+using WorkId = std::uint64_t;
+
+struct Work {
+  WorkId id{};
+  work::Request request;
+};
+
+/// What successful work returns. Each kind of work fills in its own fields.
+struct Reply {
+  Lists lists{};
+  bool has_token{};  ///< Whether the connection that read the lists has an ACL token.
+  Outcome outcome{};
+};
+
+using WorkResult = Result<Reply>;
+
+/// Sends the work's requests and waits for the replies.
+WorkResult perform(Target& target, const Work& work);
+
+}  // namespace consul_sync

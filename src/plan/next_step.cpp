@@ -1,0 +1,156 @@
+#include "plan/next_step.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "model/describe.h"
+#include "model/ids.h"
+#include "model/marks.h"
+#include "plan/conflict.h"
+#include "plan/diff.h"
+#include "plan/health.h"
+
+namespace consul_sync {
+namespace {
+
+Step step_to_register(const Service& wanted, const PlanContext& context, const ServiceHistory& history) {
+  if (auto conflict = find_conflict(wanted, context)) return Conflict{wanted, std::move(*conflict)};
+
+  const auto* registered = context.observed.find(wanted.id);
+  if (registered == nullptr) {
+    Register registration{.service = wanted};
+    registration.resets = carry_health(registration.service, context);
+    return registration;
+  }
+
+  // What the process that replaces us has written is not drift.
+  if (history.is_written && context.ownership.is_of_later_instance(*registered)) return Nothing{};
+
+  auto difference = diff(wanted, *registered, context);
+  if (!difference.any() && !history.force && !marks::lacks_process_marks(*registered, wanted))
+    return Nothing{};
+  Update update{.service = wanted,
+                .changes = std::move(difference.changes),
+                .declaration_changed = difference.declaration_changed,
+                .stale_checks = std::move(difference.stale_checks),
+                .last_write_failed = marks::is_unconfirmed(*registered)};
+  for (auto* part : with_sidecar(update.service)) {
+    const auto* held = context.observed.find(part->id);
+    if (held == nullptr || !tags_are_overridable(*part, *held)) continue;
+    part->tags = held->tags;
+    update.keep_catalog_tags.push_back(part->id);
+  }
+  update.resets = carry_health(update.service, context);
+  return update;
+}
+
+/// Returns a declared service that replaces this one and is not registered yet.
+const Service* unregistered_successor_of(const Service& leaving, const PlanContext& context) {
+  // A sidecar stays for as long as the parent that leaves with it.
+  const auto parent_id = parent_of_sidecar(leaving.id);
+  const auto* parent =
+      parent_id && !context.is_wanted(*parent_id) ? context.observed.find(*parent_id) : nullptr;
+  for (const auto* successor :
+       context.desired_by_endpoint.at_endpoint_of(parent != nullptr ? *parent : leaving)) {
+    if (context.find_ours(successor->id) == nullptr) return successor;
+  }
+  return nullptr;
+}
+
+/// Returns the case twins of the ID that we cannot write again from a declaration of ours.
+std::vector<Service> undeclared_twins_of(const ServiceId& id, const PlanContext& context) {
+  std::vector<Service> twins;
+  for (const auto* twin : context.observed.case_twins_of(id)) {
+    if (context.is_wanted(twin->id) && context.ownership.owns(*twin)) continue;
+    // The catalog gets the twin's checks back only at the agent's next full sync. Until then a critical twin
+    // would look healthy, so it is left for that sync.
+    if (std::ranges::count(context.observed.checks_of(twin->id), Health::critical, &CheckState::health) == 0)
+      twins.push_back(*twin);
+  }
+  return twins;
+}
+
+Service with_last_token(Service service, const ServiceHistory& history) {
+  if (history.last_declared != nullptr && !history.last_declared->token.empty())
+    service.token = history.last_declared->token;
+  return service;
+}
+
+Step step_to_remove(const Service& registered, const PlanContext& context, const ServiceHistory& history) {
+  if (!context.ownership.may_remove(registered)) return Nothing{};
+  const bool being_evicted = is_being_evicted(registered.id, context.observed);
+  auto removal = being_evicted || !is_addressable(registered.id.str())
+                     ? Action{Evict{with_last_token(registered, history), being_evicted}}
+                     : Action{Remove{.service = with_last_token(registered, history),
+                                     .registered_with = history.registered_with,
+                                     .case_twins = undeclared_twins_of(registered.id, context)}};
+  if (const auto* successor = unregistered_successor_of(registered, context))
+    return AwaitSuccessor{std::move(removal), successor->id};
+  return removal;
+}
+
+/// The agent does not list the ID, but the catalog may still hold it.
+Step step_to_remove_unlisted(const ServiceId& id, const PlanContext& context, const ServiceHistory& history) {
+  // The catalog ignores case and would remove the other service.
+  if (!context.observed.case_twins_of(id).empty()) return Nothing{};
+  const auto* lost = context.lost.find(id);
+  if (lost != nullptr && context.ownership.may_remove(*lost) && is_addressable(id.str()))
+    return Remove{.service = with_last_token(*lost, history), .presence = Remove::Presence::lost};
+  // A revoked token lists nothing, so the service may still be there. The request is safe, because a token
+  // lists every service that it may remove.
+  if (history.last_declared != nullptr && !history.last_declared->token.empty())
+    return Remove{.service = *history.last_declared, .presence = Remove::Presence::unknown};
+  return Nothing{};
+}
+
+}  // namespace
+
+Step next_step(const ServiceId& id, const PlanContext& context, const ServiceHistory& history) {
+  if (const auto* holder = find_holder(context.desired, id)) {
+    // A sidecar is written together with its parent.
+    if (holder->service.id != id) return Nothing{};
+    return step_to_register(holder->service, context, history);
+  }
+  if (const auto* registered = context.observed.find(id))
+    return step_to_remove(*registered, context, history);
+  return step_to_remove_unlisted(id, context, history);
+}
+
+std::vector<ServiceId> find_leftovers(const PlanContext& context) {
+  std::vector<ServiceId> leftovers;
+  for (const auto& [id, registered] : context.observed.services()) {
+    if (!context.is_wanted(id) && context.ownership.may_remove(registered)) leftovers.push_back(id);
+  }
+  return leftovers;
+}
+
+bool is_being_evicted(const ServiceId& id, const Observed& observed) {
+  // On an ID that every agent can address, the check comes from an interrupted removal, which is repeated.
+  if (is_addressable(id.str()) && is_ascii(id.str())) return false;
+  return observed.find_check(eviction_check_id(id)) != nullptr;
+}
+
+std::vector<ServiceId> harmed_by_removal(const ServiceId& removed, const PlanContext& context) {
+  // The ID may have been declared again meanwhile, and the agent may remove a sidecar with its parent.
+  std::vector<ServiceId> candidates{removed, sidecar_id(removed)};
+  // The catalog drops every service whose ID differs in case alone.
+  for (const auto* twin : context.observed.case_twins_of(removed)) candidates.push_back(twin->id);
+  std::vector<ServiceId> harmed;
+  for (const auto& id : candidates) {
+    const auto* holder = find_holder(context.desired, id);
+    if (holder != nullptr && std::ranges::count(harmed, holder->service.id) == 0)
+      harmed.push_back(holder->service.id);
+  }
+  return harmed;
+}
+
+Error explain(const AwaitSuccessor& wait) {
+  return {Error::Kind::conflict, fmt::format("{} stays until {}, which replaces it, is registered",
+                                             describe(service_of(wait.removal)), printable(wait.successor))};
+}
+
+}  // namespace consul_sync

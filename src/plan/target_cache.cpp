@@ -1,0 +1,129 @@
+#include "plan/target_cache.h"
+
+#include <utility>
+
+#include "model/ids.h"
+#include "model/mesh.h"
+#include "model/registration.h"
+#include "model/words.h"
+#include "plan/own_checks.h"
+
+namespace consul_sync {
+namespace {
+
+/// Fills in what the agent fills in, as far as a later step depends on it.
+void fill_in_sidecar(Service& sidecar, const Service& parent, const Service* before) {
+  sidecar.kind = ServiceKind::connect_proxy;
+  sidecar.token = token_for(parent, sidecar.id);
+  if (sidecar.name.empty()) sidecar.name = parent.name + "-sidecar-proxy";
+  if (sidecar.meta.empty()) sidecar.meta = parent.meta;
+  if (sidecar.tags.empty()) sidecar.tags = parent.tags;
+  if (sidecar.port == 0 && before != nullptr) sidecar.port = before->port;
+  if (!sidecar.proxy) sidecar.proxy = Proxy{};
+  auto& proxy = *sidecar.proxy;
+  if (proxy.destination_service_name.empty()) proxy.destination_service_name = parent.name;
+  if (proxy.destination_service_id.empty()) proxy.destination_service_id = parent.id;
+  if (sidecar.checks.empty()) sidecar.checks = default_sidecar_checks(parent.id);
+}
+
+}  // namespace
+
+void TargetCache::begin_list() { incoming_.emplace(); }
+
+Observed TargetCache::finish_list(const ListRules& rules) {
+  auto [listed, reports] = std::move(*incoming_);
+  incoming_.reset();
+  for (const auto& [check, report] : reports) listed.set_health(check, report.first, report.second);
+  if (rules.was_being_written) keep_cached(listed, rules.was_being_written);
+  lost_.compare(observed_, listed, rules.worth_remembering, unseen_, rules.lost_health_expires_at);
+  std::erase_if(unseen_, [&](const CheckId& check) {
+    return !rules.was_being_written || !rules.was_being_written(observed_.find_check(check)->service);
+  });
+  return std::exchange(observed_, std::move(listed));
+}
+
+void TargetCache::keep_cached(Observed& listed, const std::function<bool(const ServiceId&)>& selected) const {
+  std::vector<ServiceId> unreliable;
+  for (const auto& [id, service] : listed.services()) {
+    if (selected(id)) unreliable.push_back(id);
+  }
+  for (const auto& id : unreliable) listed.erase(id);
+  for (const auto& [id, service] : observed_.services()) {
+    if (!selected(id)) continue;
+    listed.put(service);
+    for (const auto& check : observed_.checks_of(id)) listed.put(check);
+  }
+}
+
+void TargetCache::record(const Action& action, Outcome outcome) {
+  const auto& service = service_of(action);
+  if (const auto* registration = std::get_if<Register>(&action)) {
+    record_registration(service, registration->resets);
+  } else if (const auto* update = std::get_if<Update>(&action)) {
+    record_registration(service, update->resets);
+    for (const auto& check : update->stale_checks) erase_check(check);
+  } else if (outcome == Outcome::evicting) {
+    put_check(service.id, eviction_check(service.id));
+  } else {
+    erase(service.id);
+  }
+}
+
+void TargetCache::record_maintenance(const ServiceId& service, const std::optional<std::string>& reason) {
+  if (reason) return put_check(service, maintenance_check(service, *reason));
+  erase_check(maintenance_check_id(service));
+}
+
+void TargetCache::record_report(const CheckId& check, Health health, const std::string& output) {
+  observed_.set_health(check, health, output);
+  unseen_.erase(check);
+  if (incoming_) incoming_->reports.insert_or_assign(check, std::pair{health, output});
+}
+
+void TargetCache::record_registration(const Service& sent, const std::vector<CheckReset>& resets) {
+  for (const auto& reset : resets) {
+    erase_check(reset.check);
+    if (reset.placeholder) put_check(reset.holder, *reset.placeholder);
+  }
+  record_part(sent, sent);
+  if (sent.sidecar) record_part(*sent.sidecar, sent);
+}
+
+void TargetCache::record_part(const Service& part, const Service& parent) {
+  auto held = part;
+  held.sidecar = {};
+  if (&part != &parent) fill_in_sidecar(held, parent, observed_.find(part.id));
+  for (const auto& check : std::exchange(held.checks, {})) put_check(part.id, check);
+  observed_.put(std::move(held));
+  lost_.forget(part.id);
+}
+
+void TargetCache::put_check(const ServiceId& service, const Check& check) {
+  CheckState state{.id = check.id,
+                   .service = service,
+                   .name = check.name,
+                   .type = std::string{type_of(check.probe)},
+                   .health = check.initial_status.value_or(Health::critical),
+                   .notes = check.notes};
+  if (const auto* before = observed_.find_check(check.id)) {
+    state.health = before->health;
+    state.output = before->output;
+    state.node = before->node;
+  } else if (lost().find_check(check.id) == nullptr) {
+    unseen_.insert(check.id);
+  }
+  observed_.put(std::move(state));
+}
+
+void TargetCache::erase_check(const CheckId& id) {
+  observed_.erase_check(id);
+  unseen_.erase(id);
+}
+
+void TargetCache::erase(const ServiceId& id) {
+  for (const auto& check : observed_.checks_of(id)) unseen_.erase(check.id);
+  observed_.erase(id);
+  lost_.forget(id);
+}
+
+}  // namespace consul_sync

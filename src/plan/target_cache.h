@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "plan/action.h"
+#include "plan/lost_services.h"
+#include "plan/observed.h"
+
+namespace consul_sync {
+
+/// What we believe that the agent holds: its last list, with our own writes since. A change can therefore be
+/// planned without a new list.
+class TargetCache {
+ public:
+  /// How `finish_list` treats each service.
+  struct ListRules {
+    /// Selects the services whose loss is remembered.
+    LostServices::Filter worth_remembering;
+    TimePoint lost_health_expires_at;
+    /// If set, selects the IDs that were being written during the list. The list may show either side of
+    /// such a write, so the cached service is kept instead.
+    std::function<bool(const ServiceId&)> was_being_written;
+  };
+
+  TargetCache() = default;
+  explicit TargetCache(Observed listed) : observed_(std::move(listed)) {}
+
+  [[nodiscard]] const Observed& observed() const { return observed_; }
+  [[nodiscard]] const Observed& lost() const { return lost_.all(); }
+
+  /// A new list arrives in parts, one for each token.
+  void begin_list();
+  void add_to_list(Lists part) { incoming_->observed.add(std::move(part)); }
+  void abandon_list() { incoming_.reset(); }
+  /// Replaces the cached list by the new one, and returns the old one.
+  Observed finish_list(const ListRules& rules);
+
+  void expire_lost_health(TimePoint now) { lost_.expire_health(now); }
+
+  // These record a request that has succeeded.
+  void record(const Action& action, Outcome outcome);
+  void record_maintenance(const ServiceId& service, const std::optional<std::string>& reason);
+  void record_report(const CheckId& check, Health health, const std::string& output);
+
+ private:
+  struct IncomingList {
+    Observed observed;
+    /// Reports that were sent during the list. They are newer than what it shows.
+    std::map<CheckId, std::pair<Health, std::string>> reports;
+  };
+
+  void keep_cached(Observed& listed, const std::function<bool(const ServiceId&)>& selected) const;
+  void record_registration(const Service& sent, const std::vector<CheckReset>& resets);
+  void record_part(const Service& part, const Service& parent);
+  void put_check(const ServiceId& service, const Check& check);
+  void erase_check(const CheckId& id);
+  void erase(const ServiceId& id);
+
+  Observed observed_;
+  LostServices lost_;
+  std::optional<IncomingList> incoming_;
+  std::set<CheckId> unseen_;  // These checks have their declared status, which no list has shown yet.
+};
+
+}  // namespace consul_sync

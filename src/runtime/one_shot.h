@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "plan/plan.h"
+#include "target/target.h"
+
+// The commands that list the target once, take each service's next step once, and end.
+
+namespace consul_sync {
+
+/// What a command wants the target to hold.
+struct Goal {
+  /// The workloads that `desired` was resolved from.
+  std::span<const Workload> workloads;
+  /// A service that a running daemon holds is replaced here by that daemon's form of it.
+  Desired& desired;
+  PassOptions options;
+};
+
+struct Planned {
+  Plan plan;
+  /// These services keep the lease or the local scripts of a running daemon.
+  std::vector<ServiceId> held_by_daemon;
+};
+
+/// There is one result for each action. An error's message names the service and says what to do.
+using Outcomes = std::vector<Result<Outcome>>;
+
+bool all_succeeded(const Outcomes& outcomes);
+
+struct Applied : Planned {
+  Outcomes outcomes;
+  /// Fails if the target did not hold the result when it was read back.
+  Result<> read_back;
+};
+
+/// Is called after each action.
+using ActionReport = std::function<void(const Turn& turn, const Result<Outcome>& result)>;
+
+/// Returns what `apply_once` would do, and writes nothing.
+Result<Planned> plan_once(Target& target, const Goal& goal);
+
+/// Makes the target equal to the goal, and then reads it back if anything was written. One service's failure
+/// stops no other. Once the target itself is at fault, the remaining actions fail without being tried.
+Result<Applied> apply_once(Target& target, const Goal& goal, const ActionReport& report);
+
+/// Returns the actions that remove these listed services, whoever registered them.
+Plan plan_purge(Observed observed, std::set<ServiceId> ids);
+
+/// Removes these listed services, whoever registered them.
+Applied purge(Target& target, Observed observed, std::set<ServiceId> ids, const ActionReport& report);
+
+}  // namespace consul_sync

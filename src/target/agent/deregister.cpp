@@ -1,0 +1,85 @@
+#include "target/agent/deregister.h"
+
+#include <utility>
+
+#include "base/text.h"
+#include "plan/own_checks.h"
+#include "target/errors.h"
+
+namespace consul_sync {
+namespace {
+
+bool failed_as(const Result<>& result, Error::Kind kind) { return !result && result.error().kind == kind; }
+
+Result<> register_as_critical(Agent& agent, Service service) {
+  service.checks = {eviction_check(service.id)};
+  return agent.register_service(service);
+}
+
+/// A registration carries the ID in its body, so it works for an ID that the agent cannot take from a URL.
+Result<Outcome> evict(Agent& agent, const Service& service) {
+  if (auto sent = register_as_critical(agent, service); !sent)
+    return fail(explain_write("evict", service, sent.error()));
+  return Outcome::evicting;
+}
+
+/// The agent clears the catalog only of a service that it holds, and with the token that registered it. So
+/// the service is first registered once more with a token that works. It is critical then, and gets no
+/// traffic.
+Result<> register_and_deregister(Agent& agent, const Service& service) {
+  const auto registered = register_as_critical(agent, service);
+  if (!registered && (is_unanswered(registered.error()) || failed_as(registered, Error::Kind::unreachable)))
+    return registered;
+  // After any other failure the agent must lose the service all the same.
+  auto result = agent.deregister_service(service.id, service.token);
+  if (result && !registered && may_have_taken_effect(registered.error())) {
+    return fail(registered.error().kind,
+                "it is gone from the agent, but may still be in the catalog: " + registered.error().message);
+  }
+  return result;
+}
+
+Result<> deregister(Agent& agent, const Service& service, Remove::Presence presence,
+                    RegisteredWith registered_with) {
+  const bool tokens_in_use = !service.token.empty() || agent.has_token();
+  if (presence == Remove::Presence::lost ||
+      (presence == Remove::Presence::listed && may_have_deleted_token(registered_with, tokens_in_use)))
+    return register_and_deregister(agent, service);
+  return agent.deregister_service(service.id, service.token);
+}
+
+}  // namespace
+
+Result<Outcome> send_removal(Agent& agent, const Remove& removal) {
+  auto service = removal.service;
+  auto result = deregister(agent, service, removal.presence, removal.registered_with);
+  // A task's token is often revoked as the task stops, so the connection's token is tried next.
+  if (failed_as(result, Error::Kind::denied) && !service.token.empty()) {
+    service.token = {};
+    result = deregister(agent, service, removal.presence, RegisteredWith::replaced_token);
+  }
+  // An agent that was built before a character joined Unicode refuses it as unprintable.
+  if (failed_as(result, Error::Kind::rejected) && !is_ascii(service.id.str())) return evict(agent, service);
+
+  if (result || may_have_taken_effect(result.error())) {
+    for (const auto& twin : removal.case_twins) {
+      if (auto restored = agent.register_service(twin); !restored && result)
+        return fail(explain_write("put back in the catalog", twin, restored.error()));
+    }
+  }
+  if (!result) return fail(explain_write("deregister", service, result.error()));
+  return Outcome::done;
+}
+
+Result<Outcome> send_eviction(Agent& agent, const Evict& eviction) {
+  if (eviction.under_way) return Outcome::evicting;
+  // Recent agents can address more IDs than old ones, so the usual request is tried first.
+  const auto& service = eviction.service;
+  const auto result = agent.deregister_service(service.id, service.token);
+  if (result) return Outcome::done;
+  if (failed_as(result, Error::Kind::redirected) || failed_as(result, Error::Kind::rejected))
+    return evict(agent, service);
+  return fail(explain_write("deregister", service, result.error()));
+}
+
+}  // namespace consul_sync
