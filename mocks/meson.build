@@ -1,6 +1,6 @@
 mocks_base = declare_dependency(include_directories: '.', dependencies: [model_dep, threads])
 
-# Apart from the rest, because the tests' stub servers use it too.
+# This is a library of its own, because the tests' stub servers use it too.
 mocks_http_lib = static_library(
   'mocks-http', files('http/connection.cpp', 'http/server.cpp'),
   dependencies: [mocks_base, httplib, openssl],
@@ -12,7 +12,7 @@ mocks_lib = static_library(
   'mocks',
   files('agent/acl.cpp', 'agent/admission.cpp', 'agent/api.cpp', 'agent/catalog.cpp', 'agent/core.cpp',
         'agent/fake_agent.cpp', 'agent/held_check.cpp', 'agent/in_process.cpp', 'agent/local_state.cpp',
-        'agent/router.cpp',
+        'agent/central_config.cpp', 'agent/mesh_admission.cpp', 'agent/router.cpp',
         'front/control.cpp', 'front/decode.cpp', 'front/encode.cpp', 'front/fake_server.cpp', 'front/filter.cpp',
         'front/reads.cpp', 'front/routes.cpp'),
   dependencies: mocks_needs,

@@ -11,7 +11,7 @@
 
 namespace consul_sync {
 
-/// What the servers know of one node.
+/// One node's services and checks in the catalog, which the servers hold.
 struct CatalogNode {
   std::vector<Service> services{};
   std::vector<CheckState> checks{};
@@ -23,12 +23,13 @@ struct Watch {
 
   Topic topic{};
   NodeName node{};
-  std::uint64_t index{};  ///< The index of the last answer; 0 is answered at once.
+  std::uint64_t index{};  ///< The index of the last answer. With 0, the answer comes at once.
   Duration wait{};
 };
 
-/// One connection to a Consul agent, for one thread at a time; only `cancel` may come from another.
-/// Calls are bounded in time and never retried. An empty `token` means the connection's own.
+/// One connection to a Consul agent. One thread at a time may use it, but any thread may call `cancel`,
+/// `has_token` and `another_connection`. Every call has a timeout, and none is retried. If a `token` is
+/// empty, the connection's own token is used.
 class Agent {
  public:
   Agent() = default;
@@ -40,7 +41,8 @@ class Agent {
   virtual Result<std::vector<Service>> services(const Secret& token) = 0;
   virtual Result<std::vector<CheckState>> checks(const Secret& token) = 0;
 
-  /// Sends the service as it stands, with its checks and its token. Checks left out stay on the agent.
+  /// Sends the service unchanged, with its checks, using its token. The agent keeps any other checks that the
+  /// service already has.
   virtual Result<> register_service(const Service& service) = 0;
   virtual Result<> register_check(const ServiceId& service, const Check& check, const Secret& token) = 0;
 
@@ -51,24 +53,25 @@ class Agent {
   virtual Result<> update_ttl(const CheckId& id, Health health, const std::string& output,
                               const Secret& token) = 0;
 
-  /// With a reason, maintenance mode begins; without one, it ends.
+  /// Turns maintenance mode on if there is a reason, and off if there is none.
   virtual Result<> set_maintenance(const ServiceId& id, const std::optional<std::string>& reason,
                                    const Secret& token) = 0;
 
-  /// Needs `agent:read`.
+  /// The token needs `agent:read`.
   virtual Result<NodeName> node_name() = 0;
 
-  /// Needs servers. A node that is unknown, or hidden for want of `node:read`, is `not_found`.
+  /// Reads from the servers. The error is `not_found` if the node is unknown, or the token lacks `node:read`.
   virtual Result<CatalogNode> catalog(const NodeName& node) = 0;
 
   /// Returns the new index once the topic may have changed, or the wait is over.
   /// For the topic `services`, a node that is unknown or hidden is `not_found`.
   virtual Result<std::uint64_t> watch(const Watch& watch) = 0;
 
-  /// Reads the token and certificate files again. True if the token is now another.
+  /// Reads the token and certificate files again. Returns true if the token has changed.
   virtual Result<bool> reload_credentials() = 0;
 
-  /// A further connection to the same agent, since a watch occupies one.
+  /// Returns another connection to the same agent, for requests that run at the same time, such as a watch.
+  /// It opens no socket until its first call, and closes the socket when it is destroyed.
   [[nodiscard]] virtual std::unique_ptr<Agent> another_connection() const = 0;
 
   /// Makes the call in progress, and every later one, end promptly as `cancelled`.

@@ -69,13 +69,14 @@ struct AgentScriptProbe {
   bool operator==(const AgentScriptProbe&) const = default;
 };
 
-/// A command that the declaring side runs and reports on. The agent sees a TTL check.
+/// A command that the program which declares the check runs and reports on. The agent holds a TTL check,
+/// whose TTL covers the interval and the timeout.
 struct LocalScriptProbe {
   std::vector<std::string> args{};
   bool operator==(const LocalScriptProbe&) const = default;
 };
 
-/// Mirrors the health of another service, or of a node. Left empty on a sidecar, it mirrors the parent.
+/// Mirrors the health of another service, or of a node. An empty one on a sidecar mirrors the parent.
 struct AliasProbe {
   ServiceId service{};
   NodeName node{};
@@ -99,7 +100,7 @@ struct CheckRestart {
   bool operator==(const CheckRestart&) const = default;
 };
 
-/// A zero duration or count leaves the choice to the agent.
+/// A health check. For a duration or count of zero, the agent uses its default.
 struct Check {
   std::string name{};
   Probe probe{};
@@ -113,7 +114,7 @@ struct Check {
   int output_max_size{};
   Duration deregister_critical_after{};
   CheckRestart restart{};
-  CheckId id{};  ///< Normally left empty, and then derived.
+  CheckId id{};  ///< If this is empty, as is usual, consul-sync derives an ID.
   bool operator==(const Check&) const = default;
 };
 

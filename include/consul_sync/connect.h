@@ -15,10 +15,10 @@ struct AgentConfig {
   /// `host:port`, `http://host:port/prefix`, `https://host:port/prefix` or `unix:///path`.
   std::string address{"127.0.0.1:8500"};
   Secret token{};
-  std::string token_file{};  ///< Wins over `token`, unless the file is empty.
+  std::string token_file{};  ///< Is used in place of `token`, unless the file is empty.
   Secret basic_auth{};       ///< `user` or `user:password`
 
-  bool use_tls{};  ///< https, whatever the address says.
+  bool use_tls{};  ///< Use https, whatever the address says.
   bool verify_tls{true};
   std::string ca_file{};
   std::string ca_path{};
@@ -31,7 +31,7 @@ struct AgentConfig {
 
   Duration timeout{std::chrono::seconds{10}};  ///< For a whole request, from connecting to the last byte.
   std::size_t max_reply_bytes{std::size_t{64} << 20};
-  bool compress{true};  ///< Ask for gzip: far fewer bytes, for some of the agent's time.
+  bool compress{true};  ///< Ask for gzip. Replies are much smaller, but cost the agent more CPU time.
 
   using Environment = std::function<std::optional<std::string>(const std::string& name)>;
   static Result<AgentConfig> from_env();
@@ -41,7 +41,8 @@ struct AgentConfig {
   [[nodiscard]] Result<> validate() const;
 };
 
-/// An agent over HTTP. Nothing is sent until the first call, and a bad configuration fails every call.
+/// Returns a connection that uses HTTP. Nothing is sent until the first call, and a bad configuration fails
+/// every call.
 [[nodiscard]] std::unique_ptr<Agent> connect(AgentConfig config);
 
 }  // namespace consul_sync

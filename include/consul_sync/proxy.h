@@ -31,8 +31,8 @@ struct Upstream {
   std::string datacenter{};
   MeshGatewayMode mesh_gateway{};
   OpaqueJson config{};
-  std::string
-      destination_port{};  ///< The name of one of the destination's ports. Needs Consul Enterprise 2.0.
+  /// The name of one of the destination's ports. It needs Consul Enterprise 2.0.
+  std::string destination_port{};
   bool operator==(const Upstream&) const = default;
 };
 

@@ -47,7 +47,8 @@ struct Locality {
   bool operator==(const Locality&) const = default;
 };
 
-/// What a service shows while its workload is a canary. An empty part keeps the usual value.
+/// The tags and meta that a service has while its workload is a canary. If one is empty, the usual value
+/// stays.
 struct Canary {
   Tags tags{};
   Meta meta{};
@@ -59,7 +60,7 @@ struct Service {
   std::string name{};
   int port{};
   Tags tags{};
-  std::string address{};  ///< Empty means the node's. IPv6 is written without brackets.
+  std::string address{};  ///< Empty means the node's address. IPv6 is written without brackets.
   Meta meta{};
   std::vector<Check> checks{};
   std::map<std::string, TaggedAddress> tagged_addresses{};
@@ -78,7 +79,7 @@ struct Service {
   std::string consul_namespace{};
   std::string partition{};
 
-  /// With the owner, the workload and the name, these three make the service's identity, and so its ID.
+  /// The service's ID is a hash of the owner, the workload's ID, the name and these three fields.
   /// An alias check or a proxy may name another service of the same workload by its key.
   std::string task{};
   std::string port_label{};
@@ -86,7 +87,7 @@ struct Service {
   /// Normally left empty. Set it where other programs must know the ID beforehand.
   ServiceId id{};
 
-  Secret token{};        ///< Used for this service in place of the agent connection's token.
+  Secret token{};        ///< Replaces the connection's token for this service. A sidecar may have its own.
   std::string origin{};  ///< Where it was declared, for messages: `web.hcl:12:3`.
 
   bool operator==(const Service&) const = default;

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "agent/answer.h"
 #include "consul_sync/mocks/fake_agent.h"
@@ -13,13 +16,15 @@ using Access = Policy::Access;
 /// Who is asking, and what they may do.
 struct Caller {
   Secret token{};
-  const Policy* policy{};  ///< Null where everything is allowed.
+  const Policy* policy{};                                             ///< Null if everything is allowed.
+  std::string_view accessor{"00000000-0000-0000-0000-000000000001"};  ///< The token's public ID.
 
   [[nodiscard]] bool may_on_service(Access access, const std::string& name) const;
   [[nodiscard]] bool may_on_node(Access access) const { return policy == nullptr || policy->node >= access; }
   [[nodiscard]] bool may_on_agent(Access access) const {
     return policy == nullptr || policy->agent >= access;
   }
+  [[nodiscard]] bool may_on_mesh(Access access) const { return policy == nullptr || policy->mesh >= access; }
   /// A check with no service belongs to the node.
   [[nodiscard]] bool may_on_check(Access access, const std::string& service_name) const {
     return service_name.empty() ? may_on_node(access) : may_on_service(access, service_name);
@@ -34,12 +39,15 @@ class Acl {
   void set(const Secret& token, Policy policy) { policies_[token.reveal()] = std::move(policy); }
   void erase(const Secret& token) { policies_.erase(token.reveal()); }
 
-  /// The caller is good until the tokens next change.
+  /// Looks the token up as the servers do. The result is valid until the tokens next change.
   [[nodiscard]] Answer<Caller> identify(const Secret& token) const;
+  /// Looks it up as the agent does. Without servers, a token that the agent has not cached may do nothing.
+  Answer<Caller> identify_on_agent(const Secret& token, bool has_servers);
 
  private:
   Secret management_token_;
   std::map<std::string, Policy> policies_;
+  std::set<std::string> cached_;
 };
 
 inline tl::unexpected<Refusal> permission_denied() { return refuse(403, "Permission denied"); }

@@ -1,23 +1,20 @@
 #include "agent/admission.h"
 
 #include <algorithm>
-#include <initializer_list>
 #include <utility>
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
 
+#include "agent/first_of.h"
+#include "agent/mesh_admission.h"
+#include "base/host_port.h"
 #include "base/overloaded.h"
 #include "model/body.h"
+#include "model/tenancy.h"
 
 namespace consul_sync::mocks {
 namespace {
-
-/// The text of the first condition that holds, or null.
-const char* first_of(std::initializer_list<std::pair<bool, const char*>> conditions) {
-  const auto* found = std::ranges::find(conditions, true, &std::pair<bool, const char*>::first);
-  return found == conditions.end() ? nullptr : found->second;
-}
 
 const char* field_newer_than_1_7(const Check& check) {
   const auto of_tls = [](const ProbeTls& tls) { return tls.server_name.empty() ? nullptr : "TLSServerName"; };
@@ -41,6 +38,7 @@ const char* field_newer_than_1_7(const Proxy& proxy) {
   for (const auto& upstream : proxy.upstreams) {
     if (const auto* field = first_of({{!upstream.destination_partition.empty(), "DestinationPartition"},
                                       {!upstream.destination_peer.empty(), "DestinationPeer"},
+                                      {!upstream.destination_port.empty(), "DestinationPort"},
                                       {!upstream.local_bind_socket_mode.empty(), "LocalBindSocketMode"},
                                       {!upstream.local_bind_socket_path.empty(), "LocalBindSocketPath"}})) {
       return field;
@@ -55,28 +53,31 @@ const char* field_newer_than_1_7(const Proxy& proxy) {
 
 const char* field_unknown_to(Profile profile, const Service& service) {
   const bool old = profile == Profile::v1_7;
-  const auto* field = first_of({{!service.consul_namespace.empty(), "Namespace"},
-                                {!service.partition.empty(), "Partition"},
+  const auto* field = first_of({{!same_tenancy(service.consul_namespace, ""), "Namespace"},
+                                {!same_tenancy(service.partition, ""), "Partition"},
                                 {old && service.locality, "Locality"},
                                 {old && !service.ports.empty(), "Ports"},
                                 {old && !service.socket_path.empty(), "SocketPath"}});
   return field == nullptr && old && service.proxy ? field_newer_than_1_7(*service.proxy) : field;
 }
 
-const char* fault_in_meta_pair(const std::string& key, const std::string& value) {
+const char* fault_in_meta_pair(const std::string& key, const std::string& value, bool may_federate) {
   const bool plain = std::ranges::all_of(
       key, [](unsigned char c) { return c == '-' || c == '_' || (c < 0x80 && std::isalnum(c) != 0); });
   return first_of({{key.empty(), "Key cannot be blank"},
                    {!plain, "Key contains invalid characters"},
                    {key.size() > 128, "Key is too long (limit: 128 characters)"},
-                   {key.starts_with("consul-"), "Key prefix 'consul-' is reserved for internal use"},
+                   {key.starts_with("consul-") && !(may_federate && key == "consul-wan-federation"),
+                    "Key prefix 'consul-' is reserved for internal use"},
                    {value.size() > 512, "Value is too long (limit: 512 characters)"}});
 }
 
-Answer<> admit_meta(const Meta& meta, int status) {
+Answer<> admit_meta(const Service& service, Profile profile, int status) {
+  const auto& meta = service.meta;
+  const bool may_federate = profile == Profile::current && service.kind == ServiceKind::mesh_gateway;
   if (meta.size() > 64) return refuse(status, "Invalid Service Meta: more than 64 key/value pairs");
   for (const auto& [key, value] : meta) {
-    if (const auto* fault = fault_in_meta_pair(key, value)) {
+    if (const auto* fault = fault_in_meta_pair(key, value, may_federate)) {
       return refuse(status, fmt::format("Invalid Service Meta: Couldn't load metadata pair ('{}', '{}'): {}",
                                         key, value, fault));
     }
@@ -86,8 +87,6 @@ Answer<> admit_meta(const Meta& meta, int status) {
 
 const char* fault_in_fields(const Service& service) {
   const auto& [passing, warning] = service.weights;
-  const bool is_proxy = service.kind == ServiceKind::connect_proxy;
-  const bool has_port = service.port != 0 || !service.socket_path.empty();
   return first_of({
       {service.name.empty(), "Missing service name"},
       {service.address == "0.0.0.0" || service.address == "::" || service.address == "[::]",
@@ -95,12 +94,6 @@ const char* fault_in_fields(const Service& service) {
       {passing < 1, "Invalid Weights: Passing must be greater than 0"},
       {passing > 65535 || warning < 0 || warning > 65535,
        "Invalid Weights: DNS Weight must be between 0 and 65535"},
-      {is_proxy && (!service.proxy || service.proxy->destination_service_name.empty()),
-       "Proxy.DestinationServiceName must be non-empty for Connect proxy services"},
-      {is_proxy && !has_port, "Port must be set for a Connect proxy"},
-      {is_proxy && service.connect_native, "A Proxy cannot also be Connect Native, only typical services"},
-      {service.kind == ServiceKind::mesh_gateway && !has_port, "Port must be non-zero for a Mesh Gateway"},
-      {service.port != 0 && !service.ports.empty(), "Port and Ports cannot both be set"},
       {service.sidecar && service.sidecar->sidecar, "A SidecarService cannot have a nested SidecarService"},
   });
 }
@@ -146,10 +139,10 @@ Answer<> admit(const Service& service, Profile profile) {
   if (admitted && service.sidecar) admitted = admit_fields_and_checks(*service.sidecar, profile);
   if (!admitted) return admitted;
   if (const auto* fault = fault_in_fields(service)) return refuse(400, fault);
-  return admit_meta(service.meta, 400);
+  return admit_to_mesh(service, profile).and_then([&] { return admit_meta(service, profile, 400); });
 }
 
-Answer<> admit_late(const Service& service) {
+Answer<> admit_late(const Service& service, Profile profile) {
   for (const auto& [tag, at] : service.tagged_addresses) {
     const bool v4 = tag == "lan_ipv4" || tag == "wan_ipv4";
     if ((v4 || tag == "lan_ipv6" || tag == "wan_ipv6") && !is_ip(v4 ? AF_INET : AF_INET6, at.address)) {
@@ -157,11 +150,14 @@ Answer<> admit_late(const Service& service) {
           500, fmt::format(R"(Service tagged address "{}" must be a valid {} address)", tag, tag.substr(4)));
     }
   }
-  return admit_meta(service.meta, 500);
+  return admit_meta(service, profile, 500);
 }
 
 void fill_in(Service& service) {
   if (service.id.empty()) service.id = service.name;
+  for (const auto& named : service.ports) {
+    if (named.is_default) service.port = named.port;
+  }
   int number = 0;
   for (auto& check : service.checks) {
     ++number;
@@ -179,7 +175,7 @@ void fill_in(Service& service) {
 
 ServiceId sidecar_id_of(const ServiceId& parent) { return parent.str() + "-sidecar-proxy"; }
 
-Service sidecar_of(const Service& parent, int port) {
+Service sidecar_of(const Service& parent, int port, Profile profile) {
   const auto by_default = []<class T>(T& field, const std::type_identity_t<T>& value) {
     if (field == T{}) field = value;
   };
@@ -194,12 +190,19 @@ Service sidecar_of(const Service& parent, int port) {
   by_default(sidecar.proxy, Proxy{});
   by_default(sidecar.proxy->destination_service_name, parent.name);
   by_default(sidecar.proxy->destination_service_id, parent.id);
-  by_default(sidecar.proxy->local_service_address, "127.0.0.1");
-  by_default(sidecar.proxy->local_service_port, parent.port);
+  auto& proxy = *sidecar.proxy;
+  if (proxy.local_service_address.empty() || proxy.local_service_port == 0) {
+    by_default(proxy.local_service_socket_path, parent.socket_path);
+  }
+  if (proxy.local_service_socket_path.empty()) {
+    by_default(proxy.local_service_address, "127.0.0.1");
+    by_default(proxy.local_service_port, parent.port);
+  }
   if (sidecar.checks.empty()) {
+    const auto& host = sidecar.address.empty() ? proxy.local_service_address : sidecar.address;
     sidecar.checks = {
         {.name = "Connect Sidecar Listening",
-         .probe = TcpProbe{"127.0.0.1:" + std::to_string(sidecar.port)},
+         .probe = TcpProbe{host_and_port(profile == Profile::current ? host : "127.0.0.1", sidecar.port)},
          .interval = std::chrono::seconds{10}},
         {.name = "Connect Sidecar Aliasing " + parent.id.str(), .probe = AliasProbe{parent.id}}};
   }

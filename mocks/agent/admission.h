@@ -5,22 +5,22 @@
 #include "agent/answer.h"
 #include "consul_sync/mocks/fake_agent.h"
 
-// What the agent refuses and what it fills in. These rules are kept apart from the product's own validation
-// and IDs on purpose: a fake that shared them could not show them wrong.
+// What the agent refuses and what it fills in. These rules share no code with the product's validation and
+// IDs, because a fake that shared them could not reveal their mistakes.
 
 namespace consul_sync::mocks {
 
 Answer<> admit(const Service& service, Profile profile);
 Answer<> admit(const Check& check, Profile profile);
 
-/// A sidecar's meta and tagged addresses are looked at later than the rest, and refused with 500.
-Answer<> admit_late(const Service& service);
+/// The agent checks tagged addresses and a sidecar's meta later than the rest, and refuses them with 500.
+Answer<> admit_late(const Service& service, Profile profile);
 
-/// Gives a service its ID, its checks their IDs and names, and an IP address its tagged forms.
+/// Fills in the service's ID and default port, its checks' IDs and names, and the tagged addresses for an IP.
 void fill_in(Service& service);
 
-/// The service that `parent.sidecar` becomes, not yet filled in. `port` is for one that declares none.
-Service sidecar_of(const Service& parent, int port);
+/// The service that `parent.sidecar` becomes, not yet filled in. It gets `port` if it declares none.
+Service sidecar_of(const Service& parent, int port, Profile profile);
 ServiceId sidecar_id_of(const ServiceId& parent);
 
 Refusal unknown_field(std::string_view name);

@@ -7,7 +7,7 @@
 
 namespace consul_sync::mocks {
 
-/// Any answer but 200.
+/// An answer whose status is not 200.
 struct Refusal {
   int status{};
   std::string body{};

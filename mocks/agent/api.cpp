@@ -1,12 +1,15 @@
 #include "agent/api.h"
 
 #include <algorithm>
+#include <memory>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "agent/admission.h"
+#include "agent/mesh_admission.h"
 #include "base/text.h"
 #include "model/words.h"
 
@@ -48,7 +51,7 @@ Answer<NodeName> Api::self() const {
 }
 
 Answer<CatalogView> Api::catalog(const NodeName& name) const {
-  if (node_.servers == FakeAgent::Servers::absent) return refuse(500, "No known Consul servers");
+  if (!node_.has_servers()) return refuse(500, "No known Consul servers");
   const bool is_known = lowercase(name.str()) == lowercase(node_.options.node.str());
   CatalogView view{is_known && caller_.may_on_node(Access::read),
                    node_.catalog.index_of(Watch::Topic::services),
@@ -66,36 +69,73 @@ Answer<CatalogView> Api::catalog(const NodeName& name) const {
 Answer<> Api::register_service(Service service, bool replace_checks) {
   if (auto admitted = admit(service, node_.options.profile); !admitted) return admitted;
   fill_in(service);
-  if (!may_register(service)) return permission_denied();
+  if (auto allowed = may_register(service); !allowed) return allowed;
   if (!service.sidecar) return store(std::move(service), false, replace_checks, half_apply_);
 
-  auto sidecar = sidecar_of(service, sidecar_port(service.id));
+  const auto profile = node_.options.profile;
+  auto sidecar = sidecar_of(service, sidecar_port(service.id), profile);
+  // Consul 1.7 applies none of the mesh's rules to a sidecar.
+  if (auto admitted = is_old() ? Answer<>{} : admit_to_mesh(sidecar, profile); !admitted) return admitted;
   fill_in(sidecar);
-  if (auto admitted = admit_late(sidecar); !admitted) return admitted;
-  if (!may_register(sidecar)) return permission_denied();
+  if (auto admitted = admit_late(sidecar, profile); !admitted) return admitted;
+  const auto sidecar_caller = sidecar.token.empty() ? caller_ : node_.identify(sidecar.token);
+  if (!sidecar_caller) return refuse(sidecar_caller.error());
+  Api for_sidecar{node_, *sidecar_caller, false};
+  if (auto allowed = for_sidecar.may_register(sidecar); !allowed) return allowed;
   if (auto stored = store(std::move(service), false, replace_checks, false); !stored) return stored;
   if (half_apply_) return broken_off();
-  return store(std::move(sidecar), true, replace_checks, false);
+  return for_sidecar.store(std::move(sidecar), true, replace_checks, false);
+}
+
+void Api::replay_proxies(Node& node) {
+  std::vector<HeldService> kept;
+  for (const auto& [id, held] : node.local.services()) {
+    if (held.as_registered) kept.push_back(held);
+  }
+  for (const auto& held : kept) {
+    // Consul only logs a failure here.
+    std::ignore =
+        Api{node, {held.token}, false}.store(*held.as_registered, held.leaves_with_parent, false, false);
+  }
+}
+
+HeldService Api::as_held(Service service, bool is_sidecar) const {
+  // An in-process caller passes these fields too, but no register body has them.
+  service.canary = {};
+  service.token = {};
+  service.task = service.port_label = service.key = service.origin = "";
+  service.sidecar = {};
+  HeldService held{.token = caller_.token, .leaves_with_parent = is_sidecar};
+  if (node_.central_config.applies_to(service)) {
+    held.as_registered = std::make_shared<const Service>(service);
+    auto merged = service.proxy ? *service.proxy : Proxy{};
+    node_.central_config.merge_into(merged);
+    if (service.proxy || merged != Proxy{}) service.proxy = std::move(merged);
+  }
+  if (!is_proxy_or_gateway(service.kind, node_.options.profile)) service.proxy = {};
+  service.checks.clear();
+  held.service = std::make_shared<const Service>(std::move(service));
+  return held;
 }
 
 // Consul stores the service and all its checks, and then starts the checks one by one. If one cannot start,
 // it removes what is new, and restores nothing that it has overwritten.
 Answer<> Api::store(Service service, bool is_sidecar, bool replace_checks, bool break_off) {
-  if (auto admitted = admit_late(service); !admitted) return admitted;
+  if (auto admitted = admit_late(service, node_.options.profile); !admitted) return admitted;
+  if (!node_.has_servers() && node_.central_config.applies_to(service)) {
+    return refuse(500,
+                  fmt::format("could not retrieve the central configuration of {}: No known Consul servers",
+                              in_quotes(service.id.str())));
+  }
   const auto id = service.id;
-  const auto checks = std::exchange(service.checks, {});
+  const auto checks = service.checks;
   const bool is_new = local_.find_service(id) == nullptr;
   auto left_out = replace_checks ? local_.checks_of(id) : std::set<CheckId>{};
   std::set<CheckId> added;
 
-  // Of the rest, the agent hears nothing.
-  service.sidecar = {};
-  service.canary = {};
-  service.token = {};
-  service.task = service.port_label = service.key = service.origin = "";
-  local_.put_service(std::move(service), caller_.token, is_sidecar);
+  local_.put_service(as_held(std::move(service), is_sidecar));
   for (const auto& check : checks) {
-    // Of two new checks with one ID, the later has its own status.
+    // If two new checks have the same ID, the later one's initial status applies.
     if (added.contains(check.id)) local_.remove_check(check.id);
     if (local_.find_check(check.id) == nullptr) added.insert(check.id);
     left_out.erase(check.id);
@@ -135,7 +175,7 @@ Answer<> Api::register_check(const ServiceId& service, Check check) {
     return permission_denied();
   }
   if (owner == nullptr && !service.empty()) {
-    return refuse(500, fmt::format("ServiceID {} does not exist", in_quotes(service.str())));
+    return refuse(is_old() ? 500 : 404, fmt::format("ServiceID {} does not exist", in_quotes(service.str())));
   }
   if (auto allowed = may_run(check); !allowed) {
     // Consul cleans up as if the check were new.
@@ -185,12 +225,27 @@ Answer<> Api::set_maintenance(const ServiceId& id, const std::optional<std::stri
   return {};
 }
 
-bool Api::may_register(const Service& service) const {
+// Only current Consul names the permission.
+Answer<> Api::lacks(std::string_view permission) const {
+  if (is_old()) return permission_denied();
+  return refuse(403, fmt::format("Permission denied: token with AccessorID '{}' lacks permission {}",
+                                 caller_.accessor, permission));
+}
+
+Answer<> Api::may_register(const Service& service) const {
   const auto* replaced = local_.find_service(service.id);
-  return caller_.may_on_service(Access::write, service.name) &&
-         (replaced == nullptr || caller_.may_on_service(Access::write, replaced->name)) &&
-         (service.kind != ServiceKind::connect_proxy ||
-          caller_.may_on_service(Access::write, service.proxy->destination_service_name));
+  const bool is_proxy = service.kind == ServiceKind::connect_proxy;
+  for (const auto* name : {&service.name, replaced != nullptr ? &replaced->name : nullptr,
+                           is_proxy ? &service.proxy->destination_service_name : nullptr}) {
+    if (name != nullptr && !caller_.may_on_service(Access::write, *name)) {
+      return lacks("'service:write' on " + in_quotes(*name));
+    }
+  }
+  if (is_proxy && !is_old() && !caller_.may_on_mesh(Access::write) &&
+      has_envoy_escape_hatch(*service.proxy)) {
+    return lacks("'mesh:write'");
+  }
+  return {};
 }
 
 Answer<> Api::may_change(const ServiceId& id) const {
@@ -207,7 +262,7 @@ Answer<> Api::may_change(const CheckId& id) const {
   return {};
 }
 
-// In 1.7 it is the ACL check that looks the ID up, so without ACLs nobody minds.
+// In Consul 1.7 only the ACL check looks the ID up, so without ACLs an unknown ID is no error.
 Answer<> Api::unknown(std::string_view what, const std::string& id) const {
   if (!is_old()) return refuse(404, fmt::format("Unknown {} ID {}", what, in_quotes(id)));
   if (node_.acl.is_on()) return refuse(500, fmt::format("Unknown {} {}", what, in_quotes(id)));

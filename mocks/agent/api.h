@@ -1,10 +1,14 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "agent/catalog.h"
+#include "agent/central_config.h"
 
 namespace consul_sync::mocks {
 
@@ -14,13 +18,19 @@ struct Node {
       : options(std::move(given)),
         acl(options.management_token),
         local(options.node, options.probe_result, now),
-        catalog(options, acl) {}
+        catalog(options, acl),
+        central_config(options) {}
+
+  [[nodiscard]] bool has_servers() const { return servers != FakeAgent::Servers::absent; }
+  Answer<Caller> identify(const Secret& token) { return acl.identify_on_agent(token, has_servers()); }
 
   FakeOptions options;
   Acl acl;
   LocalState local;
   Catalog catalog;
+  CentralConfig central_config;
   FakeAgent::Servers servers{};
+  std::set<Operation> blocked;
 };
 
 /// The node's part of the catalog, as one token sees it.
@@ -32,8 +42,8 @@ struct CatalogView {
   std::vector<ListedCheck> checks{};
 };
 
-/// The agent's endpoints, for the length of one request. Both the HTTP front and the in-process connection
-/// come through here, so they cannot disagree.
+/// The agent's endpoints. One object serves one request. The HTTP server and the in-process connection both
+/// use this class, so they cannot disagree.
 class Api {
  public:
   Api(Node& node, Caller caller, bool half_apply)
@@ -62,14 +72,19 @@ class Api {
   /// The empty ID means the node. Without a reason, maintenance ends.
   Answer<> set_maintenance(const ServiceId& id, const std::optional<std::string>& reason);
 
+  /// Stores each kept registration of a proxy or gateway again, after central configuration has changed.
+  static void replay_proxies(Node& node);
+
  private:
   [[nodiscard]] bool is_old() const { return node_.options.profile == Profile::v1_7; }
-  [[nodiscard]] bool may_register(const Service& service) const;
+  [[nodiscard]] Answer<> lacks(std::string_view permission) const;
+  [[nodiscard]] Answer<> may_register(const Service& service) const;
   [[nodiscard]] Answer<> may_change(const ServiceId& id) const;
   [[nodiscard]] Answer<> may_change(const CheckId& id) const;
   [[nodiscard]] Answer<> unknown(std::string_view what, const std::string& id) const;
   [[nodiscard]] Answer<> may_run(const Check& check) const;
   [[nodiscard]] int sidecar_port(const ServiceId& parent) const;
+  [[nodiscard]] HeldService as_held(Service service, bool is_sidecar) const;
   Answer<> store(Service service, bool is_sidecar, bool replace_checks, bool break_off);
 
   Node& node_;

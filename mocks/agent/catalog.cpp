@@ -30,11 +30,11 @@ void Catalog::sync_changes(LocalState& local) {
       ++checks_index_;
     }
   }
-  in_doubt_ |= services_.size() != local.services().size() || checks_.size() != local.checks().size() + 1;
+  may_differ_ |= services_.size() != local.services().size() || checks_.size() != local.checks().size() + 1;
 }
 
 void Catalog::sync_all(LocalState& local) {
-  if (!std::exchange(in_doubt_, false)) return;
+  if (!std::exchange(may_differ_, false)) return;
   for (const auto& [key, listed] : services_) {
     const auto& id = listed.service->id;
     const auto* held = local.find_service(id);
@@ -59,12 +59,12 @@ void Catalog::set_tags(const ServiceId& id, Tags tags) {
   service.tags = std::move(tags);
   listed->second.service = std::make_shared<const Service>(std::move(service));
   ++services_index_;
-  in_doubt_ = true;
+  may_differ_ = true;
 }
 
 void Catalog::put(const HeldService& held) {
   if (!accepts(held.token, held.service->name)) {
-    in_doubt_ = true;
+    may_differ_ = true;
     return;
   }
   auto& listed = services_[lowercase(held.service->id.str())];
@@ -76,7 +76,7 @@ void Catalog::put(const HeldCheck& held) {
   const auto& service = held.state.service;
   if (!accepts(held.token, held.service_name) ||
       (!service.empty() && !services_.contains(lowercase(service.str())))) {
-    in_doubt_ = true;
+    may_differ_ = true;
     return;
   }
   checks_[lowercase(held.state.id.str())] = ListedCheck::of(held);

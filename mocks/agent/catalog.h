@@ -37,7 +37,8 @@ class Catalog {
   /// Takes the agent's changes. Each is sent with the token that registered it, and is lost if that is
   /// denied.
   void sync_changes(LocalState& local);
-  /// The agent's periodic comparison of the two, which also brings overridden tags back to it.
+  /// Compares the agent with the catalog, as the agent does once a minute. The agent takes over overridden
+  /// tags.
   void sync_all(LocalState& local);
 
   void set_tags(const ServiceId& id, Tags tags);
@@ -54,7 +55,7 @@ class Catalog {
   std::map<std::string, ListedCheck> checks_;
   std::uint64_t services_index_{1};
   std::uint64_t checks_index_{1};
-  bool in_doubt_{};  // Whether a full comparison could find anything.
+  bool may_differ_{};  // Whether a full comparison could find a difference.
 };
 
 }  // namespace consul_sync::mocks

@@ -46,14 +46,17 @@ Exchange Core::exchange(const Call& call, const Work& work, const std::optional<
   Exchange outcome{answer(call, work, is(Fault::Kind::half_apply))};
   if (fault) outcome.delivery = delivery_under(fault->kind);
   if (is(Fault::Kind::delay)) outcome.delay = fault->delay;
-  // Garbage must not pass a refused write off as done.
+  // A garbled reply has status 200, which would make a refused write look successful.
   if (is(Fault::Kind::garbage) && !outcome.answer) outcome.delivery = Exchange::Delivery::whole;
   return outcome;
 }
 
 Answer<> Core::answer(const Call& call, const Work& work, bool half_apply) {
   if (!call.routed) return call.routed;
-  auto caller = node_.acl.identify(call.token);
+  if (!call.through_backdoor && node_.blocked.contains(call.operation)) {
+    return refuse(403, "Endpoint is blocked by agent configuration");
+  }
+  auto caller = node_.identify(call.token);
   if (!caller) return refuse(caller.error());
   Api api{node_, std::move(*caller), half_apply};
   return work(api);
@@ -65,7 +68,7 @@ bool Core::block(const Call& call, Lock& lock) {
   const auto real_deadline = after(std::chrono::steady_clock::now(), wait);
   const int stops_before = stops_;
   const auto is_ready = [&] {
-    bool ready = true;  // A refusal need not wait.
+    bool ready = true;  // A request that is refused is answered at once.
     const auto ask = [&](const Api& api) {
       ready = call.is_ready(api);
       return Answer<>{};
@@ -150,6 +153,7 @@ void Core::restart(FakeAgent::Data data) {
   const Lock lock{mutex_};
   running_ = true;
   node_.local.restart(clock_.now(), data == FakeAgent::Data::kept);
+  if (node_.options.profile == Profile::v1_7) node_.local.forget_sidecar_links();
   publish();
 }
 

@@ -14,21 +14,21 @@
 
 namespace consul_sync::mocks {
 
-/// One request, however it arrived.
+/// One request, from the HTTP server or from an in-process connection.
 struct Call {
   Operation operation{};
   std::string_view id{};
-  std::string_view name{};  ///< The service's, where the request tells it.
+  std::string_view name{};  ///< The service's name, if the request holds it.
   Secret token{};
   bool through_backdoor{};
-  Answer<> routed{};  ///< What the router or the decoder made of it.
+  Answer<> routed{};  ///< The refusal, if the router or the decoder has refused it.
   /// For a blocking query: whether to answer now.
   std::function<bool(const Api&)> is_ready{};
   Duration wait{};
   std::stop_token stopping{};
 };
 
-/// What comes of a call. Delivering it, late or spoiled, is the transport's job.
+/// The result of a call. The transport delivers it, late or damaged if a fault says so.
 struct Exchange {
   enum class Delivery { whole, refused_connection, dropped, garbled, dripped };
 
@@ -37,7 +37,7 @@ struct Exchange {
   Duration delay{};
 };
 
-/// The node behind a lock, with the faults and the log that stand in front of it.
+/// Guards the node with a lock. It applies the injected faults to each request, and logs the request.
 class Core {
  public:
   using Work = std::function<Answer<>(Api&)>;
@@ -51,9 +51,10 @@ class Core {
   /// Runs `work` under the lock, unless a fault or a refusal comes first.
   Exchange perform(const Call& call, const Work& work);
 
-  /// Reaches the node directly, brought up to the present.
+  /// Brings the node up to the clock's time, and then calls `visit` under the lock.
   void with_node(const std::function<void(Node&)>& visit);
-  /// The same with no lock, for a simulation that has one thread. Only `catch_up` moves it.
+  /// The node without the lock, for a simulation that has one thread. `catch_up` brings it up to the clock's
+  /// time.
   [[nodiscard]] const Node& unlocked_node() const { return node_; }
   void catch_up();
 

@@ -63,6 +63,17 @@ void FakeAgent::set_catalog_tags(const ServiceId& id, Tags tags) {
   core_->with_node([&](Node& node) { node.catalog.set_tags(id, std::move(tags)); });
 }
 
+void FakeAgent::set_proxy_defaults(MeshGatewayMode mesh_gateway) {
+  core_->with_node([&](Node& node) {
+    node.central_config.set_proxy_defaults(mesh_gateway);
+    Api::replay_proxies(node);
+  });
+}
+
+void FakeAgent::block_endpoints(std::set<Operation> operations) {
+  core_->with_node([&](Node& node) { node.blocked = std::move(operations); });
+}
+
 void FakeAgent::stop() { core_->stop(); }
 
 void FakeAgent::restart(Data data) { core_->restart(data); }

@@ -137,9 +137,9 @@ void HeldCheck::reload(TimePoint now) {
     runner.started = now;
     runner.has_run = false;
   }
-  const bool believed = state.type == "ttl" && last_report_ && last_report_->expires > now;
-  state.health = believed ? last_report_->health : Health::critical;
-  state.output = believed ? last_report_->output : "";
+  const bool report_is_valid = state.type == "ttl" && last_report_ && last_report_->expires > now;
+  state.health = report_is_valid ? last_report_->health : Health::critical;
+  state.output = report_is_valid ? last_report_->output : "";
   critical_since_.reset();
 }
 

@@ -20,24 +20,24 @@ struct ProbeResults {
   }
 };
 
-/// A URL, a `host:port`, a command, or the service that an alias mirrors.
+/// What the probe looks at: a URL, a `host:port`, a command, or the service that an alias mirrors.
 std::string target_of(const Probe& probe);
 
-/// A check on the agent, with the timers and probes that run for it.
+/// A check on the agent, with its runners. A runner is the timer or probe that updates the check's status.
 class HeldCheck {
  public:
   CheckState state;
-  // The service's, when the check was last registered.
+  // The service's name and tags are those that it had when the check was last registered.
   std::string service_name;
   Tags service_tags;
   Secret token;
   Duration interval{};
   Duration timeout{};
 
-  /// Replaces the runner of the same type. One of another type is left running, as Consul leaves it.
+  /// Replaces the runner of the same type. A runner of another type keeps running, as it does in Consul.
   void start(const Check& definition, TimePoint now);
 
-  /// A result from a runner or from the application.
+  /// Records a result from a runner or from the application.
   void update(Health health, std::string output, TimePoint now);
   /// Returns false if no TTL is running.
   bool report(Health health, std::string output, TimePoint now);
@@ -46,13 +46,13 @@ class HeldCheck {
   [[nodiscard]] TimePoint next_run(TimePoint now, const ProbeResults& results) const;
   void run(TimePoint now, const ProbeResults& results);
 
-  /// After this moment a sweep removes its service.
+  /// After this moment the agent's next sweep removes the check's service.
   [[nodiscard]] std::optional<TimePoint> reapable_after() const;
   [[nodiscard]] const std::string* aliased_service() const;
-  /// Whether this definition runs for it, and nothing else that the same token started.
+  /// Whether the latest runner has this definition, and is the only one that the check's token started.
   [[nodiscard]] bool runs_only(const Check& definition) const;
 
-  /// What is left after the agent restarts with its data.
+  /// Keeps only what survives when the agent restarts with its data.
   void reload(TimePoint now);
 
  private:

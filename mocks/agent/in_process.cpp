@@ -12,7 +12,7 @@ namespace {
 
 constexpr Duration in_process_timeout = std::chrono::seconds{10};
 
-/// Reports what the HTTP client would, had the same exchange crossed a socket.
+/// Calls the fake directly, and returns what the HTTP client would return for the same exchange.
 class InProcessAgent final : public Agent {
  public:
   InProcessAgent(std::shared_ptr<Core> core, Secret token, bool through_backdoor)
@@ -93,8 +93,7 @@ class InProcessAgent final : public Agent {
 
   Result<std::uint64_t> watch(const Watch& query) override {
     const auto is_ready = [&](const Api& api) {
-      return api.node().servers == FakeAgent::Servers::absent ||
-             api.node().catalog.index_of(query.topic) > query.index;
+      return !api.node().has_servers() || api.node().catalog.index_of(query.topic) > query.index;
     };
     bool shown = false;
     auto index = read<std::uint64_t>(

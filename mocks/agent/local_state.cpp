@@ -29,10 +29,10 @@ Health LocalState::health_of(const ServiceId& id) const {
   return worst;
 }
 
-void LocalState::put_service(Service service, const Secret& token, bool leaves_with_parent) {
-  unsynced.services.insert(service.id);
-  auto& held = services_[service.id];
-  held = {std::make_shared<const Service>(std::move(service)), token, leaves_with_parent};
+void LocalState::put_service(HeldService held) {
+  const auto id = held.service->id;
+  unsynced.services.insert(id);
+  services_[id] = std::move(held);
 }
 
 void LocalState::remove_service(const ServiceId& id) {
@@ -146,7 +146,13 @@ void LocalState::restart(TimePoint now, bool keep_data) {
   while (!keep_data && !checks_.empty()) remove_check(CheckId{checks_.begin()->first});
   while (!keep_data && !services_.empty()) forget_service(ServiceId{services_.begin()->first});
   unsynced.removal_tokens.clear();
-  for (auto& [id, held] : services_) held.leaves_with_parent = false;
+  // The agent loads checks apart from their services, so a kept registration has none after a restart.
+  for (auto& [id, held] : services_) {
+    if (!held.as_registered) continue;
+    auto without_checks = *held.as_registered;
+    without_checks.checks.clear();
+    held.as_registered = std::make_shared<const Service>(std::move(without_checks));
+  }
   forgotten_.clear();
   aliases_.clear();
   for (auto& [id, check] : checks_) {
@@ -158,6 +164,10 @@ void LocalState::restart(TimePoint now, bool keep_data) {
   refresh_aliases({});
 }
 
+void LocalState::forget_sidecar_links() {
+  for (auto& [id, held] : services_) held.leaves_with_parent = false;
+}
+
 // A change of output alone reaches the catalog minutes later, so it wakes no blocking query.
 void LocalState::changed(HeldCheck& check, Health before) {
   arm(check);
@@ -166,7 +176,7 @@ void LocalState::changed(HeldCheck& check, Health before) {
   refresh_aliases(check.state.service);
 }
 
-// An alias mirrors the node's checks too, so the empty ID refreshes all.
+// An alias mirrors the node's checks too, so the empty ID refreshes every alias.
 void LocalState::refresh_aliases(const ServiceId& service) {
   for (const auto& id : aliases_) {
     auto& alias = checks_.at(id);

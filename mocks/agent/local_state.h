@@ -12,12 +12,14 @@
 namespace consul_sync::mocks {
 
 struct HeldService {
-  std::shared_ptr<const Service> service;  ///< Without checks or sidecar. A new object at each registration.
+  std::shared_ptr<const Service> service;  ///< It has no checks and no sidecar.
   Secret token;
-  bool leaves_with_parent{};  ///< A sidecar does, until the agent restarts.
+  bool leaves_with_parent{};  ///< True for a sidecar. Consul 1.7 forgets this when it restarts.
+  /// With central service configuration, a proxy or gateway as it was sent, checks included. Otherwise null.
+  std::shared_ptr<const Service> as_registered{};
 };
 
-/// The services and checks that one agent holds, and what time does to them. It knows nothing of requests.
+/// The services and checks that one agent holds, and their timers. This class knows nothing of requests.
 class LocalState {
  public:
   /// What the catalog has not yet been told of.
@@ -36,13 +38,13 @@ class LocalState {
   [[nodiscard]] const Service* find_service(const ServiceId& id) const;
   [[nodiscard]] const HeldCheck* find_check(const CheckId& id) const;
   [[nodiscard]] const std::set<CheckId>& checks_of(const ServiceId& id) const;
-  /// The worst of the service's own checks.
+  /// The worst health among the service's own checks.
   [[nodiscard]] Health health_of(const ServiceId& id) const;
 
-  void put_service(Service service, const Secret& token, bool leaves_with_parent);
-  /// With its checks, and with its sidecar if the agent remembers that it is one.
+  void put_service(HeldService held);
+  /// Removes the service, its checks, and its sidecar if that leaves with its parent.
   void remove_service(const ServiceId& id);
-  /// The service alone, as when a registration is rolled back.
+  /// Removes only the service, as when a registration is rolled back.
   void forget_service(const ServiceId& id);
   void set_tags(const ServiceId& id, Tags tags);
 
@@ -50,7 +52,7 @@ class LocalState {
   void put_check(const ServiceId& service, const Check& check, std::string_view type, const Secret& token);
   void start_check(const Check& check);
   void remove_check(const CheckId& id);
-  /// Unlists a check, and leaves what runs for it to whichever check next has its ID.
+  /// Removes a check from the list but keeps its runners, which the next check with this ID inherits.
   void forget_check(const CheckId& id);
   /// Returns false if the check has no TTL.
   bool report(const CheckId& id, Health health, std::string output);
@@ -64,6 +66,8 @@ class LocalState {
   /// Runs the TTLs, probes and sweeps that are due, in order.
   void advance_to(TimePoint now);
   void restart(TimePoint now, bool keep_data);
+  /// Makes each sidecar an ordinary service, which stays when its parent is removed.
+  void forget_sidecar_links();
 
   Changes unsynced;
 

@@ -35,6 +35,7 @@ constexpr Words<2> words_of(Profile /*tag*/) { return {"1.7", "current"}; }
 constexpr Words<2> words_of(FakeAgent::Data /*tag*/) { return {"kept", "wiped"}; }
 constexpr Words<3> words_of(FakeAgent::Servers /*tag*/) { return {"in-step", "lagging", "absent"}; }
 constexpr Words<3> words_of(Policy::Access /*tag*/) { return {"deny", "read", "write"}; }
+constexpr Words<4> words_of(MeshGatewayMode /*tag*/) { return {"unset", "none", "local", "remote"}; }
 constexpr Words<3> words_of(Health /*tag*/) { return {"passing", "warning", "critical"}; }
 
 template <class Enum>
@@ -42,7 +43,7 @@ std::string_view word_for(Enum value) {
   return words_of(value).at(static_cast<std::size_t>(value));
 }
 
-/// The error lists the words that would do.
+/// An error lists the valid words.
 template <class Enum>
 Result<Enum> parse_word(std::string_view word) {
   const auto words = words_of(Enum{});
@@ -52,7 +53,7 @@ Result<Enum> parse_word(std::string_view word) {
               fmt::format("{} is not one of: {}", in_quotes(word), fmt::join(words, ", ")));
 }
 
-/// What is wrong with a fault that could never show, or null.
+/// Returns why the fault could never take effect, or null if it can.
 inline const char* flaw_in(const Fault& fault) {
   if (fault.status < 201 || fault.status > 599) return "status must be from 201 to 599";
   if (fault.times < 1 && fault.times != Fault::until_cleared)

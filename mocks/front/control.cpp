@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -35,6 +36,14 @@ T take_value(Fields& fields, std::string_view key) {
   return value;
 }
 
+std::set<Operation> take_operations(Fields& fields) {
+  std::set<Operation> operations;
+  for (const auto& word : take_value<std::vector<std::string>>(fields, "operations")) {
+    or_bad_body(add_operations(operations, word));
+  }
+  return operations;
+}
+
 // Each route reads its whole body before it acts, so that a request with a misspelt key does nothing.
 using Effect = std::function<void(FakeAgent&)>;
 
@@ -43,9 +52,7 @@ Effect add_fault(Fields& fields) {
   fields.read("status", fault.status).read("delay", fault.delay);
   fields.read("subject", fault.subject).read("times", fault.times);
   if (const auto* flaw = flaw_in(fault)) throw BadBody{flaw};
-  for (const auto& word : take_value<std::vector<std::string>>(fields, "operations")) {
-    or_bad_body(add_operations(fault.operations, word));
-  }
+  fault.operations = take_operations(fields);
   return [fault](FakeAgent& agent) { agent.inject(fault); };
 }
 
@@ -71,7 +78,7 @@ Effect set_token(Fields& fields) {
     return by_name;
   };
   const Policy policy{rules("services"), rules("service_prefixes"), take_word<Access>(fields, "node", "deny"),
-                      take_word<Access>(fields, "agent", "deny")};
+                      take_word<Access>(fields, "agent", "deny"), take_word<Access>(fields, "mesh", "deny")};
   return [token = Secret{take_value<std::string>(fields, "token")}, policy](FakeAgent& agent) {
     agent.set_token(token, policy);
   };
@@ -87,6 +94,16 @@ Effect set_servers(Fields& fields) {
   return [servers = take_word<FakeAgent::Servers>(fields, "state")](FakeAgent& agent) {
     agent.set_servers(servers);
   };
+}
+
+Effect set_proxy_defaults(Fields& fields) {
+  return [mode = take_word<MeshGatewayMode>(fields, "mesh_gateway")](FakeAgent& agent) {
+    agent.set_proxy_defaults(mode);
+  };
+}
+
+Effect block_endpoints(Fields& fields) {
+  return [operations = take_operations(fields)](FakeAgent& agent) { agent.block_endpoints(operations); };
 }
 
 Effect restart_agent(Fields& fields) {
@@ -111,16 +128,20 @@ constexpr auto control_routes = std::to_array<ControlRoute>({
     {"PUT /fake/faults", add_fault,
      R"({"kind": "delay", "delay": "3s", "operations": ["writes"], "subject": "web", "times": 2})",
      "Injects a fault."},
-    {"DELETE /fake/faults", without_fields<&FakeAgent::clear_faults>, "", "Clears them all."},
+    {"DELETE /fake/faults", without_fields<&FakeAgent::clear_faults>, "", "Clears all faults."},
     {"PUT /fake/advance", advance_clock, R"({"by": "90s"})", "Moves the clock."},
     {"PUT /fake/probe", set_probe, R"({"target": "10.0.0.1:80", "status": "passing"})",
      "Sets what probes find there. An HTTP check's target is its URL."},
     {"PUT /fake/token", set_token,
      R"({"token": "t", "services": {"web": "write"}, "service_prefixes": {"": "read"}, "node": "read"})",
-     R"(Sets what a token may do once ACLs are on. "agent" is like "node"; each is deny, read or write.)"},
-    {"DELETE /fake/token", delete_token, R"({"token": "t"})", "Deletes it."},
+     R"(Sets what a token may do once ACLs are on. "agent" and "mesh" are like "node": deny, read or write.)"},
+    {"DELETE /fake/token", delete_token, R"({"token": "t"})", "Deletes a token."},
     {"PUT /fake/servers", set_servers, R"({"state": "in-step"})",
      R"(Or "lagging": the catalog takes no changes. Or "absent": it cannot be read either.)"},
+    {"PUT /fake/proxy-defaults", set_proxy_defaults, R"({"mesh_gateway": "local"})",
+     "Changes central configuration. The current profile then applies each proxy's registration again."},
+    {"PUT /fake/blocked", block_endpoints, R"({"operations": ["set-maintenance"]})",
+     "Answers these operations with 403, as block_endpoints does. An empty list unblocks all."},
     {"PUT /fake/stop", without_fields<&FakeAgent::stop>, "", "Stops the agent, as kill -9 would."},
     {"PUT /fake/restart", restart_agent, R"({"data": "kept"})", R"(Or "wiped".)"},
     {"DELETE /fake/requests", without_fields<&FakeAgent::clear_requests>, "", "Empties the log."},

@@ -97,7 +97,9 @@ class BodyReader {
     fields.read("Tags", into.tags)
         .read("Meta", into.meta)
         .read("EnableTagOverride", into.enable_tag_override);
-    fields.take("Token");
+    std::string token;
+    fields.read("Token", token);
+    into.token = Secret{token};  // The agent uses only a sidecar's. The parent's comes with the request.
     read_word(fields, "Kind", into.kind);
     for (const auto& item : fields.take("TaggedAddresses").items()) {
       auto& at = into.tagged_addresses[item.key()];
@@ -117,7 +119,7 @@ class BodyReader {
     });
     fields.each("Checks", [&](Fields& part) { into.checks.push_back(check(part, "CheckID")); });
 
-    // The one object in which Consul ignores unknown keys.
+    // This is the only object in which Consul ignores unknown keys.
     Fields{fields.take("Connect")}
         .read("Native", into.connect_native)
         .nested("SidecarService", [&](Fields& part) {
@@ -158,6 +160,7 @@ class BodyReader {
     fields.read("DestinationPartition", into.destination_partition)
         .read("DestinationPeer", into.destination_peer);
     fields.read("LocalBindSocketPath", into.local_bind_socket_path);
+    fields.read("DestinationPort", into.destination_port);
     fields.read("LocalBindSocketMode", into.local_bind_socket_mode);
     return into;
   }

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "agent/mesh_admission.h"
 #include "base/duration.h"
 #include "model/body.h"
 #include "model/words.h"
@@ -39,8 +40,8 @@ Json encode_service(const Service& service, Profile profile) {
   for (const auto& [tag, at] : service.tagged_addresses) {
     json["TaggedAddresses"][tag] = {{"Address", at.address}, {"Port", at.port}};
   }
-  if (service.kind != ServiceKind::typical) {
-    json["Kind"] = to_word(service.kind);
+  if (service.kind != ServiceKind::typical) json["Kind"] = to_word(service.kind);
+  if (is_proxy_or_gateway(service.kind, profile)) {
     json["Proxy"] = encode_proxy(service.proxy ? *service.proxy : Proxy{});
   }
   if (service.connect_native) json["Connect"]["Native"] = true;

@@ -104,8 +104,8 @@ template <class Read>
 Answer<> decoded(const std::string& body, const Read& read_fields) {
   try {
     // Go replaces bytes that are not UTF-8, where this parser would refuse them.
-    const auto mended = Json::parse(Json(body).dump(-1, ' ', false, Json::error_handler_t::replace));
-    Fields::whole(Json::parse(mended.get_ref<const std::string&>()), read_fields);
+    const auto valid_utf8 = Json::parse(Json(body).dump(-1, ' ', false, Json::error_handler_t::replace));
+    Fields::whole(Json::parse(valid_utf8.get_ref<const std::string&>()), read_fields);
     return {};
   } catch (const BadBody& error) {
     return refuse(400, error.what());

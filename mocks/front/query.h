@@ -18,7 +18,7 @@ struct Query {
   [[nodiscard]] std::string get(const std::string& name) const { return http::value_of(request.query, name); }
 };
 
-/// Text that is not UTF-8 is mended, as Go mends it.
+/// Bytes that are not UTF-8 become U+FFFD, as they do in Go.
 http::Reply json_reply(const nlohmann::json& json, int status = 200);
 
 }  // namespace consul_sync::mocks

@@ -17,7 +17,7 @@
 namespace consul_sync::mocks {
 namespace {
 
-/// A write, read from its request and ready to do.
+/// A write that has been decoded from its request.
 struct Write {
   Answer<> understood{};
   Core::Work work{};
@@ -76,7 +76,7 @@ Write set_maintenance(const Query& query, Profile /*profile*/) {
 }
 
 struct Route {
-  std::string_view path;  // With a last slash, it is a prefix.
+  std::string_view path;  // A path that ends in a slash is a prefix.
   Operation operation;
   reads::Read* read{};
   Write (*write)(const Query&, Profile){};
@@ -84,7 +84,7 @@ struct Route {
   [[nodiscard]] const char* method() const { return write != nullptr ? "PUT" : "GET"; }
 };
 
-// The first match counts.
+// A request goes to the first route that matches.
 constexpr auto consul_routes = std::to_array<Route>({
     {"/v1/agent/service/register", Operation::register_service, nullptr, register_service},
     {"/v1/agent/service/deregister/", Operation::deregister_service, nullptr, deregister_service},
@@ -125,7 +125,7 @@ Secret token_of(const Query& query) {
                                                                     : header};
 }
 
-Answer<> vet(const Route& route, const Query& query, Profile profile) {
+Answer<> check_request(const Route& route, const Query& query, Profile profile) {
   const auto& request = query.request;
   const auto sent = std::string_view{request.target}.substr(0, request.target.find('?'));
   if (auto passed = pass_router(profile, sent, request.path); !passed) return passed;
@@ -144,7 +144,7 @@ Answer<> vet(const Route& route, const Query& query, Profile profile) {
   return {};
 }
 
-/// Makes the call a blocking query, if it is one: it waits until the reply's index or hash is another.
+/// If the request is a blocking query, makes the call wait until the reply's index or hash changes.
 Answer<> prepare_to_block(const Route& route, const Query& query, Call& call) {
   const bool by_hash = route.read == reads::service;
   const auto since = query.get(by_hash ? "hash" : "index");
@@ -187,7 +187,7 @@ http::Reply serve_consul(Core& core, const http::Request& request) {
             .name = write.name,
             .token = token_of(query),
             .stopping = request.stopping};
-  call.routed = vet(route, query, profile).and_then([&] { return write.understood; }).and_then([&] {
+  call.routed = check_request(route, query, profile).and_then([&] { return write.understood; }).and_then([&] {
     return prepare_to_block(route, query, call);
   });
 

@@ -8,13 +8,13 @@
 
 namespace consul_sync::mocks {
 
-/// Consul's own routes.
+/// Serves Consul's own routes.
 http::Reply serve_consul(Core& core, const http::Request& request);
 
-/// Those under `/fake/`.
+/// Serves the control routes, which are under `/fake/`.
 http::Reply serve_control(FakeAgent agent, const http::Request& request);
 
-// For help text: indented lines.
+// These return indented lines for the help text.
 std::string describe_consul_routes();
 std::string describe_control_routes();
 

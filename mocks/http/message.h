@@ -19,7 +19,7 @@ struct Request {
   std::string target{};  ///< The path and query as sent, still escaped.
   std::string body{};
   Headers headers{};
-  std::stop_token stopping{};  ///< Ends whatever waits on this request's behalf.
+  std::stop_token stopping{};  ///< Is triggered when the server stops, so that a waiting handler can return.
 
   // Decoded from the target by the server.
   std::string path{};

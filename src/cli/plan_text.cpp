@@ -65,7 +65,7 @@ std::string change_text(const FieldChange& change, Style style) {
                      scalar_text(change.after));
 }
 
-/// What the fields do not tell.
+/// Returns a note on what the action's fields do not show, or "".
 std::string remark_on(const Action& action) {
   return std::visit(
       Overloaded{

@@ -10,11 +10,11 @@
 
 namespace consul_sync::cli {
 
-/// For when a service may be there although the agent does not list it.
+/// A note for when a service may be registered although the agent does not list it.
 inline constexpr std::string_view hidden_by_acls =
     "if ACLs are on, the agent shows only what the token (CONSUL_HTTP_TOKEN) may read";
 
-/// How results speak of one kind of action.
+/// The sign, colour and words that the output uses for one kind of action.
 struct Wording {
   std::string_view sign;
   Colour colour;
@@ -38,7 +38,7 @@ struct Tally {
   [[nodiscard]] bool any_change() const { return added + changed + removed > 0; }
 };
 
-/// `, 2 failed`, to extend a summary with, or "" if there are none.
+/// Returns a further part of a summary, such as `, 2 failed`, or "" if the count is zero.
 std::string and_also(std::size_t count, std::string_view what);
 
 /// `1 service`, `2 services`

@@ -29,7 +29,7 @@ void append_quoted(std::string& out, std::string_view text) {
   out += '"';
 }
 
-// A string, an empty array or object, or else one character.
+// A token is a string, an empty array or object, or else one character.
 std::size_t first_token_length(std::string_view text) {
   if (text.starts_with("{}") || text.starts_with("[]")) return 2;
   if (text.front() != '"') return 1;

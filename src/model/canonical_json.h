@@ -4,12 +4,13 @@
 #include <string_view>
 #include <vector>
 
-// JSON in the one form that a digest is taken over: keys sorted, no spaces, and no escape that is not needed.
-// Digests are stored, so the form is fixed here, where no library's next release can change it.
+// These functions write JSON in the form that a digest is taken over: sorted keys, no spaces, and no needless
+// escapes. Digests are stored in Consul, so the form must not depend on a library, whose next release could
+// change it.
 
 namespace consul_sync::canonical {
 
-/// One value, already written out.
+/// The text of one JSON value.
 struct Json {
   std::string text;
 };

@@ -15,7 +15,8 @@
 namespace consul_sync {
 namespace {
 
-/// Which releases of Consul refuse a service that breaks a rule.
+/// Which releases of Consul refuse a service that breaks a rule. With `none`, the problem's text says what
+/// happens.
 enum class RefusedBy { all, current, v1_7, none };
 
 auto destination_of(const Upstream& upstream) {
@@ -119,6 +120,9 @@ class MeshChecker {
       if (upstream.destination_name.empty()) refuse(refused_by_, "needs a destination_name");
       if (upstream.destination_name == "*") refuse(RefusedBy::current, "cannot be a wildcard");
       if (!destinations.insert(destination_of(upstream)).second) refuse(refused_by_, "is declared twice");
+      if (!upstream.destination_port.empty()) {
+        refuse(RefusedBy::none, "has a destination_port, which only Consul Enterprise 2.0 or later accepts");
+      }
       // Consul 1.7 refuses sockets and peers as unknown fields, even on a sidecar.
       if (!upstream.destination_peer.empty() && !upstream.datacenter.empty()) {
         refuse(RefusedBy::all, "cannot have both a destination_peer and a datacenter");

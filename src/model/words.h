@@ -15,7 +15,7 @@ std::string_view to_word(MeshGatewayMode mode);
 std::string_view to_word(ProxyMode mode);
 std::string_view to_word(Upstream::Type type);
 
-/// For each of the enumerations above.
+/// The reverse of `to_word`, for each of the enumerations above.
 template <class Enum>
 std::optional<Enum> from_word(std::string_view word);
 

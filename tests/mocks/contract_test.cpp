@@ -241,6 +241,58 @@ CONTRACT(acls, "ACLs filter lists in silence, and refuse writes", .acls = true) 
   CHECK(agent.keys("services") == "db hidden");
 }
 
+CONTRACT(sidecar_tokens, "a sidecar is authorised with its own token", .acls = true) {
+  const auto parent = agent.make_token({.services = {{"web", Access::write}}});
+  const auto both = agent.make_token({.service_prefixes = {{"web", Access::write}}});
+  const auto body = [](const Secret& token) {
+    return R"({"Name":"web","Connect":{"SidecarService":{"Check":{"TTL":"1h"},"Token":")" + token.reveal() +
+           R"("}}})";
+  };
+  CHECK(agent.add(body(parent), both) == 403);
+  CHECK(agent.add(body(both), parent) == 200);
+  CHECK(eventually([&] { return agent.keys(catalog_node, "/Services") == "web web-sidecar-proxy"; }));
+}
+
+CONTRACT(deleted_tokens,
+         "a service whose token was deleted stays in the catalog, unless it is registered again",
+         .acls = true) {
+  const auto token = agent.make_token({.service_prefixes = {{"", Access::write}}});
+  agent.add(R"({"Name":"left"})", token);
+  agent.add(R"({"Name":"renewed"})", token);
+  REQUIRE(eventually([&] { return agent.keys(catalog_node, "/Services") == "left renewed"; }));
+  agent.delete_token(token);
+  agent.put("service/deregister/left");
+  agent.add(R"({"Name":"renewed"})");
+  agent.put("service/deregister/renewed");
+  CHECK(eventually([&] { return agent.keys(catalog_node, "/Services") == "left"; }));
+}
+
+CONTRACT(refused_scripts, "a refused script check leaves a known service's new fields stored") {
+  const auto* body = R"({"Name":"web","Port":2,"Check":{"Args":["true"],"Interval":"1h"}})";
+  CHECK(agent.add(body) == 500);
+  CHECK(agent.keys("services").empty());
+  agent.add(R"({"Name":"web","Port":1})");
+  CHECK(agent.add(body) == 500);
+  CHECK(agent.at("services", "/web/Port") == "2");
+  CHECK(agent.keys("checks").empty());
+}
+
+CONTRACT(replays, "a change of central configuration brings back a gateway's inline check",
+         .hcl = central_service_config) {
+  CHECK(agent.add(R"({"Name":"gw","Kind":"mesh-gateway","Port":1,"Check":{"CheckID":"c","TTL":"1h"}})") ==
+        200);
+  agent.put("check/deregister/c");
+  agent.write_proxy_defaults();
+  CHECK(eventually([&] { return agent.keys("checks") == "c"; }));
+  CHECK(agent.at("services", "/gw/Proxy/MeshGateway/Mode") == R"("local")");
+}
+
+CONTRACT(proxies_need_servers, "with central configuration and no servers, only a sidecar's parent is stored",
+         .no_servers = true, .hcl = central_service_config) {
+  CHECK(agent.add(R"({"Name":"web","Connect":{"SidecarService":{"Check":{"TTL":"1h"}}}})") == 500);
+  CHECK(agent.keys("services") == "web");
+}
+
 CONTRACT(no_servers, "without servers a registration succeeds, and the catalog fails", .no_servers = true) {
   CHECK(agent.add(R"({"Name":"web"})") == 200);
   CHECK(agent.keys("services") == "web");

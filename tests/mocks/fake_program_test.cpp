@@ -83,7 +83,7 @@ TEST_CASE("each control request that the help shows is taken") {
     CHECK_MESSAGE(fake.send(method.c_str(), target, body).status == 200, line);
     ++sent;
   }
-  CHECK(sent == 11);
+  CHECK(sent == 13);
 }
 
 TEST_CASE("a mistake in starting the fake is named, with what to do") {

@@ -17,7 +17,8 @@ Subject::Subject(Kind kind, const ConsulOptions& options) {
   management_token_ = Secret{options.acls ? "management" : ""};
   fake_.emplace(mocks::FakeOptions{.node = RealConsul::node,
                                    .management_token = management_token_,
-                                   .pace = mocks::ManualClock::Pace::real});
+                                   .pace = mocks::ManualClock::Pace::real,
+                                   .central_service_config = options.hcl == central_service_config});
   if (options.no_servers) fake_->set_servers(mocks::FakeAgent::Servers::absent);
   server_ = mocks::FakeServer::listen(*fake_).value();
 }
@@ -67,6 +68,12 @@ Secret Subject::make_token(const mocks::Policy& policy) {
 
 void Subject::delete_token(const Secret& token) {
   fake_ ? fake_->delete_token(token) : real_->delete_token(token);
+}
+
+void Subject::write_proxy_defaults() {
+  if (fake_) return fake_->set_proxy_defaults(MeshGatewayMode::local);
+  REQUIRE(put("/v1/config", R"({"Kind":"proxy-defaults","Name":"global","MeshGateway":{"Mode":"local"}})") ==
+          200);
 }
 
 void Subject::restart(mocks::FakeAgent::Data data) {

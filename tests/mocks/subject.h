@@ -25,7 +25,10 @@ namespace consul_sync::testing {
 
 using Access = mocks::Policy::Access;
 
-/// The fake or the real agent, behind one face. Its clock is the real one.
+/// As `ConsulOptions::hcl`, this turns central service configuration on in both agents.
+inline constexpr auto central_service_config = "enable_central_service_config = true";
+
+/// The fake or the real agent, behind one interface. Its clock is the real one.
 class Subject {
  public:
   enum class Kind { fake, real };
@@ -54,6 +57,8 @@ class Subject {
 
   Secret make_token(const mocks::Policy& policy);
   void delete_token(const Secret& token);
+  /// Writes a `proxy-defaults` entry whose mesh gateway mode is `local`.
+  void write_proxy_defaults();
   void restart(mocks::FakeAgent::Data data);
   /// The real agent finds this out for itself.
   void note_probe_result(const std::string& target, Health health);

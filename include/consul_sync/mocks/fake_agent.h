@@ -2,6 +2,8 @@
 
 #include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +29,11 @@ struct FakeOptions {
   /// What a probe finds at a target that has been given no result. The fake never makes a connection.
   Health probe_result{Health::critical};
   ManualClock::Pace pace{ManualClock::Pace::still};
+  /// Consul's `enable_central_service_config`. The `current` profile always has it.
+  bool central_service_config{};
+  /// A `FakeServer` closes a connection that has been idle for this long, in real time. The default is two
+  /// minutes in the `current` profile, and never in the other.
+  std::optional<Duration> idle_timeout{};
 };
 
 /// What a token may do.
@@ -34,9 +41,10 @@ struct Policy {
   enum class Access { deny, read, write };
 
   std::map<std::string, Access> services{};
-  std::map<std::string, Access> service_prefixes{};  ///< The longest match counts, after an exact name.
+  std::map<std::string, Access> service_prefixes{};  ///< Used if no name matches. The longest prefix wins.
   Access node{};
   Access agent{};
+  Access mesh{};  ///< In the `current` profile, raw Envoy JSON in a proxy's configuration needs `write`.
 };
 
 /// A Consul agent in memory, with its catalog. Any thread may call it, and a copy is the same agent.
@@ -45,14 +53,16 @@ class FakeAgent {
   enum class Data { kept, wiped };
   enum class Servers {
     in_step,
-    lagging,  ///< The catalog answers, and takes no changes.
-    absent,   ///< Reads of the catalog fail too.
+    lagging,  ///< The catalog can be read, but takes no changes.
+    /// The catalog cannot be read either. A token that the agent has not seen before may do nothing, and with
+    /// central service configuration no proxy or gateway can be registered.
+    absent,
   };
 
   explicit FakeAgent(FakeOptions options = {});
 
-  /// A connection with no socket and no JSON, which gives up on an answer after 10 seconds. Where the clock
-  /// stands still, a delay moves it rather than waiting.
+  /// A connection that uses no socket and no JSON. It gives up on an answer after 10 seconds. If the clock
+  /// stands still, a delayed answer moves the clock and takes no real time.
   [[nodiscard]] std::unique_ptr<Agent> connect(Secret token = {}) const;
   /// A connection for arranging a test. It may do anything, meets no fault and is not logged.
   [[nodiscard]] std::unique_ptr<Agent> backdoor() const;
@@ -60,7 +70,7 @@ class FakeAgent {
   /// TTLs, probes, reaping and the agent's own sync with the catalog follow this clock.
   [[nodiscard]] ManualClock& clock() const;
 
-  // In order of ID, and readable while the agent is stopped.
+  // These lists are sorted by ID. They can be read while the agent is stopped.
   [[nodiscard]] std::vector<Service> services() const;
   [[nodiscard]] std::vector<CheckState> checks() const;
   [[nodiscard]] CatalogNode catalog() const;
@@ -68,23 +78,33 @@ class FakeAgent {
   /// `target` is a check's URL, its `host:port`, or the first word of its command.
   void set_probe_result(const std::string& target, Health health);
 
-  /// Policies count only where a management token has turned ACLs on.
+  /// Policies have no effect unless a management token has turned ACLs on.
   void set_token(const Secret& token, Policy policy);
+  /// The agent can then sync nothing that this token registered. In the 1.7 profile it cannot remove such a
+  /// service from the catalog either.
   void delete_token(const Secret& token);
 
   void set_servers(Servers servers);
-  /// As another tool would, for a service with tag override. The agent learns of it within a minute.
+  /// Sets a service's tags in the catalog, as another tool would. With tag override, the agent takes them
+  /// over within a minute.
   void set_catalog_tags(const ServiceId& id, Tags tags);
 
-  /// As `kill -9`.
+  /// Writes the `proxy-defaults` configuration entry. With central service configuration, the agent then
+  /// applies the last registration of each proxy and gateway again, with the checks that it held.
+  void set_proxy_defaults(MeshGatewayMode mesh_gateway);
+  /// Answers these operations with 403, as Consul's `http_config.block_endpoints` does. Each call replaces
+  /// the set.
+  void block_endpoints(std::set<Operation> operations);
+
+  /// Stops the agent at once, as `kill -9` does.
   void stop();
-  /// Stops it first, if it runs.
+  /// Starts the agent. If it is running, it is stopped first.
   void restart(Data data);
 
   void inject(Fault fault);
   void clear_faults();
 
-  /// The latest 10,000, oldest first.
+  /// The latest 10,000 requests, oldest first.
   [[nodiscard]] std::vector<LoggedRequest> requests() const;
   void clear_requests();
 

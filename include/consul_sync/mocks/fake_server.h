@@ -7,7 +7,8 @@
 
 namespace consul_sync::mocks {
 
-/// Serves a fake agent over HTTP while it lives: Consul's routes, and under `/fake/` those that control it.
+/// Serves a fake agent over HTTP until it is destroyed. It has Consul's routes, and routes under `/fake/`
+/// that control the agent.
 class FakeServer {
  public:
   /// `address` is `host:port`. Port 0 picks a free one.

@@ -27,7 +27,8 @@ enum class Operation {
 
 [[nodiscard]] inline bool is_write(Operation operation) { return operation >= Operation::register_service; }
 
-/// Something that goes wrong with the requests that it matches. The earliest injected match applies.
+/// Something that goes wrong with the requests that it matches. If several faults match a request, the one
+/// that was injected first applies.
 struct Fault {
   enum class Kind {
     status,       ///< Answers `status` and does nothing. A 3xx comes with a `Location`.
@@ -48,7 +49,7 @@ struct Fault {
   Duration delay{};
   std::set<Operation> operations{};  ///< Empty matches all.
   std::string subject{};             ///< A service's ID or name, or a check's ID. Empty matches all.
-  int times{1};                      ///< How many requests it strikes.
+  int times{1};                      ///< How many requests it applies to.
 };
 
 struct LoggedRequest {
