@@ -53,28 +53,5 @@ REAL_CONSUL_TEST("the README shows what plan prints") {
   CHECK(cli.shell(plan).out == shown->substr(end_of_command + 1));
 }
 
-void check_demo(const CliRunner& cli, const std::string& line, const std::string& edit) {
-  const auto demo = cli.shell("BUILD_DIR='" BUILD_DIR "' " + line);
-  REQUIRE_MESSAGE(demo.status == 0, demo.out, demo.err);
-  CHECK(demo.out == containing("1 service: 1 serving"));
-  CHECK(demo.out == containing(edit));
-  CHECK(demo.out == containing("0 added, 1 changed"));
-  CHECK(demo.out == containing("/v1/agent/services\n{}"));
-}
-
-REAL_CONSUL_TEST("the demo runs on Consul") {
-  check_demo({}, "'" SOURCE_DIR "/scripts/demo' --no-build",
-             R"(+ "urlprefix-shop.example.org:80/ redirect=301)");
-}
-
-TEST_CASE("the demo runs the user's own job, and leaves the file as it was") {
-  const CliRunner cli;
-  const auto job = job_with(R"(tags = ["mine"])");
-  const auto file = cli.dir.write("my jobs/web.hcl", job);
-  check_demo(cli, "PATH=/usr/bin:/bin '" SOURCE_DIR "/scripts/demo' --no-build 'my jobs/web.hcl'",
-             R"(+ "demo")");
-  CHECK(contents_of(file) == job);
-}
-
 }  // namespace
 }  // namespace consul_sync::testing

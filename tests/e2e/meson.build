@@ -5,7 +5,7 @@ cli_fixture_dep = declare_dependency(
 )
 
 suites += {'e2e': {
-  'sources': files('access_test.cpp', 'apply_test.cpp', 'deploy_docs_test.cpp', 'docs_test.cpp',
+  'sources': files('access_test.cpp', 'apply_test.cpp', 'deploy_docs_test.cpp', 'docs_test.cpp', 'demo_test.cpp',
                    'failure_test.cpp', 'health_test.cpp', 'ownership_test.cpp', 'purge_test.cpp', 'status_test.cpp',
                    'usage_test.cpp'),
   'dependencies': [cli_fixture_dep],
