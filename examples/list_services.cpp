@@ -1,4 +1,4 @@
-// Lists the groups of Nomad jobs, with their services and dynamic ports. Needs consul-sync-jobspec alone.
+// Lists the groups of Nomad jobs, with their services and dynamic ports. It links only consul-sync-jobspec.
 
 #include <iostream>
 #include <span>

@@ -12,7 +12,7 @@ job "shop" {
       name = "web"
       port = "http"
 
-      # Routes for fabio. They hold spaces and URLs, and reach Consul as they are.
+      # Routes for fabio. They contain spaces and URLs, and reach Consul unchanged.
       tags = [
         "urlprefix-${var.domain}:80/ redirect=302,https://${var.domain}",
         "urlprefix-${var.domain}:443/",

@@ -1,4 +1,4 @@
-// Reads `start NAME PORT`, `beat NAME` and `stop NAME` from standard input, and keeps Consul in step.
+// Reads `start NAME PORT`, `beat NAME` and `stop NAME` from standard input, and updates Consul.
 
 #include <iostream>
 #include <sstream>
@@ -10,7 +10,8 @@
 
 namespace {
 
-consul_sync::Result<> obey(const std::string& line, example::NodeAgent& agent, consul_sync::Syncer& syncer) {
+consul_sync::Result<> run_line(const std::string& line, example::NodeAgent& agent,
+                               consul_sync::Syncer& syncer) {
   std::string verb;
   example::Task task;
   std::istringstream{line} >> verb >> task.name >> task.port;
@@ -18,7 +19,8 @@ consul_sync::Result<> obey(const std::string& line, example::NodeAgent& agent, c
 
   if (verb == "start") return agent.start(task).and_then(confirmed);
   if (verb == "beat") return agent.heartbeat(task.name);
-  if (verb != "stop") return consul_sync::fail(consul_sync::Error::Kind::invalid, "say start, beat or stop");
+  if (verb != "stop")
+    return consul_sync::fail(consul_sync::Error::Kind::invalid, "the commands are start, beat and stop");
   // A real agent would signal the task only now, when no new traffic is sent to it.
   agent.stop(task.name);
   return confirmed();
@@ -38,7 +40,7 @@ int main() {
   example::NodeAgent agent{syncer};
 
   auto result = agent.restore({});
-  for (std::string line; result && std::getline(std::cin, line);) result = obey(line, agent, syncer);
+  for (std::string line; result && std::getline(std::cin, line);) result = run_line(line, agent, syncer);
   if (!result) std::cerr << result.error().message << '\n';
   return result ? 0 : 1;
 }

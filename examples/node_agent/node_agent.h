@@ -13,18 +13,18 @@ struct Task {
 };
 
 /// The part of a node agent that deals with Consul. It is written against `Registrar`, so the program gives
-/// it a `Syncer`, and its tests a `Reconciler` whose clock they hold.
+/// it a `Syncer`, and its tests a `Reconciler` with a clock that they control.
 class NodeAgent {
  public:
   explicit NodeAgent(consul_sync::Registrar& registrar) : registrar_(registrar) {}
 
-  /// Takes up the tasks that outlived the agent's last run. The services of any others are then removed.
+  /// Declares the tasks that are still running after a restart. Other tasks' services are then removed.
   consul_sync::Result<> restore(const std::vector<Task>& running);
 
   consul_sync::Result<> start(const Task& task);
   void stop(const std::string& name);
 
-  /// A task must say this every 30 seconds to get traffic.
+  /// Reports that the task is alive. A task gets traffic only if this is called every 30 seconds.
   consul_sync::Result<> heartbeat(const std::string& name);
 
  private:

@@ -1,5 +1,5 @@
-// No Consul, no socket, no thread and no waiting: the fake agent is in this process, and the test holds the
-// clock.
+// These tests need no Consul, socket or thread, and never wait: the fake agent runs in this process, and the
+// test moves its clock.
 
 #include "node_agent.h"
 
@@ -36,7 +36,7 @@ struct Node {
   example::NodeAgent agent{reconciler};
 };
 
-TEST_CASE("a task gets traffic while it beats, and is restarted when it stops beating") {
+TEST_CASE("a task gets traffic while it sends heartbeats, and is restarted when they stop") {
   const FakeAgent consul;
   Node node{consul};
   REQUIRE(node.agent.start({"web", 8080}));
@@ -51,7 +51,7 @@ TEST_CASE("a task gets traffic while it beats, and is restarted when it stops be
   CHECK(node.restarts == std::vector<std::string>{"web"});
 }
 
-TEST_CASE("after a crash, the task that survived is left alone and the other's service goes") {
+TEST_CASE("after a crash, a surviving task's service is left alone and a dead task's is removed") {
   FakeAgent consul;
   {
     Node first{consul};

@@ -16,14 +16,17 @@ struct AgentFlag {
 
 constexpr std::array<AgentFlag, 9> agent_flag_table{{
     {"http-addr", "ADDR", &AgentConfig::address,
-     "The agent: HOST:PORT, or an http://, https:// or unix:// address (CONSUL_HTTP_ADDR). By default "
+     "The agent's address: HOST:PORT, or an http://, https:// or unix:// URL (CONSUL_HTTP_ADDR). The default "
+     "is "
      "127.0.0.1:8500."},
     {"token-file", "FILE", &AgentConfig::token_file,
-     "A file that holds the ACL token (CONSUL_HTTP_TOKEN_FILE). Or set CONSUL_HTTP_TOKEN."},
+     "A file that holds the ACL token (CONSUL_HTTP_TOKEN_FILE). To give the token itself, set "
+     "CONSUL_HTTP_TOKEN."},
     {"ca-file", "FILE", &AgentConfig::ca_file, "The CA that signed the agent's certificate (CONSUL_CACERT)."},
-    {"ca-path", "DIR", &AgentConfig::ca_path, "A directory of such CAs (CONSUL_CAPATH)."},
+    {"ca-path", "DIR", &AgentConfig::ca_path, "A directory of CA certificates (CONSUL_CAPATH)."},
     {"client-cert", "FILE", &AgentConfig::client_cert, "A certificate for mutual TLS (CONSUL_CLIENT_CERT)."},
-    {"client-key", "FILE", &AgentConfig::client_key, "Its key (CONSUL_CLIENT_KEY)."},
+    {"client-key", "FILE", &AgentConfig::client_key,
+     "The client certificate's private key (CONSUL_CLIENT_KEY)."},
     {"tls-server-name", "NAME", &AgentConfig::tls_server_name,
      "The name in the agent's certificate (CONSUL_TLS_SERVER_NAME)."},
     {"namespace", "NAME", &AgentConfig::consul_namespace,

@@ -8,22 +8,23 @@
 
 namespace consul_sync::cli {
 
-/// `--http-addr`, `--token-file` and the rest, as the `consul` command has them.
+/// The flags that say how to reach the agent, such as `--http-addr`. They match the `consul` command's.
 class AgentFlags {
  public:
   void declare(Flags& flags);
 
-  /// The `CONSUL_*` variables with the flags laid over them, validated.
+  /// Reads the `CONSUL_*` variables, overrides them with the flags, and validates the result.
   [[nodiscard]] Result<AgentConfig> config() const;
 
  private:
   AgentConfig given_{.address = ""};
 };
 
-/// For a command that someone waits for. From an agent on this host, lists come sooner without gzip.
+/// Connects for a command that runs once. It turns gzip off for an agent on this host, where compressing a
+/// list takes longer than sending it.
 std::unique_ptr<Agent> connect_for_speed(AgentConfig config);
 
-/// What to add when the agent denies a write, or "" if there is a token that could be given the rule.
+/// Returns the note to print after a denied write if no token is set, and otherwise "".
 std::string note_on_denial(const AgentConfig& config);
 
 }  // namespace consul_sync::cli

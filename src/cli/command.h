@@ -10,10 +10,11 @@
 
 namespace consul_sync::cli {
 
-/// `exec` may also end with any status of its child.
+/// `exec` may also exit with any status of its child.
 enum class ExitStatus : int { done = 0, failed = 1, changes_found = 2, bad_usage = 3 };
 
-/// What `--help` says besides the flags. Text is wrapped for you, and a blank line starts a paragraph.
+/// What `--help` prints apart from the flags. The text is wrapped when printed; a blank line starts a
+/// paragraph.
 struct Help {
   struct Example {
     std::string purpose;
@@ -21,8 +22,8 @@ struct Help {
   };
 
   std::string name;
-  std::string operands;  ///< `INPUT...`
-  std::string summary;   ///< Its line in the list of commands.
+  std::string operands;  ///< As the usage line shows them, such as `INPUT...`.
+  std::string summary;   ///< The command's line in the list of commands.
   std::string description;
   std::vector<Example> examples;
 };
@@ -39,7 +40,8 @@ class Command {
   /// Binds flags and operands to members. Every command also has `--help` and the logging flags.
   virtual void declare(Flags& flags) = 0;
 
-  /// An error is printed for you, and ends in `bad_usage` if it is `invalid` and in `failed` otherwise.
+  /// The caller prints a returned error. It then exits with `bad_usage` if the error's kind is `invalid`, and
+  /// with `failed` otherwise.
   virtual Result<ExitStatus> run(Console& console) = 0;
 };
 

@@ -19,7 +19,8 @@
 namespace consul_sync::cli {
 namespace {
 
-/// consul-sync's services with this name or ID: the owner's, if there is one. Finding none is an error.
+/// Finds consul-sync's services with this name or ID. If an owner is given, only that owner's services count.
+/// Finding none is an error.
 Result<std::vector<Service>> services_called(const std::string& name, const std::optional<Owner>& owner,
                                              const Observed& observed) {
   std::vector<Service> found;
@@ -49,19 +50,21 @@ Result<std::vector<Service>> services_called(const std::string& name, const std:
 class MaintCommand final : public Command {
  public:
   [[nodiscard]] Help help() const override {
-    return {.name = "maint",
-            .operands = "enable|disable NAME",
-            .summary = "Begin or end maintenance mode, by service name.",
-            .description =
-                "Takes consul-sync's services with this name or ID out of healthy answers, or puts them "
-                "back. With an owner, only that owner's. Maintenance mode outlasts later applies.",
-            .examples = {{"Drain a service", "consul-sync maint enable web --reason 'disk swap'"},
-                         {"Put it back", "consul-sync maint disable web"}}};
+    return {
+        .name = "maint",
+        .operands = "enable|disable NAME",
+        .summary = "Turn a service's maintenance mode on or off, by name.",
+        .description =
+            "Turns maintenance mode on or off for consul-sync's services with this name or ID. A service in "
+            "maintenance mode gets no traffic, and a later apply does not end the mode. If an owner is set, "
+            "only that owner's services are changed.",
+        .examples = {{"Take a service out of traffic", "consul-sync maint enable web --reason 'disk swap'"},
+                     {"Put it back", "consul-sync maint disable web"}}};
   }
 
   void declare(Flags& flags) override {
     flags.operands(operands_);
-    flags.option("reason", "TEXT", into(reason_), "Shown by status, and in Consul.");
+    flags.option("reason", "TEXT", into(reason_), "The reason, which status and Consul show.");
     owner_.declare(flags);
     agent_.declare(flags);
     declare_json(flags, json_);

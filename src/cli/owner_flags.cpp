@@ -8,7 +8,8 @@ namespace consul_sync::cli {
 void OwnerFlags::declare(Flags& flags) {
   flags.heading("Ownership");
   flags.option("owner", "OWNER", into(owner_),
-               "Whose services these are (CONSUL_SYNC_OWNER). One job or definition file has a default.");
+               "The name that marks the services as yours (CONSUL_SYNC_OWNER). A single job or definition "
+               "file has a default owner.");
 }
 
 void OwnerFlags::declare_with_adoption(Flags& flags) {

@@ -9,15 +9,17 @@
 
 namespace consul_sync::cli {
 
+/// The flags that say whose services a command may change.
 class OwnerFlags {
  public:
-  /// `--owner`.
+  /// Declares `--owner`.
   void declare(Flags& flags);
-  /// `--owner`, `--adopt` and `--adopt-from`.
+  /// Declares `--owner`, `--adopt` and `--adopt-from`.
   void declare_with_adoption(Flags& flags);
 
+  /// The value of `--owner`. It ignores the environment.
   [[nodiscard]] std::optional<Owner> typed() const { return owner_; }
-  /// `--owner`, or else `CONSUL_SYNC_OWNER`.
+  /// The value of `--owner`, or else of `CONSUL_SYNC_OWNER`.
   [[nodiscard]] std::optional<Owner> given() const;
 
   [[nodiscard]] Ownership ownership(Owner owner) const;

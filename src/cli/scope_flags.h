@@ -6,16 +6,16 @@
 
 namespace consul_sync::cli {
 
-/// The flags with which `status` and `purge` say which services on which agent they mean.
+/// The flags of `status` and `purge` that select an agent and the services on it.
 struct ScopeFlags {
-  InputFlags reading;
+  InputFlags input_flags;
   OwnerFlags owner;
   AgentFlags agent;
 
   void declare(Flags& flags);
 
-  /// Reads the inputs for their owner and IDs. No ID depends on a port's number, so the dynamic ports that
-  /// are not given are made up.
+  /// Reads the inputs to learn their owner and their services' IDs. A dynamic port that was not given gets a
+  /// placeholder number, which is safe because no service's ID depends on it.
   [[nodiscard]] Result<Declared> read(const AgentConfig& config, Console& console) const;
 };
 

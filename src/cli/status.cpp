@@ -29,14 +29,14 @@ class StatusCommand final : public Command {
   void declare(Flags& flags) override {
     declare_wait(flags, wait_);
     scope_.declare(flags);
-    scope_.reading.declare_allow_empty(flags);
+    scope_.input_flags.declare_allow_empty(flags);
     declare_json(flags, json_);
   }
 
   Result<ExitStatus> run(Console& console) override {
     const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
-    if (scope_.reading.inputs.empty()) return report({.owner = scope_.owner.given()}, *config, console);
+    if (scope_.input_flags.inputs.empty()) return report({.owner = scope_.owner.given()}, *config, console);
 
     const auto declared = scope_.read(*config, console);
     if (!declared) return fail(declared.error());

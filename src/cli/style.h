@@ -5,14 +5,14 @@
 
 namespace consul_sync::cli {
 
-/// The numbers are the terminal's own.
+/// The values are ANSI escape codes.
 enum class Colour { bold = 1, red = 31, green = 32, yellow = 33, cyan = 36 };
 
-/// Whether text gets colour.
+/// Decides whether text is printed in colour.
 struct Style {
   bool coloured{};
 
-  /// Colour goes to a terminal only, and not under `NO_COLOR`.
+  /// Uses colour only if the descriptor is a terminal and `NO_COLOR` is not set.
   static Style for_descriptor(int descriptor);
 
   [[nodiscard]] std::string paint(Colour colour, std::string_view text) const;

@@ -50,12 +50,13 @@ class Diagnosis {
   void compare_with(Desired desired) {
     const Ownership ownership{*query_.owner};
     keep_daemon_additions(desired, query_.workloads, snapshot_.agent, ownership);
-    const EndpointIndex only_for_removals;
-    const Observed nothing_lost;
-    const PlanContext context{desired, only_for_removals, snapshot_.agent, nothing_lost, ownership};
+    // The planner needs these two only for removals and for carrying health over, which status ignores.
+    const EndpointIndex no_endpoints;
+    const Observed no_lost_services;
+    const PlanContext context{desired, no_endpoints, snapshot_.agent, no_lost_services, ownership};
     for (const auto& [id, registration] : desired) {
       const auto step = next_step(id, context);
-      if (const auto* action = std::get_if<Action>(&step)) add_needed(*action);
+      if (const auto* action = std::get_if<Action>(&step)) add_planned(*action);
     }
   }
 
@@ -74,8 +75,8 @@ class Diagnosis {
   }
 
  private:
-  /// Records what it means for a service that the planner has this action for it.
-  void add_needed(const Action& action) {
+  /// Turns the action that `apply` would take for a service into a cause or a mismatch.
+  void add_planned(const Action& action) {
     const auto& service = service_of(action);
     const auto found = registered_.find(service.id);
     if (const auto* conflict = std::get_if<Conflict>(&action)) {

@@ -8,8 +8,8 @@
 
 namespace consul_sync::testing {
 
-/// Adds a test that waits 90 s for Consul's reaper, if `CONSUL_SYNC_SLOW_TESTS` asks for those. Otherwise it
-/// is left out, and not skipped, since a skip means a missing agent.
+/// Adds a test that waits 90 s for Consul's reaper, if `CONSUL_SYNC_SLOW_TESTS` asks for those. Otherwise the
+/// test is not registered at all, because CI takes a skipped test to mean that Consul is missing.
 inline bool add_slow_test(const char* name, void (*body)(), const char* file, unsigned line) {
   if (std::getenv("CONSUL_SYNC_SLOW_TESTS") == nullptr) return false;
   doctest::detail::regTest(

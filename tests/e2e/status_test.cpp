@@ -31,7 +31,7 @@ REAL_CONSUL_TEST("status gives each reason why a registered service gets no traf
   CHECK(cli.causes("web") == Words{"lease_lapsed", "node_check_failing"});
 }
 
-REAL_CONSUL_TEST("with an input, status finds the services that the agent lacks or has otherwise") {
+REAL_CONSUL_TEST("with an input, status finds the services that are missing or differ") {
   CliFixture cli;
   const auto job = job_with(R"(tags = ["v1"])");
   cli.dir.write("web.hcl", job);
@@ -53,6 +53,31 @@ REAL_CONSUL_TEST("with an input, status finds the services that the agent lacks 
   CHECK(cli.services().empty());
   CHECK(cli.causes("web", {"web.hcl"}) == Words{"filtered"});
   CHECK(cli.run_ok({"status", "web.hcl"}).out == containing("linux"));
+}
+
+REAL_CONSUL_TEST("beside a daemon, status shows real changes to checks, and not what the daemon added") {
+  const CliFixture cli;
+  const auto file = [](const std::string& interval, const std::string& more = "") {
+    return definition(
+        "web", R"(check { name = "script", args = ["true"], interval = ")" + interval + "\" }\n" + more);
+  };
+  const auto remarks_for = [&](const std::string& text) {
+    cli.dir.write("edited.hcl", text);
+    const auto status = Json::parse(cli.run_ok({"status", "edited.hcl", "--owner", "me", "--json"}).out);
+    return status["services"][0]["remarks"].dump();
+  };
+  cli.dir.write("web.hcl", file("10m"));
+  for (const auto* lease : {"10m", "0"}) {
+    CAPTURE(lease);
+    cli.clear_agent();
+    const auto daemon =
+        cli.start({"run", "web.hcl", "--owner", "me", "--lease", lease, "--enable-script-checks"});
+    REQUIRE(eventually([&] { return cli.passing("web") == 1; }));
+    CHECK(remarks_for(file("10m")) == "[]");
+    CHECK(remarks_for(file("20m")) == containing("differs from the input"));
+    CHECK(remarks_for(file("10m", R"(check { name = "new", ttl = "1h" })")) ==
+          containing("differs from the input in checks"));
+  }
 }
 
 REAL_CONSUL_TEST("a wait ends when the service passes, or else says what held it up") {

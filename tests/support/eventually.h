@@ -9,7 +9,7 @@
 
 namespace consul_sync::testing {
 
-/// Long enough for a loaded machine under a sanitizer. Only a failing test waits it out.
+/// The default limit of a wait. It suits a loaded machine under a sanitizer; only a failing test reaches it.
 inline constexpr Duration patience = std::chrono::seconds{60};
 
 /// Polls until the condition holds, and says whether it did: `CHECK(eventually([&] { return ...; }))`.

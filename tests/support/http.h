@@ -13,10 +13,10 @@ namespace consul_sync::testing {
 
 namespace http = mocks::http;
 
-/// One request to `host:port`, sent as it stands. With no answer, the status is 0 and the delivery `dropped`.
+/// Sends one request to `host:port`, unaltered. If no answer comes, the reply's status is 0.
 http::Reply send_request(const std::string& address, const http::Request& request);
 
-/// A server on loopback that records what it is asked: for canned replies, and as a health check's target.
+/// A server on loopback that records its requests. It serves canned replies, or is a health check's target.
 class StubServer {
  public:
   explicit StubServer(http::Reply reply = {}, int port = 0);
@@ -48,7 +48,8 @@ class StubServer {
   std::unique_ptr<http::Server> server_;
 };
 
-/// Stands in front of an agent. To meddle, give `handle_with` a function that calls `forward`.
+/// Forwards requests to an agent, and records them. To alter or delay them, give `handle_with` a function
+/// that calls `forward`.
 class RecordingProxy : public StubServer {
  public:
   explicit RecordingProxy(const std::string& upstream);

@@ -42,7 +42,7 @@ class RealConsul {
   /// Empty without ACLs.
   [[nodiscard]] const Secret& management_token() const { return management_token_; }
 
-  // These send the target as it stands, with the management token unless another is given.
+  // These send the target without escaping it, with the management token unless another is given.
   [[nodiscard]] http::Reply get(const std::string& target, const std::optional<Secret>& token = {}) const;
   http::Reply put(const std::string& target, const std::string& body = "",
                   const std::optional<Secret>& token = {}) const;
@@ -51,9 +51,9 @@ class RealConsul {
   Secret make_token(const std::string& rules);
   void delete_token(const Secret& token);
 
-  /// As `kill -9`.
+  /// Stops the agent with SIGKILL.
   void kill();
-  /// Kills it if it runs, and starts it on the same ports. Data can be kept only with `data_dir`.
+  /// Kills the agent if it is running, and starts it on the same ports. `Data::kept` needs `data_dir`.
   void restart(Data data);
 
   [[nodiscard]] const Process& process() const { return *process_; }
