@@ -60,6 +60,8 @@ if meson.is_subproject()
 endif
 
 prometheus = dependency('prometheus-cpp-core')
+subdir('src/source')
+subdir('src/probe')
 subdir('src/daemon')
 subdir('src/cli')
 subdir('mocks/programs')

@@ -5,3 +5,11 @@ base_lib = static_library(
   dependencies: base_needs,
 )
 base_dep = declare_dependency(link_with: base_lib, dependencies: base_needs)
+
+# Only the programs use these, so they stay out of the installed libraries.
+posix_lib = static_library(
+  'posix',
+  files('line_writer.cpp', 'posix.cpp', 'process.cpp'),
+  dependencies: [base_dep, threads],
+)
+posix_dep = declare_dependency(link_with: posix_lib, dependencies: [base_dep, threads])

@@ -1,23 +1,27 @@
 #include "cli/declared.h"
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
-#include <iterator>
-#include <set>
+#include <memory>
 #include <span>
 #include <system_error>
 #include <utility>
+#include <variant>
 
 #include <fmt/format.h>
 
+#include "base/duration.h"
 #include "base/text.h"
 #include "cli/fit.h"
 #include "cli/suggest.h"
+#include "source/files/file_source.h"
+#include "source/snapshot.h"
 
 namespace consul_sync::cli {
 namespace {
 
-/// The input files and the directories that stand beside this path.
+/// Returns the input files and the directories that are in this path's directory.
 std::vector<std::string> inputs_beside(const std::filesystem::path& path) {
   const auto folder = path.parent_path();
   const auto listed = folder.empty() ? "." : folder;
@@ -47,29 +51,42 @@ Error no_such_input(const std::filesystem::path& given) {
                   hint.empty() ? "; an INPUT is a job, service definitions, or a directory of them" : hint)};
 }
 
-/// A file that is named twice, as by `dir dir/web.hcl`, counts once.
-std::vector<std::filesystem::path> files_of(const InputFlags& flags, std::vector<Error>& errors) {
-  std::vector<std::filesystem::path> files;
-  std::set<std::filesystem::path> seen;
-  for (const auto& name : flags.inputs) {
-    const auto expanded = expand_input(flags, name);
-    if (!expanded) {
-      errors.push_back(expanded.error());
-      continue;
-    }
-    std::ranges::copy_if(*expanded, std::back_inserter(files),
-                         [&](const auto& file) { return seen.insert(file.lexically_normal()).second; });
-  }
-  return files;
-}
-
-Result<> prepare_for(const AgentConfig* agent, input::Loaded& loaded) {
-  if (agent != nullptr) return fit_namespace(loaded, *agent);
-  stamp_namespace(loaded);
+Result<> check_exists(const std::string& name) {
+  if (std::error_code unknown; name != "-" && !std::filesystem::exists(name, unknown) && !unknown)
+    return fail(no_such_input(name));
   return {};
 }
 
-/// Prints all the errors but the last, which ends the command.
+Result<> check_empty_directory(const std::filesystem::path& directory, bool allow_empty) {
+  if (allow_empty) return {};
+  return bad_usage(fmt::format(
+      "the directory {} has no *.hcl, *.nomad or *.json file; if that is meant, and its owner's services "
+      "should all go, give --allow-empty",
+      in_quotes(directory.string())));
+}
+
+/// Adds one warning for the file, about the first such check. We renew the checks that we run ourselves.
+void warn_of_long_intervals(input::Loaded& loaded) {
+  const auto is_slow = [](const Check& check) {
+    return check.interval > std::chrono::minutes{1} && !std::holds_alternative<LocalScriptProbe>(check.probe);
+  };
+  for (const auto& workload : loaded.workloads) {
+    for (const auto& service : workload.services) {
+      for (const auto* part : with_sidecar(service)) {
+        const auto slow = std::ranges::find_if(part->checks, is_slow);
+        if (slow == part->checks.end()) continue;
+        const auto warning = fmt::format(
+            "warning: service {} has a check with an interval of {}; after the agent restarts, it can be "
+            "critical for that long, so use 1m or less",
+            in_quotes(service.name), format_duration(slow->interval));
+        loaded.warnings.push_back(invalid(service, warning).message);
+        return;
+      }
+    }
+  }
+}
+
+/// Prints every error but the last, and returns the last as the command's failure.
 tl::unexpected<Error> give_up(const std::vector<Error>& errors, Console& console) {
   for (const auto& error : std::span{errors}.first(errors.size() - 1)) console.error(error.message);
   return fail(errors.back());
@@ -78,16 +95,22 @@ tl::unexpected<Error> give_up(const std::vector<Error>& errors, Console& console
 }  // namespace
 
 Result<std::vector<std::filesystem::path>> expand_input(const InputFlags& flags, const std::string& name) {
-  if (std::error_code unknown; name != "-" && !std::filesystem::exists(name, unknown) && !unknown)
-    return fail(no_such_input(name));
-  auto expanded = input::expand(name);
-  if (expanded && expanded->empty() && !flags.allow_empty) {
-    return bad_usage(fmt::format(
-        "the directory {} has no *.hcl, *.nomad or *.json file; if that is meant, and its owner's services "
-        "should all go, give --allow-empty",
-        in_quotes(name)));
-  }
-  return expanded;
+  auto files = check_exists(name).and_then([&] { return input::expand(name); });
+  if (!files || !files->empty()) return files;
+  return check_empty_directory(name, flags.allow_empty).and_then([&] { return files; });
+}
+
+source::FileSettings file_settings(const InputFlags& flags, input::Options options) {
+  return {.inputs = {flags.inputs.begin(), flags.inputs.end()},
+          .options = std::move(options),
+          .check_empty_directory = [allow_empty = flags.allow_empty](const std::filesystem::path& directory) {
+            return check_empty_directory(directory, allow_empty);
+          }};
+}
+
+Result<> prepare_for_agent(input::Loaded& loaded, const AgentConfig& agent) {
+  warn_of_long_intervals(loaded);
+  return fit_namespace(loaded, agent);
 }
 
 Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owner>& owner,
@@ -96,30 +119,29 @@ Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owne
   if (!options) return fail(options.error());
 
   Declared declared{.owner = options->owner};
-  std::vector<Workload> workloads;
-  bool any_good = false;
-  for (auto& loaded : input::load_linked(files_of(flags, declared.errors), *options)) {
-    const auto usable = loaded.and_then([&](input::Loaded& file) { return prepare_for(agent, file); });
-    if (!usable) {
-      // A bad var file or node config fails every job in the same words.
-      if (std::ranges::count(declared.errors, usable.error()) == 0) declared.errors.push_back(usable.error());
-      continue;
-    }
-    any_good = true;
-    for (const auto& warning : loaded->warnings) console.warn(warning);
-    if (!owner) declared.owner = loaded->default_owner;
-    std::ranges::move(loaded->workloads, std::back_inserter(workloads));
-    std::ranges::move(loaded->filtered, std::back_inserter(declared.filtered));
-  }
-  if (!any_good && !declared.errors.empty()) return give_up(declared.errors, console);
+  auto settings = file_settings(flags, *options);
+  settings.prepare = [&](input::Loaded& loaded) -> Result<> {
+    if (!owner) declared.owner = loaded.default_owner;
+    declared.filtered.insert(declared.filtered.end(), loaded.filtered.begin(), loaded.filtered.end());
+    if (agent != nullptr) return prepare_for_agent(loaded, *agent);
+    stamp_namespace(loaded);
+    return {};
+  };
+  source::Sources sources;
+  sources.push_back(std::make_unique<source::FileSource>(std::move(settings)));
+  auto snapshot = source::take_snapshot(std::move(sources), declared.owner, agent != nullptr);
 
-  if (agent != nullptr) declared.workloads = workloads;
-  auto desired = resolve_all(std::move(workloads), declared.owner);
-  if (!desired) {
-    declared.errors.push_back(desired.error());
-    return give_up(declared.errors, console);
+  for (const auto& warning : snapshot.warnings) console.warn(warning);
+  for (auto& [name, message] : snapshot.errors) {
+    const auto exists = std::ranges::count(flags.inputs, name) > 0 ? check_exists(name) : Result<>{};
+    auto error = exists ? Error{Error::Kind::invalid, std::move(message)} : exists.error();
+    // A bad var file or node config fails every job with the same message.
+    if (std::ranges::count(declared.errors, error) == 0) declared.errors.push_back(std::move(error));
   }
-  declared.desired = std::move(*desired);
+  if (!snapshot.any_loaded && !declared.errors.empty()) return give_up(declared.errors, console);
+  declared.desired = std::move(snapshot.desired);
+  declared.workloads = std::move(snapshot.workloads);
+  declared.may_prune = snapshot.may_prune;
   return declared;
 }
 

@@ -9,6 +9,7 @@
 #include "config/input/input.h"
 #include "consul_sync/connect.h"
 #include "model/registration.h"
+#include "source/files/input_files.h"
 
 namespace consul_sync::cli {
 
@@ -16,19 +17,26 @@ namespace consul_sync::cli {
 struct Declared {
   Owner owner;
   Desired desired;
+  /// The same services before they were resolved. This is filled in only if there is an agent.
+  std::vector<Workload> workloads;
   std::vector<input::FilteredGroup> filtered;
   bool ports_made_up{};
-  /// Those of the inputs that are bad. While there are any, `desired` is not the whole.
+  /// The errors of the bad inputs, whose services are missing from `desired`.
   std::vector<Error> errors;
-  /// The workloads that `desired` was resolved from. They are kept only for commands that use an agent.
-  std::vector<Workload> workloads;
+  bool may_prune{};  ///< Whether every input loaded, so that services which are not desired may be removed.
 };
 
-/// The files that one INPUT stands for. It must exist, and a directory with none needs `--allow-empty`.
+/// Returns the files that one INPUT stands for. It must exist, and an empty directory needs `--allow-empty`.
 Result<std::vector<std::filesystem::path>> expand_input(const InputFlags& flags, const std::string& name);
 
-/// Reads every input and prints its warnings. Fails if none is good.
-/// `agent` is where the services are to go, or null.
+/// Returns the settings with which a `FileSource` reads the inputs.
+source::FileSettings file_settings(const InputFlags& flags, input::Options options);
+
+/// Fits a file's services to the agent's namespace, and warns of checks that recover slowly there.
+Result<> prepare_for_agent(input::Loaded& loaded, const AgentConfig& agent);
+
+/// Reads every input and prints its warnings. Fails if no input is good.
+/// `agent` is the agent that the services are meant for, or null.
 Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owner>& owner,
                                const AgentConfig* agent, Console& console);
 
@@ -36,7 +44,7 @@ Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owne
 Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>& owner,
                             const AgentConfig* agent, Console& console);
 
-/// Says which groups have no services here, and why.
+/// Prints which groups have no services on this node, and why.
 void note_filtered(const Declared& declared, Console& console);
 
 }  // namespace consul_sync::cli

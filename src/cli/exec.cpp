@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+#include <memory>
 #include <system_error>
 #include <utility>
 
@@ -8,44 +9,39 @@
 #include "base/text.h"
 #include "cli/agent_flags.h"
 #include "cli/command.h"
+#include "cli/daemon_flags.h"
 #include "cli/declared.h"
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
 #include "cli/service_flags.h"
-#include "cli/session_flags.h"
-#include "daemon/drain.h"
-#include "daemon/free_ports.h"
-#include "daemon/instance.h"
 #include "daemon/supervise.h"
+#include "source/exec/exec_source.h"
+#include "source/exec/free_ports.h"
+#include "source/exec/instance.h"
+#include "source/snapshot.h"
 
 namespace consul_sync::cli {
 namespace {
 
 constexpr Duration default_kill_timeout = std::chrono::seconds{10};
 
-// As a shell has them.
+// A shell uses the same statuses.
 constexpr ExitStatus command_cannot_run{126};
 constexpr ExitStatus command_not_found{127};
 
-/// What `exec` is to keep registered.
+/// The services that `exec` keeps registered, and their owner.
 struct Instance {
   Owner owner;
   std::vector<input::Loaded> files;
 };
 
-Result<> declare_instance(Instance instance, daemon::Session& session) {
-  for (auto& file : instance.files) {
-    for (auto& workload : file.workloads) {
-      if (auto set = session.declarations().set(std::move(workload), file.child_environment); !set)
-        return set;
-    }
-  }
-  session.syncer().restored();
-  session.set_inputs({.whole = true});
-  return {};
+source::Sources sources_of(std::vector<input::Loaded> files) {
+  source::Sources sources;
+  sources.push_back(std::make_unique<source::ExecSource>(std::move(files)));
+  return sources;
 }
 
-/// What to do about a command that did not start.
+/// Returns advice to add to the error of a command that did not start.
 std::string advice_on(const std::string& program, const Error& error) {
   if (error.kind != Error::Kind::not_found) return "; CMD must be a program that this user may execute";
   if (program.find_first_of(" =") != std::string::npos)
@@ -78,30 +74,38 @@ class ExecCommand final : public Command {
   void declare(Flags& flags) override {
     flags.trailing(command_);
     service_.declare(flags);
-    session_.declare(flags);
+    daemon_.declare(flags);
     flags.option("kill-timeout", "DURATION", into(kill_timeout_),
-                 "How long CMD has to end once it is signalled (10s).");
+                 "How long CMD has to end once it is signalled (the job's kill_timeout, or 10s).");
     inputs_.declare(flags);
     inputs_.declare_allow_empty(flags);
     owner_.declare_with_adoption(flags);
     agent_.declare(flags);
   }
 
-  // All that can be refused is refused before the child starts. And it starts before the syncer does, so that
-  // a command which cannot run registers nothing.
+  // Everything that can be refused is checked before the child starts. The child starts before the daemon, so
+  // that a command which cannot run registers nothing.
   Result<ExitStatus> run(Console& console) override {
+    daemon::Signals::handle_while_exec_starts();
+    prepare_daemon_process(console);
     const auto agent = check_usage().and_then([&] { return agent_.config(); });
     if (!agent) return fail(agent.error());
     auto instance = read_instance();
     if (!instance) return fail(instance.error());
-    auto environment = vet(*instance, *agent, console).and_then([&] {
-      return daemon::instance_environment(instance->files, instance->owner);
+    auto environment = prepare(*instance, *agent, console).and_then([&] {
+      return source::instance_environment(instance->files, instance->owner);
     });
     if (!environment) return fail(environment.error());
-    auto settings = session_.settings(owner_.ownership(instance->owner), *agent, default_lease, console);
+    const auto stop = stop_settings(*instance, console);
+    auto settings =
+        daemon_.settings(owner_.ownership(instance->owner), *agent, Lifetime::end_with_process, console);
     if (!settings) return fail(settings.error());
+    // Watches take two more connections, and an agent allows only 200 for all the processes of a host.
+    settings->sync.watch = false;
+    settings->notice_loss_soon = true;
     settings->ready_needs_health = true;
-    auto signals = daemon::Signals::for_a_parent();
+    settings->sources = sources_of(std::move(instance->files));
+    auto signals = daemon::Signals::for_exec();
     if (!signals) return fail(signals.error());
 
     auto child = daemon::Child::start({command_, std::move(*environment)});
@@ -109,11 +113,11 @@ class ExecCommand final : public Command {
       console.error(child.error().message + advice_on(command_.front(), child.error()));
       return child.error().kind == Error::Kind::not_found ? command_not_found : command_cannot_run;
     }
-    const auto times = stop_times(*instance);
-    daemon::Session session{connect(*agent), std::move(*signals), std::move(*settings)};
-    return declare_instance(std::move(*instance), session).map([&] {
-      return static_cast<ExitStatus>(daemon::supervise(session, *child, times));
-    });
+    daemon::Daemon running{connect(*agent), std::move(*signals), std::move(*settings)};
+    const int status = supervise(running, *child, stop);
+    if (const auto removed = running.confirm_removals(); !removed)
+      running.log(LogLevel::error, with_purge_advice(removed.error(), instance->owner).message);
+    return static_cast<ExitStatus>(status);
   }
 
  private:
@@ -130,20 +134,21 @@ class ExecCommand final : public Command {
     return inputs_.require_inputs_and(owner_.given());
   }
 
-  // The default owner holds the ports, and a job's allocation ID comes from the owner: so it is read twice.
+  // The default owner contains the ports, and a job's allocation ID is derived from the owner. So without
+  // --owner, the input is read once to find the owner and once more with it.
   [[nodiscard]] Result<Instance> read_instance() const {
-    daemon::FreePorts ports;
+    source::FreePorts ports;
     auto owner = owner_.given();
     if (!owner) {
       const auto first = read_files(owner, ports);
       if (!first) return fail(first.error());
-      owner = daemon::instance_owner(first->front(), inputs_.given.address);
+      owner = source::instance_owner(first->front(), inputs_.given.address);
     }
     return read_files(owner, ports).map([&](auto files) { return Instance{*owner, std::move(files)}; });
   }
 
   [[nodiscard]] Result<std::vector<input::Loaded>> read_files(const std::optional<Owner>& owner,
-                                                              daemon::FreePorts& ports) const {
+                                                              source::FreePorts& ports) const {
     if (inputs_.inputs.empty()) {
       auto unlabelled = inputs_;
       unlabelled.given.ports.clear();
@@ -164,23 +169,36 @@ class ExecCommand final : public Command {
     return files;
   }
 
-  [[nodiscard]] Result<> vet(Instance& instance, const AgentConfig& agent, Console& console) const {
+  /// Prints the inputs' warnings, and fails if the daemon would refuse any of the inputs.
+  [[nodiscard]] Result<> prepare(Instance& instance, const AgentConfig& agent, Console& console) const {
     if (const auto warning = remote_agent_warning(agent, inputs_.given.address)) console.warn(*warning);
-    std::vector<Workload> workloads;
     for (auto& file : instance.files) {
-      if (auto vetted = session_.vet(file, agent); !vetted) return vetted;
-      for (const auto& warning : file.warnings) console.warn(warning);
-      for (const auto& group : file.filtered) console.note(group.message);
-      workloads.insert(workloads.end(), file.workloads.begin(), file.workloads.end());
+      if (auto prepared = daemon_.prepare(file, agent); !prepared) return prepared;
+      for (const auto& warning : std::exchange(file.warnings, {})) console.warn(warning);
+      for (const auto& group : std::exchange(file.filtered, {})) console.note(group.message);
     }
-    return resolve_all(std::move(workloads), instance.owner).map([](const Desired&) {});
+    const auto errors = source::take_snapshot(sources_of(instance.files), instance.owner).errors;
+    if (!errors.empty()) return bad_usage(errors.begin()->second);
+    return {};
   }
 
-  [[nodiscard]] daemon::StopTimes stop_times(const Instance& instance) const {
-    std::optional<Duration> declared;
-    for (const auto& file : instance.files) declared = std::max(declared, file.shutdown_delay);
-    return {session_.shutdown_delay().value_or(declared.value_or(daemon::default_shutdown_delay)),
-            kill_timeout_.value_or(default_kill_timeout)};
+  /// Flags come first, and then what the jobs say. Of several jobs' timeouts, the longest applies.
+  [[nodiscard]] daemon::StopSettings stop_settings(const Instance& instance, Console& console) const {
+    std::optional<int> kill_signal;
+    std::optional<Duration> kill_timeout;
+    for (const auto& file : instance.files) {
+      for (const auto& warning : file.stop_warnings) console.warn(warning);
+      if (kill_signal && file.kill_signal && kill_signal != file.kill_signal) {
+        console.warn(fmt::format("the job {} asks to be stopped with {}, but the command will get {}",
+                                 in_quotes(file.name), signal_name(*file.kill_signal),
+                                 signal_name(*kill_signal)));
+      }
+      if (!kill_signal) kill_signal = file.kill_signal;
+      kill_timeout = std::max(kill_timeout, file.kill_timeout);
+    }
+    return {.shutdown_delay = daemon_.shutdown_delay(),
+            .kill_signal = kill_signal,
+            .kill_timeout = kill_timeout_.value_or(kill_timeout.value_or(default_kill_timeout))};
   }
 
   std::vector<std::string> command_;
@@ -188,7 +206,7 @@ class ExecCommand final : public Command {
   ServiceFlags service_;
   OwnerFlags owner_;
   AgentFlags agent_;
-  SessionFlags session_;
+  DaemonFlags daemon_;
   std::optional<Duration> kill_timeout_;
 };
 

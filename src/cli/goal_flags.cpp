@@ -51,7 +51,7 @@ Result<Prepared> GoalFlags::prepare(Console& console) const {
   auto declared = read_declared(inputs_, owner_.given(), &*config, console);
   if (!declared) return fail(declared.error());
 
-  const bool whole = declared->errors.empty();
+  const bool whole = declared->may_prune;
   for (const auto& error : declared->errors) console.error(error.message);
   if (!whole) console.warn("the other inputs go ahead, but no service is removed until every input is good");
   note_filtered(*declared, console);

@@ -9,8 +9,8 @@
 #include "base/text.h"
 #include "cli/input_wording.h"
 #include "config/input/input.h"
-#include "daemon/input_files.h"
 #include "model/validate.h"
+#include "source/files/input_files.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -94,7 +94,7 @@ Result<> InputFlags::require_inputs_and(const std::optional<Owner>& owner) const
   if (inputs.size() > 1) return no_default_owner("several inputs have");
   if (inputs.front() == "-") return no_default_owner("standard input has");
   // Every `<(...)` has the same path. With that as the owner, each would remove the services of the others.
-  if (names_a_descriptor(inputs.front()) || daemon::is_stream(inputs.front()))
+  if (names_a_descriptor(inputs.front()) || source::is_stream(inputs.front()))
     return no_default_owner("a pipe has");
   if (std::error_code unreadable; std::filesystem::is_directory(inputs.front(), unreadable))
     return no_default_owner(fmt::format("the directory {} has", in_quotes(inputs.front())));

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <string_view>
 
+#include "base/line_writer.h"
+#include "base/log.h"
 #include "cli/flags.h"
-#include "daemon/log.h"
 
 namespace spdlog {
 class logger;  // NOLINT(readability-identifier-naming)
@@ -11,20 +14,24 @@ class logger;  // NOLINT(readability-identifier-naming)
 
 namespace consul_sync::cli {
 
-using daemon::Severity;
-
 enum class LogFormat { text, json };
 
 struct LogFlags {
   LogFormat format{LogFormat::text};
-  Severity level{Severity::info};
+  LogLevel level{LogLevel::info};
 
   void declare(Flags& flags);
 };
 
-/// Writes to standard error: `TIME LEVEL message`, or `{"time", "level", "message"}` on one line.
-std::shared_ptr<spdlog::logger> make_logger(const LogFlags& flags);
+/// Returns one line of the log, with its newline: `TIME LEVEL message`, or `{"time", "level", "message"}`.
+std::string log_line(LogFormat format, LogLevel level, std::string_view message);
 
-daemon::Log log_to(std::shared_ptr<spdlog::logger> logger);
+/// Returns a writer for standard error that never blocks its callers, and logs how many lines it has dropped.
+std::shared_ptr<LineWriter> make_log_queue(LogFormat format);
+
+/// Returns a logger that writes lines like those of `log_line` to the queue.
+std::shared_ptr<spdlog::logger> make_logger(const LogFlags& flags, std::shared_ptr<LineWriter> queue);
+
+Log log_to(std::shared_ptr<spdlog::logger> logger);
 
 }  // namespace consul_sync::cli

@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "base/posix.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/help.h"
@@ -38,7 +39,8 @@ Commands all_commands() {
   return commands;
 }
 
-ExitStatus conclude(Console& console, const Result<ExitStatus>& result) {
+/// Prints the error, if there is one, and returns the exit status.
+ExitStatus finish(Console& console, const Result<ExitStatus>& result) {
   if (!result) console.error(result.error().message);
   if (const auto written = console.finish(); !written) {
     console.error(written.error().message);
@@ -49,13 +51,13 @@ ExitStatus conclude(Console& console, const Result<ExitStatus>& result) {
 }
 
 /// Prints the text, or the reason why there is none.
-ExitStatus answer(const Result<std::string>& text, const LogFlags& log_flags = {}) {
+ExitStatus print_and_finish(const Result<std::string>& text, const LogFlags& log_flags = {}) {
   Console console{log_flags};
   if (text) console.print(*text);
-  return conclude(console, text.map([](const std::string&) { return ExitStatus::done; }));
+  return finish(console, text.map([](const std::string&) { return ExitStatus::done; }));
 }
 
-ExitStatus start(Command& command, std::span<const std::string> words) {
+ExitStatus run_with_flags(Command& command, std::span<const std::string> words) {
   Flags flags;
   LogFlags log_flags;
   bool wants_help = false;
@@ -66,14 +68,14 @@ ExitStatus start(Command& command, std::span<const std::string> words) {
   flags.toggle("help", wants_help, "Show this.");
 
   const auto parsed = flags.parse(words);
-  if (wants_help) return answer(command_help(command.help(), flags));
+  if (wants_help) return print_and_finish(command_help(command.help(), flags));
   if (!parsed) {
-    return answer(bad_usage(fmt::format("{}\nSee `consul-sync {} --help`.", parsed.error().message,
-                                        command.help().name)),
-                  log_flags);
+    return print_and_finish(bad_usage(fmt::format("{}\nSee `consul-sync {} --help`.", parsed.error().message,
+                                                  command.help().name)),
+                            log_flags);
   }
   Console console{log_flags};
-  return conclude(console, command.run(console));
+  return finish(console, command.run(console));
 }
 
 bool asks_for_help(const std::string& word) {
@@ -88,19 +90,21 @@ ExitStatus dispatch(std::vector<std::string> words) {
   for (const auto& command : all_commands()) {
     helps.push_back(command->help());
     names.push_back(helps.back().name);
-    if (!words.empty() && words[0] == names.back()) return start(*command, std::span{words}.subspan(1));
+    if (!words.empty() && words[0] == names.back())
+      return run_with_flags(*command, std::span{words}.subspan(1));
   }
-  if (words.empty()) return answer(bad_usage("a command is needed\n\n" + program_help(helps)));
+  if (words.empty()) return print_and_finish(bad_usage("a command is needed\n\n" + program_help(helps)));
 
   const auto& word = words[0];
-  if (asks_for_help(word)) return answer(program_help(helps));
+  if (asks_for_help(word)) return print_and_finish(program_help(helps));
   if (word == "--version" || word == "-version" || word == "version")
-    return answer("consul-sync " CONSUL_SYNC_VERSION "\n");
+    return print_and_finish("consul-sync " CONSUL_SYNC_VERSION "\n");
   auto hint = did_you_mean(word, names);
   if (hint.empty() && word.starts_with('-'))
-    return answer(bad_usage("the command comes first, and its flags after it\nSee `consul-sync --help`."));
+    return print_and_finish(
+        bad_usage("the command comes first, and its flags after it\nSee `consul-sync --help`."));
   if (hint.empty()) hint = fmt::format("; the commands are {}", fmt::join(std::span{names}.subspan(2), ", "));
-  return answer(
+  return print_and_finish(
       bad_usage(fmt::format("unknown command {}{}\nSee `consul-sync --help`.", in_quotes(word), hint)));
 }
 
@@ -108,8 +112,10 @@ ExitStatus dispatch(std::vector<std::string> words) {
 }  // namespace consul_sync::cli
 
 int main(int argc, char** argv) {
-  // A reader that goes away must not stop an apply half way. A handler, unlike SIG_IGN, ends at an exec.
-  std::signal(SIGPIPE, [](int) {});
+  consul_sync::reserve_standard_descriptors();
+  // Output that cannot be written must not stop an apply half way. A child does not inherit a handler, as it
+  // would SIG_IGN.
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int) {});
   try {
     return static_cast<int>(consul_sync::cli::dispatch({argv + std::min(argc, 1), argv + argc}));
   } catch (const std::exception& unexpected) {

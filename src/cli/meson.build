@@ -9,7 +9,7 @@ cli_lib = static_library(
         'input_flags.cpp', 'input_wording.cpp', 'json_output.cpp', 'logger.cpp', 'owner_flags.cpp',
         'plan_text.cpp', 'goal_flags.cpp', 'scope_flags.cpp', 'status_text.cpp', 'style.cpp', 'wait.cpp', 'wording.cpp'),
   files('apply.cpp', 'maint.cpp', 'node.cpp', 'plan.cpp', 'purge.cpp', 'render.cpp', 'status.cpp', 'validate.cpp'),
-  files('exec.cpp', 'run.cpp', 'service_flags.cpp', 'session_flags.cpp'),
+  files('exec.cpp', 'run.cpp', 'daemon_flags.cpp', 'service_flags.cpp'),
   dependencies: cli_needs,
 )
 cli_dep = declare_dependency(link_with: cli_lib, dependencies: cli_needs)

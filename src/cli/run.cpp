@@ -1,29 +1,24 @@
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
 #include <system_error>
 #include <utility>
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include "base/text.h"
 #include "cli/agent_flags.h"
 #include "cli/command.h"
+#include "cli/daemon_flags.h"
 #include "cli/declared.h"
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
-#include "cli/session_flags.h"
-#include "daemon/follow.h"
+#include "daemon/run_loop.h"
+#include "source/background_source.h"
+#include "source/files/file_source.h"
 
 namespace consul_sync::cli {
 namespace {
-
-void keep_heap_small() {
-  // With an arena for each thread, memory that one has freed is of no use to the others.
-  mallopt(M_ARENA_MAX, 1);
-  // Left to itself this threshold rises, and each pass's buffers then stay in the heap.
-  mallopt(M_MMAP_THRESHOLD, 64 << 10);
-}
 
 class RunCommand final : public Command {
  public:
@@ -35,7 +30,7 @@ class RunCommand final : public Command {
         .description =
             "Keeps the agent's services equal to the inputs, through edits, drift and agent restarts. A file "
             "that turns bad keeps its last good services, and removals wait until the inputs have been still "
-            "for 2s. SIGHUP reads every file again.\n\n"
+            "for 2s, but at most 10s. SIGHUP reads every file again.\n\n"
             "Services stay registered when it exits, so a restart causes no flap, unless --sidecar is given.",
         .examples = {
             {"Follow a directory, with metrics",
@@ -48,33 +43,42 @@ class RunCommand final : public Command {
     inputs_.declare(flags);
     inputs_.declare_allow_empty(flags);
     owner_.declare_with_adoption(flags);
-    session_.declare(flags);
+    daemon_.declare(flags);
     flags.toggle("sidecar", as_sidecar_,
                  "Tie the services to this process: give them a lease, and drain at the end.");
     agent_.declare(flags);
   }
 
   Result<ExitStatus> run(Console& console) override {
-    keep_heap_small();
+    daemon::Signals::handle_while_run_starts();
+    prepare_daemon_process(console);
     const auto agent = agent_.config();
     if (!agent) return fail(agent.error());
     const auto options = check_inputs().and_then([&] { return options_with_owner(); });
     if (!options) return fail(options.error());
     if (const auto warning = remote_agent_warning(*agent, options->address)) console.warn(*warning);
-    if (session_.shutdown_delay() && !as_sidecar_)
+    if (daemon_.shutdown_delay() && !as_sidecar_)
       console.warn("--shutdown-delay has no effect without --sidecar");
 
-    auto settings = session_.settings(owner_.ownership(options->owner), *agent,
-                                      as_sidecar_ ? default_lease : Duration{}, console);
+    const auto lifetime = as_sidecar_ ? Lifetime::end_with_process : Lifetime::outlive_process;
+    auto settings = daemon_.settings(owner_.ownership(options->owner), *agent, lifetime, console);
     if (!settings) return fail(settings.error());
-    auto signals = daemon::Signals::for_a_daemon();
+    auto signals = daemon::Signals::for_run();
     if (!signals) return fail(signals.error());
-    daemon::Session session{connect(*agent), std::move(*signals), std::move(*settings)};
-    return daemon::follow(session, follow_settings(*options, *agent)).map([] { return ExitStatus::done; });
+    settings->sources.push_back(file_source(*options, *agent));
+
+    daemon::Daemon running{connect(*agent), std::move(*signals), std::move(*settings)};
+    const char* notify_socket = std::getenv("NOTIFY_SOCKET");
+    const auto stopped =
+        run_until_stopped(running, {.drain_at_exit = as_sidecar_,
+                                    .shutdown_delay = daemon_.shutdown_delay(),
+                                    .notify_socket = notify_socket != nullptr ? notify_socket : ""});
+    if (!stopped) return fail(with_purge_advice(stopped.error(), options->owner));
+    return ExitStatus::done;
   }
 
  private:
-  /// A file that is there and bad may yet be mended. A name that matches nothing is taken for a mistake.
+  /// An input that does not exist is a usage error. A bad file is not, because someone may still fix it.
   [[nodiscard]] Result<> check_inputs() const {
     for (const auto& name : inputs_.inputs) {
       if (const auto files = expand_input(inputs_, name); !files) return fail(files.error());
@@ -93,28 +97,29 @@ class RunCommand final : public Command {
     });
   }
 
-  [[nodiscard]] daemon::FollowSettings follow_settings(const input::Options& options,
-                                                       const AgentConfig& agent) const {
-    const auto vet = [this, &options, &agent](input::Loaded& loaded) {
-      if (!owner_.given() && loaded.default_owner != options.owner) {
+  [[nodiscard]] std::unique_ptr<source::Source> file_source(const input::Options& options,
+                                                            const AgentConfig& agent) const {
+    auto settings = file_settings(inputs_, options);
+    settings.follow = true;
+    // This captures copies, because the thread that calls it may outlive the command.
+    settings.prepare = [flags = daemon_, agent, owner = options.owner,
+                        owner_is_default = !owner_.given()](input::Loaded& loaded) {
+      if (owner_is_default && loaded.default_owner != owner) {
         loaded.warnings.push_back(fmt::format(
             "the default owner is now {}; until a restart its services stay with {}, so restart with "
             "--adopt-from {}",
-            in_quotes(loaded.default_owner.str()), in_quotes(options.owner.str()), printable(options.owner)));
+            in_quotes(loaded.default_owner.str()), in_quotes(owner.str()), printable(owner)));
       }
-      return session_.vet(loaded, agent);
+      return flags.prepare(loaded, agent);
     };
-    const char* notify_socket = std::getenv("NOTIFY_SOCKET");
-    return {.inputs = {{inputs_.inputs.begin(), inputs_.inputs.end()}, options, inputs_.allow_empty, vet},
-            .drain_at_exit = as_sidecar_,
-            .shutdown_delay = session_.shutdown_delay(),
-            .notify_socket = notify_socket != nullptr ? notify_socket : ""};
+    return std::make_unique<source::BackgroundSource>(
+        std::make_unique<source::FileSource>(std::move(settings)), "input");
   }
 
   InputFlags inputs_;
   OwnerFlags owner_;
   AgentFlags agent_;
-  SessionFlags session_;
+  DaemonFlags daemon_;
   bool as_sidecar_{};
 };
 

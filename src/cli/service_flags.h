@@ -14,10 +14,10 @@ class ServiceFlags {
  public:
   void declare(Flags& flags);
 
-  /// One of them that was given, if any was.
+  /// Returns the name of one of these flags that was given, if any was.
   [[nodiscard]] std::optional<std::string> any_given() const;
 
-  /// The service, as a file would declare it. `--address` and `--port` come from `options`.
+  /// Returns the service as if a file had declared it. `--address` and `--port` come from `options`.
   [[nodiscard]] Result<input::Loaded> load(const input::Options& options) const;
 
  private:

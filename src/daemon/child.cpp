@@ -9,7 +9,8 @@
 namespace consul_sync::daemon {
 namespace {
 
-/// Returns when we are continued, or at once where there is no shell that could do so.
+/// Sends SIGTSTP to `target`, which includes us, and returns when we are continued. If no shell could
+/// continue us, the kernel discards the signal, and this returns at once.
 void suspend(pid_t target) {
   sigset_t stop;
   sigset_t before;
@@ -23,7 +24,8 @@ void suspend(pid_t target) {
 }  // namespace
 
 Result<Child> Child::start(const Launch& launch) {
-  // Its orphans come to us whether or not we are PID 1, so none lingers in its group as a zombie.
+  // This makes the child's orphans our children, so that we reap them and none stays in its group as a
+  // zombie.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   return spawn(launch).map([](pid_t pid) { return Child{pid}; });
 }
@@ -32,10 +34,10 @@ Child::Child(pid_t pid) : pid_(pid), terminal_(open("/dev/tty", O_RDONLY | O_CLO
 
 bool Child::group_alive() const { return running() || kill(-pid_, 0) == 0; }
 
-void Child::notice(const ProcessChange& change) {
+void Child::handle(const ProcessChange& change) {
   if (change.pid != pid_ || !running()) return;
   if (change.kind == ProcessChange::Kind::stopped) {
-    follow_stop(change.number);
+    handle_stop(change.number);
     return;
   }
   end_ = change;
@@ -49,16 +51,18 @@ void Child::forward(Signal signal) const {
 
 void Child::signal_group(int number) const { kill(-pid_, number); }
 
-void Child::follow_stop(int signal) const {
+void Child::handle_stop(int signal) const {
   if (!terminal_) return;
   const bool wants_terminal = signal == SIGTTIN || signal == SIGTTOU;
-  // Where two of its processes ask at once, the second's signal can come after it was given the terminal.
+  // If two of its processes use the terminal at once, the second can stop after the group was given it.
   if (!wants_terminal || !(has_terminal(pid_) || pass_terminal(getpgrp(), pid_))) {
     const bool had_terminal = pass_terminal(pid_, getpgrp());
-    if (signal == SIGSTOP && !had_terminal) return;  // Someone's own doing, and theirs to undo.
-    // While the child had the terminal, the rest of our pipeline did not hear Ctrl-Z.
+    // Someone stopped the child on purpose, and it is up to them to continue it.
+    if (signal == SIGSTOP && !had_terminal) return;
+    // While the child had the terminal, Ctrl-Z did not reach the rest of our pipeline, so that is stopped
+    // too.
     suspend(had_terminal ? 0 : getpid());
-    // It would only stop again. The SIGCONT that brings our job forward is passed on to it.
+    // In the background the child would only stop again. It gets the SIGCONT that `fg` sends us.
     if (wants_terminal && !has_terminal(getpgrp())) return;
   }
   signal_group(SIGCONT);

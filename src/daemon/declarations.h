@@ -4,29 +4,30 @@
 #include <utility>
 
 #include "consul_sync/registrar.h"
-#include "daemon/script_checks.h"
+#include "probe/probe_scheduler.h"
+#include "source/source_set.h"
 
 namespace consul_sync::daemon {
 
-/// What this process has declared. Keeps the registrar's workloads and the running scripts in step.
-class Declarations {
+/// Passes what the sources declare to both the registrar and the probe scheduler, and keeps those two in
+/// step.
+class Declarations final : public source::Sink {
  public:
-  Declarations(Registrar& registrar, Owner owner, bool run_scripts)
-      : registrar_(registrar), owner_(std::move(owner)), run_scripts_(run_scripts), scripts_(registrar) {}
+  Declarations(Registrar& registrar, probing::ProbeScheduler& probes, Owner owner)
+      : registrar_(registrar), probes_(probes), owner_(std::move(owner)) {}
 
-  /// `environment` is for the workload's scripts. A failure changes nothing.
-  Result<> set(Workload workload, const Environment& environment);
-  void remove(const WorkloadId& workload);
+  /// A failure changes nothing.
+  Result<> set(Workload workload, const Environment& environment) override;
+  void remove(const WorkloadId& workload) override;
+  void hold_removals(Duration duration) override { registrar_.hold_removals(duration); }
+  void restored() override { registrar_.restored(); }
 
   [[nodiscard]] const std::set<WorkloadId>& workloads() const { return workloads_; }
-  Registrar& registrar() { return registrar_; }
-  ScriptChecks& scripts() { return scripts_; }
 
  private:
   Registrar& registrar_;
+  probing::ProbeScheduler& probes_;
   Owner owner_;
-  bool run_scripts_;
-  ScriptChecks scripts_;
   std::set<WorkloadId> workloads_;
 };
 

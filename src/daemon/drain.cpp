@@ -3,82 +3,71 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "base/duration.h"
-#include "base/text.h"
 
 namespace consul_sync::daemon {
 namespace {
 
-// With the default delay, this fits in the 10 s that container runtimes allow for a stop.
+constexpr Duration default_shutdown_delay = std::chrono::seconds{3};
+
+// Together with the default delay, this fits in the 10 s that container runtimes allow for a stop.
 constexpr auto longest_stall = std::chrono::seconds{5};
+
+constexpr auto confirmation_poll_interval = std::chrono::milliseconds{10};
 
 }  // namespace
 
-Drain::Drain(Session& session, Duration delay)
-    : session_(session), unconfirmed_(session.declarations().workloads()), delay_(delay) {
-  session_.set_draining();
-  const auto services = session_.syncer().status();
+Drain::Drain(Daemon& daemon, std::optional<Duration> delay)
+    : daemon_(daemon),
+      delay_(delay.value_or(daemon.declared_shutdown_delay().value_or(default_shutdown_delay))),
+      removals_(daemon.count_of(Event::Kind::removed)) {
+  const auto services = daemon_.report().services;
   if (services.empty()) skip_delay();
-  any_synced_ = std::ranges::count(services, SyncState::synced, &ServiceStatus::state) > 0;
-  // Those that an edit dropped a moment ago are still there too.
-  for (const auto& service : services) unconfirmed_.insert(service.workload);
-  session_.syncer().hold_removals({});
-  for (const auto& workload : unconfirmed_) session_.declarations().remove(workload);
-  removals_ = session_.count_of(Event::Kind::removed);
+  any_was_synced_ = std::ranges::count(services, SyncState::synced, &ServiceStatus::state) > 0;
+  daemon_.remove_all();
 }
 
 bool Drain::advance() {
-  if (!delay_from_) {
-    const auto confirmed = confirmation();
-    if (!confirmed && worth_waiting()) return true;
-    if (!confirmed) session_.log(Severity::warning, "the drain goes on, though " + confirmed.error().message);
+  const auto confirmation = daemon_.confirm_removals();
+  confirmed_ = confirmation.has_value();
+  if (!delay_began_at_) {
+    if (!confirmed_ && should_wait_for_agent()) return true;
+    if (!confirmed_)
+      daemon_.log(LogLevel::warning, "the drain goes on, though " + confirmation.error().message);
     if (delay_ > Duration::zero()) {
-      session_.log(Severity::info, "waiting " + format_duration(delay_) +
-                                       " for traffic to stop; SIGINT (Ctrl-C) ends the wait");
+      daemon_.log(LogLevel::info, "waiting " + format_duration(delay_) +
+                                      " for traffic to stop; SIGINT (Ctrl-C) ends the wait");
     }
-    delay_from_ = Clock::now();
+    delay_began_at_ = Clock::now();
   }
-  return Clock::now() < next_due();
+  over_ = Clock::now() >= after(*delay_began_at_, delay_);
+  return !over_;
 }
 
-bool Drain::worth_waiting() {
-  const auto error = session_.syncer().agent_error();
-  if (hurried_ || (!any_synced_ && error && error->kind == Error::Kind::unreachable)) return false;
-  // Thousands of services take longer than a stall to remove, so only time without progress counts.
-  if (const auto removals = session_.count_of(Event::Kind::removed);
+bool Drain::should_wait_for_agent() {
+  if (interrupted_) return false;
+  if (!any_was_synced_) {
+    const auto error = daemon_.report().agent_error;
+    if (error && error->kind == Error::Kind::unreachable) return false;
+  }
+  // Removing thousands of services takes longer than a stall, so only time without progress counts.
+  if (const auto removals = daemon_.count_of(Event::Kind::removed);
       std::exchange(removals_, removals) != removals)
     progressed_at_ = Clock::now();
   return Clock::now() < progressed_at_ + longest_stall;
 }
 
 TimePoint Drain::next_due() const {
-  return delay_from_ ? after(*delay_from_, delay_) : Clock::now() + std::chrono::milliseconds{10};
+  if (!confirmed_) return Clock::now() + confirmation_poll_interval;
+  return over_ ? TimePoint::max() : after(*delay_began_at_, delay_);
 }
 
-void Drain::notice(Signal signal) {
-  // A wrapper that signals both us and our process group makes one signal arrive twice.
-  constexpr auto echo = std::chrono::milliseconds{250};
-  if (signal.number != SIGINT || Clock::now() < began_at_ + echo) return;
+void Drain::handle(Signal signal) {
+  // A wrapper that signals both this process and its group makes the signal that began the drain come twice.
+  constexpr auto duplicate_window = std::chrono::milliseconds{250};
+  if (signal.number != SIGINT || Clock::now() < began_at_ + duplicate_window) return;
   skip_delay();
-  hurried_ = true;
-}
-
-Result<> Drain::outcome() {
-  return confirmation().map_error([this](Error error) {
-    error.message += fmt::format("; to remove what may be left, run `consul-sync purge --owner {} --yes`",
-                                 in_quotes(session_.report().owner.str()));
-    return error;
-  });
-}
-
-Result<> Drain::confirmation() {
-  while (!unconfirmed_.empty()) {
-    if (auto gone = session_.syncer().wait_synced(*unconfirmed_.begin(), {}); !gone) return gone;
-    unconfirmed_.erase(unconfirmed_.begin());
-  }
-  return {};
+  interrupted_ = true;
 }
 
 }  // namespace consul_sync::daemon

@@ -2,45 +2,41 @@
 
 #include <cstdint>
 #include <optional>
-#include <set>
 
-#include "daemon/session.h"
+#include "daemon/daemon.h"
 
 namespace consul_sync::daemon {
 
-inline constexpr Duration default_shutdown_delay = std::chrono::seconds{3};
-
-/// Takes every service out of Consul, has the agent confirm it, and then lets the shutdown delay pass, in
-/// which proxies learn of it. The caller waits on the session until `next_due`, and calls `advance`.
+/// Removes every service, waits for the agent to confirm that, and then waits for the shutdown delay, during
+/// which proxies learn of the removal. The caller waits on the daemon until `next_due`, and calls `advance`.
 class Drain {
  public:
-  Drain(Session& session, Duration delay);
+  /// Without a `delay`, the inputs decide, and otherwise it is 3 s.
+  Drain(Daemon& daemon, std::optional<Duration> delay);
 
-  /// Returns false once it is over.
+  /// Returns false once the drain is over. If it gave up on the agent, the removals are still retried, and a
+  /// caller that keeps running should keep calling this.
   bool advance();
   [[nodiscard]] TimePoint next_due() const;
 
-  /// There is nothing left to answer the requests that the delay is for.
+  /// For when nothing is left to answer the requests that arrive during the delay.
   void skip_delay() { delay_ = {}; }
-  /// Ctrl-C ends the wait.
-  void notice(Signal signal);
-
-  /// Whether the agent has confirmed every removal, perhaps after the drain gave up on it.
-  Result<> outcome();
+  /// A further SIGINT ends the drain at once.
+  void handle(Signal signal);
 
  private:
-  Result<> confirmation();
-  bool worth_waiting();
+  bool should_wait_for_agent();
 
-  Session& session_;
-  std::set<WorkloadId> unconfirmed_;
+  Daemon& daemon_;
   Duration delay_;
   TimePoint began_at_{Clock::now()};
   TimePoint progressed_at_{began_at_};
-  std::uint64_t removals_{};
-  bool any_synced_{};
-  bool hurried_{};
-  std::optional<TimePoint> delay_from_;
+  std::uint64_t removals_;
+  bool any_was_synced_{};
+  bool interrupted_{};
+  bool confirmed_{};
+  bool over_{};
+  std::optional<TimePoint> delay_began_at_;
 };
 
 }  // namespace consul_sync::daemon

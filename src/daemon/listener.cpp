@@ -1,17 +1,14 @@
 #include "daemon/listener.h"
 
-#include <array>
 #include <atomic>
 #include <cerrno>
-#include <charconv>
-#include <cstdint>
+#include <chrono>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include <fcntl.h>
 #include <httplib.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 
 #include "base/host_port.h"
@@ -23,7 +20,7 @@ namespace consul_sync::daemon {
 namespace {
 
 constexpr int clients_at_once = 8;
-constexpr auto after_failed_accept = std::chrono::milliseconds{50};
+constexpr auto pause_after_failed_accept = std::chrono::milliseconds{50};
 constexpr auto plain_text = "text/plain; charset=utf-8";
 
 struct Page {
@@ -49,30 +46,22 @@ void close_after_reply(httplib::Request& request) {
 }  // namespace
 
 std::optional<ListenAddress> ListenAddress::parse(std::string_view text) {
-  const auto colon = text.rfind(':');
-  if (colon == std::string_view::npos) return {};
-  std::uint16_t number = 0;
-  const auto [stop, problem] = std::from_chars(text.begin() + colon + 1, text.end(), number);
-  if (problem != std::errc{} || stop != text.end()) return {};
-  auto name = text.substr(0, colon);
-  if (name.starts_with('[') && name.ends_with(']')) {
-    name = name.substr(1, name.size() - 2);
-  } else if (name.find_first_of(":/") != std::string_view::npos) {
-    return {};
-  }
-  return ListenAddress{std::string{name.empty() ? "0.0.0.0" : name}, number};
+  const auto parsed = parse_host_port(text);
+  if (!parsed || !parsed->port || parsed->host.find('/') != std::string::npos) return {};
+  return ListenAddress{parsed->host.empty() ? "0.0.0.0" : parsed->host, *parsed->port};
 }
 
-/// httplib binds, parses and writes. Its own loop would wait for a slow client, at the exit too.
+/// httplib binds the socket, parses requests and writes replies. The accept loop is ours, because httplib's
+/// lets a slow client hold a thread for as long as it likes, and delay the exit.
 class Listener::Server : public httplib_releases::StreamServer {
  public:
   ~Server() override {
     stopping_ = true;
-    eventfd_write(stop_.get(), 1);
+    stop_.notify();
     for (auto& worker : workers_) worker.join();
   }
 
-  bool take_port(const ListenAddress& wanted) {
+  bool listen_on(const ListenAddress& wanted) {
     // The library's default lets a second server bind the same port.
     set_socket_options([](int descriptor) {
       const int on = 1;
@@ -80,13 +69,11 @@ class Listener::Server : public httplib_releases::StreamServer {
     });
     set_tcp_nodelay(true);
     address = wanted;
-    errno = EADDRNOTAVAIL;  // A name that does not resolve sets none.
+    errno = EADDRNOTAVAIL;  // A name that does not resolve leaves errno as it is.
     if (wanted.port == 0) address.port = bind_to_any_port(wanted.host);
     if (wanted.port == 0 ? address.port < 0 : !bind_to_port(wanted.host, wanted.port)) return false;
     listening_ = Descriptor{svr_sock_};
-    stop_ = Descriptor{eventfd(0, EFD_CLOEXEC)};
-    return stop_ && fcntl(listening_.get(), F_SETFL, O_NONBLOCK) == 0 &&
-           ::listen(listening_.get(), SOMAXCONN) == 0;
+    return fcntl(listening_.get(), F_SETFL, O_NONBLOCK) == 0 && ::listen(listening_.get(), SOMAXCONN) == 0;
   }
 
   void start() {
@@ -100,26 +87,26 @@ class Listener::Server : public httplib_releases::StreamServer {
   void work() {
     while (!stopping_) {
       if (Descriptor client{accept4(listening_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)}) {
-        TimedStream stream{std::move(client), stop_.get()};
+        TimedStream stream{std::move(client), stop_.descriptor()};
         bool closed = false;
         serve_one(stream, closed, close_after_reply);
       } else if (errno == EAGAIN) {
-        wait_readable(std::array{listening_.get(), stop_.get()}, TimePoint::max());
+        wait_for({{listening_.get(), stop_.descriptor()}});
       } else {
-        wait_readable(std::array{stop_.get()}, Clock::now() + after_failed_accept);
+        wait_for({{stop_.descriptor()}, TimePoint::clock::now() + pause_after_failed_accept});
       }
     }
   }
 
   Descriptor listening_;
-  Descriptor stop_;
+  Notifier stop_;
   std::atomic<bool> stopping_{false};
   std::vector<std::thread> workers_;
 };
 
 Result<Listener> Listener::bind(const ListenAddress& address) {
   auto server = std::make_unique<Server>();
-  if (server->take_port(address)) return Listener{std::move(server)};
+  if (server->listen_on(address)) return Listener{std::move(server)};
   return system_failure("cannot listen on " + printable(host_and_port(address.host, address.port)));
 }
 

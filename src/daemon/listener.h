@@ -12,9 +12,9 @@ namespace consul_sync::daemon {
 
 struct ListenAddress {
   std::string host{};
-  int port{};  ///< 0 takes any that is free.
+  int port{};  ///< 0 means any free port.
 
-  /// `host:port`, `[ipv6]:port`, or `:port` for every IPv4 interface.
+  /// Accepts `host:port`, `[ipv6]:port`, or `:port` for every IPv4 interface.
   static std::optional<ListenAddress> parse(std::string_view text);
   bool operator==(const ListenAddress&) const = default;
 };
@@ -22,17 +22,17 @@ struct ListenAddress {
 /// Serves `/healthz`, `/readyz`, `/status` and `/metrics`. No request changes anything.
 class Listener {
  public:
-  /// Takes the port, so that a clash is known before anything else is started.
+  /// Binds the port without serving yet, so that a port in use is reported before anything else starts.
   static Result<Listener> bind(const ListenAddress& address);
 
   Listener(Listener&&) noexcept;
   Listener& operator=(Listener&&) noexcept;
   ~Listener();
 
-  /// Answers from threads of its own, which call `report`, until it is destroyed. No client delays that.
+  /// Serves requests on threads of its own, which call `report`. No client can delay the destructor.
   void serve(std::function<Report()> report);
 
-  /// With the port that was taken.
+  /// The address, with the port that was actually bound.
   [[nodiscard]] const ListenAddress& address() const;
 
  private:

@@ -76,11 +76,18 @@ MetricFamily failing_services(const Report& report) {
   return failing;
 }
 
-// Every kind is there from the start, or `increase()` would miss its first event.
+// Every kind is listed from the start. Otherwise Prometheus's `increase()` would miss its first event.
 MetricFamily event_counts(const Report& report) {
   auto counts = family("events_total", "Events since the start, by kind.", MetricType::Counter);
   for (const auto& [kind, word] : event_words) add_sample(counts, report.count_of(kind), {{"kind", word}});
   return counts;
+}
+
+MetricFamily dropped_log_lines(const Report& report) {
+  auto count = family("log_lines_dropped_total", "Log lines that could not be written to standard error.",
+                      MetricType::Counter);
+  add_sample(count, report.dropped_log_lines);
+  return count;
 }
 
 }  // namespace
@@ -96,6 +103,7 @@ std::string metrics_text(const Report& report) {
       services_by_health(report),
       failing_services(report),
       event_counts(report),
+      dropped_log_lines(report),
   });
 }
 

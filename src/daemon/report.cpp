@@ -13,7 +13,7 @@ using Json = nlohmann::json;
 
 Json message_or_null(const std::optional<Error>& error) { return error ? Json(error->message) : Json{}; }
 
-// A check's output is left out: it can hold anything that a script printed, and the listener asks no token.
+// A check's output is left out, because it can hold anything that a script printed, and the page is public.
 Json service_json(const ServiceStatus& service) {
   auto checks = Json::array();
   for (const auto& check : service.checks)
@@ -37,7 +37,7 @@ std::string_view state_word(SyncState state) {
 
 std::optional<std::string> why_not_ready(const Report& report) {
   if (report.draining) return "shutting down";
-  if (!report.inputs.whole) return "not every input has loaded";
+  if (!report.inputs.all_loaded) return "not every input has loaded";
   if (report.agent_error) return report.agent_error->message;
   for (const auto& service : report.services) {
     if (service.leaving) continue;

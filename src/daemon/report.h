@@ -8,23 +8,19 @@
 #include <vector>
 
 #include "consul_sync/registrar.h"
+#include "source/source_set.h"
 
 namespace consul_sync::daemon {
 
-struct InputHealth {
-  bool whole{};                                 ///< Every input has loaded at least once.
-  std::map<std::string, std::string> errors{};  ///< By path, for those that do not load now.
-  bool operator==(const InputHealth&) const = default;
-};
-
-/// How things stand at one moment.
+/// The daemon's state at one moment, from which the listener's pages are made.
 struct Report {
   Owner owner{};
   bool ready_needs_health{};
   bool draining{};
   bool watching{};
-  InputHealth inputs{};
+  source::InputHealth inputs{};
   std::map<Event::Kind, std::uint64_t> events{};
+  std::uint64_t dropped_log_lines{};
   std::optional<Error> agent_error{};
   std::vector<ServiceStatus> services{};
 
@@ -33,12 +29,12 @@ struct Report {
   }
 };
 
-/// The first reason, if there is any.
+/// Returns the first reason why the daemon is not ready, or nothing if it is ready.
 std::optional<std::string> why_not_ready(const Report& report);
 
 std::string status_json(const Report& report);
 
-/// In Prometheus's text format.
+/// Returns the metrics in Prometheus's text format.
 std::string metrics_text(const Report& report);
 
 std::string_view state_word(SyncState state);

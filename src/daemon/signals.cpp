@@ -1,35 +1,37 @@
 #include "daemon/signals.h"
 
-#include <cstring>
-
-#include <fmt/format.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
 namespace consul_sync::daemon {
 
-std::string signal_name(int number) {
-  const char* name = sigabbrev_np(number);
-  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", number);
+void Signals::handle_while_run_starts() {
+  for (const int number : {SIGTERM, SIGINT}) std::signal(number, [](int) { _exit(0); });
+  std::signal(SIGHUP, [](int) {});
 }
 
-Result<Signals> Signals::for_a_daemon() {
+void Signals::handle_while_exec_starts() {
+  for (const int number : {SIGTERM, SIGINT}) std::signal(number, [](int received) { _exit(128 + received); });
+  for (const int number : {SIGHUP, SIGUSR1, SIGUSR2}) std::signal(number, [](int) {});
+}
+
+Result<Signals> Signals::for_run() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGCHLD}) sigaddset(&signals, number);
   return catching(signals);
 }
 
-Result<Signals> Signals::for_a_parent() {
+Result<Signals> Signals::for_exec() {
   sigset_t signals;
   sigfillset(&signals);
-  for (const int own_fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPIPE, SIGXFSZ})
-    sigdelset(&signals, own_fault);
+  for (const int caused_by_us : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPIPE, SIGXFSZ})
+    sigdelset(&signals, caused_by_us);
   return catching(signals);
 }
 
 Result<Signals> Signals::catching(const sigset_t& signals) {
-  // If our own parent left it ignored, the kernel would discard the exit statuses of our children.
+  // If our parent left SIGCHLD ignored, the kernel would discard the exit statuses of our children.
   std::signal(SIGCHLD, SIG_DFL);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   Descriptor opened{signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC)};

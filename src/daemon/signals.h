@@ -1,36 +1,39 @@
 #pragma once
 
 #include <csignal>
-#include <string>
 #include <utility>
 #include <vector>
 
-#include "daemon/posix.h"
+#include "base/process.h"
 
 namespace consul_sync::daemon {
 
 struct Signal {
   int number{};
-  bool from_terminal{};  ///< Such a signal is meant for a whole job, and not for one process.
+  bool from_terminal{};  ///< Such a signal is meant for a whole process group, and not for one process.
 
   [[nodiscard]] bool asks_to_stop() const { return number == SIGTERM || number == SIGINT; }
 };
 
-/// `SIGTERM`.
-std::string signal_name(int number);
-
-/// Turns signals into input. They stay blocked for good, so that a late one cannot change the exit status.
-/// Make it before any thread that does not block them itself.
+/// Delivers signals through a descriptor. They stay blocked until the process ends, so that a late one cannot
+/// change the exit status. Every other thread must block them too, as a `quiet_thread` does.
 class Signals {
  public:
-  /// SIGTERM, SIGINT, SIGHUP and SIGCHLD.
-  static Result<Signals> for_a_daemon();
-  /// Every signal that can come from outside the process.
-  static Result<Signals> for_a_parent();
+  /// Catches SIGTERM, SIGINT, SIGHUP and SIGCHLD.
+  static Result<Signals> for_run();
+  /// Catches every signal that can come from outside the process.
+  static Result<Signals> for_exec();
+
+  // These set how signals are handled before that, while the command may be blocked on its input. Nothing
+  // is registered yet, so SIGTERM and SIGINT end the process at once, even if it is PID 1.
+  /// The exit status is 0. SIGHUP is ignored.
+  static void handle_while_run_starts();
+  /// The exit status is 128 plus the signal. SIGHUP, SIGUSR1 and SIGUSR2 are ignored: there is no child yet.
+  static void handle_while_exec_starts();
 
   [[nodiscard]] int descriptor() const { return descriptor_.get(); }
 
-  /// Those that have arrived. Never waits.
+  /// Returns the signals that have arrived. It never blocks.
   std::vector<Signal> take();
 
  private:

@@ -1,7 +1,8 @@
 #include "daemon/supervise.h"
 
+#include <algorithm>
+#include <chrono>
 #include <cstdlib>
-#include <optional>
 #include <vector>
 
 #include <fmt/format.h>
@@ -14,62 +15,60 @@ namespace {
 
 class Supervisor {
  public:
-  Supervisor(Session& session, Child& child) : session_(session), child_(child) {}
+  Supervisor(Daemon& daemon, Child& child) : daemon_(daemon), child_(child) {}
 
-  /// Returns the signal that asked for a stop, if that is why it is over.
+  /// Returns when it is time to drain, with the signal that asked for that if there was one.
   std::optional<Signal> serve() {
-    for (auto look_at = Clock::now(); child_.running() && !restart_requested();) {
-      if (Clock::now() >= look_at) look_at = freshen_health();
-      if (const auto stops = attend(look_at); !stops.empty()) return stops.front();
+    auto resync_at = Clock::now();
+    while (child_.running() && daemon_.count_of(Event::Kind::restart_requested) == 0) {
+      if (Clock::now() >= resync_at) resync_at = resync_until_ready();
+      if (const auto stops = wait(resync_at); !stops.empty()) return stops.front();
     }
     return {};
   }
 
-  [[nodiscard]] bool restart_requested() const {
-    return session_.count_of(Event::Kind::restart_requested) > 0;
-  }
-
-  void finish(Drain& drain) {
+  void drain(std::optional<Duration> shutdown_delay) {
+    drain_.emplace(daemon_, shutdown_delay);
     for (;;) {
-      if (!child_.running()) drain.skip_delay();
-      if (!drain.advance()) return;
-      for (const auto signal : attend(drain.next_due())) drain.notice(signal);
+      if (!child_.running()) drain_->skip_delay();
+      if (!drain_->advance()) return;
+      for (const auto signal : wait(drain_->next_due())) drain_->handle(signal);
     }
   }
 
-  /// The child hears first and alone, so that it can stop its workers in its own way.
-  void stop(Signal signal, Duration kill_timeout) {
+  /// At first only the child is signalled, and not its group, so that it can stop its workers in its own way.
+  void stop_child(Signal signal, Duration kill_timeout) {
     const auto deadline = after(Clock::now(), kill_timeout);
     if (child_.running()) {
-      session_.log(Severity::info, fmt::format("sending the command {}; it has {} to end",
-                                               signal_name(signal.number), format_duration(kill_timeout)));
+      daemon_.log(LogLevel::info, fmt::format("sending the command {}; it has {} to end",
+                                              signal_name(signal.number), format_duration(kill_timeout)));
       child_.forward(signal);
       child_.signal_group(SIGCONT);
     }
-    while (child_.running() && Clock::now() < deadline) pass_on(attend(deadline));
+    while (child_.running() && Clock::now() < deadline) wait_after_drain(deadline);
     if (!child_.running() && child_.group_alive()) child_.signal_group(SIGTERM);
-    // The last of the group need not be our child, so its end may bring no SIGCHLD.
+    // The group's last process need not be our child, so its end may bring no SIGCHLD.
     while (child_.group_alive() && Clock::now() < deadline)
-      attend(Clock::now() + std::chrono::milliseconds{20});
+      wait_after_drain(Clock::now() + std::chrono::milliseconds{20});
     if (!child_.group_alive()) return;
 
-    session_.log(Severity::warning,
-                 fmt::format("killing {}: it has not ended within {}",
-                             child_.running() ? "the command" : "what the command left behind",
-                             format_duration(kill_timeout)));
+    daemon_.log(LogLevel::warning,
+                fmt::format("killing {}: it has not ended within {}",
+                            child_.running() ? "the command" : "what the command left behind",
+                            format_duration(kill_timeout)));
     child_.signal_group(SIGKILL);
-    child_.forward({SIGKILL});  // It may have left its group.
-    while (child_.running()) attend(TimePoint::max());
+    child_.forward({SIGKILL});  // The child may have left its group.
+    while (child_.running()) wait_after_drain(TimePoint::max());
   }
 
  private:
-  /// Waits once. Returns the signals that ask for a stop, and forwards the others.
-  std::vector<Signal> attend(TimePoint until) {
-    const auto [signals, processes] = session_.wait(until);
+  /// Waits once. Returns the signals that ask for a stop, and forwards the others to the child.
+  std::vector<Signal> wait(TimePoint deadline) {
+    const auto [signals, processes] = daemon_.wait(deadline);
     const bool was_running = child_.running();
-    for (const auto& change : processes) child_.notice(change);
+    for (const auto& change : processes) child_.handle(change);
     if (was_running && !child_.running())
-      session_.log(Severity::info, "the command " + describe_end(*child_.end()));
+      daemon_.log(LogLevel::info, "the command " + describe_end(*child_.end()));
     std::vector<Signal> stops;
     for (const auto signal : signals) {
       if (signal.asks_to_stop()) {
@@ -81,39 +80,39 @@ class Supervisor {
     return stops;
   }
 
-  void pass_on(const std::vector<Signal>& signals) const {
-    for (const auto signal : signals) child_.forward(signal);
+  /// Waits once, and forwards every signal. A drain that gave up on the agent may be confirmed meanwhile.
+  void wait_after_drain(TimePoint deadline) {
+    for (const auto signal : wait(std::min(deadline, drain_->next_due()))) child_.forward(signal);
+    drain_->advance();
   }
 
-  /// Without watches, health is learnt only at a pass, and a deploy would wait half a minute for `/readyz`.
-  TimePoint freshen_health() {
-    if (!session_.is_listening()) return TimePoint::max();
-    const auto report = session_.report();
-    if (!report.watching && !report.agent_error && why_not_ready(report)) session_.syncer().resync();
+  /// Health is learnt only at a resync, and a deploy is waiting for `/readyz`. So while the daemon is not
+  /// ready, this asks for a resync every second. It returns when it should next be called.
+  TimePoint resync_until_ready() {
+    if (!daemon_.is_listening()) return TimePoint::max();
+    if (const auto report = daemon_.report(); !report.agent_error && why_not_ready(report)) daemon_.resync();
     return Clock::now() + std::chrono::seconds{1};
   }
 
-  Session& session_;
+  Daemon& daemon_;
   Child& child_;
+  std::optional<Drain> drain_;
 };
 
 }  // namespace
 
-int supervise(Session& session, Child& child, const StopTimes& times) {
-  Supervisor supervisor{session, child};
-  const auto stop_signal = supervisor.serve();
-  const bool restarting = !stop_signal && child.running();
-  if (child.running()) {
-    session.log(Severity::info,
-                (stop_signal ? signal_name(stop_signal->number) : "check_restart") + ": draining");
-  }
+int supervise(Daemon& daemon, Child& child, const StopSettings& settings) {
+  Supervisor supervisor{daemon, child};
+  const auto received = supervisor.serve();
+  const bool restarting = !received && child.running();
+  if (child.running())
+    daemon.log(LogLevel::info, (received ? signal_name(received->number) : "check_restart") + ": draining");
 
-  Drain drain{session, times.shutdown_delay};
-  supervisor.finish(drain);
-  supervisor.stop(stop_signal.value_or(Signal{SIGTERM}), times.kill_timeout);
-  if (const auto confirmed = drain.outcome(); !confirmed)
-    session.log(Severity::error, confirmed.error().message);
-  // A supervisor takes a death by SIGTERM for a clean stop, and would not restart us.
+  supervisor.drain(settings.shutdown_delay);
+  const auto signal =
+      settings.kill_signal ? Signal{*settings.kill_signal} : received.value_or(Signal{SIGTERM});
+  supervisor.stop_child(signal, settings.kill_timeout);
+  // A service manager treats a death by SIGTERM as a clean stop, and would not restart us.
   return restarting ? EXIT_FAILURE : child.end()->shell_status();
 }
 

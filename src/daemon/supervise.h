@@ -1,17 +1,21 @@
 #pragma once
 
+#include <optional>
+
 #include "daemon/child.h"
-#include "daemon/session.h"
+#include "daemon/daemon.h"
 
 namespace consul_sync::daemon {
 
-struct StopTimes {
-  Duration shutdown_delay{};  ///< From the services' removal until the child is signalled.
-  Duration kill_timeout{};    ///< From then until it is killed.
+struct StopSettings {
+  /// The time from the services' removal until the child is signalled. If it is not set, the inputs decide.
+  std::optional<Duration> shutdown_delay{};
+  std::optional<int> kill_signal{};  ///< If this is not set, the child gets the signal that we got.
+  Duration kill_timeout{};           ///< The time from that signal until SIGKILL.
 };
 
-/// `exec`: attends to the child until it ends, is to be stopped, or fails a `check_restart`; then drains the
-/// session's services and stops whatever still runs. Returns the exit status.
-int supervise(Session& session, Child& child, const StopTimes& times);
+/// The main loop of `exec`. It runs until the child ends, a signal asks for a stop, or a `check_restart`
+/// fires. It then drains the services, stops whatever still runs, and returns the exit status.
+int supervise(Daemon& daemon, Child& child, const StopSettings& settings);
 
 }  // namespace consul_sync::daemon

@@ -1,14 +1,32 @@
 #pragma once
 
+#include <compare>
 #include <map>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "model/registration.h"
 
+// The rule on ID clashes: an ID that a user chose may have only one holder. Case is ignored, because the
+// catalog ignores it. Hashed IDs include the workload's ID, so they cannot clash unless that does.
+
 namespace consul_sync {
 
-/// The chosen IDs that workloads hold, so that no two hold the same. Hashed IDs include the workload and
-/// cannot collide. Case is ignored, as the catalog ignores it.
+/// An ID that only one holder may declare.
+struct Claim {
+  enum class Kind { workload, service, check };
+  struct Key {
+    Kind kind{};
+    std::string id;  ///< In lowercase, for a service or a check.
+    friend std::strong_ordering operator<=>(const Key&, const Key&) = default;
+  };
+
+  Key key;
+  std::string origin;  ///< Where it is declared, if that is known.
+};
+
+/// The IDs that workloads hold, for a caller that accepts one workload at a time.
 class Claims {
  public:
   /// Fails if another workload holds one of the registration's IDs.
@@ -21,15 +39,24 @@ class Claims {
     WorkloadId workload;
     std::string origin;
   };
-  struct Key {
-    std::string_view what;
-    std::string id;
-    bool operator<(const Key& other) const { return what != other.what ? what < other.what : id < other.id; }
-  };
 
-  static std::vector<Key> keys_of(const Service& service);
-
-  std::map<Key, Holder> holders_;
+  std::map<Claim::Key, Holder> holders_;
 };
+
+// The rest is for a caller that accepts several groups of workloads at once, such as files that were saved
+// together. Such groups may swap IDs, which one workload at a time cannot.
+
+/// Returns what the workloads claim, sorted by key.
+std::vector<Claim> claims_of(const std::vector<Workload>& workloads);
+
+/// Each holder's claims, as `claims_of` returned them, by the name that messages use for the holder.
+using ClaimsByHolder = std::map<std::string, std::span<const Claim>>;
+
+/// Returns the holders that cannot exchange what they hold for what they want, each with the reason. When two
+/// want one ID, the one that already holds it wins, and otherwise the first by name.
+std::map<std::string, Error> find_clashes(const ClaimsByHolder& held, const ClaimsByHolder& wanted);
+
+/// Returns the holders that must release an ID, because it is granted to another.
+std::vector<std::string> find_displaced(const ClaimsByHolder& held, const ClaimsByHolder& granted);
 
 }  // namespace consul_sync

@@ -1,4 +1,4 @@
-#include "daemon/file_watch.h"
+#include "source/files/file_watch.h"
 
 #include <fstream>
 #include <functional>
@@ -7,7 +7,7 @@
 
 #include "support/temp_dir.h"
 
-namespace consul_sync::daemon {
+namespace consul_sync::source {
 namespace {
 
 using namespace std::chrono_literals;
@@ -81,4 +81,4 @@ TEST_CASE("a file is being written from its first write until it is closed, or f
 }
 
 }  // namespace
-}  // namespace consul_sync::daemon
+}  // namespace consul_sync::source

@@ -1,16 +1,21 @@
-#include "daemon/input_files.h"
+#include "source/files/input_files.h"
 
 #include <algorithm>
+#include <fstream>
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 
+#include "daemon/declarations.h"
 #include "daemon/recording_registrar.h"
+#include "source/snapshot.h"
 #include "support/eventually.h"
 #include "support/temp_dir.h"
 
-namespace consul_sync::daemon {
+namespace consul_sync::source {
 namespace {
 
 using namespace std::chrono_literals;
@@ -38,20 +43,47 @@ job "{0}" {{
                      name, variable);
 }
 
-/// A directory `d` that is followed, on a clock that the test moves.
+/// Scans the files at every poll, and treats `open_file` as being written.
+class ScanningSource final : public Source {
+ public:
+  ScanningSource(InputFiles& files, const fs::path& open_file) : files_(files), open_file_(open_file) {}
+
+  [[nodiscard]] Wakeup wakeup() const override { return {}; }
+  std::optional<SourceUpdate> poll(TimePoint now) override {
+    return files_.scan(now, [&](const fs::path& file) { return file == open_file_; });
+  }
+  void reload() override { files_.forget_stamps(); }
+
+ private:
+  InputFiles& files_;
+  const fs::path& open_file_;
+};
+
+/// A `SourceSet` that follows the directory `d`, on a clock that the test moves.
 struct Followed {
-  Followed() { fs::create_directory(dir / "d"); }
+  Followed() {
+    fs::create_directory(dir / "d");
+    settings.check_empty_directory = [this](const fs::path&) {
+      return allow_empty ? Result<>{} : fail(Error::Kind::invalid, "empty");
+    };
+  }
+
+  Sources make_sources() {
+    Sources made;
+    made.push_back(std::make_unique<ScanningSource>(files.emplace(settings), open_file));
+    return made;
+  }
 
   /// Lets this much time pass, and returns the calls that the registrar then gets.
   Words refresh(Duration later = {}) {
-    // Or the files just written would count as changed twice.
+    // Files that were written in the current tick of the clock would be read twice.
     REQUIRE(testing::eventually([written = FileStamp::now()] { return FileStamp::now() > written + 10ms; }));
-    if (!files) {
-      files.emplace(settings, declarations, [this](Severity severity, const std::string& message) {
-        if (severity == Severity::error) errors.push_back(message);
+    if (!sources) {
+      sources.emplace(make_sources(), declarations, [this](LogLevel level, const std::string& message) {
+        if (level == LogLevel::error) errors.push_back(message);
       });
     }
-    files->refresh(now += later, [&](const fs::path& file) { return file == open_file; });
+    sources->poll(now += later);
     return std::exchange(registrar.calls, {});
   }
 
@@ -67,9 +99,13 @@ struct Followed {
 
   testing::TempDir dir;
   testing::RecordingRegistrar registrar;
-  Declarations declarations{registrar, testing::RecordingRegistrar::owner, false};
-  InputSettings settings{.inputs = {dir / "d"}, .options = {.owner = testing::RecordingRegistrar::owner}};
+  probing::ProbeScheduler probes{{}, registrar};
+  daemon::Declarations declarations{registrar, probes, testing::RecordingRegistrar::owner};
+  FileSettings settings{
+      .inputs = {dir / "d"}, .options = {.owner = testing::RecordingRegistrar::owner}, .follow = true};
+  bool allow_empty{};
   std::optional<InputFiles> files;
+  std::optional<SourceSet> sources;
   TimePoint now;
   fs::path open_file;
   Words errors;
@@ -86,25 +122,133 @@ TEST_CASE_FIXTURE(Followed, "only the file that changed is read again, and remov
   CHECK(refresh() == Words{"hold", "set"});
   CHECK(declared() == "a:81 b:80");
 
-  files->distrust_stamps();
-  CHECK(refresh() == Words{"hold", "set", "set"});
+  sources->reload();
+  CHECK(refresh() == Words{"set", "set"});
 }
 
-TEST_CASE("a spoilt file keeps its last good services, is reported once, and stops no other") {
-  const std::map<std::string, std::function<void(const testing::TempDir&)>> spoilers{
+TEST_CASE_FIXTURE(Followed, "saving the same bytes again holds no removal back") {
+  dir.write("d/a.hcl", defining({"a"}));
+  refresh();
+  dir.write("d/a.hcl", defining({"a"}));
+  CHECK(refresh() == Words{"set"});
+}
+
+TEST_CASE_FIXTURE(Followed,
+                  "a file that could not be read for a moment is read again, though it has not changed") {
+  dir.write("d/a.hcl", defining({"a"}));
+  settings.inputs = {dir / "d/a.hcl"};
+  refresh();
+  dir.write("d/a.hcl", defining({"a"}, 81));
+  rlimit usual{};
+  getrlimit(RLIMIT_NOFILE, &usual);
+  const rlimit none{0, usual.rlim_max};
+  // This calls `scan` directly, because the sanitizers need descriptors to check a virtual call.
+  REQUIRE(testing::eventually([written = FileStamp::now()] { return FileStamp::now() > written + 10ms; }));
+  setrlimit(RLIMIT_NOFILE, &none);
+  const auto failed = files->scan(now, [](const fs::path&) { return false; });
+  setrlimit(RLIMIT_NOFILE, &usual);
+  CHECK(failed.changed.at(dir / "d/a.hcl").error);
+  CHECK(files->next_due() == now + 1s);
+
+  refresh(1s);
+  CHECK(declared() == "a:81");
+  CHECK(files->next_due() == TimePoint::max());
+}
+
+TEST_CASE_FIXTURE(Followed,
+                  "a file that was opened before the first scan waits for its writer, for ten seconds") {
+  std::ofstream writer{dir / "d/a.hcl"};
+  writer << defining({"a"}) << std::flush;
+  CHECK(refresh() == Words{"hold"});
+  CHECK(refresh(9s) == Words{"hold"});
+  std::string expected = "a:80";
+  SUBCASE("which finishes") {
+    writer << defining({"b"});
+    writer.close();
+    expected = "a:80 b:80";
+    CHECK(refresh() == Words{"hold", "set", "restored"});
+  }
+  SUBCASE("which keeps it open") { CHECK(refresh(1s) == Words{"hold", "set", "restored"}); }
+  CHECK(declared() == expected);
+}
+
+TEST_CASE_FIXTURE(Followed, "a check follows its service from another file") {
+  const auto checks_of_web = [&] {
+    return registrar.workloads.at("file:" + dir / "d/web.hcl").services.at(0).checks.size();
+  };
+  dir.write("d/web.hcl", defining({"web"}));
+  dir.write("d/other.hcl", defining({"other"}));
+  refresh();
+  dir.write("d/check.hcl", R"(check { id = "disk" name = "disk" service_id = "web" ttl = "1m" })");
+  refresh();
+  REQUIRE(checks_of_web() == 1);
+
+  SUBCASE("through an edit of the service") {
+    dir.write("d/web.hcl", defining({"web"}, 81));
+    refresh();
+    CHECK(checks_of_web() == 1);
+  }
+  SUBCASE("while its own file is bad") {
+    dir.write("d/check.hcl", "check {");
+    dir.write("d/web.hcl", defining({"web"}, 81));
+    refresh();
+    CHECK(declared() == "other:80 web:81");
+    CHECK(checks_of_web() == 1);
+  }
+  SUBCASE("until its file is gone") {
+    fs::remove(dir / "d/check.hcl");
+    refresh();
+    CHECK(checks_of_web() == 1);
+    refresh(2s);
+    CHECK(checks_of_web() == 0);
+  }
+  SUBCASE("and is an error while there is no such service") {
+    dir.write("d/web.hcl", defining({"renamed"}));
+    refresh();
+    CHECK(sources->health().errors.contains(dir / "d/check.hcl"));
+    dir.write("d/web.hcl", defining({"web"}));
+    refresh();
+    CHECK(sources->health().errors.empty());
+    CHECK(checks_of_web() == 1);
+  }
+}
+
+TEST_CASE_FIXTURE(Followed, "a snapshot has every file but the one that repeats an ID, and forbids pruning") {
+  dir.write("d/a.hcl", defining({"a", "shared"}));
+  dir.write("d/c.hcl", defining({"c"}));
+  const Owner owner = testing::RecordingRegistrar::owner;
+  CHECK(take_snapshot(make_sources(), owner).may_prune);
+
+  dir.write("d/b.hcl", defining({"b", "Shared"}));
+  const auto snapshot = take_snapshot(make_sources(), owner);
+  Words ids;
+  for (const auto& [id, registration] : snapshot.desired) ids.push_back(id.str());
+  CHECK(ids == Words{"a", "c", "shared"});
+  CHECK_FALSE(snapshot.may_prune);
+  REQUIRE(snapshot.errors.size() == 1);
+  CHECK(snapshot.errors.at(dir / "d/b.hcl").find("a.hcl:5") != std::string::npos);
+}
+
+TEST_CASE("a file that turns bad keeps its last good services, is reported once, and stops no other") {
+  const std::map<std::string, std::function<void(const testing::TempDir&)>> damages{
       {"empty", [](auto& dir) { dir.write("d/a.hcl", ""); }},
       {"cut short", [](auto& dir) { dir.write("d/a.hcl", "services {\n name = \"a"); }},
       {"invalid", [](auto& dir) { dir.write("d/a.hcl", defining({"a"}, 70000)); }},
+      {"replaced by a pipe",
+       [](auto& dir) {
+         mkfifo((dir / "pipe").c_str(), S_IRUSR);
+         fs::rename(dir / "pipe", dir / "d/a.hcl");
+       }},
       {"holds another's ID", [](auto& dir) { dir.write("d/a.hcl", defining({"B"})); }},
   };
-  for (const auto& spoiler : spoilers) {
-    CAPTURE(spoiler.first);
+  for (const auto& damage : damages) {
+    CAPTURE(damage.first);
     Followed followed;
     followed.dir.write("d/a.hcl", defining({"a"}));
     followed.dir.write("d/b.hcl", defining({"b"}));
     followed.refresh();
 
-    spoiler.second(followed.dir);
+    damage.second(followed.dir);
     followed.refresh();
     followed.dir.write("d/b.hcl", defining({"b"}, 81));
     followed.refresh();
@@ -112,16 +256,16 @@ TEST_CASE("a spoilt file keeps its last good services, is reported once, and sto
     CHECK(followed.declared() == "a:80 b:81");
     REQUIRE(followed.errors.size() == 1);
     CHECK(followed.errors[0].find("a.hcl") != std::string::npos);
-    CHECK(followed.files->health().errors.size() == 1);
+    CHECK(followed.sources->health().errors.size() == 1);
 
     followed.dir.write("d/a.hcl", defining({"a"}, 82));
     followed.refresh();
     CHECK(followed.declared() == "a:82 b:81");
-    CHECK(followed.files->health() == InputHealth{.whole = true});
+    CHECK(followed.sources->health() == InputHealth{.all_tried = true, .all_loaded = true});
   }
 }
 
-TEST_CASE_FIXTURE(Followed, "the inputs are not whole until the last has loaded or gone") {
+TEST_CASE_FIXTURE(Followed, "leftovers may be removed only once every file has loaded or gone") {
   dir.write("d/a.hcl", defining({"a"}));
   dir.write("d/b.hcl", "services {");
   dir.write("d/c.hcl", "services {");
@@ -141,10 +285,10 @@ TEST_CASE_FIXTURE(Followed, "a file that leaves its directory") {
   refresh();
   CHECK(files->next_due() == now + 2s);
 
-  SUBCASE("goes once the inputs have been still") {
+  SUBCASE("goes after two seconds, whatever happens to other files") {
     dir.write("d/b.hcl", defining({"b"}, 81));
     refresh(1s);
-    CHECK(refresh(1999ms).empty());
+    CHECK(refresh(999ms).empty());
     CHECK(refresh(1ms) == Words{"remove"});
     CHECK(declared() == "b:81");
     CHECK(files->next_due() == TimePoint::max());
@@ -209,11 +353,11 @@ TEST_CASE_FIXTURE(Followed, "a directory that is emptied") {
   fs::path removed = dir / "d/a.hcl";
   SUBCASE("keeps its services") {}
   SUBCASE("loses them where that is allowed") {
-    settings.allow_empty = true;
+    allow_empty = true;
     left = "";
   }
   SUBCASE("keeps them, even so, if it is itself gone") {
-    settings.allow_empty = true;
+    allow_empty = true;
     removed = dir / "d";
   }
   refresh();
@@ -227,7 +371,7 @@ TEST_CASE_FIXTURE(Followed, "a directory that is emptied") {
   refresh();
   refresh(2s);
   CHECK(declared() == "b:80");
-  CHECK(files->health().errors.empty());
+  CHECK(sources->health().errors.empty());
 }
 
 TEST_CASE_FIXTURE(Followed, "a file is not read while it is open, though what it holds so far is valid") {
@@ -282,4 +426,4 @@ TEST_CASE("a file that changes as it is read is read again") {
 }
 
 }  // namespace
-}  // namespace consul_sync::daemon
+}  // namespace consul_sync::source

@@ -1,10 +1,10 @@
-#include "daemon/instance.h"
+#include "source/exec/instance.h"
 
 #include <doctest/doctest.h>
 
-#include "daemon/free_ports.h"
+#include "source/exec/free_ports.h"
 
-namespace consul_sync::daemon {
+namespace consul_sync::source {
 namespace {
 
 TEST_CASE("an instance's owner holds its name, its address and every port, in order") {
@@ -47,4 +47,4 @@ TEST_CASE("a label keeps its port, and shares it with no other") {
 }
 
 }  // namespace
-}  // namespace consul_sync::daemon
+}  // namespace consul_sync::source

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <sys/socket.h>
 
-#include "daemon/posix.h"
+#include "base/posix.h"
 #include "support/eventually.h"
 #include "support/http.h"
 #include "support/ports.h"
@@ -19,7 +19,7 @@ namespace {
 Report ready_report() {
   return {
       .owner = "me",
-      .inputs = {.whole = true},
+      .inputs = {.all_loaded = true},
       .services = {{.id = "web-1", .name = "web", .state = SyncState::synced, .health = Health::critical}}};
 }
 
@@ -35,7 +35,7 @@ TEST_CASE("ready means that everything declared is synced") {
       {[](Report& r) { r.services[0].state = SyncState::pending; }, "service \"web\" is pending"},
       {[](Report& r) { r.services[0].error = {.message = "no"}; }, "service \"web\" is failing: no"},
       {[](Report& r) { r.agent_error = {.message = "refused"}; }, "refused"},
-      {[](Report& r) { r.inputs.whole = false; }, "not every input has loaded"},
+      {[](Report& r) { r.inputs.all_loaded = false; }, "not every input has loaded"},
       {[](Report& r) { r.draining = true; }, "shutting down"},
   };
   for (const auto& row : rows) {

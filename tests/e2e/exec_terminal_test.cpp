@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "daemon/posix.h"
+#include "base/posix.h"
 #include "e2e/cli_fixture.h"
 
 namespace consul_sync::testing {
@@ -42,7 +42,7 @@ class Terminal {
   }
 
  private:
-  daemon::Descriptor keyboard_;
+  Descriptor keyboard_;
   std::optional<Process> shell_;
   std::string screen_;
 };

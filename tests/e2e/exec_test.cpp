@@ -94,6 +94,33 @@ REAL_CONSUL_TEST("a child that will not stop is killed, and so is what a child l
   CHECK(eventually([&] { return is_gone(careless.out); }));
 }
 
+REAL_CONSUL_TEST("a job decides how its command is stopped, unless a flag does") {
+  const CliFixture cli;
+  cli.dir.write("web.nomad", R"(job "web" {
+  group "web" {
+    shutdown_delay = "10ms"
+    task "t" {
+      driver         = "exec"
+      shutdown_delay = "20ms"
+      kill_signal    = "SIGUSR2"
+      kill_timeout   = "25s"
+      service { name = "web" }
+    }
+  }
+})");
+  const auto stop = [&](const Words& flags) {
+    const auto sync = cli.start(exec_of(flags, "trap 'exit 7' USR2" + then_idle));
+    REQUIRE(wait_for_output(*sync, "up"));
+    sync->signal(SIGTERM);
+    return sync->wait();
+  };
+  const auto by_job = stop({"web.nomad"});
+  CHECK(by_job.status == 7);
+  CHECK(by_job.err == containing("waiting 30ms"));
+  CHECK(by_job.err == containing("SIGUSR2; it has 25s to end"));
+  CHECK(stop({"web.nomad", "--kill-timeout", "1m"}).err == containing("SIGUSR2; it has 1m0s to end"));
+}
+
 REAL_CONSUL_TEST("the child inherits no blocked or ignored signal, and no descriptor of ours") {
   const CliFixture cli;
   const std::string look = "ls /proc/self/fd; exec grep -E '^Sig(Blk|Ign)' /proc/self/status";

@@ -19,10 +19,10 @@ void check_repairs(const CliFixture& cli) {
 REAL_CONSUL_TEST("a deleted service or check is back without the periodic pass") {
   const CliFixture cli;
   cli.dir.write("web.hcl", definition("web"));
-  const auto sync = cli.start({"run", "web.hcl", "--resync-interval", "1h", "--listen", cli.listen});
-  REQUIRE(cli.wait_until_ready());
+  // --listen would shorten the interval.
+  const auto sync = cli.start({"run", "web.hcl", "--resync-interval", "1h"});
+  REQUIRE(cli.wait_for_services({"web"}));
   check_repairs(cli);
-  CHECK(eventually([&] { return cli.page("/metrics").body == containing("{kind=\"repaired\"} 2\n"); }));
 }
 
 REAL_CONSUL_TEST("the log names a missing token; without node:read it names the rule, and passes repair") {
@@ -35,6 +35,7 @@ REAL_CONSUL_TEST("the log names a missing token; without node:read it names the 
   REQUIRE(cli.wait_until_ready());
   CHECK(wait_for_log(*sync, "cannot watch"));
   check_repairs(cli);
+  CHECK(eventually([&] { return cli.page("/metrics").body == containing("{kind=\"repaired\"} 2\n"); }));
   CHECK(occurrences(sync->err(), "cannot watch") == 1);
   CHECK(occurrences(sync->err(), R"(node "test-node" { policy = "read" })") == 1);
   CHECK(cli.page("/metrics").body == containing("consul_sync_watching 0\n"));
@@ -45,7 +46,7 @@ REAL_CONSUL_TEST("an agent that restarts empty gets everything back") {
   cli.bypass_proxy();
   cli.dir.write("web.hcl", definition("web"));
   const auto with_watches = cli.start({"run", "web.hcl", "--resync-interval", "1h", "--listen", cli.listen});
-  // Only a failed heartbeat can tell this one.
+  // Only a failed heartbeat can tell this process that its service is gone.
   const auto with_lease = cli.start({"exec", "--name", "api", "--lease", "2s", "--no-watch",
                                      "--resync-interval", "1h", "--", "sleep", "600"});
   REQUIRE(cli.wait_for_services({"web", "api"}));

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
-#include "daemon/posix.h"
+#include "base/posix.h"
 #include "e2e/cli_fixture.h"
 
 namespace consul_sync::testing {
@@ -163,6 +163,19 @@ REAL_CONSUL_TEST("a sidecar stays while it is declared, and goes with its connec
   CHECK(occurrences(sync->err(), "removed") == 2);
 }
 
+REAL_CONSUL_TEST("an ID in two files fails only the second, and apply then removes nothing") {
+  const CliFixture cli;
+  cli.dir.write("d/a.hcl", definition("leftover"));
+  cli.run_ok({"apply", "d", "--owner", "me"});
+  cli.dir.write("d/a.hcl", definition("shared"));
+  cli.dir.write("d/b.hcl", definition("shared") + definition("b"));
+  cli.dir.write("d/c.hcl", definition("c"));
+  const auto applied = cli.run({"apply", "d", "--owner", "me"});
+  CHECK(applied.status == 3);
+  CHECK(applied.err == containing("used twice"));
+  CHECK(cli.service_names() == Names{"leftover", "shared", "c"});
+}
+
 REAL_CONSUL_TEST("run reads standard input once") {
   const CliFixture cli;
   auto command = cli.command({"run", "-", "--owner", "me"});
@@ -182,7 +195,7 @@ REAL_CONSUL_TEST("systemd hears that run is ready once the services are register
   cli.env["NOTIFY_SOCKET"] = cli.dir / "notify";
   sockaddr_un address{.sun_family = AF_UNIX};
   cli.env["NOTIFY_SOCKET"].copy(address.sun_path, sizeof address.sun_path - 1);
-  const daemon::Descriptor systemd{socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+  const Descriptor systemd{socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
   REQUIRE(bind(systemd.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0);
   const auto heard = [&] {
     std::string state(64, '\0');
@@ -195,8 +208,19 @@ REAL_CONSUL_TEST("systemd hears that run is ready once the services are register
   const auto sync = cli.start({"run", "web.hcl"});
   CHECK(wait_for_log(*sync, "error"));
   CHECK(heard().empty());
+
+  // The socket's queue is full when the first notice is sent.
+  for (;;) {
+    const Descriptor sender{socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
+    if (sendto(sender.get(), "x", 1, 0, reinterpret_cast<sockaddr*>(&address), sizeof address) < 0) break;
+  }
   cli.consul.restart(RealConsul::Data::wiped);
-  CHECK(eventually([&] { return heard() == "READY=1"; }));
+  CHECK(wait_for_log(*sync, "cannot notify systemd"));
+  CHECK(eventually([&] {
+    auto state = heard();
+    while (state == "x") state = heard();
+    return state == "READY=1";
+  }));
   CHECK(cli.service_names() == Names{"web"});
   sync->signal(SIGTERM);
   CHECK(eventually([&] { return heard() == "STOPPING=1"; }));

@@ -1,0 +1,117 @@
+#include "cli/daemon_flags.h"
+
+#include <memory>
+#include <random>
+#include <utility>
+
+#include <fmt/format.h>
+#include <malloc.h>
+
+#include "base/text.h"
+#include "cli/advice.h"
+#include "cli/agent_flags.h"
+#include "cli/declared.h"
+#include "model/registration.h"
+#include "probe/script/script_prober.h"
+
+namespace consul_sync::cli {
+namespace {
+
+std::string random_instance() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+}  // namespace
+
+void DaemonFlags::declare(Flags& flags) {
+  const auto read_address = [this](const std::string& text) -> Result<> {
+    listen_ = daemon::ListenAddress::parse(text);
+    if (!listen_) return expecting("HOST:PORT, such as 127.0.0.1:9180");
+    return {};
+  };
+  const auto read_lease = [this](const std::string& text) -> Result<> {
+    if (auto read = into(lease_)(text); !read) return read;
+    // A shorter lease would lapse at any brief delay, and take healthy services out of traffic.
+    if (*lease_ != Duration::zero() && *lease_ < std::chrono::seconds{1})
+      return expecting("at least 1s, or 0");
+    return {};
+  };
+  flags.heading("Staying in sync");
+  flags.option("lease", "DURATION", read_lease,
+               "Services turn critical this long after consul-sync is killed (15s under exec and --sidecar). "
+               "0 turns it off.");
+  flags.option("shutdown-delay", "DURATION", into(shutdown_delay_),
+               "In a drain, how long traffic is given to stop (the job's shutdown_delay, or 3s).");
+  flags.option("listen", "HOST:PORT", read_address, "Serve /healthz, /readyz, /status and /metrics.");
+  flags.toggle("enable-script-checks", enable_script_checks_, "Run script checks here, as this user.");
+  flags.option("resync-interval", "DURATION", into_positive(resync_interval_),
+               "The time between full comparisons with the agent (2m, or 30s without watches). With --listen "
+               "it is at most 8s.");
+  flags.toggle(
+      "no-watch", no_watch_,
+      "Keep no blocking query open, so that only full comparisons find drift. exec never keeps one.");
+  flags.toggle("json", json_, "Changes nothing: there is no result. For the log, see --log-format.");
+}
+
+Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership, const AgentConfig& agent,
+                                                     Lifetime lifetime, Console& console) const {
+  const bool tied = lifetime == Lifetime::end_with_process;
+  const auto logger = console.logger();
+  daemon::DaemonSettings made{
+      .sync = {.owner = ownership.owner,
+               .adopt = ownership.adopt,
+               .adopt_from = ownership.adopt_from,
+               .lease = lease_.value_or(tied ? default_lease : Duration{}),
+               .resync_interval = resync_interval_,
+               .watch = !no_watch_,
+               .logger = logger,
+               .instance = tied ? random_instance() : ""},
+      .log = log_to(logger),
+      .dropped_log_lines = [&console] { return console.dropped_lines(); },
+      .with_advice = [](std::string message,
+                        Remedy remedy) { return with_advice(std::move(message), remedy); },
+      .denial_note = note_on_denial(agent)};
+  if (enable_script_checks_) made.probers.push_back(std::make_unique<probing::ScriptProber>());
+  if (!listen_) return made;
+  auto listener = daemon::Listener::bind(*listen_);
+  if (!listener)
+    return fail(listener.error().kind, listener.error().message + "; give --listen a free port of this host");
+  made.listener = std::move(*listener);
+  return made;
+}
+
+Result<> DaemonFlags::prepare(input::Loaded& loaded, const AgentConfig& agent) const {
+  for (auto& workload : loaded.workloads) {
+    if (enable_script_checks_) {
+      run_scripts_locally(workload);
+      continue;
+    }
+    for (const auto& service : workload.services) {
+      if (!has_local_script(service)) continue;
+      loaded.warnings.push_back(
+          invalid(service, fmt::format("warning: service {} has a script check, which will not run without "
+                                       "--enable-script-checks",
+                                       in_quotes(service.name)))
+              .message);
+    }
+  }
+  return prepare_for_agent(loaded, agent);
+}
+
+void prepare_daemon_process(Console& console) {
+  // By default each thread gets its own arena. That reserves 64 MiB of address space, and memory that one
+  // thread has freed is of no use to the others.
+  mallopt(M_ARENA_MAX, 1);
+  // By default this threshold rises, and the buffers of each resync then stay in the heap.
+  mallopt(M_MMAP_THRESHOLD, 64 << 10);
+  console.queue_messages();
+}
+
+Error with_purge_advice(Error error, const Owner& owner) {
+  error.message += fmt::format("; to remove what may be left, run `consul-sync purge --owner {} --yes`",
+                               in_quotes(owner.str()));
+  return error;
+}
+
+}  // namespace consul_sync::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/console.h"
+#include "cli/flags.h"
+#include "config/input/input.h"
+#include "consul_sync/connect.h"
+#include "daemon/daemon.h"
+#include "plan/ownership.h"
+
+namespace consul_sync::cli {
+
+/// Whether the services outlive the process. Those of `exec` and `run --sidecar` do not.
+enum class Lifetime { outlive_process, end_with_process };
+
+/// The flags that `run` and `exec` share.
+class DaemonFlags {
+ public:
+  void declare(Flags& flags);
+
+  /// Returns every setting but the sources. This binds the port of `--listen`.
+  [[nodiscard]] Result<daemon::DaemonSettings> settings(const Ownership& ownership, const AgentConfig& agent,
+                                                        Lifetime lifetime, Console& console) const;
+
+  /// Takes over a file's script checks, or adds a warning that they will not run. Then calls
+  /// `prepare_for_agent`.
+  [[nodiscard]] Result<> prepare(input::Loaded& loaded, const AgentConfig& agent) const;
+
+  [[nodiscard]] const std::optional<Duration>& shutdown_delay() const { return shutdown_delay_; }
+
+ private:
+  std::optional<Duration> lease_;
+  std::optional<Duration> shutdown_delay_;
+  std::optional<Duration> resync_interval_;
+  std::optional<daemon::ListenAddress> listen_;
+  bool enable_script_checks_{};
+  bool no_watch_{};
+  bool json_{};
+};
+
+/// Sets up the process for a command that keeps running. Call it before any thread is started.
+void prepare_daemon_process(Console& console);
+
+/// Adds to the error of an unconfirmed drain the command that removes what may be left.
+Error with_purge_advice(Error error, const Owner& owner);
+
+}  // namespace consul_sync::cli

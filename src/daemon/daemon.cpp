@@ -1,0 +1,194 @@
+#include "daemon/daemon.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "base/host_port.h"
+#include "base/text.h"
+#include "consul_sync/syncer.h"
+#include "daemon/declarations.h"
+#include "runtime/event_log.h"
+
+namespace consul_sync::daemon {
+namespace {
+
+// The listener's pages show what the agent last said. With this interval they show a change of health within
+// 10 s, and a frozen agent, whose request times out after a further 10 s, within 20 s.
+constexpr Duration resync_interval_when_listening = std::chrono::seconds{8};
+
+// Without watches, an agent that has lost its services is noticed only by a request: a heartbeat, which is
+// sent three times a lease, or else a resync.
+constexpr Duration longest_time_to_notice_loss = std::chrono::seconds{5};
+
+std::optional<Duration> resync_interval(const DaemonSettings& settings) {
+  const auto& sync = settings.sync;
+  auto interval = sync.resync_interval;
+  const bool has_frequent_heartbeats =
+      sync.lease > Duration::zero() && sync.lease / 3 <= longest_time_to_notice_loss;
+  if (!interval && settings.notice_loss_soon && !has_frequent_heartbeats)
+    interval = longest_time_to_notice_loss;
+  if (settings.listener)
+    interval = std::min(interval.value_or(Duration::max()), resync_interval_when_listening);
+  return interval;
+}
+
+}  // namespace
+
+/// The parts that lead to requests to the agent. Each uses those above it.
+struct Daemon::Syncing {
+  Syncing(std::unique_ptr<Agent> agent, SyncOptions options, DaemonSettings& settings)
+      : syncer(std::move(agent), std::move(options)),
+        probes(std::move(settings.probers), syncer),
+        declarations(syncer, probes, settings.sync.owner),
+        sources(std::move(settings.sources), declarations, settings.log) {}
+
+  Syncer syncer;
+  probing::ProbeScheduler probes;
+  Declarations declarations;
+  source::SourceSet sources;
+};
+
+Daemon::Daemon(std::unique_ptr<Agent> agent, Signals signals, DaemonSettings settings)
+    : settings_(std::move(settings)),
+      signals_(std::move(signals)),
+      state_{.owner = settings_.sync.owner,
+             .ready_needs_health = settings_.ready_needs_health,
+             .watching = settings_.sync.watch} {
+  log(LogLevel::info, "syncing as the owner " + in_quotes(state_.owner.str()) +
+                          "; `consul-sync status` says whether its services get traffic");
+  auto syncing = std::make_unique<Syncing>(std::move(agent), sync_options(), settings_);
+  {
+    const std::scoped_lock lock{mutex_};
+    syncing_ = std::move(syncing);
+  }
+  poll_sources();
+
+  listener_ = std::exchange(settings_.listener, {});
+  if (!listener_) return;
+  listener_->serve([this] { return report(); });
+  const auto& [host, port] = listener_->address();
+  log(LogLevel::info, "listening on " + host_and_port(host, port));
+}
+
+Daemon::~Daemon() {
+  // Without the syncer, a report would show no service and no error, and so look ready.
+  listener_.reset();
+  stop_syncing();
+}
+
+SyncOptions Daemon::sync_options() {
+  auto options = settings_.sync;
+  options.resync_interval = resync_interval(settings_);
+  options.longest_removal_hold = source::longest_removal_hold;
+  options.is_alive = [this] { return liveness_.is_alive(Clock::now()); };
+  options.logger = nullptr;  // `on_event` logs each event, after adding advice.
+  options.on_event = [this](const Event& event) { on_event(event); };
+  return options;
+}
+
+Daemon::Happenings Daemon::wait(TimePoint deadline) {
+  Wakeup next{{signals_.descriptor(), restart_requested_.descriptor()}, deadline};
+  if (!state_.draining) {
+    next.add(syncing_->sources.wakeup());
+    next.add(syncing_->probes.wakeup());
+  }
+  liveness_.start_waiting();
+  wait_for(next);
+  liveness_.start_work(Clock::now());
+
+  restart_requested_.clear();
+  // The signals are taken first. A process that ends after that leaves a SIGCHLD, which ends the next wait.
+  Happenings happened{.signals = signals_.take(), .processes = reap()};
+  std::erase_if(happened.signals, [](Signal signal) { return signal.number == SIGCHLD; });
+  if (!state_.draining) {
+    poll_sources();
+    syncing_->probes.advance(happened.processes, Clock::now());
+  }
+  return happened;
+}
+
+void Daemon::poll_sources() {
+  if (!syncing_->sources.poll(Clock::now())) return;
+  const std::scoped_lock lock{mutex_};
+  state_.inputs = syncing_->sources.health();
+}
+
+void Daemon::reload() { syncing_->sources.reload(); }
+
+void Daemon::resync() { syncing_->syncer.resync(); }
+
+std::optional<Duration> Daemon::declared_shutdown_delay() const { return syncing_->sources.shutdown_delay(); }
+
+void Daemon::remove_all() {
+  {
+    const std::scoped_lock lock{mutex_};
+    state_.draining = true;
+  }
+  unconfirmed_ = syncing_->declarations.workloads();
+  // This adds the workloads that an edit dropped a moment ago, whose services have not been removed yet.
+  for (const auto& service : syncing_->syncer.status()) unconfirmed_.insert(service.workload);
+  syncing_->declarations.hold_removals({});
+  for (const auto& workload : unconfirmed_) syncing_->declarations.remove(workload);
+}
+
+Result<> Daemon::confirm_removals() {
+  while (!unconfirmed_.empty()) {
+    if (auto gone = syncing_->syncer.wait_synced(*unconfirmed_.begin(), {}); !gone) return gone;
+    unconfirmed_.erase(unconfirmed_.begin());
+  }
+  stop_syncing();
+  return {};
+}
+
+void Daemon::stop_syncing() {
+  std::unique_lock lock{mutex_};
+  const auto stopping = std::move(syncing_);
+  // The syncer's destructor waits for `on_event`, which takes the lock.
+  lock.unlock();
+}
+
+Report Daemon::report() const {
+  std::unique_lock lock{mutex_};
+  auto report = state_;
+  if (syncing_) {
+    report.services = syncing_->syncer.status();
+    report.agent_error = syncing_->syncer.agent_error();
+  }
+  lock.unlock();
+  report.dropped_log_lines = settings_.dropped_log_lines();
+  const auto advise = [&](std::optional<Error>& error) {
+    if (error) error->message = settings_.with_advice(std::move(error->message), error->remedy);
+  };
+  advise(report.agent_error);
+  for (auto& service : report.services) advise(service.error);
+  return report;
+}
+
+std::uint64_t Daemon::count_of(Event::Kind kind) const {
+  const std::scoped_lock lock{mutex_};
+  return state_.count_of(kind);
+}
+
+void Daemon::on_event(Event event) {
+  event.message = settings_.with_advice(std::move(event.message), event.remedy);
+  log_event(*settings_.sync.logger, event);
+
+  const std::scoped_lock lock{mutex_};
+  ++state_.events[event.kind];
+  if (event.kind == Event::Kind::watch_failed) state_.watching = false;
+  if (event.kind == Event::Kind::watch_recovered) state_.watching = true;
+  if (event.kind == Event::Kind::restart_requested) restart_requested_.notify();
+  if (event.kind == Event::Kind::failed && !event.service.empty()) log_denial_note(event);
+}
+
+void Daemon::log_denial_note(const Event& event) {
+  if (settings_.denial_note.empty() || !syncing_) return;
+  const auto note = std::exchange(settings_.denial_note, {});
+  const auto was_denied = [](const ServiceStatus& service) {
+    return service.error && service.error->kind == Error::Kind::denied;
+  };
+  if (std::ranges::any_of(syncing_->syncer.status(event.workload), was_denied)) log(LogLevel::warning, note);
+}
+
+}  // namespace consul_sync::daemon

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "consul_sync/agent.h"
+#include "daemon/listener.h"
+#include "daemon/liveness.h"
+#include "daemon/report.h"
+#include "daemon/signals.h"
+#include "probe/prober.h"
+#include "source/source.h"
+
+namespace consul_sync::daemon {
+
+using Clock = TimePoint::clock;
+
+struct DaemonSettings {
+  SyncOptions sync{};  ///< Its logger gets the events. It must not block, and neither must `log`.
+  source::Sources sources{};
+  probing::Probers probers{};
+  std::optional<Listener> listener{};
+  bool ready_needs_health{};  ///< Whether readiness also requires every service to be passing.
+  bool notice_loss_soon{};    ///< Whether a wiped agent must be noticed within seconds, even without watches.
+
+  Log log{};
+  std::function<std::uint64_t()> dropped_log_lines{};
+  /// Returns the message with advice on how the user applies the remedy.
+  std::function<std::string(std::string message, Remedy)> with_advice{};
+  std::string denial_note{};  ///< This is logged if the first service that fails was denied by ACLs.
+};
+
+/// What `run` and `exec` share: the sources, the probes, the syncer and the listener. The main thread owns
+/// it, and calls `wait` in a loop. Only that thread starts and reaps processes.
+class Daemon {
+ public:
+  Daemon(std::unique_ptr<Agent> agent, Signals signals, DaemonSettings settings);
+  Daemon(const Daemon&) = delete;
+  Daemon& operator=(const Daemon&) = delete;
+  ~Daemon();
+
+  struct Happenings {
+    std::vector<Signal> signals;  ///< Without SIGCHLD.
+    std::vector<ProcessChange> processes;
+  };
+
+  /// Blocks until the deadline, a signal, a `restart_requested` event, or work for the sources or probes.
+  /// It then does that work.
+  Happenings wait(TimePoint deadline);
+
+  // These three must not be called after `remove_all`.
+  /// Reads every source again.
+  void reload();
+  /// Compares the services with the agent's soon.
+  void resync();
+  /// The longest delay that an input declares.
+  [[nodiscard]] std::optional<Duration> declared_shutdown_delay() const;
+
+  /// Stops following the sources, and begins to remove every service.
+  void remove_all();
+  /// Succeeds if the agent has confirmed every removal, and otherwise says what is left. After a success the
+  /// daemon never contacts the agent again, so it cannot disturb a process that takes its place.
+  Result<> confirm_removals();
+
+  // Any thread may call these.
+  [[nodiscard]] Report report() const;
+  [[nodiscard]] std::uint64_t count_of(Event::Kind kind) const;
+  void log(LogLevel level, const std::string& message) const { settings_.log(level, message); }
+
+  [[nodiscard]] bool is_listening() const { return listener_.has_value(); }
+
+ private:
+  struct Syncing;
+
+  SyncOptions sync_options();
+  void poll_sources();
+  void stop_syncing();
+  void on_event(Event event);
+  void log_denial_note(const Event& event);
+
+  DaemonSettings settings_;
+  Signals signals_;
+  Notifier restart_requested_;
+  Liveness liveness_;
+  std::set<WorkloadId> unconfirmed_;  ///< After `remove_all`, the workloads that may still be on the agent.
+
+  mutable std::mutex mutex_;  ///< The main thread changes the next two only under this lock.
+  Report state_;              ///< The parts of a report that do not come from the syncer.
+  std::unique_ptr<Syncing> syncing_;
+
+  std::optional<Listener> listener_;
+};
+
+}  // namespace consul_sync::daemon

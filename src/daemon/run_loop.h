@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "daemon/daemon.h"
+
+namespace consul_sync::daemon {
+
+struct RunSettings {
+  bool drain_at_exit{};
+  std::optional<Duration> shutdown_delay{};  ///< If this is not set, the inputs decide.
+  std::string notify_socket{};               ///< systemd's socket, if systemd started us.
+};
+
+/// The main loop of `run`, which ends at SIGTERM or SIGINT.
+/// It fails only if it was to drain and the agent did not confirm the removals.
+Result<> run_until_stopped(Daemon& daemon, const RunSettings& settings);
+
+}  // namespace consul_sync::daemon

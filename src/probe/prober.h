@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/process.h"
+#include "consul_sync/check.h"
+
+// A probe is one run of a check that this process performs itself, in place of the agent.
+// No function here may block, because the main loop calls them all.
+
+namespace consul_sync::probing {
+
+struct ProbeResult {
+  Health health{};
+  std::string output{};
+};
+
+/// A probe that has started. Destroying it cancels the probe.
+class RunningProbe {
+ public:
+  RunningProbe() = default;
+  RunningProbe(const RunningProbe&) = delete;
+  RunningProbe& operator=(const RunningProbe&) = delete;
+  virtual ~RunningProbe() = default;
+
+  /// When `poll` should next be called. It is also called whenever a child process changes.
+  [[nodiscard]] virtual Wakeup wakeup() const = 0;
+  /// Returns the result once there is one. `reaped` is what the main loop has collected since the last call.
+  virtual std::optional<ProbeResult> poll(std::span<const ProcessChange> reaped) = 0;
+  /// Returns the check's output for a probe that has no result after `timeout`.
+  [[nodiscard]] virtual std::string describe_timeout(Duration timeout) const = 0;
+};
+
+/// Starts probes of one kind. `ProbeScheduler` decides when, and what their results mean.
+class Prober {
+ public:
+  Prober() = default;
+  Prober(const Prober&) = delete;
+  Prober& operator=(const Prober&) = delete;
+  virtual ~Prober() = default;
+
+  [[nodiscard]] virtual bool handles(const Check& check) const = 0;
+  virtual Result<std::unique_ptr<RunningProbe>> start(const Check& check, const Environment& environment) = 0;
+};
+
+using Probers = std::vector<std::unique_ptr<Prober>>;
+
+}  // namespace consul_sync::probing

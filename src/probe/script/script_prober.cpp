@@ -1,0 +1,114 @@
+#include "probe/script/script_prober.h"
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/select.h>
+#include <unistd.h>
+
+#include "base/duration.h"
+
+namespace consul_sync::probing {
+namespace {
+
+constexpr std::size_t default_max_output = 4096;   // The agent's default.
+constexpr std::size_t largest_max_output = 65536;  // A registrar sends no more than this.
+
+struct OutputPipe {
+  Descriptor read_end;
+  Descriptor write_end;
+};
+
+/// Returns closed descriptors if too few are free.
+OutputPipe open_output_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
+  OutputPipe opened{Descriptor{ends[0]}, Descriptor{ends[1]}};
+  // A new descriptor gets the lowest free number, so that number shows how many are in use. The HTTP client
+  // calls select(), and cannot use a number from FD_SETSIZE up.
+  if (ends[0] >= std::min<long>(sysconf(_SC_OPEN_MAX), FD_SETSIZE) / 2) return {};
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  return opened;
+}
+
+Health health_of(const ProcessChange& end) {
+  if (end.shell_status() == 0) return Health::passing;
+  return end.shell_status() == 1 ? Health::warning : Health::critical;
+}
+
+class RunningScript final : public RunningProbe {
+ public:
+  RunningScript(pid_t pid, Descriptor output, std::size_t max_output)
+      : pid_(pid), pipe_(std::move(output)), max_output_(max_output) {
+    if (!pipe_) output_ = "the script's output was not captured, because too many scripts are running";
+  }
+  ~RunningScript() override { kill(-pid_, SIGKILL); }
+
+  [[nodiscard]] Wakeup wakeup() const override { return {{pipe_.get()}}; }
+
+  std::optional<ProbeResult> poll(std::span<const ProcessChange> reaped) override {
+    if (pipe_) read_output();
+    const auto end = std::ranges::find_if(reaped, [&](const ProcessChange& change) {
+      return change.pid == pid_ && change.kind != ProcessChange::Kind::stopped;
+    });
+    if (end == reaped.end()) return {};
+    const bool failed_silently = output_.empty() && end->shell_status() != 0;
+    return ProbeResult{health_of(*end), failed_silently ? "the script " + describe_end(*end) : output()};
+  }
+
+  [[nodiscard]] std::string describe_timeout(Duration timeout) const override {
+    return fmt::format("the script timed out after {}\n{}", format_duration(timeout), output());
+  }
+
+ private:
+  // One read empties the pipe. Reading only once means that a script which never stops writing cannot keep
+  // the main loop here.
+  void read_output() {
+    std::array<char, 65536> buffer;
+    const auto count = read(pipe_.get(), buffer.data(), buffer.size());
+    if (count == 0) pipe_ = {};
+    if (count <= 0) return;
+    const auto kept = std::min<std::size_t>(count, max_output_ - output_.size());
+    output_.append(buffer.data(), kept);
+    truncated_ = truncated_ || std::cmp_less(kept, count);
+  }
+
+  [[nodiscard]] std::string output() const {
+    constexpr std::string_view mark = "\n[truncated]";
+    if (!truncated_ || max_output_ < mark.size()) return output_;
+    return output_.substr(0, max_output_ - mark.size()).append(mark);
+  }
+
+  pid_t pid_;
+  Descriptor pipe_;
+  std::size_t max_output_;
+  std::string output_;
+  bool truncated_{};
+};
+
+}  // namespace
+
+bool ScriptProber::handles(const Check& check) const {
+  return std::holds_alternative<LocalScriptProbe>(check.probe);
+}
+
+Result<std::unique_ptr<RunningProbe>> ScriptProber::start(const Check& check,
+                                                          const Environment& environment) {
+  auto output = open_output_pipe();
+  const auto pid =
+      spawn_in_background({std::get<LocalScriptProbe>(check.probe).args, environment}, output.write_end);
+  if (!pid) return fail(pid.error());
+  const auto max_output = check.output_max_size > 0
+                              ? std::min<std::size_t>(check.output_max_size, largest_max_output)
+                              : default_max_output;
+  return std::make_unique<RunningScript>(*pid, std::move(output.read_end), max_output);
+}
+
+}  // namespace consul_sync::probing

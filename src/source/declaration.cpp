@@ -1,0 +1,18 @@
+#include "source/declaration.h"
+
+#include <utility>
+
+#include "config/input/input.h"
+
+namespace consul_sync::source {
+
+Declaration declaration_of(input::Loaded loaded) {
+  Declaration declaration{.workloads = std::move(loaded.workloads),
+                          .environment = std::move(loaded.child_environment),
+                          .shutdown_delay = loaded.shutdown_delay,
+                          .warnings = std::move(loaded.warnings)};
+  for (auto& group : loaded.filtered) declaration.notes.push_back(std::move(group.message));
+  return declaration;
+}
+
+}  // namespace consul_sync::source

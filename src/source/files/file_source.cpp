@@ -1,0 +1,58 @@
+#include "source/files/file_source.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+namespace consul_sync::source {
+namespace {
+
+// Saving a file takes several system calls, and this pause lets them finish.
+constexpr auto pause_after_hint = std::chrono::milliseconds{10};
+// inotify reports nothing for network file systems.
+constexpr auto scan_interval = std::chrono::seconds{10};
+constexpr auto scan_interval_without_watch = std::chrono::seconds{1};
+
+}  // namespace
+
+FileSource::FileSource(FileSettings settings)
+    : watch_is_stale_(settings.follow), files_(std::move(settings)) {}
+
+Wakeup FileSource::wakeup() const {
+  return {{watch_.descriptor()}, watch_is_stale_ ? TimePoint::min() : std::min(scan_at_, files_.next_due())};
+}
+
+std::optional<SourceUpdate> FileSource::poll(TimePoint now) {
+  if (watch_.take_hints(now)) {
+    hinted_ = true;
+    scan_at_ = std::min(scan_at_, now + pause_after_hint);
+  }
+  // The watch is renewed by the poll after a scan, so that this work does not delay the scan's update.
+  if (std::exchange(watch_is_stale_, false)) renew_watch(now);
+  if (now < std::min(scan_at_, files_.next_due())) return {};
+
+  auto update =
+      files_.scan(now, [&](const std::filesystem::path& file) { return watch_.being_written(file, now); });
+  update.warnings = std::exchange(warnings_, {});
+  scan_at_ = now + (watch_works_ ? scan_interval : scan_interval_without_watch);
+  watch_is_stale_ = std::exchange(hinted_, false) || update.being_edited || !watch_works_;
+  return update;
+}
+
+void FileSource::reload() {
+  files_.forget_stamps();
+  scan_at_ = TimePoint::min();
+}
+
+void FileSource::renew_watch(TimePoint now) {
+  const auto differs = watch_.watch(files_.paths_to_watch());
+  if (!differs && watch_works_) {
+    warnings_.push_back(differs.error().message + "; looking at them every second instead");
+    scan_at_ = std::min(scan_at_, now);
+  }
+  watch_works_ = differs.has_value();
+  // A file may have changed between the scan and its new watch.
+  if (differs.value_or(false)) scan_at_ = std::min(scan_at_, now + pause_after_hint);
+}
+
+}  // namespace consul_sync::source

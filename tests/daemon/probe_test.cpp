@@ -1,0 +1,161 @@
+#include <csignal>
+#include <filesystem>
+
+#include <doctest/doctest.h>
+
+#include "daemon/declarations.h"
+#include "daemon/recording_registrar.h"
+#include "model/registration.h"
+#include "probe/script/script_prober.h"
+#include "support/eventually.h"
+#include "support/temp_dir.h"
+
+namespace consul_sync::probing {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::eventually;
+
+Check script_check(std::vector<std::string> args) {
+  return {.name = "script", .probe = LocalScriptProbe{std::move(args)}, .interval = 10s, .timeout = 5s};
+}
+
+Check shell_check(const std::string& script) { return script_check({"sh", "-c", script}); }
+
+Probers script_prober() {
+  Probers probers;
+  probers.push_back(std::make_unique<ScriptProber>());
+  return probers;
+}
+
+/// Runs real processes, on a clock that the test moves.
+struct Scripted {
+  void declare(const Check& check) {
+    REQUIRE(declarations.set({.id = "w", .services = {{.name = "web", .checks = {check}}}},
+                             {{"DIR", dir.path()}}));
+  }
+
+  /// Lets this much time pass, and waits until no script runs.
+  void run_due(Duration later = {}) {
+    now += later;
+    REQUIRE(eventually([&] {
+      scheduler.advance(reap(), now);
+      return scheduler.wakeup().descriptors.empty();
+    }));
+  }
+
+  /// Starts a script that hangs, and returns the /proc entry of a process that it has started.
+  std::string start_hanging() {
+    declare(shell_check("echo so far; sleep 600 & echo $! > $DIR/new; mv $DIR/new $DIR/pid; wait"));
+    scheduler.advance({}, now);
+    REQUIRE(eventually([&] { return std::filesystem::exists(dir / "pid"); }));
+    return "/proc/" + std::to_string(std::stoi(testing::contents_of(dir / "pid")));
+  }
+
+  static bool dies(const std::string& process) {
+    return eventually([&] { return testing::contents_of(process + "/cmdline").empty(); });
+  }
+
+  testing::TempDir dir;
+  testing::RecordingRegistrar registrar;
+  ProbeScheduler scheduler{script_prober(), registrar};
+  daemon::Declarations declarations{registrar, scheduler, testing::RecordingRegistrar::owner};
+  TimePoint now;
+};
+
+TEST_CASE("a script's end is its health, and what it wrote is its output") {
+  const struct {
+    Check check;
+    Health health;
+    std::string output;
+  } rows[] = {
+      {shell_check("echo out; echo err >&2"), Health::passing, "out\nerr\n"},
+      {shell_check("exit 1"), Health::warning, "the script exited with status 1"},
+      {shell_check("echo down; exit 2"), Health::critical, "down\n"},
+      {shell_check("kill -HUP $$"), Health::critical, "the script was killed by SIGHUP"},
+      {script_check({"/no/such"}), Health::critical, "cannot run \"/no/such\": No such file or directory"},
+      {script_check({"echo", "$DIR; exit 2", "*"}), Health::passing, "$DIR; exit 2 *\n"},
+      {script_check({"cat"}), Health::passing, ""},
+      {shell_check("sleep 600 & echo left"), Health::passing, "left\n"},
+      {script_check({"ls", "/proc/self/fd"}), Health::passing, "0\n1\n2\n3\n"},  // The last is its own.
+      {shell_check("yes | tr -d '\\n' | head -c 1000000"), Health::passing,
+       std::string(4084, 'y') + "\n[truncated]"},
+  };
+  for (const auto& row : rows) {
+    CAPTURE(std::get<LocalScriptProbe>(row.check.probe).args.back());
+    Scripted scripted;
+    scripted.declare(row.check);
+    scripted.run_due();
+    REQUIRE(scripted.registrar.reports.size() == 1);
+    CHECK(scripted.registrar.reports[0].health == row.health);
+    CHECK(scripted.registrar.reports[0].output == row.output);
+  }
+}
+
+TEST_CASE_FIXTURE(Scripted, "a script runs once an interval, and an edit elsewhere does not restart that") {
+  declare(shell_check("true"));
+  run_due();
+  declare(shell_check("true"));
+  run_due(9s);
+  CHECK(registrar.reports.size() == 1);
+  CHECK(scheduler.wakeup().deadline == now + 1s);
+  run_due(1s);
+  CHECK(registrar.reports.size() == 2);
+
+  declare(shell_check("exit 2"));
+  run_due();
+  CHECK(registrar.reports.back().health == Health::critical);
+}
+
+TEST_CASE_FIXTURE(Scripted, "a timeout kills all that the script started") {
+  const auto process = start_hanging();
+  run_due(5s);
+  REQUIRE(registrar.reports.size() == 1);
+  CHECK(registrar.reports[0].health == Health::critical);
+  CHECK(registrar.reports[0].output == "the script timed out after 5s\nso far\n");
+  CHECK(dies(process));
+}
+
+TEST_CASE_FIXTURE(Scripted, "a script goes with its workload") {
+  const auto process = start_hanging();
+  declarations.remove("w");
+  CHECK(dies(process));
+  CHECK(scheduler.wakeup().deadline == TimePoint::max());
+}
+
+TEST_CASE_FIXTURE(Scripted, "thresholds count results in a row, and the TTL is renewed meanwhile") {
+  auto check = shell_check("exit $(cat $DIR/status)");
+  check.success_before_passing = 2;
+  check.failures_before_warning = 2;
+  check.failures_before_critical = 3;
+  declare(check);
+  for (const char* status : {"0", "0", "2", "0", "2", "2", "2", "0", "0"}) {
+    dir.write("status", status);
+    run_due(10s);
+  }
+  std::string reported;
+  for (const auto& report : registrar.reports) reported += "pwc"[static_cast<int>(report.health)];
+  CHECK(reported == "ppppwccp");
+}
+
+TEST_CASE("no script runs unless that is enabled") {
+  testing::RecordingRegistrar registrar;
+  ProbeScheduler scheduler{{}, registrar};
+  daemon::Declarations declarations{registrar, scheduler, testing::RecordingRegistrar::owner};
+  REQUIRE(declarations.set({.id = "w", .services = {{.name = "web", .checks = {shell_check("true")}}}}, {}));
+  CHECK(scheduler.wakeup().deadline == TimePoint::max());
+}
+
+TEST_CASE("the agent's scripts are taken over, but not those in a container") {
+  const Check in_container{.probe = AgentScriptProbe{.args = {"true"}, .docker_container_id = "c0ffee"}};
+  const Service service{.checks = {{.probe = AgentScriptProbe{.args = {"true"}}}, in_container}};
+  Workload workload{.services = {service}};
+  workload.services[0].sidecar = service;
+  run_scripts_locally(workload);
+  const std::vector<Check> expected{{.probe = LocalScriptProbe{{"true"}}}, in_container};
+  CHECK(workload.services[0].checks == expected);
+  CHECK(workload.services[0].sidecar->checks == expected);
+}
+
+}  // namespace
+}  // namespace consul_sync::probing
