@@ -18,7 +18,7 @@
 
 #include "programs/usage.h"
 #include "sim/runner.h"
-#include "sim/script.h"
+#include "sim/scenario_file.h"
 
 namespace consul_sync::mocks {
 namespace {
@@ -70,24 +70,24 @@ int run_file(const std::string& path, const Trace& trace) {
   return 0;
 }
 
-void print_tally(const Tally& tally, std::uint64_t runs) {
+void print_statistics(const Statistics& statistics, std::uint64_t runs) {
   fmt::print("{} runs of {} steps are clean: {} requests, {} steps in the middle of a request\n", runs,
-             steps_in_a_run, tally.requests, tally.steps_within_requests);
-  for (const auto& [name, count] : tally.faults) fmt::print("fault {:<22}{:>10}\n", name, count);
-  for (const auto& [name, count] : tally.steps) fmt::print("step  {:<22}{:>10}\n", name, count);
+             steps_in_a_run, statistics.requests, statistics.steps_within_requests);
+  for (const auto& [name, count] : statistics.faults) fmt::print("fault {:<22}{:>10}\n", name, count);
+  for (const auto& [name, count] : statistics.steps) fmt::print("step  {:<22}{:>10}\n", name, count);
 }
 
 int run_seeds(std::uint64_t first, std::uint64_t runs) {
-  Tally tally;
+  Statistics statistics;
   for (std::uint64_t run = 0; run < runs; ++run) {
-    const auto failure = simulate(first + run, steps_in_a_run, tally);
+    const auto failure = simulate(first + run, steps_in_a_run, statistics);
     if (!failure) continue;
     fmt::print(stderr, "seed {} failed, in run {}: {}\nStandard output has a scenario that replays it.\n",
                first + run, run + 1, failure->message);
     fmt::print("# Seed {}: {}\n{}", first + run, failure->message, format_scenario(shrink(*failure).steps));
     return 1;
   }
-  print_tally(tally, runs);
+  print_statistics(statistics, runs);
   return 0;
 }
 

@@ -1,14 +1,35 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "sim/host.h"
+#include "consul_sync/registrar.h"
+#include "sim/invariant_checker.h"
 
 namespace consul_sync::mocks {
 
-/// Throws `Broken` unless the agent and the catalog hold just what the host wants, and its reconciler says
-/// so. A service may be missing only because someone else holds an ID of its, and then that must be reported.
-/// Nothing is asked of services named `spared`.
-void expect_converged(const Host& host, const Node& node, const std::string& spared);
+/// What a process or a command has claimed to achieve.
+struct Claim {
+  const Declarations& declarations;
+  const InvariantChecker& checker;
+  /// A running process's report. A command has none, and is judged only if it says that it has succeeded.
+  const std::vector<ServiceStatus>* statuses{};
+  Duration lease{};
+  /// Nothing is expected of the services with this name.
+  std::string exempt_name{};
+};
+
+/// Throws `Violation` unless the agent and the catalog hold exactly what is declared. A service may be
+/// missing only because someone else holds one of its IDs, and then the process must report that.
+void expect_converged(const Claim& claim, const Environment& environment);
+
+/// Throws `Violation` if the catalog still has a service that the process removed from the agent.
+void expect_removals_in_catalog(const InvariantChecker& checker, const Environment& environment);
+
+/// Whether the catalog lacks this service, though the agent has it and the process could have put it back.
+bool is_displaced_twin(const ServiceId& id, const InvariantChecker& checker, const Environment& environment);
+
+/// Whether the fields that a list shows are as declared.
+bool matches(const Service& held, const ServiceSpec& spec);
 
 }  // namespace consul_sync::mocks

@@ -2,29 +2,31 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
 
-#include "sim/world.h"
+#include "sim/simulation.h"
 
 namespace consul_sync::mocks {
 
-/// Makes up steps from a seed. Names, IDs and ports come from small sets, so that they collide. Each seed
-/// has its own mix, and leaves some kinds of trouble out altogether: that lets the others run deep.
+/// Makes random steps from a seed. Names, IDs and ports come from small sets, so that they collide. Each seed
+/// has its own mix of steps and leaves some kinds of fault out, so that a run can get far with the other
+/// kinds.
 class Generator {
  public:
   explicit Generator(std::uint64_t seed);
 
   [[nodiscard]] step::UseAgent agent() const { return agent_; }
-  Step next(World& world);
-  /// Sometimes one service goes on failing, which must hold up no other.
-  Step last_trouble() { return one_in(4) ? Step{step::Converge{"db"}} : Step{step::Heal{}}; }
+  Step next(Simulation& simulation);
+  /// The step before the final `converge`. In some runs it checks that a failing service holds up no other.
+  Step last_fault() { return one_in(4) ? Step{step::Converge{"db"}} : Step{step::Heal{}}; }
 
  private:
-  using Make = Step::Action (Generator::*)(World&);
+  using Make = Step::Action (Generator::*)(Simulation&);
 
-  // The standard's distributions differ between libraries, and a seed must mean one thing everywhere.
+  // The standard distributions differ between libraries, and a seed must give the same run everywhere.
   std::size_t below(std::size_t limit) { return random_() % limit; }
   bool one_in(std::size_t n) { return below(n) == 0; }
   template <class T>
@@ -32,33 +34,50 @@ class Generator {
     return choices.begin()[below(choices.size())];
   }
 
-  std::string owner() { return std::string(1, static_cast<char>('a' + below(owners_))); }
+  std::string owner();
+  [[nodiscard]] Adoption adoption_of(const std::string& name) const;
+  step::Start start(const std::string& name);
+  std::string token();
+  std::optional<int> call_limit() { return one_in(2) ? std::optional{pick({1, 1, 2, 3, 4})} : std::nullopt; }
   std::string workload() { return pick({"w1", "w2", "w3"}); }
   std::string chosen_id() { return pick({"x", "X", "y", "z/ ?%#"}); }
   std::string tag();
-  std::string service_on(const World& world);
+  std::string service_on(const Simulation& simulation);
   Health health() { return pick({Health::passing, Health::passing, Health::warning, Health::critical}); }
   CheckSpec check();
   ServiceSpec service();
   void edit(ServiceSpec& spec);
 
-  Step::Action declare(World& world);
-  Step::Action embed(World& world);
-  Step::Action pass_time(World& world);
-  Step::Action tick(World& world);
-  Step::Action fault(World& world);
-  Step::Action disturb_agent(World& world);
-  Step::Action crash(World& world);
-  Step::Action intrude(World& world);
-  Step::Action drift(World& world);
-  Step::Action maintain(World& world);
-  Step::Action change_health(World& world);
+  Step::Action declare(Simulation& simulation);
+  Step::Action call_registrar(Simulation& simulation);
+  Step::Action pass_time(Simulation& simulation);
+  Step::Action tick(Simulation& simulation);
+  Step::Action fault(Simulation& simulation);
+  Step::Action disturb_agent(Simulation& simulation);
+  Step::Action slow_write(Simulation& simulation);
+  Step::Action delay_process(Simulation& simulation);
+  Step::Action change_token(Simulation& simulation);
+  Step::Action run_command(Simulation& simulation);
+  Step::Action crash(Simulation& simulation);
+  Step::Action register_foreign(Simulation& simulation);
+  Step::Action drift(Simulation& simulation);
+  Step::Action maintain(Simulation& simulation);
+  Step::Action change_health(Simulation& simulation);
 
   std::mt19937_64 random_;
   step::UseAgent agent_;
   std::size_t owners_;
   bool chooses_ids_;
   bool leases_;
+  bool concurrent_;
+  bool watches_;
+  bool service_tokens_;
+  bool adopts_;
+  /// In some runs, a former owner registers services for this many steps, and then the first owner adopts
+  /// them.
+  std::size_t former_owners_steps_;
+  std::size_t steps_{};
+  int newest_token_{2};
   std::vector<Make> mix_;
 };
 

@@ -62,7 +62,7 @@ class LineReader {
   };
 
   Token take_word();
-  /// From among the options that come before the next word.
+  /// Looks only among the options that come before the next word.
   std::optional<Token> take_option(std::string_view key);
 
   static void convert(const Token& token, std::string& into) { into = token.value; }
@@ -85,7 +85,7 @@ class LineReader {
   std::size_t end_column_;
 };
 
-/// The text as one word: bare where it can be, and otherwise a JSON string.
+/// Returns the text as one word: unquoted where that is possible, and otherwise as a JSON string.
 std::string as_word(const std::string& text);
 
 }  // namespace consul_sync::mocks

@@ -9,15 +9,15 @@
 namespace consul_sync::mocks {
 namespace {
 
-// An exception from inside the product is a finding too.
-std::optional<Failure> run_steps(const step::UseAgent& agent, std::size_t count, Tally& tally,
+// An exception from inside the product is a failure too.
+std::optional<Failure> run_steps(const step::UseAgent& agent, std::size_t count, Statistics& statistics,
                                  const Trace& trace,
-                                 const std::function<Step(World&, std::size_t)>& step_at) {
-  World world{agent, tally, trace};
+                                 const std::function<Step(Simulation&, std::size_t)>& step_at) {
+  Simulation simulation{agent, statistics, trace};
   Scenario taken;
   taken.reserve(count);
   try {
-    while (taken.size() < count) world.take(taken.emplace_back(step_at(world, taken.size())));
+    while (taken.size() < count) simulation.take(taken.emplace_back(step_at(simulation, taken.size())));
   } catch (const std::exception& error) {
     return Failure{std::move(taken), error.what()};
   }
@@ -28,18 +28,19 @@ std::optional<Failure> run_steps(const step::UseAgent& agent, std::size_t count,
 
 std::optional<Failure> run_scenario(const Scenario& scenario, const Trace& trace) {
   const auto* choice = scenario.empty() ? nullptr : std::get_if<step::UseAgent>(&scenario.front().action);
-  Tally unused;
+  Statistics unused;
   return run_steps(choice != nullptr ? *choice : step::UseAgent{}, scenario.size(), unused, trace,
-                   [&](World&, std::size_t index) { return scenario[index]; });
+                   [&](Simulation&, std::size_t index) { return scenario[index]; });
 }
 
-std::optional<Failure> simulate(std::uint64_t seed, std::size_t steps, Tally& tally) {
+std::optional<Failure> simulate(std::uint64_t seed, std::size_t steps, Statistics& statistics) {
   Generator generator{seed};
-  return run_steps(generator.agent(), steps + 3, tally, {}, [&](World& world, std::size_t index) {
-    if (index == 0) return Step{generator.agent()};
-    if (index <= steps) return generator.next(world);
-    return index == steps + 1 ? generator.last_trouble() : Step{step::Converge{}};
-  });
+  return run_steps(generator.agent(), steps + 3, statistics, {},
+                   [&](Simulation& simulation, std::size_t index) {
+                     if (index == 0) return Step{generator.agent()};
+                     if (index <= steps) return generator.next(simulation);
+                     return index == steps + 1 ? generator.last_fault() : Step{step::Converge{}};
+                   });
 }
 
 Failure shrink(Failure failure) {

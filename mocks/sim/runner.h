@@ -5,21 +5,21 @@
 #include <optional>
 #include <string>
 
-#include "sim/world.h"
+#include "sim/simulation.h"
 
 namespace consul_sync::mocks {
 
 struct Failure {
-  Scenario steps;  ///< Up to the one that failed.
+  Scenario steps;  ///< The last one failed.
   std::string message;
 };
 
 std::optional<Failure> run_scenario(const Scenario& scenario, const Trace& trace = {});
 
-/// Takes this many random steps, and then converges.
-std::optional<Failure> simulate(std::uint64_t seed, std::size_t steps, Tally& tally);
+/// Takes this many random steps, and then expects convergence.
+std::optional<Failure> simulate(std::uint64_t seed, std::size_t steps, Statistics& statistics);
 
-/// The same failure, without the steps that it does not need.
+/// Returns the same failure without the steps that it does not need.
 Failure shrink(Failure failure);
 
 }  // namespace consul_sync::mocks

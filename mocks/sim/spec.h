@@ -7,7 +7,8 @@
 #include "agent/words.h"
 #include "consul_sync/workload.h"
 
-// Services as a scenario gives them. `fields` lists each part once, for both the reader and the writer.
+// Services as a scenario file describes them. Each `fields` function serves both to read and to write that
+// text.
 
 namespace consul_sync::mocks {
 
@@ -40,22 +41,38 @@ struct ServiceSpec {
   std::string version{};  ///< The value of the meta key `version`.
   bool tag_override{};
   bool sidecar{};
+  std::string token{};  ///< The name of its own ACL token, if it has one.
+  std::string sidecar_token{};
   std::vector<CheckSpec> checks{};
 
   void fields(auto& io) {
     io.word(name).option("id", id).option("task", task).option("address", address).option("port", port);
     io.options("tag", tags).option("version", version).option("tag-override", tag_override);
-    io.option("sidecar", sidecar).groups("check", checks);
+    io.option("sidecar", sidecar).option("token", token).option("sidecar-token", sidecar_token);
+    io.groups("check", checks);
   }
   bool operator==(const ServiceSpec&) const = default;
 };
 
-/// Its TCP and HTTP checks probe its own address and port.
-Service to_service(const ServiceSpec& spec);
-Check to_check(const CheckSpec& spec, const std::string& endpoint);
+/// Which services of others a process takes over.
+struct Adoption {
+  bool unowned{};      ///< As `SyncOptions::adopt`.
+  std::string from{};  ///< As `SyncOptions::adopt_from`.
 
-/// `address:port`, and the URL that an HTTP check asks there.
+  void fields(auto& io) { io.option("adopt", unowned).option("adopt-from", from); }
+};
+
+/// The service's TCP and HTTP checks probe its own address and port.
+Service to_service(const std::string& owner, const ServiceSpec& spec);
+Workload to_workload(const std::string& owner, const std::string& id,
+                     const std::vector<ServiceSpec>& services);
+
+/// The token that a `ServiceSpec` of this owner names. The empty name gives the empty token.
+Secret service_token(const std::string& owner, const std::string& name);
+
+/// Returns `address:port`.
 std::string endpoint_of(const std::string& address, int port);
+/// The URL that an HTTP check requests at that endpoint.
 inline std::string url_of(const std::string& endpoint) { return "http://" + endpoint; }
 
 }  // namespace consul_sync::mocks

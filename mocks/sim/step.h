@@ -8,12 +8,12 @@
 
 #include "sim/spec.h"
 
-// The steps of a scenario. A `service` is an ID on the agent, or else a name.
+// The steps of a scenario. A field called `service` holds an ID on the agent, or else a service's name.
 
 namespace consul_sync::mocks {
 namespace step {
 
-/// How a step is written, and what it does: for the help text and for messages.
+/// How a step is written and what it does, for the help text and for messages.
 struct Usage {
   const char* verb;
   std::string_view arguments;
@@ -37,22 +37,33 @@ struct Bare {
   void fields(auto& /*io*/) {}
 };
 
-// What a node agent does with its reconciler.
+// What a program that embeds consul-sync does.
 
 struct Start {
-  static constexpr Usage usage{"start", "OWNER [lease=D]", "A new reconciler that has been told nothing."};
+  static constexpr Usage usage{
+      "start", "OWNER [lease=D] [concurrent=on] [watch=on] [adopt=on] [adopt-from=OWNER]",
+      "Starts a new process for the owner, which has been told of no workload.\n"
+      "It makes one request at a time, unless concurrent. With watch, it hears of each\n"
+      "change in the catalog. The owner that it adopts from stops for good."};
   std::string owner{};
   Duration lease{};
-  void fields(auto& io) { io.word(owner).option("lease", lease); }
+  bool concurrent{};
+  bool watch{};
+  Adoption adoption{};
+  void fields(auto& io) {
+    io.word(owner).option("lease", lease).option("concurrent", concurrent).option("watch", watch);
+    adoption.fields(io);
+  }
 };
 struct Crash : OfOwner {
-  static constexpr Usage usage{"crash", "OWNER", "The reconciler dies. The owner's workloads outlive it."};
+  static constexpr Usage usage{"crash", "OWNER", "The process dies. The owner's workloads outlive it."};
 };
 struct Restore : OfWorkload {
-  static constexpr Usage usage{"restore", "OWNER WORKLOAD", "Tells it one workload again."};
+  static constexpr Usage usage{"restore", "OWNER WORKLOAD", "Tells a new process of one existing workload."};
 };
 struct Restored : OfOwner {
-  static constexpr Usage usage{"restored", "OWNER", "Tells it the rest, and calls restored()."};
+  static constexpr Usage usage{"restored", "OWNER",
+                               "Tells it of the remaining workloads, and calls restored()."};
 };
 struct Declare {
   static constexpr Usage usage{"declare", "OWNER WORKLOAD service SERVICE [service SERVICE]...",
@@ -74,7 +85,8 @@ struct Report {
   void fields(auto& io) { io.word(owner).word(workload).word(check).word(health); }
 };
 struct Drain {
-  static constexpr Usage usage{"drain", "OWNER WORKLOAD on|off", "Asks it to begin or end maintenance mode."};
+  static constexpr Usage usage{"drain", "OWNER WORKLOAD on|off",
+                               "Asks the process to begin or end maintenance mode."};
   std::string owner{};
   std::string workload{};
   bool on{};
@@ -83,31 +95,95 @@ struct Drain {
 struct Resync : OfOwner {
   static constexpr Usage usage{"resync", "OWNER", "Calls resync()."};
 };
-struct NewToken : OfOwner {
-  static constexpr Usage usage{"new-token", "OWNER", "Calls token_changed()."};
+struct NewToken {
+  static constexpr Usage usage{
+      "new-token", "OWNER [revoke=on]",
+      "Gives the owner a new token, and calls token_changed(). With revoke, the old one\n"
+      "is deleted."};
+  std::string owner{};
+  bool revoke{};
+  void fields(auto& io) { io.word(owner).option("revoke", revoke); }
+};
+struct DeleteToken {
+  static constexpr Usage usage{"delete-token", "OWNER TOKEN",
+                               "Deletes a token that the owner's services name."};
+  std::string owner{};
+  std::string token{};
+  void fields(auto& io) { io.word(owner).word(token); }
+};
+
+// The one-shot commands. Each reads the owner's workloads as they are when it starts.
+
+struct OfCommand {
+  std::string owner{};
+  Adoption adoption{};
+  std::optional<int> calls{};
+  void fields(auto& io) {
+    io.word(owner).option("calls", calls);
+    adoption.fields(io);
+  }
+};
+struct Apply : OfCommand {
+  static constexpr Usage usage{
+      "apply", "OWNER [calls=N] [adopt=on] [adopt-from=OWNER]",
+      "Runs apply, which must do what plan predicts. With calls, it stops after that\n"
+      "many calls to the agent, and goes on at a tick or when time passes."};
+};
+struct Plan : OfCommand {
+  static constexpr Usage usage{"plan", "OWNER [calls=N] [adopt=on] [adopt-from=OWNER]",
+                               "Runs plan, which must write nothing."};
+};
+struct Purge {
+  static constexpr Usage usage{"purge", "OWNER [id=ID] [calls=N]",
+                               "Runs purge, for all the owner's services or one."};
+  std::string owner{};
+  std::string id{};
+  std::optional<int> calls{};
+  void fields(auto& io) { io.word(owner).option("id", id).option("calls", calls); }
 };
 
 // Time.
 
-struct Tick : OfOwner {
-  static constexpr Usage usage{"tick", "OWNER",
-                               "A third of one request: it is taken, performed, or completed."};
+struct Tick {
+  static constexpr Usage usage{
+      "tick", "OWNER [request=N] [calls=N]",
+      "Moves one request on by a stage: it is taken, performed, or completed.\n"
+      "request picks among the unfinished ones, from 0 for the oldest; past the last,\n"
+      "a new one is taken. calls limits how many calls to the agent are made."};
+  std::string owner{};
+  int request{};
+  std::optional<int> calls{};
+  void fields(auto& io) { io.word(owner).option("request", request).option("calls", calls); }
 };
 struct Advance {
-  static constexpr Usage usage{"advance", "D", "Time passes, and the reconcilers work."};
+  static constexpr Usage usage{"advance", "D", "Time passes, and the processes work."};
   Duration by{};
   void fields(auto& io) { io.word(by); }
 };
 struct Stall {
-  static constexpr Usage usage{"stall", "D", "Time passes, and they do not."};
+  static constexpr Usage usage{"stall", "D", "Time passes, and no process works."};
   Duration by{};
   void fields(auto& io) { io.word(by); }
 };
+struct Pause {
+  static constexpr Usage usage{"pause", "OWNER D",
+                               "As SIGSTOP: the process does nothing until this much time has passed."};
+  std::string owner{};
+  Duration length{};
+  void fields(auto& io) { io.word(owner).word(length); }
+};
+struct Lag {
+  static constexpr Usage usage{"lag", "OWNER D [calls=N]",
+                               "The process's next call, or next N, each take D to reach the agent."};
+  std::string owner{};
+  Duration each{};
+  int calls{1};
+  void fields(auto& io) { io.word(owner).word(each).option("calls", calls, 1); }
+};
 struct Converge {
-  static constexpr Usage usage{
-      "converge", "[despite=NAME]",
-      "Ends all faults, starts and restores every owner, and expects convergence.\n"
-      "With despite, that name's writes go on failing and the others must converge."};
+  static constexpr Usage usage{"converge", "[despite=NAME]",
+                               "Ends all faults, starts and restores every owner, and expects convergence.\n"
+                               "With despite, the writes of services with that name go on failing."};
   std::string despite{};
   void fields(auto& io) { io.option("despite", despite); }
 };
@@ -116,7 +192,7 @@ struct Converge {
 
 struct UseAgent {
   static constexpr Usage usage{"agent", "1.7|current [acls=on]",
-                               "Only as the first step. The default is 1.7."};
+                               "Chooses the agent, and must be the first step. The default is 1.7."};
   Profile profile{};
   bool acls{};
   void fields(auto& io) { io.word(profile).option("acls", acls); }
@@ -135,10 +211,11 @@ struct Heal : Bare {
   static constexpr Usage usage{"heal", "", "Clears all faults."};
 };
 struct StopAgent : Bare {
-  static constexpr Usage usage{"stop-agent", "", "As kill -9."};
+  static constexpr Usage usage{"stop-agent", "", "Stops the agent, as kill -9 does."};
 };
 struct RestartAgent {
-  static constexpr Usage usage{"restart-agent", "kept|wiped", "With its data, or without."};
+  static constexpr Usage usage{"restart-agent", "kept|wiped",
+                               "Restarts the agent, with its data or without."};
   FakeAgent::Data data{};
   void fields(auto& io) { io.word(data); }
 };
@@ -152,7 +229,7 @@ struct SetServers {
 struct SetProbe {
   static constexpr Usage usage{
       "probe", "HOST:PORT STATUS",
-      "What probes find there; by default they pass. A service with no address is localhost."};
+      "Sets what probes find there; by default they pass. A service with no address is localhost."};
   std::string endpoint{};
   Health health{};
   void fields(auto& io) { io.word(endpoint).word(health); }
@@ -170,10 +247,10 @@ struct Register {
   }
 };
 struct Deregister : OfService {
-  static constexpr Usage usage{"deregister", "S", "An operator removes one."};
+  static constexpr Usage usage{"deregister", "S", "An operator removes a service."};
 };
 struct Retag {
-  static constexpr Usage usage{"retag", "S [tag=TAG]...", "An operator sets its tags."};
+  static constexpr Usage usage{"retag", "S [tag=TAG]...", "An operator sets a service's tags."};
   std::string service{};
   Tags tags{};
   void fields(auto& io) { io.word(service).options("tag", tags); }
@@ -199,13 +276,14 @@ struct Maintenance {
 // Expectations.
 
 struct ExpectServices {
-  static constexpr Usage usage{"expect-services", "[NAME]...", "The agent holds exactly these."};
+  static constexpr Usage usage{"expect-services", "[NAME]...",
+                               "Expects the agent to hold exactly these services."};
   std::vector<std::string> names{};
   void fields(auto& io) { io.words(names); }
 };
 struct ExpectService {
   static constexpr Usage usage{"expect-service", "S [tag=TAG]... [health=STATUS] [maintenance=on|off]",
-                               "The agent holds it, like this."};
+                               "Expects the agent to hold the service, with these values."};
   std::string service{};
   Tags tags{};
   std::optional<Health> health{};
@@ -217,7 +295,7 @@ struct ExpectService {
 struct ExpectWrites {
   static constexpr Usage usage{
       "expect-writes", "[WRITE]...",
-      "The writes since the last such step, but for TTL updates. Each is an operation,\n"
+      "Expects these writes since the last such step, TTL updates aside. Each is an operation,\n"
       "then :NAME for a service's registration, then :CODE unless that is 200."};
   std::vector<std::string> writes{};
   void fields(auto& io) { io.words(writes); }
@@ -228,14 +306,15 @@ struct ExpectWrites {
 struct Step {
   using Action =
       std::variant<step::Start, step::Crash, step::Restore, step::Restored, step::Declare, step::Remove,
-                   step::Report, step::Drain, step::Resync, step::NewToken, step::Tick, step::Advance,
-                   step::Stall, step::Converge, step::UseAgent, step::Inject, step::Heal, step::StopAgent,
+                   step::Report, step::Drain, step::Resync, step::NewToken, step::DeleteToken, step::Apply,
+                   step::Plan, step::Purge, step::Tick, step::Advance, step::Stall, step::Pause, step::Lag,
+                   step::Converge, step::UseAgent, step::Inject, step::Heal, step::StopAgent,
                    step::RestartAgent, step::SetServers, step::SetProbe, step::Register, step::Deregister,
                    step::Retag, step::AddCheck, step::DropCheck, step::Maintenance, step::ExpectServices,
                    step::ExpectService, step::ExpectWrites>;
 
   Action action;
-  /// Unless 0, the step is put off until the reconcilers have made this many more calls, and so may land in
+  /// Unless 0, the step is deferred until the processes have made this many more calls, and so may land in
   /// the middle of a request.
   int after_calls{};
   int line{};
@@ -244,10 +323,10 @@ struct Step {
   [[nodiscard]] bool is() const {
     return (std::holds_alternative<Kinds>(action) || ...);
   }
-  /// Whether it may land in the middle of a request.
-  [[nodiscard]] bool can_wait() const {
-    return !is<step::Start, step::Tick, step::Advance, step::Converge, step::UseAgent, step::ExpectServices,
-               step::ExpectService, step::ExpectWrites>();
+  /// Whether the step may land in the middle of a request.
+  [[nodiscard]] bool can_be_deferred() const {
+    return !is<step::Start, step::Apply, step::Plan, step::Purge, step::Tick, step::Advance, step::Converge,
+               step::UseAgent, step::ExpectServices, step::ExpectService, step::ExpectWrites>();
   }
   [[nodiscard]] const char* verb() const {
     return std::visit([](const auto& taken) { return taken.usage.verb; }, action);

@@ -40,6 +40,8 @@ class Engine final : public Registrar {
   [[nodiscard]] TimePoint next_due() const;
   /// Returns the events since the last call.
   [[nodiscard]] std::vector<Event> take_events();
+  /// Whether a list has begun and some of its parts are still to be read.
+  [[nodiscard]] bool is_listing() const { return lists_.is_under_way(); }
 
   // `Registrar` and `Reconciler` document these.
   Result<> set(Workload workload) override;

@@ -1,5 +1,5 @@
 suites += {'sim': {
-  'sources': files('page_test.cpp', 'sim_test.cpp'),
+  'sources': files('invariants_test.cpp', 'page_test.cpp', 'simulator_test.cpp'),
   'dependencies': [sim_dep, support_dep],
   'runs': programs,
 }}

@@ -1,4 +1,4 @@
-#include "sim/script.h"
+#include "sim/scenario_file.h"
 
 #include <algorithm>
 #include <utility>
@@ -11,7 +11,7 @@
 namespace consul_sync::mocks {
 namespace {
 
-/// The reverse of `LineReader`.
+/// Writes a step as the line that `LineReader` reads.
 class LineWriter {
  public:
   explicit LineWriter(std::string& out) : out_(out) {}
@@ -81,8 +81,8 @@ std::string form_of(const step::Usage& usage) {
 }
 
 constexpr auto service_form =
-    "SERVICE is NAME [id= task= address= port= tag=... version= tag-override=on sidecar=on] [check "
-    "CHECK]...\n"
+    "SERVICE is NAME [id= task= address= port= tag=... version= tag-override=on sidecar=on token=\n"
+    "                 sidecar-token=] [check CHECK]...\n"
     "CHECK is ttl|tcp|http [name= id= status=STATUS every=D reap=D]";
 
 void read_arguments(LineReader& reader, Step& into) {
@@ -106,7 +106,7 @@ Step read_step(LineReader& reader, bool is_first) {
     throw BadLine{column, "there is no step " + in_quotes(verb) + "; `consul-sync-sim --help` lists them"};
   }
   read_arguments(reader, read);
-  if (read.after_calls != 0 && !read.can_wait())
+  if (read.after_calls != 0 && !read.can_be_deferred())
     throw BadLine{column, "this step cannot be put off; leave out `after`"};
   if (read.is<step::UseAgent>() && !is_first) throw BadLine{column, "the agent is chosen in the first step"};
   if (const auto* inject = std::get_if<step::Inject>(&read.action)) {
@@ -161,7 +161,8 @@ std::string describe_steps() {
   }
   return fmt::format(
       "{}\n{}\n"
-      "version sets a meta value, and every the interval or the TTL. S is a service's ID or name.\n"
+      "version sets a meta value, every sets the interval or the TTL, and reap the time after which\n"
+      "Consul removes a critical service. A token is any name. S is a service's ID or name.\n"
       "D is a time such as 90s. STATUS is passing, warning or critical.\n",
       text, service_form);
 }

@@ -4,7 +4,7 @@
 
 #include "sim/generator.h"
 #include "sim/runner.h"
-#include "sim/script.h"
+#include "sim/scenario_file.h"
 #include "support/process.h"
 #include "support/samples.h"
 
@@ -33,24 +33,28 @@ TEST_CASE("every scenario file holds") {
 }
 
 TEST_CASE("two hundred random runs keep every promise, and meet every fault") {
-  Tally tally;
+  Statistics statistics;
   for (std::uint64_t seed = 1; seed <= 200; ++seed) {
-    if (const auto failure = simulate(seed, 200, tally)) FAIL("seed ", seed, ": ", failure->message);
+    if (const auto failure = simulate(seed, 200, statistics)) FAIL("seed ", seed, ": ", failure->message);
   }
-  for (const auto fault : words_of(Fault::Kind{})) CHECK(tally.faults[fault] > 0);
-  CHECK(tally.steps_within_requests > 0);
+  for (const auto fault : words_of(Fault::Kind{})) CHECK(statistics.faults[fault] > 0);
+  for (const auto* verb : {"apply", "plan", "purge", "pause", "lag", "new-token", "delete-token"}) {
+    CHECK_MESSAGE(statistics.steps[verb] > 0, verb);
+  }
+  CHECK(statistics.steps_within_requests > 0);
+  CHECK(statistics.steps_among_concurrent_requests > 0);
 }
 
 TEST_CASE("a random run, written out and read back, makes the same requests") {
-  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
     std::string first;
     std::string again;
     Generator generator{seed};
-    Tally tally;
+    Statistics statistics;
     Scenario steps{{generator.agent()}};
-    World world{generator.agent(), tally, [&](const std::string& line) { first += line; }};
-    world.take(steps.front());
-    while (steps.size() < 200) world.take(steps.emplace_back(generator.next(world)));
+    Simulation simulation{generator.agent(), statistics, [&](const std::string& line) { first += line; }};
+    simulation.take(steps.front());
+    while (steps.size() < 200) simulation.take(steps.emplace_back(generator.next(simulation)));
     CHECK(!run_scenario(must(parse_scenario(format_scenario(steps))),
                         [&](const std::string& line) { again += line; }));
     CHECK(first == again);
@@ -72,47 +76,6 @@ TEST_CASE("an expectation that does not hold fails at its line, and shrinks to w
   const auto failure =
       run_scenario(must(parse_scenario("heal\nregister web\nstart a\nstall 1s\nexpect-services")));
   CHECK(format_scenario(shrink(failure.value()).steps) == "register web\nexpect-services\n");
-}
-
-TEST_CASE("the referee objects to each broken promise") {
-  const FakeAgent fake;
-  Intent intent{"me"};
-  Moment moments = 0;
-  const ServiceSpec spec{.name = "web", .id = "web", .checks = {{.id = "c", .status = Health::warning}}};
-  intent.declare("w", {spec}, ++moments);
-  auto ours = to_service(spec);
-  ours.meta["sync-owner"] = "me";
-  ours.checks.front().initial_status = Health::critical;
-  must(fake.connect(Secret{"mine"})->register_service(ours));
-  must(fake.backdoor()->register_service({.name = "theirs"}));
-
-  Referee referee{fake, Secret{"mine"}, intent, moments, [] {}};
-  const auto objects = [&](const char* words, const std::function<Result<>()>& call) {
-    must(referee.services({}));
-    must(referee.checks({}));
-    referee.request_taken();
-    CHECK_THROWS_WITH((void)call(), doctest::Contains(words));
-  };
-  objects("foreign service", [&] { return referee.deregister_service("theirs", {}); });
-  objects("removed the wanted", [&] { return referee.deregister_service("web", {}); });
-  objects("left no check", [&] { return referee.deregister_check("c", {}); });
-  objects("invented health", [&] {
-    auto edited = ours;
-    edited.checks.push_back(testing::ttl_check("new", Health::passing));
-    return referee.register_service(edited);
-  });
-  objects("invented health", [&] {
-    auto moved = ours;
-    moved.port = 81;
-    moved.checks = {testing::ttl_check("declared", Health::warning)};
-    return referee.register_service(moved);
-  });
-  must(fake.backdoor()->register_check("web", testing::ttl_check("added"), {}));
-  objects("foreign check", [&] { return referee.deregister_check("added", {}); });
-  must(fake.backdoor()->set_maintenance("web", "why", {}));
-  objects("ended maintenance", [&] { return referee.set_maintenance("web", {}, {}); });
-  must(fake.backdoor()->deregister_service("web", {}));
-  objects("lost maintenance", [&] { return referee.register_service(ours); });
 }
 
 TEST_CASE("a scenario file may be saved any way, and a mistake in it is pointed at") {

@@ -13,7 +13,7 @@ Result<Scenario> parse_scenario(std::string_view text);
 
 std::string format_scenario(const Scenario& scenario);
 
-/// The reference for every step, as help text.
+/// Returns the help text that describes every step.
 std::string describe_steps();
 
 }  // namespace consul_sync::mocks

@@ -1,0 +1,91 @@
+#include "sim/deadlines.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "model/ids.h"
+#include "sim/convergence.h"
+
+namespace consul_sync::mocks {
+namespace {
+
+constexpr Duration time_for_a_write = std::chrono::seconds{3};
+
+class DeadlineCheck {
+ public:
+  DeadlineCheck(const Process& process, const Environment& environment)
+      : process_(process),
+        checker_(process.checker()),
+        environment_(environment),
+        local_(environment.node().local) {}
+
+  void check_lease(const ServiceId& id, TimePoint told_at) const {
+    const auto since = environment_.now() - process_.settings().lease;
+    if (process_.settings().lease == Duration::zero() || since < told_at) return;
+    if (local_.health_of(id) != Health::critical || !environment_.disturbances.none_since(since, id)) return;
+    const auto* lease = local_.find_check(lease_check_id(id));
+    const auto* held = local_.find_service(id);
+    if (lease != nullptr && lease->state.health == Health::critical && held != nullptr &&
+        checker_.scope().owns(*held)) {
+      late("let a lease lapse on", id);
+    }
+  }
+
+  void check_edit(const ServiceId& id, const ServiceSpec& spec, TimePoint told_at) const {
+    if (!is_overdue(id, told_at)) return;
+    const auto* held = local_.find_service(id);
+    // Consul may have reaped a service that was written in time.
+    const bool is_written = held != nullptr ? matches(*held, spec) : checker_.has_written(id);
+    if (!is_written) late("held up the write of", id);
+  }
+
+  void check_twin(const ServiceId& id, TimePoint displaced_at) const {
+    if (is_overdue(id, displaced_at) && is_displaced_twin(id, checker_, environment_)) {
+      late("left out of the catalog the case twin", id);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_overdue(const ServiceId& id, TimePoint since) const {
+    return since + time_for_a_write < environment_.now() && environment_.disturbances.none_since(since, id);
+  }
+
+  /// A service that is reported as failing, for a conflict or a refused token, is not late.
+  void late(const char* what, const ServiceId& id) const {
+    const auto statuses = process_.registrar().status();
+    const auto status = std::ranges::find(statuses, id, &ServiceStatus::id);
+    if (status != statuses.end() && status->error &&
+        (status->error->kind == Error::Kind::conflict || status->error->kind == Error::Kind::denied ||
+         !environment_.disturbances.none_since(environment_.now() - longest_retry_wait, id))) {
+      return;
+    }
+    throw Violation{
+        fmt::format("owner {} {} {}", printable(checker_.scope().owner), what, in_quotes(id.str()))};
+  }
+
+  static constexpr Duration longest_retry_wait = std::chrono::minutes{1};
+
+  const Process& process_;
+  const InvariantChecker& checker_;
+  const Environment& environment_;
+  const LocalState& local_;
+};
+
+}  // namespace
+
+void expect_on_time(const Process& process, const Declarations& declarations,
+                    const Environment& environment) {
+  if (!environment.disturbances.none_since(environment.now())) return;
+  const DeadlineCheck check{process, environment};
+  for (const auto& [id, declared] : declarations.services()) {
+    if (!declared.wanted || declared.is_sidecar) continue;
+    const auto told_at = process.checker().last_told_at(declared.workload);
+    if (!told_at) continue;
+    check.check_lease(id, *told_at);
+    check.check_edit(id, declared.spec, *told_at);
+  }
+  for (const auto& [id, displaced_at] : process.checker().displaced_twins())
+    check.check_twin(id, displaced_at);
+}
+
+}  // namespace consul_sync::mocks

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+#include "consul_sync/types.h"
+
+namespace consul_sync::mocks {
+
+/// Remembers the faults that entitle a process to be late. Deadlines apply only when there has been none.
+class Disturbances {
+ public:
+  /// Records something that may delay any service, and that lasts until `end`.
+  void add(TimePoint end) { until_ = std::max(until_, end); }
+
+  /// Records a write that is slow or unanswered. It may delay its own service only. If two services' writes
+  /// are slow at about the same time, the process may take the agent to be failing, which delays them all.
+  void add_slow_write(const ServiceId& service, TimePoint start, TimePoint end) {
+    if (service != slow_service_ && start < slow_until_ + recovery) add(end);
+    slow_service_ = service;
+    slow_until_ = end;
+  }
+
+  /// Whether nothing could delay any service from `start` on, slow writes aside.
+  [[nodiscard]] bool none_since(TimePoint start) const { return until_ + recovery <= start; }
+
+  /// Whether nothing could delay this service from `start` on.
+  [[nodiscard]] bool none_since(TimePoint start, const ServiceId& service) const {
+    return none_since(start) && (service != slow_service_ || slow_until_ + recovery <= start);
+  }
+
+ private:
+  /// A process waits up to 10 seconds before it tries a failing agent again.
+  static constexpr Duration recovery = std::chrono::seconds{11};
+
+  TimePoint until_{TimePoint::min()};
+  ServiceId slow_service_;
+  TimePoint slow_until_{TimePoint::min()};
+};
+
+}  // namespace consul_sync::mocks

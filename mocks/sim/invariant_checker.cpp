@@ -1,0 +1,280 @@
+#include "sim/invariant_checker.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/text.h"
+
+namespace consul_sync::mocks {
+namespace {
+
+constexpr auto not_yet = std::numeric_limits<LogicalTime>::max();
+
+}  // namespace
+
+InvariantChecker::InvariantChecker(Environment& environment, const Declarations& declarations,
+                                   Adoption adoption, Secret token)
+    : environment_(environment),
+      node_(environment.node()),
+      declarations_(declarations),
+      scope_{declarations.owner(), std::move(adoption)},
+      agent_(environment.agent.connect(std::move(token))) {}
+
+RequestRecord InvariantChecker::begin_request(RequestRecord::Learns learns) {
+  const auto now = environment_.next_event();
+  return {.learns = learns,
+          .began = now,
+          .began_at = environment_.now(),
+          .decided = now,
+          .list_confirmed_at = list_confirmed_at_,
+          .others_writes = others_writes(),
+          .view = view_};
+}
+
+void InvariantChecker::complete_request(RequestRecord& request) { apply_lessons(request); }
+
+void InvariantChecker::asked_for_maintenance(const std::string& workload, bool on) {
+  for (const auto& [id, declared] : declarations_.services()) {
+    if (!declared.wanted || declared.workload != workload) continue;
+    if (!on) {
+      may_end_maintenance_until_[id] = not_yet;
+    } else if (const auto until = may_end_maintenance_until_.find(id);
+               until != may_end_maintenance_until_.end() && until->second == not_yet) {
+      until->second = environment_.next_event();
+    }
+  }
+}
+
+void InvariantChecker::told_of(const std::string& workload) {
+  told_.try_emplace(workload, Told{environment_.next_event()}).first->second.last = environment_.now();
+}
+
+std::optional<TimePoint> InvariantChecker::last_told_at(const std::string& workload) const {
+  const auto found = told_.find(workload);
+  return found == told_.end() ? std::nullopt : std::optional{found->second.last};
+}
+
+void InvariantChecker::watch_was_silent_until(std::uint64_t index, TimePoint time) {
+  if (index == listed_index_) list_confirmed_at_ = time;
+}
+
+ProcessView& InvariantChecker::writable_view() {
+  if (view_.use_count() > 1) view_ = std::make_shared<ProcessView>(*view_);
+  return *view_;
+}
+
+void InvariantChecker::learn(std::function<void(ProcessView&)> lesson) {
+  request_->lessons.push_back(std::move(lesson));
+  if (request_->learns == RequestRecord::Learns::after_each_call) apply_lessons(*request_);
+}
+
+void InvariantChecker::apply_lessons(RequestRecord& request) {
+  request.view.reset();
+  for (auto& [id, write] : latest_writes_) {
+    if (write.request == request.began && write.completed == not_yet)
+      write.completed = environment_.next_event();
+  }
+  if (request.learns == RequestRecord::Learns::after_each_call) finish_list();
+  for (const auto& lesson : request.lessons) lesson(writable_view());
+  request.lessons.clear();
+  request.decided = environment_.next_event();
+  request.view = view_;
+}
+
+void InvariantChecker::finish_list() {
+  const auto list = std::exchange(pending_list_, {});
+  if (!list || list->failed) return;
+  std::set<ServiceId> written;
+  for (const auto& [id, write] : latest_writes_) {
+    if (write.completed > list->requested) written.insert(id);
+  }
+  const auto& main = list->parts.front();
+  auto& view = writable_view();
+  view.confirmed(std::exchange(list_confirmed_at_, {}));
+  view.listed(main, list->requested, written);
+  for (std::size_t i = 1; i < list->parts.size(); ++i) view.listed_again(list->parts[i]);
+  listed_index_ = list->catalog_index;
+  // If lists are always slow, a process has no fresher health to go by.
+  const auto list_time = environment_.now() - list->requested_at;
+  repeated_list_time_ =
+      std::max(repeated_list_time_, std::min(list_time, std::exchange(last_list_time_, list_time)));
+
+  // A service that went between the two list calls looks like one whose maintenance has ended.
+  std::erase_if(known_maintenance_, [&](const auto& known) { return view.service(known.first) != nullptr; });
+  for (const auto& [id, check] : main.checks) {
+    if (is_maintenance(id) && check.service && scope_.owns(*check.service) &&
+        !written.contains(check.service->id)) {
+      known_maintenance_[check.service->id] = environment_.next_event();
+    }
+  }
+}
+
+// A list that fails is discarded whole, unless it is only a service's own token that is refused.
+void InvariantChecker::note_list_failure(const Error& error, const Secret& token) {
+  if (pending_list_) pending_list_->failed |= token.empty() || error.kind != Error::Kind::denied;
+}
+
+Result<std::vector<Service>> InvariantChecker::services(const Secret& token) {
+  if (token.empty()) {
+    if (request_->learns == RequestRecord::Learns::after_each_call) apply_lessons(*request_);
+    pending_list_ = PendingList{request_->decided, request_->began_at, environment_.catalog_index()};
+  }
+  auto listed = agent_->services(token);
+  if (!listed) {
+    note_list_failure(listed.error(), token);
+  } else if (pending_list_) {
+    pending_list_->parts.push_back(
+        Listing::of_services(node_, environment_.next_event(), environment_.now()));
+  }
+  return listed;
+}
+
+Result<std::vector<CheckState>> InvariantChecker::checks(const Secret& token) {
+  auto listed = agent_->checks(token);
+  if (!listed) {
+    note_list_failure(listed.error(), token);
+  } else if (pending_list_ && !pending_list_->parts.empty()) {
+    pending_list_->parts.back().add_checks(node_);
+  }
+  return listed;
+}
+
+HeldService InvariantChecker::held_service(const ServiceId& id) const {
+  const auto held = node_.local.services().find(id);
+  return held == node_.local.services().end() ? HeldService{} : held->second;
+}
+
+void InvariantChecker::begin_write(const ServiceId& id) {
+  // A command has acted on its lists by the time it writes.
+  if (request_->learns == RequestRecord::Learns::after_each_call) apply_lessons(*request_);
+  ++environment_.writes;
+  ++own_writes_;
+  auto& latest = latest_writes_[id];
+  if (latest.request != request_->began && latest.completed > request_->began) {
+    violated("had two writes under way at once for", id.str());
+  }
+  latest = {request_->began, not_yet};
+}
+
+Result<> InvariantChecker::register_service(const Service& service) {
+  begin_write(service.id);
+  if (service.sidecar) begin_write(service.sidecar->id);
+  judge_registration(service);
+  const auto before = held_service(service.id).service;
+  auto result = agent_->register_service(service);
+  if (result) learn_of_registration(service);
+  // A later registration that the agent stores either finishes the service or marks it as unfinished.
+  if (const auto* stored = node_.local.find_service(service.id); stored != before.get()) {
+    environment_.half_written.erase(service.id);
+    if (!result && result.error().kind == Error::Kind::agent_fault && stored != nullptr &&
+        !marks::is_unconfirmed(*stored)) {
+      environment_.half_written.insert(service.id);
+    }
+  }
+  return result;
+}
+
+void InvariantChecker::learn_of_registration(const Service& sent) {
+  const auto learn_of_part = [&](const Service& part) {
+    if (const auto stored = held_service(part.id).service)
+      learn([stored](ProcessView& view) { view.wrote_service(stored); });
+  };
+  learn_of_part(sent);
+  if (sent.sidecar) learn_of_part(*sent.sidecar);
+  for (const auto& check : sent.checks) {
+    learn([service = sent.id, id = check.id, health = check.initial_status.value_or(Health::critical),
+           now = environment_.now()](ProcessView& view) {
+      // The agent keeps the status of a check that it has, so the process may go on believing what it saw.
+      const auto* seen = view.check(id);
+      const bool stays =
+          seen != nullptr && seen->service && same_address_and_port(*seen->service, *view.service(service));
+      view.wrote_check(service, id, stays ? std::min(health, seen->health) : health, now);
+    });
+  }
+}
+
+Result<> InvariantChecker::register_check(const ServiceId& service, const Check& check, const Secret& token) {
+  begin_write(service);
+  judge_ownership(service);
+  auto result = agent_->register_check(service, check, token);
+  if (result) {
+    learn([service, id = check.id, health = check.initial_status.value_or(Health::critical),
+           now = environment_.now()](ProcessView& view) { view.wrote_check(service, id, health, now); });
+  }
+  return result;
+}
+
+Result<> InvariantChecker::deregister_service(const ServiceId& id, const Secret& token) {
+  begin_write(id);
+  judge_ownership(id);
+  judge_removal(id);
+  removed_ids_.insert(id);
+  const auto before = held_service(id);
+  auto result = agent_->deregister_service(id, token);
+  if (before.service && node_.local.find_service(id) == nullptr) note_removal(id, before);
+  if (result) learn([id](ProcessView& view) { view.removed(id); });
+  return result;
+}
+
+void InvariantChecker::note_removal(const ServiceId& id, const HeldService& before) {
+  // The agent clears the catalog with the token that registered the service. Nothing can help if that token
+  // is deleted between the process's last write and the agent's sync.
+  const bool token_went_meanwhile =
+      environment_.is_deleted(before.token) && !environment_.was_deleted(before.token, request_->began);
+  auto entry = catalog_entry(node_, id);
+  if (entry && entry->id == id && !token_went_meanwhile && node_.servers == FakeAgent::Servers::in_step) {
+    removed_entries_.push_back(std::move(entry));
+  }
+  for (const auto& [other, held] : node_.local.services()) {
+    if (are_case_twins(id, other) && view().service(other) == held.service.get()) {
+      displaced_twins_[other] = environment_.now();
+    }
+  }
+}
+
+Result<> InvariantChecker::deregister_check(const CheckId& id, const Secret& token) {
+  const auto* seen = view().check(id);
+  const auto* held = node_.local.find_check(id);
+  if (held != nullptr && seen != nullptr && seen->service && seen->service->id == held->state.service) {
+    begin_write(held->state.service);
+  } else {
+    ++environment_.writes;
+    ++own_writes_;
+  }
+  judge_ownership(id);
+  judge_check_removal(id);
+  return agent_->deregister_check(id, token);
+}
+
+Result<> InvariantChecker::update_ttl(const CheckId& id, Health health, const std::string& output,
+                                      const Secret& token) {
+  judge_ownership(id);
+  auto result = agent_->update_ttl(id, health, output, token);
+  if (result) {
+    learn([this, id, health](ProcessView& view) {
+      view.reported(id, health, environment_.next_event(), environment_.now());
+    });
+  }
+  return result;
+}
+
+Result<> InvariantChecker::set_maintenance(const ServiceId& id, const std::optional<std::string>& reason,
+                                           const Secret& token) {
+  begin_write(id);
+  judge_ownership(id);
+  if (!reason) {
+    if (!may_end_maintenance(id)) violated("ended maintenance unasked on", id.str());
+    known_maintenance_.erase(id);
+  }
+  auto result = agent_->set_maintenance(id, reason, token);
+  if (result && reason)
+    learn([this, id](ProcessView&) { known_maintenance_[id] = environment_.next_event(); });
+  return result;
+}
+
+void InvariantChecker::violated(const std::string& what, const std::string& id) const {
+  throw Violation{fmt::format("owner {} {} {}", printable(scope_.owner), what, in_quotes(id))};
+}
+
+}  // namespace consul_sync::mocks

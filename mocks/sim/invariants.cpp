@@ -1,0 +1,202 @@
+// The rules by which `InvariantChecker` judges each call.
+
+#include <algorithm>
+#include <chrono>
+
+#include "model/ids.h"
+#include "model/marks.h"
+#include "sim/invariant_checker.h"
+
+namespace consul_sync::mocks {
+namespace {
+
+/// A check must fail for a minute before Consul reaps its service, so older health may be wrong by now.
+constexpr Duration health_lifetime = std::chrono::minutes{1};
+
+bool includes_check(const Service& sent, const CheckId& check) {
+  return std::ranges::count(sent.checks, check, &Check::id) > 0;
+}
+
+}  // namespace
+
+void InvariantChecker::judge_registration(const Service& sent) {
+  if (restores_twin(sent)) return;
+  if (!adopts(sent.id)) judge_ownership(sent.id);
+  if (sent.sidecar && !adopts(sent.sidecar->id)) judge_ownership(sent.sidecar->id);
+  for (const auto& check : sent.checks) judge_ownership(check.id);
+  if (includes_check(sent, eviction_check_id(sent.id))) return judge_removal(sent.id);
+  judge_maintenance(sent);
+  judge_health(sent);
+}
+
+// Nothing foreign is touched.
+
+bool InvariantChecker::adopts(const ServiceId& id) const {
+  const auto* seen = view().service(id);
+  if (seen == nullptr) seen = node_.local.find_service(id);
+  return seen != nullptr && scope_.may_adopt(*seen) &&
+         (declarations_.wanted(id) != nullptr || declarations_.last_change(id) > request_->decided);
+}
+
+// Removing an ID takes its case twin out of the catalog. The twin may be registered again, unchanged.
+bool InvariantChecker::restores_twin(const Service& sent) const {
+  const auto* seen = view().service(sent.id);
+  if (seen == nullptr || scope_.owns(*seen) ||
+      std::ranges::none_of(removed_ids_, [&](const ServiceId& id) { return are_case_twins(id, sent.id); })) {
+    return false;
+  }
+  auto as_stored = sent;
+  as_stored.token = {};
+  return as_stored == *seen;
+}
+
+// Someone may take an ID at any time after a list. But before a process writes to a chosen ID that it does
+// not know to be its own, it must have listed the agent since the ID was declared.
+void InvariantChecker::judge_ownership(const ServiceId& id) const {
+  const auto* held = node_.local.find_service(id);
+  if (held == nullptr || scope_.owns(*held)) return;
+  const auto* seen = view().service(id);
+  if (seen != nullptr && !scope_.owns(*seen)) violated("touched the foreign service", id.str());
+  const auto changed = declarations_.last_change(id);
+  if (seen == nullptr && !is_hashed(parent_of_sidecar(id).value_or(id)) && view().last_listed() < changed &&
+      changed < request_->decided) {
+    violated("did not look before touching the foreign service", id.str());
+  }
+}
+
+void InvariantChecker::judge_ownership(const CheckId& id) const {
+  const auto* held = node_.local.find_check(id);
+  const auto* seen = view().check(id);
+  if (held == nullptr || seen == nullptr || is_maintenance(id)) return;
+  const auto& holder = held->state.service;
+  const auto* service = node_.local.find_service(holder);
+  if (!made_by_operator(*held, node_) && (service == nullptr || scope_.owns(*service))) return;
+
+  // Adopting a service takes over the checks that are declared for it, and those that Consul named after it.
+  if (seen->service && adopts(seen->service->id)) return;
+  const auto* seen_service = view().service(holder);
+  const bool on_foreign_service =
+      seen_service != nullptr && seen_service == seen->service.get() && !scope_.owns(*seen_service);
+  const bool is_adopted = scope_.adoption.unowned && id.str().starts_with("service:");
+  if (on_foreign_service || (seen->by_operator && !is_adopted))
+    violated("touched the foreign check", id.str());
+}
+
+// Nothing wanted is removed, and a replaced service stays until all its successors are registered.
+
+const DeclaredService* InvariantChecker::known_to_be_wanted(const ServiceId& id) const {
+  const auto* declared = declarations_.wanted(id);
+  return declared != nullptr && declared->since < request_->decided ? declared : nullptr;
+}
+
+void InvariantChecker::judge_removal(const ServiceId& id) const {
+  if (known_to_be_wanted(id) != nullptr) violated("removed the wanted service", id.str());
+  const auto* leaving = node_.local.find_service(id);
+  // A service that is being evicted gets no traffic, so it has nothing to hand over.
+  if (leaving != nullptr && leaving == view().service(id) &&
+      node_.local.find_check(eviction_check_id(id)) == nullptr) {
+    judge_successors(*leaving);
+  }
+}
+
+void InvariantChecker::judge_successors(const Service& leaving) const {
+  const auto is_ours = [&](const Service* service) { return service != nullptr && scope_.owns(*service); };
+  for (const auto& [id, declared] : declarations_.services()) {
+    if (!declared.wanted || declared.is_sidecar || !same_instance(declared.spec, leaving)) continue;
+    const auto told = told_.find(declared.workload);
+    if (told == told_.end() || std::max(told->second.first, declared.changed) > request_->decided) continue;
+    if (!is_ours(view().service(id)) && !is_ours(node_.local.find_service(id))) {
+      violated("did not wait for every successor of", leaving.id.str());
+    }
+  }
+}
+
+// Maintenance is not lost.
+
+bool InvariantChecker::may_end_maintenance(const ServiceId& id) const {
+  const auto until = may_end_maintenance_until_.find(id);
+  return until != may_end_maintenance_until_.end() && until->second > request_->decided;
+}
+
+// A service that is repaired, or that replaces another at its address and port, is still in maintenance.
+void InvariantChecker::judge_maintenance(const Service& sent) {
+  const auto decided = request_->decided;
+  const auto* declared = known_to_be_wanted(sent.id);
+  if (declared == nullptr || node_.local.find_service(sent.id) != nullptr) return;
+  if (includes_check(sent, maintenance_check_id(sent.id)) || may_end_maintenance(sent.id)) return;
+
+  for (const auto& [id, learnt] : known_maintenance_) {
+    const auto* held = node_.local.find_service(id);
+    const bool replaces = held != nullptr && same_instance(*held, sent) && scope_.owns(*held) &&
+                          declarations_.wanted(id) == nullptr && declarations_.last_change(id) < decided &&
+                          view().service(id) == held && view().service(sent.id) == nullptr;
+    if (replaces && learnt < decided && !may_end_maintenance(id)) {
+      violated("lost maintenance mode in replacing", id.str());
+    }
+  }
+  const auto known = known_maintenance_.extract(sent.id);
+  if (!known || known.mapped() < declared->since || known.mapped() > decided) return;
+  // The process may take the service to be there still, if it has looked since the edit that it is writing.
+  const bool vanished_unseen = view().service(sent.id) != nullptr &&
+                               (view().last_listed() > declared->changed || declared->changed > decided ||
+                                known.mapped() > declared->changed);
+  if (!vanished_unseen) violated("lost maintenance mode in repairing", sent.id.str());
+}
+
+// Health is not invented.
+
+void InvariantChecker::judge_check_removal(const CheckId& id) const {
+  if (is_maintenance(id)) violated("removed the maintenance check", id.str());
+  const auto* held = node_.local.find_check(id);
+  if (held == nullptr || node_.local.checks_of(held->state.service).size() > 1) return;
+  // A service with no checks counts as passing. The process is not to blame if someone else has just removed
+  // the others.
+  const auto* declared = declarations_.wanted(held->state.service);
+  if (declared != nullptr && declared->changed < request_->decided && !declared->spec.checks.empty() &&
+      others_writes() == request_->others_writes) {
+    violated("left no check on", held->state.service.str());
+  }
+}
+
+bool InvariantChecker::moves(const Service& sent) const {
+  const auto* before = node_.local.find_service(sent.id);
+  return before != nullptr && view().service(sent.id) == before && !same_address_and_port(*before, sent);
+}
+
+void InvariantChecker::judge_health(const Service& sent) const {
+  for (const auto& check : sent.checks) {
+    const auto* held = node_.local.find_check(check.id);
+    if (held == nullptr) {
+      judge_initial_health(sent, check, check.initial_status.value_or(Health::critical));
+    } else if (moves(sent) && !is_hashed(check.id) && view().check(check.id) != nullptr) {
+      // The agent keeps the status of a check ID that it has, though that was earned at another address.
+      judge_initial_health(sent, check, held->state.health);
+    }
+  }
+}
+
+void InvariantChecker::judge_initial_health(const Service& sent, const Check& check, Health health) const {
+  if (health == Health::critical || check.id == lease_check_id(sent.id)) return;
+  if (may_use_declared_status(sent, check, health)) return;
+  const auto seen_at = view().saw_health(sent, health);
+  if (!seen_at) violated("invented health for", sent.id.str());
+  if (request_->began_at - std::max(*seen_at, request_->list_confirmed_at) >
+      health_lifetime + repeated_list_time_) {
+    violated("carried over health that was seen too long ago for", sent.id.str());
+  }
+}
+
+// A declared status holds for a first registration, but not for a move or a repair.
+bool InvariantChecker::may_use_declared_status(const Service& sent, const Check& check, Health health) const {
+  const auto* declared = declarations_.wanted(sent.id);
+  if (declared == nullptr || declared->changed > request_->decided) return true;
+  const auto* last = view().last_seen(check.id);
+  const bool repairs =
+      last != nullptr && last->listed > declared->changed && last->service && last->service->id == sent.id &&
+      scope_.owns(*last->service) &&
+      marks::value_of(*last->service, marks::digest_key) == marks::value_of(sent, marks::digest_key);
+  return !moves(sent) && !repairs &&
+         std::ranges::count(declared->spec.checks, health, &CheckSpec::status) > 0;
+}
+
+}  // namespace consul_sync::mocks

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "consul_sync/reconciler.h"
+#include "engine/engine.h"
+#include "sim/request.h"
+#include "sim/step.h"
+
+namespace consul_sync::mocks {
+
+/// One life of a program that embeds consul-sync, from its start to its crash.
+class Process {
+ public:
+  Process(Environment& environment, const Declarations& declarations, const step::Start& settings,
+          Secret token);
+
+  [[nodiscard]] const step::Start& settings() const { return settings_; }
+  [[nodiscard]] InvariantChecker& checker() { return checker_; }
+  [[nodiscard]] const InvariantChecker& checker() const { return checker_; }
+  [[nodiscard]] bool is_alive() const { return !pacing_.crashed; }
+  [[nodiscard]] TimePoint paused_until() const { return pacing_.paused_until; }
+  [[nodiscard]] Registrar& registrar() const;
+
+  void use_token(Secret token);
+  void crash() { pacing_.crashed = true; }
+  void pause(Duration duration);
+  void lag(Duration each, int calls);
+
+  /// Moves every unfinished request on by one stage, or else takes new ones. False if there was nothing to
+  /// do.
+  bool work();
+  /// When `work` will next have something to do, if nothing else happens before then.
+  [[nodiscard]] TimePoint next_due() const;
+
+  /// The requests that have been taken and not completed, oldest first.
+  [[nodiscard]] std::size_t unfinished() const { return requests_.size(); }
+  /// Performs up to `calls` calls of that request, or completes it. False if it has to wait.
+  bool move_on(std::size_t index, int calls);
+  /// False if no request is due.
+  bool take_request();
+
+ private:
+  using Product = std::variant<Reconciler, Engine>;
+
+  [[nodiscard]] bool is_running() const { return is_alive() && pacing_.paused_until <= environment_.now(); }
+  void follow_list();
+  std::optional<Reconciler::Request> next_request();
+  void poll_watches();
+
+  Environment& environment_;
+  step::Start settings_;
+  std::unique_ptr<Product> product_;
+  InvariantChecker checker_;
+  Pacing pacing_;
+  std::vector<std::unique_ptr<Request>> requests_;
+
+  // A `Syncer`'s two blocking queries, reduced to what they tell the engine.
+  bool watches_work_{};
+  std::uint64_t watched_index_{};
+  TimePoint watched_at_{};
+};
+
+}  // namespace consul_sync::mocks

@@ -1,0 +1,139 @@
+#include "sim/process_view.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/ids.h"
+
+namespace consul_sync::mocks {
+namespace {
+
+std::shared_ptr<const Service> find_by_id(const std::vector<std::shared_ptr<const Service>>& services,
+                                          const ServiceId& id) {
+  const auto found = std::ranges::find_if(services, [&](const auto& service) { return service->id == id; });
+  return found == services.end() ? nullptr : *found;
+}
+
+bool has_moved(const SeenCheck& before, const SeenCheck& after) {
+  return before.service && after.service && before.service != after.service &&
+         (before.service->id != after.service->id || !same_address_and_port(*before.service, *after.service));
+}
+
+}  // namespace
+
+Listing Listing::of_services(const Node& node, LogicalTime read, TimePoint read_at) {
+  Listing listing{read, read_at};
+  listing.services.reserve(node.local.services().size());
+  for (const auto& [id, held] : node.local.services()) listing.services.push_back(held.service);
+  return listing;
+}
+
+void Listing::add_checks(const Node& node) {
+  checks.reserve(node.local.checks().size());
+  for (const auto& [id, held] : node.local.checks()) {
+    checks.emplace_back(id, SeenCheck{.service = find_by_id(services, held.state.service),
+                                      .health = held.state.health,
+                                      .by_operator = made_by_operator(held, node),
+                                      .listed = read,
+                                      .seen_at = read_at});
+  }
+}
+
+void ProcessView::listed(const Listing& listing, LogicalTime requested, const std::set<ServiceId>& written) {
+  const auto earlier = std::exchange(services_, listing.services);
+  for (const auto& id : written) {
+    removed(id);
+    if (auto kept = find_by_id(earlier, id)) services_.push_back(std::move(kept));
+  }
+  for (auto [id, shown] : listing.checks) {
+    const auto* known = last_seen(id);
+    const bool was_written = known != nullptr && known->service && written.contains(known->service->id);
+    if (was_written && has_moved(*known, shown)) {
+      before_moves_.emplace_back(id, std::move(shown));
+      continue;
+    }
+    if (was_written || (known != nullptr && known->reported > requested)) {
+      shown.health = std::min(shown.health, known->health);
+      shown.by_operator = shown.by_operator && known->by_operator;
+    }
+    store(id, std::move(shown));
+  }
+  listed_ = listing.read;
+}
+
+void ProcessView::listed_again(const Listing& listing) {
+  for (auto [id, shown] : listing.checks) {
+    const auto* known = check(id);
+    if (known == nullptr || has_moved(*known, shown) || !known->service) {
+      before_moves_.emplace_back(id, std::move(shown));
+    } else {
+      checks_.at(id).health = std::min(known->health, shown.health);
+    }
+  }
+}
+
+void ProcessView::confirmed(TimePoint time) {
+  for (auto& [id, seen] : checks_) {
+    if (seen.listed == listed_) seen.seen_at = std::max(seen.seen_at, time);
+  }
+}
+
+void ProcessView::store(const CheckId& id, SeenCheck latest) {
+  auto& seen = checks_[id];
+  if (!latest.service) latest.service = seen.service;
+  if (has_moved(seen, latest)) before_moves_.emplace_back(id, std::move(seen));
+  seen = std::move(latest);
+}
+
+void ProcessView::wrote_service(std::shared_ptr<const Service> stored) {
+  removed(stored->id);
+  services_.push_back(std::move(stored));
+}
+
+void ProcessView::wrote_check(const ServiceId& service, const CheckId& id, Health health, TimePoint now) {
+  store(id, {.service = shared(service), .health = health, .listed = listed_, .seen_at = now});
+}
+
+void ProcessView::reported(const CheckId& id, Health health, LogicalTime event, TimePoint now) {
+  const auto seen = checks_.find(id);
+  if (seen == checks_.end()) return;
+  seen->second.health = health;
+  seen->second.reported = event;
+  seen->second.seen_at = std::max(seen->second.seen_at, now);
+}
+
+void ProcessView::removed(const ServiceId& id) {
+  std::erase_if(services_, [&](const auto& seen) { return seen->id == id; });
+}
+
+std::shared_ptr<const Service> ProcessView::shared(const ServiceId& id) const {
+  return find_by_id(services_, id);
+}
+
+const Service* ProcessView::service(const ServiceId& id) const { return shared(id).get(); }
+
+const SeenCheck* ProcessView::last_seen(const CheckId& id) const {
+  const auto found = checks_.find(id);
+  return found == checks_.end() ? nullptr : &found->second;
+}
+
+const SeenCheck* ProcessView::check(const CheckId& id) const {
+  const auto* seen = last_seen(id);
+  return seen != nullptr && seen->listed == listed_ ? seen : nullptr;
+}
+
+std::optional<TimePoint> ProcessView::saw_health(const Service& at, Health health) const {
+  std::optional<TimePoint> latest;
+  const auto consider = [&](const CheckId& id, const SeenCheck& seen) {
+    // A lease shows that the process is alive, and says nothing about the service.
+    if (seen.health <= health && seen.service && same_address_and_port(*seen.service, at) &&
+        latest < seen.seen_at && id != lease_check_id(seen.service->id)) {
+      latest = seen.seen_at;
+    }
+  };
+  for (const auto& [id, seen] : checks_) consider(id, seen);
+  for (const auto& [id, seen] : before_moves_) consider(id, seen);
+  return latest;
+}
+
+}  // namespace consul_sync::mocks

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "sim/environment.h"
+
+namespace consul_sync::mocks {
+
+/// A check as a process last saw it.
+struct SeenCheck {
+  std::shared_ptr<const Service> service;  ///< Null if the process never saw the check's service.
+  Health health{};
+  bool by_operator{};
+  LogicalTime listed{};    ///< The latest list that showed it, or that came before the write that made it.
+  LogicalTime reported{};  ///< The process's latest TTL update.
+  TimePoint seen_at{};
+};
+
+/// The agent's state as one pair of list calls showed it.
+struct Listing {
+  LogicalTime read{};
+  TimePoint read_at{};
+  std::vector<std::shared_ptr<const Service>> services{};
+  std::vector<std::pair<CheckId, SeenCheck>> checks{};
+
+  static Listing of_services(const Node& node, LogicalTime read, TimePoint read_at);
+  void add_checks(const Node& node);
+};
+
+/// What one process knows of the agent, from its lists and from the replies to its writes. Consul has no
+/// conditional write, so a process can be blamed only for what it knew or should have looked at.
+class ProcessView {
+ public:
+  /// Replaces the view with a list. `written` holds the services that the process wrote while the list was
+  /// under way: it cannot tell which came first, so it may believe either. `requested` is when it asked.
+  void listed(const Listing& listing, LogicalTime requested, const std::set<ServiceId>& written);
+  /// Adds a list that was read with a service's own token, just after the main one.
+  void listed_again(const Listing& listing);
+  /// A watch has shown that nothing changed between the last list and `time`.
+  void confirmed(TimePoint time);
+
+  void wrote_service(std::shared_ptr<const Service> stored);
+  void wrote_check(const ServiceId& service, const CheckId& id, Health health, TimePoint now);
+  void reported(const CheckId& id, Health health, LogicalTime event, TimePoint now);
+  void removed(const ServiceId& id);
+
+  [[nodiscard]] LogicalTime last_listed() const { return listed_; }
+  [[nodiscard]] const Service* service(const ServiceId& id) const;
+  /// Null unless the check is in the last list, or has been written since.
+  [[nodiscard]] const SeenCheck* check(const CheckId& id) const;
+  /// Also finds a check that has gone from the lists.
+  [[nodiscard]] const SeenCheck* last_seen(const CheckId& id) const;
+  /// When some check at the service's address and port was last seen, if it was at least this healthy then.
+  [[nodiscard]] std::optional<TimePoint> saw_health(const Service& at, Health health) const;
+
+ private:
+  [[nodiscard]] std::shared_ptr<const Service> shared(const ServiceId& id) const;
+  void store(const CheckId& id, SeenCheck latest);
+
+  std::vector<std::shared_ptr<const Service>> services_;
+  LogicalTime listed_{};
+  std::map<CheckId, SeenCheck> checks_;
+  // Checks as last seen on a service or at an address that they have left since.
+  std::vector<std::pair<CheckId, SeenCheck>> before_moves_;
+};
+
+}  // namespace consul_sync::mocks
