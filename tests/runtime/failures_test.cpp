@@ -2,6 +2,7 @@
 
 #include "model/marks.h"
 #include "runtime/simulated.h"
+#include "target/errors.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -114,6 +115,27 @@ TEST_CASE("a missing rule for the watches is reported once") {
   CHECK(sim.events.count(Event::Kind::watch_failed) == 1);
   sim.reconciler.set_watching({});
   CHECK(sim.events.count(Event::Kind::watch_recovered) == 1);
+}
+
+TEST_CASE("the advice on a denial follows the text of the reply") {
+  const struct {
+    const char* reply;
+    const char* advice;
+    bool names_service_rule;
+  } rows[] = {
+      {"Endpoint is blocked by agent configuration", "block_endpoints", false},
+      {"token with AccessorID 'a' lacks permission 'mesh:write'", R"(mesh = "write")", false},
+      {"token with AccessorID 'primary-dc-down' lacks permission 'service:write'", "servers", false},
+      {"token with AccessorID 'a' lacks permission 'service:write'", "needs the ACL rule", true},
+      {"Permission denied", "servers", true},
+      {"ACL not found", "does not know the token", false},
+  };
+  for (const auto& row : rows) {
+    CAPTURE(row.reply);
+    const auto message = explain_write("register", {.name = "web"}, {Error::Kind::denied, row.reply}).message;
+    CHECK(message == containing(row.advice));
+    CHECK((message == containing(R"(service "web" {)")) == row.names_service_rule);
+  }
 }
 
 }  // namespace

@@ -213,5 +213,53 @@ TEST_CASE("a recovery, an ignored warning or an agent's restart requests no rest
   CHECK(sim.events.count(Event::Kind::restart_requested) == 0);
 }
 
+TEST_CASE("health is carried over only if it was seen in the last minute") {
+  const struct {
+    const char* name;
+    bool watching;
+    Duration running;
+    Duration paused;
+    Health expected;
+  } rows[] = {
+      {"just listed", false, 0s, 0s, Health::passing},
+      {"listed long ago", false, 90s, 0s, Health::critical},
+      {"watched all along", true, 90s, 0s, Health::passing},
+      {"watched, but the process was paused", true, 0s, 90s, Health::critical},
+  };
+  for (const auto& row : rows) {
+    CAPTURE(row.name);
+    Simulated sim{{.resync_interval = 24h}};
+    if (row.watching) sim.reconciler.set_watching({});
+    sim.establish(workload_of("web", {ttl_check("up", Health::passing)}));
+    sim.run(row.running);
+    sim.fake.clock().advance(row.paused);
+    sim.fake.restart(mocks::FakeAgent::Data::wiped);
+    sim.pass();
+    CHECK(sim.health("up") == row.expected);
+  }
+}
+
+TEST_CASE("health that waits a minute for its repair is not put back") {
+  Simulated sim;
+  sim.establish(workload_of("web", {ttl_check("up", Health::passing)}));
+  sim.fake.restart(mocks::FakeAgent::Data::wiped);
+  sim.fake.inject(always({.operations = {Operation::register_service}}));
+  sim.run(2min);
+  sim.fake.clear_faults();
+  sim.run(1min);
+  CHECK(sim.health("up") == Health::critical);
+}
+
+TEST_CASE("an event about a check carries the check and its health") {
+  Simulated sim;
+  sim.establish(workload_of("web", {ttl_check("up")}));
+  must(sim.reconciler.update_ttl("web", "up", Health::warning, "slow"));
+  sim.run();
+  const auto check = sim.events.of(Event::Kind::health_changed).at(0).check.value();
+  CHECK(check.name == "up");
+  CHECK(check.health == Health::warning);
+  CHECK(check.output == "slow");
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

@@ -134,5 +134,25 @@ TEST_CASE("the removal of a service that keeps coming back backs off") {
   CHECK(sim.events.of(Event::Kind::contested).at(0).message == containing("same owner"));
 }
 
+TEST_CASE("holds that keep coming delay each removal by the longest hold, counted from its own start") {
+  Simulated sim{{.longest_removal_hold = 8s}};
+  for (const auto* name : {"early", "late"}) sim.establish(workload_of(name));
+  const auto keep_holding = [&](int seconds) {
+    for (int i = 0; i < seconds; ++i) {
+      sim.reconciler.hold_removals(2s);
+      sim.pass();
+      sim.run(900ms);
+    }
+  };
+  sim.reconciler.remove("early");
+  keep_holding(7);
+  sim.reconciler.remove("late");
+  CHECK(sim.names() == "early late");
+  keep_holding(1);
+  CHECK(sim.names() == "late");
+  keep_holding(7);
+  CHECK(sim.names().empty());
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

@@ -107,5 +107,21 @@ TEST_CASE("a new token has every service written again, once") {
   CHECK(sim.writes() == 3);
 }
 
+TEST_CASE("with a token, a new process registers each service once, since the old token may be deleted") {
+  const Secret token{"root"};
+  Simulated sim{{}, {.management_token = token}};
+  sim.connection = sim.fake.connect(token);
+  sim.establish(many(3));
+  Reconciler restarted{{.owner = "me"}};
+  must(restarted.set(many(3)));
+  restarted.run_due(*sim.connection, sim.fake.clock().now());
+  CHECK(sim.writes() == 3);
+
+  // The process now knows the token, so each removal is one request.
+  restarted.remove("many");
+  restarted.run_due(*sim.connection, sim.fake.clock().now());
+  CHECK(sim.writes() == 6);
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

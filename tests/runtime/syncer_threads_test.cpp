@@ -77,5 +77,44 @@ REAL_CONSUL_TEST("several threads may call one syncer, and the agent ends as the
   for (const auto& failure : events.of(Event::Kind::failed)) FAIL_CHECK(failure.message);
 }
 
+REAL_CONSUL_TEST("a write that hangs holds up neither a lease nor another service") {
+  const RealConsul consul;
+  RecordingProxy proxy{consul.address()};
+  proxy.handle_with([forward = proxy.forward](const http::Request& request) {
+    return request.body == containing("hanging") ? never_answer(request) : forward(request);
+  });
+  Syncer syncer{connect({.address = proxy.address(), .timeout = 24h}),
+                {.owner = "me", .lease = 1s, .watch = false}};
+  must(syncer.set(workload_of("hanging")));
+  REQUIRE(eventually([&] { return proxy.writes() == 1; }));
+  set_and_wait(syncer, workload_of("web"));
+  CHECK(eventually([&] { return proxy.writes() >= 2 + 3; }));
+  CHECK(syncer.status("hanging").at(0).state == SyncState::pending);
+}
+
+REAL_CONSUL_TEST("a watch whose blocking queries are always cut off is reported once, and then recovers") {
+  const RealConsul consul;
+  RecordingProxy proxy{consul.address()};
+  proxy.handle_with([forward = proxy.forward](const http::Request& request) -> http::Reply {
+    const bool blocks = request.target == containing("/v1/catalog/node-services") &&
+                        !(request.target == containing("index=0&"));
+    if (!blocks) return forward(request);
+    http::pause(1500ms, request.stopping);
+    return {.status = 504};
+  });
+  EventRecord events;
+  Syncer syncer{connect({.address = proxy.address()}), {.owner = "me", .on_event = events.sink()}};
+  REQUIRE(eventually([&] { return events.count(Event::Kind::watch_failed) == 1; }));
+  CHECK(events.count(Event::Kind::watch_recovered) == 0);
+
+  proxy.handle_with(proxy.forward);
+  // Only an answered blocking query counts as recovery, and a change answers it.
+  int edits = 0;
+  CHECK(eventually([&] {
+    set_and_wait(syncer, {"web", {{.name = "web", .tags = {std::to_string(++edits)}}}});
+    return events.count(Event::Kind::watch_recovered) == 1;
+  }));
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

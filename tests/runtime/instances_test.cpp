@@ -1,0 +1,60 @@
+#include "runtime/simulated.h"
+
+namespace consul_sync::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// An old process with its service registered, and then its replacement, which has the same owner.
+struct Overlap {
+  Overlap() {
+    old.reconciler.restored();
+    old.establish(workload_of("web"));
+    replacement.restored();
+  }
+
+  void run_both() {
+    for (int i = 0; i < 5; ++i) {
+      replacement.resync();
+      replacement.run_due(*old.connection, old.fake.clock().now());
+      old.pass();
+    }
+  }
+
+  Simulated old{{.lease = 15s, .instance = "old"}};
+  Reconciler replacement{{.owner = "me", .lease = 15s, .instance = "new"}};
+};
+
+TEST_CASE("an old process neither repairs nor removes what its replacement has registered") {
+  Overlap overlap;
+  auto web = workload_of("web");
+  SUBCASE("with the same declaration") {}
+  SUBCASE("with another") { web.services[0].tags = {"v2"}; }
+  must(overlap.replacement.set(web));
+  must(overlap.replacement.set(workload_of("added")));
+  overlap.run_both();
+  overlap.old.reconciler.remove("web");
+  overlap.run_both();
+  CHECK(overlap.old.reconciler.synced("web").has_value());
+  CHECK(overlap.old.names() == "added web");
+  CHECK(overlap.old.count(Operation::register_service) == 2);
+  CHECK(overlap.old.count(Operation::deregister_service) == 0);
+}
+
+TEST_CASE("a drain lists first, so it sees a replacement that registered a moment ago") {
+  Overlap overlap;
+  must(overlap.replacement.set(workload_of("web")));
+  overlap.replacement.run_due(*overlap.old.connection, overlap.old.fake.clock().now());
+  overlap.old.reconciler.remove("web");
+  overlap.old.run(1s);
+  CHECK(overlap.old.names() == "web");
+}
+
+TEST_CASE("a replacement removes what an earlier process left") {
+  Overlap overlap;
+  overlap.replacement.run_due(*overlap.old.connection, overlap.old.fake.clock().now());
+  CHECK(overlap.old.names().empty());
+}
+
+}  // namespace
+}  // namespace consul_sync::testing
