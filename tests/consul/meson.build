@@ -1,4 +1,4 @@
 suites += {'consul': {
-  'sources': files('client_test.cpp', 'config_test.cpp', 'real_agent_test.cpp'),
-  'dependencies': [consul_dep, support_dep],
+  'sources': files('acceptance_test.cpp', 'client_test.cpp', 'config_test.cpp', 'real_agent_test.cpp'),
+  'dependencies': [consul_dep, mocks_dep, runtime_dep, support_dep],
 }}

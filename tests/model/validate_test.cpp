@@ -105,6 +105,8 @@ TEST_CASE("a rule of the mesh is an error where Consul 1.7 refuses too, and othe
       {beside({.upstreams = {{"db", 1, "", "/s"}}}), true, Field::upstream, "both a local_bind_port", 0},
       {beside({.upstreams = {{"db", 1, "", "", "", {}, "", "", "peer", "dc2"}}}), true, Field::upstream,
        "both a destination_peer", 0},
+      {beside({.upstreams = {{.destination_name = "db", .local_bind_port = 1, .destination_port = "grpc"}}}),
+       false, Field::upstream, "Enterprise", 0},
       {alone(no_listener), true, Field::exposed_path, "needs a listener_port", 0},
       {beside(no_listener), false, Field::exposed_path, "needs a listener_port", 0},
       {beside({.envoy_extensions = {"[{}]"}}), false, Field::envoy_extensions, "central configuration"},
