@@ -1,3 +1,5 @@
+#include "consul_sync/definition.h"
+
 #include <map>
 #include <string>
 
@@ -25,6 +27,11 @@ Definitions read_definitions(const std::string& text, definition::Ids ids = defi
   for (auto& service : workload.services) service.origin.clear();
   return {workload.services, diagnostics.render(hcl::Severity::error),
           diagnostics.render(hcl::Severity::warning)};
+}
+
+/// The lines of a service with a sidecar, whose proxy's own lines start on the second line.
+std::string with_proxy(const std::string& lines) {
+  return "port = 80 connect { sidecar_service { proxy {\n" + lines + "\n} } }";
 }
 
 TEST_CASE("every spelling of one definition gives the same service") {
@@ -69,6 +76,15 @@ TEST_CASE("a bad definition is refused at the very place") {
       {R"(check { http = "u", tcp = "h:1" })", "3:21", "both http and tcp"},
       {"checks { id = \"c\", ttl = \"5s\" }\nchecks { id = \"c\", ttl = \"5s\" }", "4:10", "twice"},
       {"connect { sidecar_service { port = -1 } }", "3:29", "sidecar"},
+      {"connect { proxy {} }", "3:11", "sidecar_service"},
+      {R"(check { script = "true" })", "3:9", "args"},
+      {"ports = [{ name = \"a\", port = 1, default = true },\n{ name = \"a\", port = 2 }]", "4:1", "twice"},
+      {"connect {\nnative = true\n}", "4:1", "port"},
+      {R"(kind = "mesh-gateway")", "1:1", "port"},
+      {with_proxy("upstreams { destination_name = \"a\", local_bind_port = 1 }\nupstreams { destination_name "
+                  "= \"b\", local_bind_port = 1 }"),
+       "5:1", "upstream"},
+      {with_proxy("expose {\npaths { path = \"/m\", local_path_port = 80 }\n}"), "5:1", "listener"},
       {"}\nservice { name = \"web\"", "4:1", "twice"},
       {"}\nservcies {", "4:1", R"(did you mean "services"?)"},
   };
@@ -78,6 +94,36 @@ TEST_CASE("a bad definition is refused at the very place") {
     CHECK(errors == containing("d:" + row.place + ": error"));
     CHECK(errors == containing(row.words));
   }
+}
+
+TEST_CASE("a key that Consul accepts and does not act on gets a warning at its line") {
+  const struct {
+    std::string lines, place, words;
+  } rows[] = {
+      {R"(proxy { destination_service_name = "db" })", "3:1", "kind"},
+      {with_proxy(R"(envoy_extensions { name = "builtin/lua" })"), "4:1", "envoy_extensions"},
+      {R"(meta { external-source = "terraform" })", "3:8", "external-source"},
+      {R"(check { ttl = "5s", service_id = "db" })", "3:34", "service_id has no effect"},
+      {"}\ncheck { id = \"c\", ttl = \"5s\", service_id = \"web\"\ntoken = \"t\"", "5:1",
+       "token is not used"},
+  };
+  for (const auto& row : rows) {
+    CAPTURE(row.lines);
+    const auto read = read_definitions("service {\nname = \"web\"\n" + row.lines + "\n}");
+    CHECK(read.errors == "");
+    CHECK(read.warnings == containing("d:" + row.place + ": warning"));
+    CHECK(read.warnings == containing(row.words));
+  }
+}
+
+TEST_CASE("the keys of later Consul releases are read") {
+  const auto read = read_definitions("service {\nname = \"web\"\n" + with_proxy(R"(
+    upstreams { destination_name = "db", destination_port = "grpc", local_bind_port = 9 }
+    expose { port = 9, checks = true })") +
+                                     R"(
+    check { ttl = "5s", service_id = "web", namespace = "default", partition = "default" } })");
+  CHECK(read.errors + read.warnings == "");
+  CHECK(read.services.at(0).sidecar->proxy->upstreams.at(0).destination_port == "grpc");
 }
 
 TEST_CASE("a check outside any service is reported") {
@@ -104,19 +150,23 @@ REAL_CONSUL_TEST("checks get the IDs that Consul gives them from its own configu
       check { name = "b", ttl = "1h" }
       checks = [{ name = "c", ttl = "1h" }, { name = "d", id = "own", ttl = "1h" }, { name = "e", ttl = "1h" }]
       connect { sidecar_service { checks = [{ name = "f", ttl = "1h" }, { name = "g", ttl = "1h" }] } }
-    })";
+    }
+    checks = [{ name = "h", service_id = "one", ttl = "1h" }, { name = "i", id = "top", service_id = "m", ttl = "1h" }])";
+  const auto loaded = must(definition::parse(text, "d.hcl"));
   std::map<std::string, std::string> ours;
-  for (const auto& service : read_definitions(text).services) {
-    for (const auto& check : service.checks) ours[check.name] = check.id.str();
+  for (const auto& service : loaded.workloads.at(0).services) {
+    for (const auto& check : service.checks) ours[check.name] = check.id.str() + " of " + service.id.str();
     if (!service.sidecar) continue;
-    for (const auto& check : service.sidecar->checks) ours[check.name] = check.id.str();
+    for (const auto& check : service.sidecar->checks)
+      ours[check.name] = check.id.str() + " of " + service.id.str() + "-sidecar-proxy";
   }
   const RealConsul consul{{.hcl = text}};
   std::map<std::string, std::string> theirs;
   for (const auto& check : nlohmann::json::parse(consul.get("/v1/agent/checks").body)) {
-    theirs[check.at("Name").get<std::string>()] = check.at("CheckID").get<std::string>();
+    theirs[check.at("Name").get<std::string>()] =
+        check.at("CheckID").get<std::string>() + " of " + check.at("ServiceID").get<std::string>();
   }
-  CHECK(theirs.size() == 7);
+  CHECK(theirs.size() == 9);
   CHECK(ours == theirs);
 }
 

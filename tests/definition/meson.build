@@ -1,4 +1,4 @@
 suites += {'definition': {
-  'sources': files('definition_test.cpp'),
-  'dependencies': [definition_dep, support_dep],
+  'sources': files('definition_test.cpp', 'public_test.cpp'),
+  'dependencies': [input_dep, support_dep],
 }}

@@ -1,6 +1,8 @@
 #include <filesystem>
 #include <string>
 
+#include <sys/stat.h>
+
 #include "input/jobs.h"
 #include "support/temp_dir.h"
 
@@ -20,6 +22,45 @@ TEST_CASE("a directory stands for its visible inputs, a broken link among them")
         Paths{dir / "a b.nomad", dir / "b.json", dir / "c.nomad.hcl", dir / "link.hcl"});
   CHECK(must(input::expand(dir / "missing")) == Paths{dir / "missing"});
   CHECK(error_of(input::load(dir / "link.hcl", {})) == containing("link.hcl: No such file"));
+}
+
+TEST_CASE("a named pipe is left out of a directory, and is never waited for once streams are refused") {
+  const TempDir dir;
+  const auto job = dir.write("j.hcl", job_with_service(""));
+  const auto pipe = dir / "pipe.json";
+  REQUIRE(::mkfifo(pipe.c_str(), 0600) == 0);
+  std::filesystem::create_symlink(pipe, dir / "link.json");
+  std::vector<std::string> warnings;
+  CHECK(must(input::expand(dir.path(), &warnings)) == Paths{job});
+  CHECK(joined(warnings) == containing("pipe.json is skipped"));
+
+  for (const auto& refused :
+       {input::load(pipe, {.allow_streams = false}), input::load("-", {.allow_streams = false}),
+        input::load(job, {.var_files = {pipe}, .allow_streams = false}),
+        input::load(job, {.node_configs = {pipe}, .allow_streams = false})}) {
+    CHECK(error_of(refused) == containing("not a regular file"));
+  }
+}
+
+TEST_CASE("a file that could not be read is told apart from one that is invalid") {
+  const TempDir dir;
+  const auto job = dir.write("j.hcl", job_with_service(""));
+  const auto is_unreadable = [](const std::filesystem::path& file, const input::Options& options = {}) {
+    std::vector<input::Reads> reads;
+    CHECK_FALSE(input::load_all({file}, options, &reads).at(0));
+    return reads.at(0).unreadable;
+  };
+  CHECK(is_unreadable(dir / "missing.hcl"));
+  CHECK(is_unreadable(job, {.var_files = {dir / "missing.hcl"}}));
+  CHECK(is_unreadable(job, {.node_configs = {dir / "missing.hcl"}}));
+  std::filesystem::create_symlink("loop", dir / "loop");
+  CHECK(is_unreadable(dir.write("file.hcl", job_with_service(R"(tags = [file("loop")])"))));
+
+  CHECK_FALSE(is_unreadable(dir.write("bad.hcl", "service {")));
+  CHECK_FALSE(is_unreadable(job, {.var_files = {dir / "bad.hcl"}}));
+  std::filesystem::resize_file(dir / "bad.hcl", std::size_t{1} << 30);
+  CHECK_FALSE(is_unreadable(dir / "bad.hcl"));
+  CHECK(error_of(input::load(dir / "bad.hcl", {})) == containing("limit of 32 MiB"));
 }
 
 TEST_CASE("a definition file is known by the path it was given, wherever a link leads") {

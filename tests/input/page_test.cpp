@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "consul_sync/definition.h"
 #include "consul_sync/jobspec.h"
 #include "support/pages.h"
 #include "support/process.h"
@@ -24,6 +25,11 @@ const auto job = consul_sync::jobspec::Job::load(file, {.values = {{"stage", "pr
 const auto placed = job.place("front", {.id = "a1", .host_address = "10.0.0.5", .ports = {{"http", 20001}}}).value();
 return placed.workload;
 }
+
+std::vector<Workload> defined_as_on_the_page(const std::string& directory) {
+const auto definitions = consul_sync::definition::load(directory).value();
+return definitions.workloads;
+}
 // clang-format on
 
 TEST_CASE("the page's commands run on the page's job") {
@@ -39,9 +45,10 @@ TEST_CASE("the page's error is what its misspelt job gives") {
   auto job = blocks_in(inputs_page, "hcl").at(0);
   job.replace(job.find("tags"), 4, "tgs");
   CHECK(run_page_script(blocks_in(inputs_page, "sh").at(0), job).err == blocks_in(inputs_page, "").at(0));
+  CHECK(run_page_script("consul-sync validate . --json", job).out == blocks_in(inputs_page, "json").at(0));
 }
 
-TEST_CASE("the page's C++ stands in this file, and places the page's job") {
+TEST_CASE("the page's C++ stands in this file, and reads the page's job and a definition") {
   const auto own_text = contents_of(SOURCE_DIR "/tests/input/page_test.cpp");
   for (const auto& block : blocks_in(inputs_page, "cpp")) CHECK(own_text == containing(block));
 
@@ -51,6 +58,9 @@ TEST_CASE("the page's C++ stands in this file, and places the page's job") {
   CHECK(web.tags == Tags{"prod"});
   CHECK(web.address == "10.0.0.5");
   CHECK(web.port == 20001);
+
+  dir.write("services.d/db.hcl", R"(service { name = "db" })");
+  CHECK(defined_as_on_the_page(dir / "services.d").at(0).services.at(0).name == "db");
 }
 
 }  // namespace

@@ -43,6 +43,8 @@ TEST_CASE("a bad job is refused at the very place") {
       {job_with_service(R"(address_mode = "alloc")"), "3:1", "--alloc-address"},
       {job_with_service(R"(address_mode = "driver")"), "3:1", "only a task's"},
       {job_with_service(R"(tagged_addresses = { wan = "h:x" })"), "5:28", "address:port"},
+      {job_with_service(R"(tagged_addresses = { wan_ipv4 = "${attr.ip}" })"), "5:33", "--attr"},
+      {job_with_service(R"(port = "${meta.port}")"), "5:8", "--attr"},
       {job_with_service(R"(port = "htpp")", "network {\nport \"http\" {}\n}"), "5:8",
        R"(did you mean "http"?)"},
       {job_with_service(R"(port = "http")", "network {\nport \"http\" {}\n}"), "5:8", "--port http=NUMBER"},
@@ -90,6 +92,7 @@ TEST_CASE("a file of no known kind is an error, and never an empty set of servic
       {"servce {\nname = \"a\"\n}", R"(did you mean "service"?)"},
       {"job \"j\" {\ngroup \"g\" {\n", "j.hcl:"},
       {"service {\nname = \"a\"\n", "j.hcl:"},
+      {"// a note\n/* another */ {\"services\": []}", "j.hcl:1:1: error: JSON cannot have comments"},
       {R"({"job": null})", "j.hcl:"},
       {R"({"Job": 3})", "j.hcl:"},
   };
@@ -139,6 +142,16 @@ TEST_CASE("a flood of errors is not read to its end") {
   for (const auto& text : {job_with_service(many_pairs(3000)), "service {\n" + many_pairs(3000) + "}"}) {
     CHECK(error_of(load_job(text)).ends_with("\nand at least 950 more errors"));
   }
+}
+
+TEST_CASE("the messages about one file are limited in size, however long its values are") {
+  std::string text;
+  for (int i = 0; i < 60; ++i)
+    text += "service { name = \"s\", kind = \"" + std::string(10'000, 'k') + "\" }\n";
+  const auto message = error_of(load_job(text));
+  CHECK(message.size() < 20'000);
+  CHECK(message == containing("kind cannot be \"kkk"));
+  CHECK(message.ends_with(" more errors"));
 }
 
 TEST_CASE("a string that dynamic blocks multiply is stopped at the limit") {

@@ -55,6 +55,26 @@ TEST_CASE("a job is parsed once and placed many times") {
                                                   .origin = "web.hcl:14:5"});
 }
 
+TEST_CASE("the library's advice names its own types, and no command-line flag") {
+  CHECK(error_of(jobspec::Job::parse(web_job, "web.hcl", {.values = {{"other", "1"}}})) ==
+        containing(R"(Variables::values sets "other")"));
+  const auto job = must(jobspec::Job::parse(web_job, "web.hcl"));
+  CHECK(must(job.place("front", {})).ruled_out == containing("hint: describe the node in Allocation::node"));
+  CHECK(error_of(job.place("front", {.node = {{"meta.edge", "yes"}}})) ==
+        containing(R"(hint: add "http" to Allocation::ports)"));
+}
+
+TEST_CASE("an allocation gives the address of each host network") {
+  auto text = web_job;
+  text.replace(text.find("\"http\" {}"), 9, R"("http" { host_network = "private" })");
+  const jobspec::Allocation allocation{.host_address = "192.0.2.1",
+                                       .ports = {{"http", 80}},
+                                       .node = {{"meta.edge", "yes"}},
+                                       .host_networks = {{"private", "10.0.0.1"}}};
+  const auto placed = must(must(jobspec::Job::parse(text, "web.hcl")).place("front", allocation));
+  CHECK(placed.workload.services.at(0).address == "10.0.0.1");
+}
+
 TEST_CASE("the example lists a job's groups and services, and links nothing of HTTP") {
   const std::string program = BUILD_DIR "/tests/jobspec/list-services";
   const TempDir dir;

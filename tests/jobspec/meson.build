@@ -4,7 +4,7 @@ list_services_example = executable(
   dependencies: jobspec_dep,
 )
 suites += {'jobspec': {
-  'sources': files('job_test.cpp', 'url_test.cpp', 'versions_test.cpp'),
+  'sources': files('host_network_test.cpp', 'job_test.cpp', 'url_test.cpp', 'versions_test.cpp'),
   'dependencies': [jobspec_dep, support_dep],
   'runs': [list_services_example],
 }}
