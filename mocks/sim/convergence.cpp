@@ -92,14 +92,15 @@ class ConvergenceCheck {
       return require(error && error->kind == Error::Kind::conflict, id, "is in an unreported conflict");
     }
     require(is_ours(id), id, "is not registered");
-    const auto& [held, token, leaves_with_parent] = node_.local.services().at(id);
+    const auto& stored = node_.local.services().at(id);
+    const auto& held = stored.service;
     require(scope_.has_marked(*held), id, "still has its former owner");
     require(matches(*held, spec), id, "differs from its declaration");
     require(!spec.sidecar || is_ours(sidecar_id_of(id)), id, "has no sidecar");
     check_checks(id, spec);
     if (!is_process()) return;
 
-    require(!environment_.is_deleted(token), id, "is registered with a deleted token");
+    require(!environment_.is_deleted(stored.token), id, "is registered with a deleted token");
     // A case twin that waits for its successor shares the catalog's entry meanwhile.
     const auto listed = catalog_entry(node_, id);
     require(listed && (*listed == *held || has_case_twin(id)), id, "differs in the catalog");

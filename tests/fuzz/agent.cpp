@@ -19,7 +19,7 @@
 #include "fuzz/properties.h"
 #include "fuzz/targets.h"
 #include "model/body.h"
-#include "sim/script.h"
+#include "sim/scenario_file.h"
 
 namespace consul_sync::fuzz {
 namespace {
