@@ -130,9 +130,9 @@ void Engine::resume_reports(const Service& service, std::optional<TimePoint> wri
         continue;
       }
       // A lease that an earlier process left may be about to lapse, so it is renewed at once.
-      const bool can_wait =
-          state->health == Health::passing && (written_at || heartbeats_.is_queued(check.id));
-      const auto next_renewal = after(written_at.value_or(now_), Heartbeats::renewal_interval(lease_));
+      const auto renewed_at = heartbeats_.is_queued(check.id) ? now_ : written_at;
+      const bool can_wait = state->health == Health::passing && renewed_at;
+      const auto next_renewal = after(renewed_at.value_or(now_), Heartbeats::renewal_interval(lease_));
       heartbeats_.keep_lease(part->id, lease_, can_wait ? next_renewal : now_);
     }
   }

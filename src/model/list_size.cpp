@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "model/limits.h"
+#include "model/consul_limits.h"
 
 namespace consul_sync {
 namespace {

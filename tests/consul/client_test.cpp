@@ -2,7 +2,7 @@
 #include <future>
 
 #include "consul_sync/connect.h"
-#include "model/limits.h"
+#include "model/consul_limits.h"
 #include "support/eventually.h"
 #include "support/http.h"
 #include "support/ports.h"

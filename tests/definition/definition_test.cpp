@@ -79,12 +79,7 @@ TEST_CASE("a bad definition is refused at the very place") {
       {"connect { proxy {} }", "3:11", "sidecar_service"},
       {R"(check { script = "true" })", "3:9", "args"},
       {"ports = [{ name = \"a\", port = 1, default = true },\n{ name = \"a\", port = 2 }]", "4:1", "twice"},
-      {"connect {\nnative = true\n}", "4:1", "port"},
-      {R"(kind = "mesh-gateway")", "1:1", "port"},
-      {with_proxy("upstreams { destination_name = \"a\", local_bind_port = 1 }\nupstreams { destination_name "
-                  "= \"b\", local_bind_port = 1 }"),
-       "5:1", "upstream"},
-      {with_proxy("expose {\npaths { path = \"/m\", local_path_port = 80 }\n}"), "5:1", "listener"},
+      {R"(kind = "mesh-gateway")", "3:1", "port"},
       {"}\nservice { name = \"web\"", "4:1", "twice"},
       {"}\nservcies {", "4:1", R"(did you mean "services"?)"},
   };
@@ -96,12 +91,17 @@ TEST_CASE("a bad definition is refused at the very place") {
   }
 }
 
-TEST_CASE("a key that Consul accepts and does not act on gets a warning at its line") {
+TEST_CASE("a key that Consul does not act on, or that only Consul 1.7 accepts, gets a warning at its line") {
   const struct {
     std::string lines, place, words;
   } rows[] = {
       {R"(proxy { destination_service_name = "db" })", "3:1", "kind"},
       {with_proxy(R"(envoy_extensions { name = "builtin/lua" })"), "4:1", "envoy_extensions"},
+      {"connect {\nnative = true\n}", "4:1", "port"},
+      {with_proxy("upstreams { destination_name = \"a\", local_bind_port = 1 }\nupstreams { destination_name "
+                  "= \"b\", local_bind_port = 1 }"),
+       "5:1", "upstream"},
+      {with_proxy("expose {\npaths { path = \"/m\", local_path_port = 80 }\n}"), "5:1", "listener"},
       {R"(meta { external-source = "terraform" })", "3:8", "external-source"},
       {R"(check { ttl = "5s", service_id = "db" })", "3:34", "service_id has no effect"},
       {"}\ncheck { id = \"c\", ttl = \"5s\", service_id = \"web\"\ntoken = \"t\"", "5:1",
@@ -122,7 +122,8 @@ TEST_CASE("the keys of later Consul releases are read") {
     expose { port = 9, checks = true })") +
                                      R"(
     check { ttl = "5s", service_id = "web", namespace = "default", partition = "default" } })");
-  CHECK(read.errors + read.warnings == "");
+  CHECK(read.errors == "");
+  CHECK(read.warnings == containing("only Consul Enterprise 2.0"));
   CHECK(read.services.at(0).sidecar->proxy->upstreams.at(0).destination_port == "grpc");
 }
 

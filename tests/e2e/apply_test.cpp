@@ -12,6 +12,13 @@ bool is_hashed_task_id(const std::string& id) {
          id.find_first_not_of("abcdefghijklmnopqrstuvwxyz234567", prefix.size()) == std::string::npos;
 }
 
+Json last_body_sent(const CliFixture& cli) {
+  auto requests = cli.proxy.requests();
+  std::erase_if(requests, [](const auto& request) { return request.body.empty(); });
+  REQUIRE_FALSE(requests.empty());
+  return Json::parse(requests.back().body);
+}
+
 REAL_CONSUL_TEST("a job's service reaches the catalog, changes in place, and leaves") {
   CliFixture cli;
   const StubServer site;
@@ -42,7 +49,7 @@ REAL_CONSUL_TEST("a job's service reaches the catalog, changes in place, and lea
   CHECK(cli.get("/v1/catalog/service/web").empty());
 }
 
-REAL_CONSUL_TEST("N new services cost N+2 requests on one connection, and --force writes each once more") {
+REAL_CONSUL_TEST("N new services cost N writes and 4 reads on one connection, and --force writes each once more") {
   CliFixture cli;
   std::vector<Json> services(25);
   for (std::size_t i = 0; i < services.size(); ++i)
@@ -50,7 +57,8 @@ REAL_CONSUL_TEST("N new services cost N+2 requests on one connection, and --forc
   cli.dir.write("many.json", definitions(services));
 
   cli.run_counted({"apply", "many.json"});
-  CHECK(cli.proxy.requests().size() == 27);
+  CHECK(cli.proxy.writes() == 25);
+  CHECK(cli.proxy.reads() == 4);
   CHECK(cli.proxy.connections() == 1);
   CHECK(cli.services().size() == 25);
 
@@ -63,7 +71,7 @@ REAL_CONSUL_TEST("what render prints is what apply sends") {
   cli.dir.write("web.hcl", job_with(R"(tags = ["a"])"));
   cli.run_counted({"apply", "web.hcl", "--port", "http=80"});
   const auto rendered = Json::parse(cli.run_ok({"render", "web.hcl", "--port", "http=80"}).out);
-  CHECK(rendered == Json{{"services", {Json::parse(cli.proxy.requests().back().body)}}});
+  CHECK(rendered == Json{{"services", {last_body_sent(cli)}}});
 }
 
 REAL_CONSUL_TEST("tags reach Consul byte for byte, and never the ID") {
@@ -101,7 +109,7 @@ REAL_CONSUL_TEST("an IPv6 address is bare in the service and bracketed in its ch
   cli.dir.write("web.hcl", job_with("check {\ntype = \"tcp\"\ninterval = \"1h\"\ntimeout = \"1s\"\n}"));
   cli.run_counted({"apply", "web.hcl", "--address", "::1", "--port", fmt::format("http={}", port)});
   CHECK(cli.services().front()["Address"] == "::1");
-  CHECK(Json::parse(cli.proxy.requests().back().body)["Checks"][0]["TCP"] == fmt::format("[::1]:{}", port));
+  CHECK(last_body_sent(cli)["Checks"][0]["TCP"] == fmt::format("[::1]:{}", port));
 }
 
 REAL_CONSUL_TEST("a service dropped from the input goes, and the others are not written") {

@@ -177,13 +177,15 @@ REAL_CONSUL_TEST("an idle exec holds one connection, and without a lease still n
   cli.put("/v1/agent/service/deregister/" + cli.service("web").id.str());
   // The default resync interval would take 27 s or more.
   CHECK(eventually([&] { return cli.service_names() == Names{"web"}; }, std::chrono::seconds{25}));
-  const auto is_socket = [](const std::filesystem::path& link) {
-    std::error_code closed;
-    return std::filesystem::read_symlink(link, closed).string().starts_with("socket:");
-  };
   CHECK(eventually([&] {
-    const std::filesystem::directory_iterator descriptors{"/proc/" + std::to_string(sync->pid()) + "/fd"};
-    return std::count_if(begin(descriptors), end(descriptors), is_socket) <= 1;
+    // Two descriptors may refer to one socket.
+    std::set<std::string> sockets;
+    for (const auto& link : std::filesystem::directory_iterator{fmt::format("/proc/{}/fd", sync->pid())}) {
+      std::error_code closed;
+      const auto target = std::filesystem::read_symlink(link, closed).string();
+      if (target.starts_with("socket:")) sockets.insert(target);
+    }
+    return sockets.size() <= 1;
   }));
 }
 

@@ -18,7 +18,7 @@ TEST_CASE("a mistake on the command line ends in status 3, and says what to do")
       {{"status", "d/s"}, R"(did you mean "d/s.hcl"?)"},
       {{"apply", "/dev/stdin"}, "--owner"},
       {{"apply", "web.hcl", "--dry-run"}, "consul-sync plan"},
-      {{"deregister"}, "the commands are render, plan, apply"},
+      {{"deregister"}, "the commands are render, validate, plan, apply"},
       {{"apply", "web.hcl"}, "--port http="},
       {{"apply", "web.hcl", "--port", "http"}, "--port"},
       {{"apply", "web.hcl", "--wait", "30"}, "such as 500ms, 30s"},

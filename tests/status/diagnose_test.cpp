@@ -84,8 +84,8 @@ TEST_CASE("a missing service's cause says whether ACLs may hide it, or another o
 }
 
 TEST_CASE("without inputs, a wait needs one service, and leaves out sidecars and evicted services") {
-  auto registered = declared({{.name = "old", .id = "old"}, {.name = "proxy", .id = sidecar_id("web")}});
-  const std::vector<CheckState> checks{{.id = eviction_check_id("old"), .service = "old"},
+  auto registered = declared({{.name = "old", .id = "öld"}, {.name = "proxy", .id = sidecar_id("web")}});
+  const std::vector<CheckState> checks{{.id = eviction_check_id("öld"), .service = "öld"},
                                        {.id = "listening", .service = sidecar_id("web")}};
   CHECK_FALSE(all_serving(diagnose({}, holding(registered, checks)), {}));
   registered.merge(declared({{.name = "web", .id = "web"}}));

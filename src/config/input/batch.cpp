@@ -19,7 +19,7 @@
 #include "config/input/hold_back.h"
 #include "config/input/job.h"
 #include "config/input/job_names.h"
-#include "config/input/link.h"
+#include "config/input/linking.h"
 #include "config/jobspec/messages.h"
 
 namespace consul_sync::input {

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "config/input/batch.h"
-#include "config/input/link.h"
+#include "config/input/linking.h"
 #include "consul_sync/definition.h"
 
 namespace consul_sync::definition {

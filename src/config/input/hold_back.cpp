@@ -9,7 +9,7 @@
 #include <re2/re2.h>
 
 #include "base/text.h"
-#include "config/input/link.h"
+#include "config/input/linking.h"
 #include "model/ids.h"
 
 namespace consul_sync::input {

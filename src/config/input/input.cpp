@@ -5,7 +5,7 @@
 
 #include "config/input/batch.h"
 #include "config/input/files.h"
-#include "config/input/link.h"
+#include "config/input/linking.h"
 #include "config/jobspec/messages.h"
 
 namespace consul_sync::input {

@@ -13,7 +13,7 @@
 #include "config/input/batch.h"
 #include "config/input/clashes.h"
 #include "config/input/files.h"
-#include "config/input/link.h"
+#include "config/input/linking.h"
 #include "config/input/lint.h"
 #include "config/input/unrelated.h"
 #include "model/body.h"

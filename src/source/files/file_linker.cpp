@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "config/input/link.h"
+#include "config/input/linking.h"
 
 namespace consul_sync::source {
 

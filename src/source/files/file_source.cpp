@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <utility>
 
 namespace consul_sync::source {
@@ -33,7 +34,7 @@ std::optional<SourceUpdate> FileSource::poll(TimePoint now) {
 
   auto update =
       files_.scan(now, [&](const std::filesystem::path& file) { return watch_.being_written(file, now); });
-  update.warnings = std::exchange(warnings_, {});
+  std::ranges::move(std::exchange(warnings_, {}), std::back_inserter(update.warnings));
   scan_at_ = now + (watch_works_ ? scan_interval : scan_interval_without_watch);
   watch_is_stale_ = std::exchange(hinted_, false) || update.being_edited || !watch_works_;
   return update;

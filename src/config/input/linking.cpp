@@ -1,4 +1,4 @@
-#include "config/input/link.h"
+#include "config/input/linking.h"
 
 #include <algorithm>
 #include <set>
