@@ -94,6 +94,8 @@ Result<Applied> CommandRun::run_purge(Agent& agent) const {
 void CommandRun::judge(const Applied& applied) const {
   // Whatever else has happened meanwhile can have undone the command's work.
   if (checker_.others_writes() != others_writes_at_start_ || environment_.now() != started_at_) return;
+  // An agent with no servers cannot look a new token up, and answers it with empty lists.
+  if (environment_.node().acl.is_on() && environment_.node().servers == FakeAgent::Servers::absent) return;
   judge_prediction(applied);
   const bool succeeded = std::ranges::all_of(applied.outcomes, [](const auto& outcome) { return outcome.has_value(); });
   if (!succeeded || !applied.read_back) return;

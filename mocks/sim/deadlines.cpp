@@ -81,6 +81,8 @@ void expect_on_time(const Process& process, const Declarations& declarations,
     if (!declared.wanted || declared.is_sidecar) continue;
     const auto told_at = process.checker().last_told_at(declared.workload);
     if (!told_at) continue;
+    // Nothing can be sent for a service whose own token has been deleted.
+    if (environment.is_deleted(service_token(declarations.owner(), declared.spec.token))) continue;
     check.check_lease(id, *told_at);
     check.check_edit(id, declared.spec, *told_at);
   }

@@ -124,8 +124,8 @@ Result<std::vector<Service>> InvariantChecker::services(const Secret& token) {
   if (!listed) {
     note_list_failure(listed.error(), token);
   } else if (pending_list_) {
-    pending_list_->parts.push_back(
-        Listing::of_services(node_, environment_.next_event(), environment_.now()));
+    pending_list_->parts.push_back({environment_.next_event(), environment_.now()});
+    pending_list_->parts.back().add_services(node_, *listed);
   }
   return listed;
 }
@@ -135,7 +135,7 @@ Result<std::vector<CheckState>> InvariantChecker::checks(const Secret& token) {
   if (!listed) {
     note_list_failure(listed.error(), token);
   } else if (pending_list_ && !pending_list_->parts.empty()) {
-    pending_list_->parts.back().add_checks(node_);
+    pending_list_->parts.back().add_checks(node_, *listed);
   }
   return listed;
 }

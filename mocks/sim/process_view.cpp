@@ -21,16 +21,15 @@ bool has_moved(const SeenCheck& before, const SeenCheck& after) {
 
 }  // namespace
 
-Listing Listing::of_services(const Node& node, LogicalTime read, TimePoint read_at) {
-  Listing listing{read, read_at};
-  listing.services.reserve(node.local.services().size());
-  for (const auto& [id, held] : node.local.services()) listing.services.push_back(held.service);
-  return listing;
+void Listing::add_services(const Node& node, const std::vector<Service>& reply) {
+  services.reserve(reply.size());
+  for (const auto& listed : reply) services.push_back(node.local.services().at(listed.id).service);
 }
 
-void Listing::add_checks(const Node& node) {
-  checks.reserve(node.local.checks().size());
-  for (const auto& [id, held] : node.local.checks()) {
+void Listing::add_checks(const Node& node, const std::vector<CheckState>& reply) {
+  checks.reserve(reply.size());
+  for (const auto& listed : reply) {
+    const auto& [id, held] = *node.local.checks().find(listed.id);
     checks.emplace_back(id, SeenCheck{.service = find_by_id(services, held.state.service),
                                       .health = held.state.health,
                                       .by_operator = made_by_operator(held, node),

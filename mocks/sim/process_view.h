@@ -28,8 +28,9 @@ struct Listing {
   std::vector<std::shared_ptr<const Service>> services{};
   std::vector<std::pair<CheckId, SeenCheck>> checks{};
 
-  static Listing of_services(const Node& node, LogicalTime read, TimePoint read_at);
-  void add_checks(const Node& node);
+  // A token may be unable to read some of what the node holds, so only what the reply has is recorded.
+  void add_services(const Node& node, const std::vector<Service>& reply);
+  void add_checks(const Node& node, const std::vector<CheckState>& reply);
 };
 
 /// What one process knows of the agent, from its lists and from the replies to its writes. Consul has no

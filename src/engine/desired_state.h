@@ -10,7 +10,7 @@
 #include "model/claims.h"
 #include "model/list_size.h"
 #include "model/registration.h"
-#include "plan/endpoint_index.h"
+#include "plan/service_index.h"
 
 namespace consul_sync {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/registration.h"
-#include "plan/endpoint_index.h"
+#include "plan/service_index.h"
 #include "plan/observed.h"
 #include "plan/ownership.h"
 

@@ -166,14 +166,14 @@ std::vector<CheckReset> carry_health(Service& service, const PlanContext& contex
   const auto predecessors = predecessors_of(service, context);
   HealthTransfer{service, Role::parent, context}.run(predecessors, resets);
   if (service.sidecar) {
-    std::vector<const Service*> tservice_sidecars;
+    std::vector<const Service*> their_sidecars;
     for (const auto* predecessor : predecessors) {
       const auto* sidecar = context.find_ours(sidecar_id(predecessor->id));
       if (sidecar != nullptr && !has_moved(*service.sidecar, *sidecar, Role::sidecar)) {
-        tservice_sidecars.push_back(sidecar);
+        their_sidecars.push_back(sidecar);
       }
     }
-    HealthTransfer{*service.sidecar, Role::sidecar, context}.run(tservice_sidecars, resets);
+    HealthTransfer{*service.sidecar, Role::sidecar, context}.run(their_sidecars, resets);
   }
   return resets;
 }

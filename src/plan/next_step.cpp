@@ -55,7 +55,7 @@ const Service* unregistered_successor_of(const Service& leaving, const PlanConte
   const auto* parent =
       parent_id && !context.is_wanted(*parent_id) ? context.observed.find(*parent_id) : nullptr;
   for (const auto* successor :
-       context.desired_by_endpoint.at_endpoint_of(parent != nullptr ? *parent : leaving)) {
+       context.desired_by_endpoint.find(parent != nullptr ? *parent : leaving)) {
     if (context.find_ours(successor->id) == nullptr) return successor;
   }
   return nullptr;

@@ -1,29 +1,9 @@
 #include "plan/observed.h"
 
 #include <algorithm>
-#include <functional>
 #include <string>
 
-#include "base/text.h"
-#include "model/ports.h"
-
 namespace consul_sync {
-namespace {
-
-std::size_t lowercase_hash(const ServiceId& id) { return std::hash<std::string>{}(lowercase(id.str())); }
-
-template <class Index, class Predicate>
-std::vector<const Service*> look_up(const Index& index, std::size_t hash, Predicate matches) {
-  std::vector<const Service*> found;
-  for (auto entry = index.lower_bound({hash, nullptr}); entry != index.end() && entry->first == hash;
-       ++entry) {
-    if (matches(*entry->second)) found.push_back(entry->second);
-  }
-  std::ranges::sort(found, {}, &Service::id);
-  return found;
-}
-
-}  // namespace
 
 Observed::Observed(std::vector<Service> services, std::vector<CheckState> checks) {
   add({std::move(services), std::move(checks)});
@@ -46,14 +26,11 @@ std::span<const CheckState> Observed::checks_of(const ServiceId& id) const {
 }
 
 std::vector<const Service*> Observed::at_endpoint_of(const Service& service) const {
-  return look_up(by_endpoint_, endpoint_hash(service),
-                 [&](const Service& other) { return same_endpoint(service, other); });
+  return by_endpoint_.find(service);
 }
 
 std::vector<const Service*> Observed::case_twins_of(const ServiceId& id) const {
-  return look_up(by_lowercase_id_, lowercase_hash(id), [&](const Service& other) {
-    return other.id != id && lowercase(other.id.str()) == lowercase(id.str());
-  });
+  return case_twins_.find(id);
 }
 
 void Observed::add(Lists lists) {
@@ -68,8 +45,8 @@ void Observed::put(Service service) {
   auto& held = entry->second;
   if (!is_new) unindex(held);
   held = std::move(service);
-  by_endpoint_.emplace(endpoint_hash(held), &held);
-  by_lowercase_id_.emplace(lowercase_hash(held.id), &held);
+  by_endpoint_.add(held);
+  case_twins_.add(held);
 }
 
 void Observed::put(CheckState check) {
@@ -107,18 +84,8 @@ void Observed::erase_check(const CheckId& id) {
 }
 
 void Observed::unindex(const Service& service) {
-  by_endpoint_.erase({endpoint_hash(service), &service});
-  by_lowercase_id_.erase({lowercase_hash(service.id), &service});
-}
-
-std::size_t endpoint_hash(const Service& service) {
-  const std::hash<std::string> hash;
-  return (hash(service.name) * 31 + hash(service.address)) * 31 +
-         static_cast<std::size_t>(default_port(service));
-}
-
-bool same_endpoint(const Service& a, const Service& b) {
-  return default_port(a) == default_port(b) && a.name == b.name && a.address == b.address;
+  by_endpoint_.remove(service);
+  case_twins_.remove(service);
 }
 
 }  // namespace consul_sync

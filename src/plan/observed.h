@@ -2,13 +2,12 @@
 
 #include <cstddef>
 #include <map>
-#include <set>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "consul_sync/workload.h"
+#include "plan/service_index.h"
 
 namespace consul_sync {
 
@@ -55,21 +54,14 @@ class Observed {
   void erase_check(const CheckId& id);
 
  private:
-  /// The key is a hash, to save memory. Hashes can collide, so a look-up checks each service that it finds.
-  using Index = std::set<std::pair<std::size_t, const Service*>>;
-
   void unindex(const Service& service);
 
   std::map<ServiceId, Service> services_;
   std::map<ServiceId, std::vector<CheckState>> checks_;
   std::map<CheckId, ServiceId> service_of_check_;
-  Index by_endpoint_;
-  Index by_lowercase_id_;
+  EndpointIndex by_endpoint_;
+  ServiceIndex<CaseTwin> case_twins_;
   NodeName node_;
 };
-
-/// Whether two services have the same name, address and default port, and so are the same instance.
-bool same_endpoint(const Service& a, const Service& b);
-std::size_t endpoint_hash(const Service& service);
 
 }  // namespace consul_sync

@@ -1,8 +1,11 @@
 #include "plan/target_cache.h"
 
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "model/ids.h"
+#include "model/marks.h"
 #include "model/mesh.h"
 #include "model/registration.h"
 #include "model/words.h"
@@ -47,7 +50,14 @@ void TargetCache::keep_cached(Observed& listed, const std::function<bool(const S
   for (const auto& [id, service] : listed.services()) {
     if (selected(id)) unreliable.push_back(id);
   }
-  for (const auto& id : unreliable) listed.erase(id);
+  for (const auto& id : unreliable) {
+    // Our write does not make another tool's checks, so the list is right about those.
+    std::vector<CheckState> foreign;
+    std::ranges::remove_copy_if(listed.checks_of(id), std::back_inserter(foreign),
+                                [](const CheckState& check) { return marks::is_marked(check); });
+    listed.erase(id);
+    for (auto& check : foreign) listed.put(std::move(check));
+  }
   for (const auto& [id, service] : observed_.services()) {
     if (!selected(id)) continue;
     listed.put(service);

@@ -205,7 +205,7 @@ TEST_CASE("a file that is plainly something else is skipped in a directory, but 
   CHECK(validate_tree(unrelated).findings.at(0).diagnostic.message ==
         containing("no Nomad job or Consul service"));
 
-  for (const std::string text : {"servce { name = \"a\" }", R"(jbo "j" { group "g" {} })",
+  for (const std::string text : {"servce { name = \"a\" }", "jbo \"j\" {\ngroup \"g\" { count = 1 + 1 }\n}",
                            R"({"service": "web"})", "{\"name\": ", ""}) {
     CAPTURE(text);
     CHECK(findings_in({{"f.hcl", text}}) == "f.hcl:1 error");

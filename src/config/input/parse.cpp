@@ -54,8 +54,12 @@ bool resembles_job(std::string_view text) {
   return std::ranges::any_of(jobspec::split(text, '\n'), [](std::string_view line) {
     line = jobspec::trimmed(line);
     const auto word = line.substr(0, line.find_first_of(" \t\"{"));
-    return (word == "job" || word == "variable" || word == "variables" || word == "locals") &&
-           !jobspec::trimmed(line.substr(word.size())).starts_with('=');
+    const auto rest = jobspec::trimmed(line.substr(word.size()));
+    const bool is_misspelt_job =
+        rest.starts_with('"') && !hcl::did_you_mean(word, std::array<std::string_view, 1>{"job"}).empty();
+    return is_misspelt_job ||
+           ((word == "job" || word == "variable" || word == "variables" || word == "locals") &&
+            !rest.starts_with('='));
   });
 }
 
