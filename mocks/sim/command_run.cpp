@@ -97,7 +97,8 @@ void CommandRun::judge(const Applied& applied) const {
   // An agent with no servers cannot look a new token up, and answers it with empty lists.
   if (environment_.node().acl.is_on() && environment_.node().servers == FakeAgent::Servers::absent) return;
   judge_prediction(applied);
-  const bool succeeded = std::ranges::all_of(applied.outcomes, [](const auto& outcome) { return outcome.has_value(); });
+  const bool succeeded =
+      std::ranges::all_of(applied.outcomes, [](const auto& outcome) { return outcome.has_value(); });
   if (!succeeded || !applied.read_back) return;
   if (command_.purged_id.empty()) expect_converged({declarations_, checker_}, environment_);
   expect_removals_in_catalog(checker_, environment_);

@@ -133,8 +133,10 @@ class ConvergenceCheck {
     const bool is_that_check =
         check.id.empty() ? is_hashed(held.state.id) && (check.name.empty() || check.name == held.state.name)
                          : check.id == held.state.id;
-    return is_that_check && (held.runs_only(check) || (environment_.half_written.contains(service) &&
-                                                       held.state.type == type_of(check.probe)));
+    const bool may_be_stale = environment_.half_written.contains(service) ||
+                              environment_.retyped_unknowingly.contains(held.state.id);
+    return is_that_check &&
+           (held.runs_only(check) || (may_be_stale && held.state.type == type_of(check.probe)));
   }
 
   const Claim& claim_;

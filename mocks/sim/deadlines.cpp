@@ -33,9 +33,16 @@ class DeadlineCheck {
 
   void check_edit(const ServiceId& id, const ServiceSpec& spec, TimePoint told_at) const {
     if (!is_overdue(id, told_at)) return;
+    // A slow write of another service may hold a check ID that this one takes over.
+    const auto has_chosen_id = [](const CheckSpec& check) { return !check.id.empty(); };
+    if (std::ranges::any_of(spec.checks, has_chosen_id) &&
+        environment_.disturbances.any_slow_write_since(told_at))
+      return;
     const auto* held = local_.find_service(id);
+    // Another owner may have taken the ID at the same moment, which the next list shows.
+    if (held != nullptr && !checker_.scope().owns(*held)) return;
     // Consul may have reaped a service that was written in time.
-    const bool is_written = held != nullptr ? matches(*held, spec) : checker_.has_written(id);
+    const bool is_written = held != nullptr ? matches(*held, spec) : checker_.has_written_or_seen(id);
     if (!is_written) late("held up the write of", id);
   }
 
@@ -84,7 +91,7 @@ void expect_on_time(const Process& process, const Declarations& declarations,
     // Nothing can be sent for a service whose own token has been deleted.
     if (environment.is_deleted(service_token(declarations.owner(), declared.spec.token))) continue;
     check.check_lease(id, *told_at);
-    check.check_edit(id, declared.spec, *told_at);
+    if (process.checker().was_news(declared)) check.check_edit(id, declared.spec, *told_at);
   }
   for (const auto& [id, displaced_at] : process.checker().displaced_twins())
     check.check_twin(id, displaced_at);

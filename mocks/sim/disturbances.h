@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <string>
 
+#include "base/text.h"
 #include "consul_sync/types.h"
+#include "model/ids.h"
 
 namespace consul_sync::mocks {
 
@@ -16,25 +19,32 @@ class Disturbances {
   /// Records a write that is slow or unanswered. It may delay its own service only. If two services' writes
   /// are slow at about the same time, the process may take the agent to be failing, which delays them all.
   void add_slow_write(const ServiceId& service, TimePoint start, TimePoint end) {
-    if (service != slow_service_ && start < slow_until_ + recovery) add(end);
-    slow_service_ = service;
+    if (family_of(service) != slow_family_ && any_slow_write_since(start)) add(end);
+    slow_family_ = family_of(service);
     slow_until_ = end;
   }
 
   /// Whether nothing could delay any service from `start` on, slow writes aside.
   [[nodiscard]] bool none_since(TimePoint start) const { return until_ + recovery <= start; }
 
+  [[nodiscard]] bool any_slow_write_since(TimePoint start) const { return start < slow_until_ + recovery; }
+
   /// Whether nothing could delay this service from `start` on.
   [[nodiscard]] bool none_since(TimePoint start, const ServiceId& service) const {
-    return none_since(start) && (service != slow_service_ || slow_until_ + recovery <= start);
+    return none_since(start) && (!any_slow_write_since(start) || family_of(service) != slow_family_);
   }
 
  private:
+  /// The writes of a service, its sidecar and its case twins wait for each other.
+  static std::string family_of(const ServiceId& id) {
+    return lowercase(parent_of_sidecar(id).value_or(id).str());
+  }
+
   /// A process waits up to 10 seconds before it tries a failing agent again.
   static constexpr Duration recovery = std::chrono::seconds{11};
 
   TimePoint until_{TimePoint::min()};
-  ServiceId slow_service_;
+  std::string slow_family_;
   TimePoint slow_until_{TimePoint::min()};
 };
 

@@ -59,6 +59,9 @@ class Environment {
   Disturbances disturbances;
   /// The services whose last stored registration failed halfway, and left no sign of that on the agent.
   std::set<ServiceId> half_written;
+  /// The checks that a process gave another type without knowing it, because someone else had just written
+  /// them. The agent keeps the old probe beside the new one.
+  std::set<CheckId> retyped_unknowingly;
   /// Runs after each call that a process makes. It may take steps, but must not destroy that process.
   std::function<void()> after_call{[] {}};
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/words.h"
 
 namespace consul_sync::mocks {
 namespace {
@@ -47,12 +48,19 @@ void InvariantChecker::asked_for_maintenance(const std::string& workload, bool o
 }
 
 void InvariantChecker::told_of(const std::string& workload) {
-  told_.try_emplace(workload, Told{environment_.next_event()}).first->second.last = environment_.now();
+  const auto event = environment_.next_event();
+  auto& told = told_.try_emplace(workload, Told{event}).first->second;
+  told = {told.first, event, environment_.now()};
+}
+
+bool InvariantChecker::was_news(const DeclaredService& declared) const {
+  const auto& told = told_.at(declared.workload);
+  return told.first == told.last || declared.changed > told.last;
 }
 
 std::optional<TimePoint> InvariantChecker::last_told_at(const std::string& workload) const {
   const auto found = told_.find(workload);
-  return found == told_.end() ? std::nullopt : std::optional{found->second.last};
+  return found == told_.end() ? std::nullopt : std::optional{found->second.last_at};
 }
 
 void InvariantChecker::watch_was_silent_until(std::uint64_t index, TimePoint time) {
@@ -162,6 +170,13 @@ Result<> InvariantChecker::register_service(const Service& service) {
   if (service.sidecar) begin_write(service.sidecar->id);
   judge_registration(service);
   const auto before = held_service(service.id).service;
+  for (const auto& check : service.checks) {
+    const auto* held = node_.local.find_check(check.id);
+    if (held != nullptr && held->state.type != type_of(check.probe) &&
+        view().service(held->state.service) != node_.local.find_service(held->state.service)) {
+      environment_.retyped_unknowingly.insert(check.id);
+    }
+  }
   auto result = agent_->register_service(service);
   if (result) learn_of_registration(service);
   // A later registration that the agent stores either finishes the service or marks it as unfinished.
@@ -227,9 +242,12 @@ void InvariantChecker::note_removal(const ServiceId& id, const HeldService& befo
     removed_entries_.push_back(std::move(entry));
   }
   for (const auto& [other, held] : node_.local.services()) {
-    if (are_case_twins(id, other) && view().service(other) == held.service.get()) {
-      displaced_twins_[other] = environment_.now();
-    }
+    if (!are_case_twins(id, other) || view().service(other) != held.service.get()) continue;
+    const bool seen_critical = std::ranges::any_of(node_.local.checks_of(other), [&](const CheckId& check) {
+      const auto* seen = view().check(check);
+      return seen != nullptr && seen->health == Health::critical;
+    });
+    if (!seen_critical || is_declared_and_ours(*held.service)) displaced_twins_[other] = environment_.now();
   }
 }
 

@@ -59,7 +59,11 @@ class InvariantChecker final : public Agent {
   [[nodiscard]] const OwnerScope& scope() const { return scope_; }
   [[nodiscard]] bool was_told_of(const std::string& workload) const { return told_.contains(workload); }
   [[nodiscard]] std::optional<TimePoint> last_told_at(const std::string& workload) const;
-  [[nodiscard]] bool has_written(const ServiceId& id) const { return latest_writes_.contains(id); }
+  /// Whether the service was new to the process, or edited, when it was last told of its workload.
+  [[nodiscard]] bool was_news(const DeclaredService& declared) const;
+  [[nodiscard]] bool has_written_or_seen(const ServiceId& id) const {
+    return latest_writes_.contains(id) || view_->service(id) != nullptr;
+  }
   [[nodiscard]] bool is_declared_and_ours(const Service& held) const {
     return scope_.owns(held) && declarations_.wanted(held.id) != nullptr;
   }
@@ -102,7 +106,8 @@ class InvariantChecker final : public Agent {
 
   struct Told {
     LogicalTime first{};
-    TimePoint last{};
+    LogicalTime last{};
+    TimePoint last_at{};
   };
   /// A list of the agent that is under way. It has one part for each token.
   struct PendingList {
@@ -134,6 +139,7 @@ class InvariantChecker final : public Agent {
   void judge_health(const Service& sent) const;
   void judge_initial_health(const Service& sent, const Check& check, Health health) const;
   [[nodiscard]] bool adopts(const ServiceId& id) const;
+  [[nodiscard]] bool adopts(const Service& seen) const;
   [[nodiscard]] bool restores_twin(const Service& sent) const;
   /// Whether the process knows that this gives a registered service another address or port.
   [[nodiscard]] bool moves(const Service& sent) const;

@@ -24,7 +24,10 @@ void InvariantChecker::judge_registration(const Service& sent) {
   if (!adopts(sent.id)) judge_ownership(sent.id);
   if (sent.sidecar && !adopts(sent.sidecar->id)) judge_ownership(sent.sidecar->id);
   for (const auto& check : sent.checks) judge_ownership(check.id);
-  if (includes_check(sent, eviction_check_id(sent.id))) return judge_removal(sent.id);
+  if (includes_check(sent, eviction_check_id(sent.id))) {
+    removed_ids_.insert(sent.id);
+    return judge_removal(sent.id);
+  }
   judge_maintenance(sent);
   judge_health(sent);
 }
@@ -34,8 +37,12 @@ void InvariantChecker::judge_registration(const Service& sent) {
 bool InvariantChecker::adopts(const ServiceId& id) const {
   const auto* seen = view().service(id);
   if (seen == nullptr) seen = node_.local.find_service(id);
-  return seen != nullptr && scope_.may_adopt(*seen) &&
-         (declarations_.wanted(id) != nullptr || declarations_.last_change(id) > request_->decided);
+  return seen != nullptr && adopts(*seen);
+}
+
+bool InvariantChecker::adopts(const Service& seen) const {
+  return scope_.may_adopt(seen) &&
+         (declarations_.wanted(seen.id) != nullptr || declarations_.last_change(seen.id) > request_->decided);
 }
 
 // Removing an ID takes its case twin out of the catalog. The twin may be registered again, unchanged.
@@ -73,7 +80,7 @@ void InvariantChecker::judge_ownership(const CheckId& id) const {
   if (!made_by_operator(*held, node_) && (service == nullptr || scope_.owns(*service))) return;
 
   // Adopting a service takes over the checks that are declared for it, and those that Consul named after it.
-  if (seen->service && adopts(seen->service->id)) return;
+  if (seen->service && (adopts(seen->service->id) || adopts(*seen->service))) return;
   const auto* seen_service = view().service(holder);
   const bool on_foreign_service =
       seen_service != nullptr && seen_service == seen->service.get() && !scope_.owns(*seen_service);

@@ -61,6 +61,9 @@ void ProcessView::listed(const Listing& listing, LogicalTime requested, const st
 }
 
 void ProcessView::listed_again(const Listing& listing) {
+  for (const auto& shown : listing.services) {
+    if (service(shown->id) == nullptr) services_.push_back(shown);
+  }
   for (auto [id, shown] : listing.checks) {
     const auto* known = check(id);
     if (known == nullptr || has_moved(*known, shown) || !known->service) {

@@ -209,7 +209,7 @@ void Simulation::on(const step::Resync& resync) {
 }
 
 void Simulation::on(const step::SetServers& servers) {
-  if (servers.state != node().servers) environment_.disturbances.add(environment_.now());
+  if (servers.state != node().servers) note_operator_change();
   agent_.set_servers(servers.state);
 }
 

@@ -107,8 +107,12 @@ Observed Engine::replace_cached_list() {
   };
   const bool is_first = !freshness_.has_list();
   freshness_.list_finished(now_);
-  if (freshness_.overlapped_writes())
-    rules.was_being_written = [this](const ServiceId& id) { return freshness_.was_being_written(id); };
+  // Our write cannot be why a service is someone else's, so the list is believed about that.
+  if (freshness_.overlapped_writes()) {
+    rules.is_unreliable = [this](const Service& listed) {
+      return freshness_.was_being_written(listed.id) && ownership_.owns(listed);
+    };
+  }
   auto before = cache_.finish_list(rules);
 
   if (is_first && !instance_.empty()) {

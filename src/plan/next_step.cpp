@@ -54,8 +54,7 @@ const Service* unregistered_successor_of(const Service& leaving, const PlanConte
   const auto parent_id = parent_of_sidecar(leaving.id);
   const auto* parent =
       parent_id && !context.is_wanted(*parent_id) ? context.observed.find(*parent_id) : nullptr;
-  for (const auto* successor :
-       context.desired_by_endpoint.find(parent != nullptr ? *parent : leaving)) {
+  for (const auto* successor : context.desired_by_endpoint.find(parent != nullptr ? *parent : leaving)) {
     if (context.find_ours(successor->id) == nullptr) return successor;
   }
   return nullptr;

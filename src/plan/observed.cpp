@@ -43,17 +43,22 @@ void Observed::add(Lists lists) {
 void Observed::put(Service service) {
   const auto [entry, is_new] = services_.try_emplace(service.id);
   auto& held = entry->second;
-  if (!is_new) unindex(held);
+  const bool moves = !is_new && !SameEndpoint::matches(held, service);
+  if (moves) by_endpoint_.remove(held);
   held = std::move(service);
-  by_endpoint_.add(held);
-  case_twins_.add(held);
+  if (is_new || moves) by_endpoint_.add(held);
+  if (is_new) case_twins_.add(held);
 }
 
 void Observed::put(CheckState check) {
-  erase_check(check.id);
   if (!check.node.empty()) node_ = check.node;
-  service_of_check_.emplace(check.id, check.service);
   auto& siblings = checks_[check.service];
+  if (const auto held = std::ranges::find(siblings, check.id, &CheckState::id); held != siblings.end()) {
+    *held = std::move(check);
+    return;
+  }
+  erase_check(check.id);
+  service_of_check_.emplace(check.id, check.service);
   siblings.push_back(std::move(check));
 }
 
@@ -70,7 +75,8 @@ void Observed::erase(const ServiceId& id) {
   for (const auto& check : checks_of(id)) service_of_check_.erase(check.id);
   checks_.erase(id);
   if (const auto found = services_.find(id); found != services_.end()) {
-    unindex(found->second);
+    by_endpoint_.remove(found->second);
+    case_twins_.remove(found->second);
     services_.erase(found);
   }
 }
@@ -81,11 +87,6 @@ void Observed::erase_check(const CheckId& id) {
   auto& siblings = checks_.at(entry.mapped());
   siblings.erase(std::ranges::find(siblings, entry.key(), &CheckState::id));
   if (siblings.empty()) checks_.erase(entry.mapped());
-}
-
-void Observed::unindex(const Service& service) {
-  by_endpoint_.remove(service);
-  case_twins_.remove(service);
 }
 
 }  // namespace consul_sync

@@ -54,8 +54,6 @@ class Observed {
   void erase_check(const CheckId& id);
 
  private:
-  void unindex(const Service& service);
-
   std::map<ServiceId, Service> services_;
   std::map<ServiceId, std::vector<CheckState>> checks_;
   std::map<CheckId, ServiceId> service_of_check_;

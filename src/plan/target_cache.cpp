@@ -1,7 +1,5 @@
 #include "plan/target_cache.h"
 
-#include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "model/ids.h"
@@ -37,31 +35,33 @@ Observed TargetCache::finish_list(const ListRules& rules) {
   auto [listed, reports] = std::move(*incoming_);
   incoming_.reset();
   for (const auto& [check, report] : reports) listed.set_health(check, report.first, report.second);
-  if (rules.was_being_written) keep_cached(listed, rules.was_being_written);
+  std::set<ServiceId> kept;
+  if (rules.is_unreliable) {
+    for (const auto& [id, service] : listed.services()) {
+      if (rules.is_unreliable(service)) kept.insert(id);
+    }
+  }
+  for (const auto& id : kept) keep_cached(id, listed);
   lost_.compare(observed_, listed, rules.worth_remembering, unseen_, rules.lost_health_expires_at);
-  std::erase_if(unseen_, [&](const CheckId& check) {
-    return !rules.was_being_written || !rules.was_being_written(observed_.find_check(check)->service);
-  });
+  std::erase_if(unseen_,
+                [&](const CheckId& check) { return !kept.contains(observed_.find_check(check)->service); });
   return std::exchange(observed_, std::move(listed));
 }
 
-void TargetCache::keep_cached(Observed& listed, const std::function<bool(const ServiceId&)>& selected) const {
-  std::vector<ServiceId> unreliable;
-  for (const auto& [id, service] : listed.services()) {
-    if (selected(id)) unreliable.push_back(id);
-  }
-  for (const auto& id : unreliable) {
-    // Our write does not make another tool's checks, so the list is right about those.
-    std::vector<CheckState> foreign;
-    std::ranges::remove_copy_if(listed.checks_of(id), std::back_inserter(foreign),
-                                [](const CheckState& check) { return marks::is_marked(check); });
-    listed.erase(id);
-    for (auto& check : foreign) listed.put(std::move(check));
-  }
-  for (const auto& [id, service] : observed_.services()) {
-    if (!selected(id)) continue;
-    listed.put(service);
-    for (const auto& check : observed_.checks_of(id)) listed.put(check);
+/// Replaces one service in the new list by the cached one. The list is still right about another tool's
+/// checks, and about a check whose health has got worse.
+void TargetCache::keep_cached(const ServiceId& id, Observed& listed) const {
+  const std::vector shown(listed.checks_of(id).begin(), listed.checks_of(id).end());
+  listed.erase(id);
+  if (const auto* cached = observed_.find(id)) listed.put(*cached);
+  for (const auto& check : observed_.checks_of(id)) listed.put(check);
+  for (const auto& check : shown) {
+    const auto* cached = listed.find_check(check.id);
+    if (cached == nullptr) {
+      if (!marks::is_marked(check)) listed.put(check);
+    } else if (check.health > cached->health) {
+      listed.set_health(check.id, check.health, check.output);
+    }
   }
 }
 

@@ -23,9 +23,9 @@ class TargetCache {
     /// Selects the services whose loss is remembered.
     LostServices::Filter worth_remembering;
     TimePoint lost_health_expires_at;
-    /// If set, selects the IDs that were being written during the list. The list may show either side of
-    /// such a write, so the cached service is kept instead.
-    std::function<bool(const ServiceId&)> was_being_written;
+    /// If set, selects the listed services that we were writing during the list. The list may show any stage
+    /// of such a write, so the cached service is kept instead.
+    std::function<bool(const Service&)> is_unreliable;
   };
 
   TargetCache() = default;
@@ -55,7 +55,7 @@ class TargetCache {
     std::map<CheckId, std::pair<Health, std::string>> reports;
   };
 
-  void keep_cached(Observed& listed, const std::function<bool(const ServiceId&)>& selected) const;
+  void keep_cached(const ServiceId& id, Observed& listed) const;
   void record_registration(const Service& sent, const std::vector<CheckReset>& resets);
   void record_part(const Service& part, const Service& parent);
   void put_check(const ServiceId& service, const Check& check);

@@ -48,8 +48,9 @@ int measure(int count) {
   std::vector<double> seconds;
   double bytes = 0;
   for (int round = 0; round < 3; ++round) {
-    auto observed = as_registered(registered);
+    // `plan` frees the lists that it is given, so they count on neither side.
     const auto bytes_before = bytes_in_use();
+    auto observed = as_registered(registered);
     const auto start = std::chrono::steady_clock::now();
     const auto made = plan(desired, std::move(observed), {{"bench"}});
     seconds.push_back(std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count());

@@ -19,8 +19,8 @@ TEST_CASE("a plan shows every kind of action, with old and new values") {
                                                  {"tags", List{"kept", "old"}, List{"kept", "new"}},
                                                  {"sidecar.tags", List{"a", "b"}, List{"b", "a"}}}},
                               Update{.service = {.name = "db"}, .declaration_changed = true},
-                              Conflict{{.name = "taken"}, {Error::Kind::conflict, "it is theirs"}}, Remove{{.name = "old"}},
-                              Evict{{.name = "stuck", .id = "a//b"}, true}},
+                              Conflict{{.name = "taken"}, {Error::Kind::conflict, "it is theirs"}},
+                              Remove{{.name = "old"}}, Evict{{.name = "stuck", .id = "a//b"}, true}},
                   .unchanged = 3};
   CHECK(plan_text(plan, {}) == R"x(+ register "api" (api-1)
     + port = 80

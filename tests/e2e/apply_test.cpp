@@ -49,7 +49,8 @@ REAL_CONSUL_TEST("a job's service reaches the catalog, changes in place, and lea
   CHECK(cli.get("/v1/catalog/service/web").empty());
 }
 
-REAL_CONSUL_TEST("N new services cost N writes and 4 reads on one connection, and --force writes each once more") {
+REAL_CONSUL_TEST(
+    "N new services cost N writes and 4 reads on one connection, and --force writes each once more") {
   CliFixture cli;
   std::vector<Json> services(25);
   for (std::size_t i = 0; i < services.size(); ++i)

@@ -1,9 +1,8 @@
-#include "config/input/linking.h"
-
 #include <filesystem>
 #include <map>
 #include <string>
 
+#include "config/input/linking.h"
 #include "input/jobs.h"
 #include "model/registration.h"
 #include "support/temp_dir.h"

@@ -206,7 +206,7 @@ TEST_CASE("a file that is plainly something else is skipped in a directory, but 
         containing("no Nomad job or Consul service"));
 
   for (const std::string text : {"servce { name = \"a\" }", "jbo \"j\" {\ngroup \"g\" { count = 1 + 1 }\n}",
-                           R"({"service": "web"})", "{\"name\": ", ""}) {
+                                 R"({"service": "web"})", "{\"name\": ", ""}) {
     CAPTURE(text);
     CHECK(findings_in({{"f.hcl", text}}) == "f.hcl:1 error");
   }

@@ -111,7 +111,7 @@ void read_gateway(const Fields& block, ServiceSpec& service) {
                                   std::pair{"terminating", ServiceKind::terminating_gateway},
                                   std::pair{"mesh", ServiceKind::mesh_gateway}}) {
     if (!block.has(key)) continue;
-    service.fixed.kind = kind;
+    service.fixed->kind = kind;
     ++kinds;
   }
   if (kinds != 1 && block.error_count() == 0)
@@ -124,12 +124,12 @@ void read_gateway(const Fields& block, ServiceSpec& service) {
 void read_connect(const Fields& block, ServiceSpec& service) {
   const auto connect = block.block("connect", connect_layout);
   if (!connect) return;
-  service.fixed.connect_native = connect->flag("native").value_or(false);
+  service.fixed->connect_native = connect->flag("native").value_or(false);
   service.ranges.add(Violation::Field::native, connect->range_of("native"));
   if (const auto sidecar = connect->block("sidecar_service", sidecar_layout)) read_sidecar(*sidecar, service);
   if (const auto gateway = connect->block("gateway", gateway_layout)) read_gateway(*gateway, service);
   if (connect->error_count() > 0) return;
-  if ((service.fixed.connect_native ? 1 : 0) + (service.sidecar ? 1 : 0) + (service.gateway ? 1 : 0) != 1) {
+  if ((service.fixed->connect_native ? 1 : 0) + (service.sidecar ? 1 : 0) + (service.gateway ? 1 : 0) != 1) {
     block.error(connect->range(), "connect needs exactly one of native = true, sidecar_service and gateway");
   }
 }

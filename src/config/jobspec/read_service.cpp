@@ -94,15 +94,21 @@ Duration read_check_period(const Fields& block, std::string_view key, bool has_u
   return period.value_or(Duration{});
 }
 
+std::shared_ptr<Check> read_fixed_check_fields(const Fields& block, const CheckRestart& restart,
+                                               bool has_unknown_key) {
+  return std::make_shared<Check>(
+      Check{.interval = read_check_period(block, "interval", has_unknown_key),
+            .timeout = read_check_period(block, "timeout", has_unknown_key),
+            .success_before_passing = block.integer("success_before_passing").value_or(0),
+            .failures_before_warning = block.integer("failures_before_warning").value_or(0),
+            .failures_before_critical = block.integer("failures_before_critical").value_or(0),
+            .restart = read_check_restart(block, restart)});
+}
+
 CheckSpec read_check(const Fields& block, const ServiceSpec& service, const CheckRestart& restart) {
   const bool has_unknown_key = block.error_count() > 0;
   CheckSpec check{.type = read_check_type(block),
-                  .fixed = {.interval = read_check_period(block, "interval", has_unknown_key),
-                            .timeout = read_check_period(block, "timeout", has_unknown_key),
-                            .success_before_passing = block.integer("success_before_passing").value_or(0),
-                            .failures_before_warning = block.integer("failures_before_warning").value_or(0),
-                            .failures_before_critical = block.integer("failures_before_critical").value_or(0),
-                            .restart = read_check_restart(block, restart)},
+                  .fixed = read_fixed_check_fields(block, restart, has_unknown_key),
                   .name = block.text("name"),
                   .initial_status = block.text("initial_status"),
                   .port = block.text("port"),
@@ -147,8 +153,7 @@ Service read_fixed_fields(const Fields& block) {
                   .kind = block
                               .word("kind", {Kind::api_gateway, Kind::ingress_gateway, Kind::mesh_gateway,
                                              Kind::terminating_gateway})
-                              .value_or(Kind::typical),
-                  .origin = hcl::to_string(block.range())};
+                              .value_or(Kind::typical)};
   if (const auto weights = block.block("weights", service_weights_layout)) {
     service.weights = {std::max(weights->integer("passing").value_or(1), 1),
                        std::max(weights->integer("warning").value_or(1), 1)};
@@ -158,7 +163,7 @@ Service read_fixed_fields(const Fields& block) {
 
 ServiceSpec read_service(const Fields& block, const NameParts& parts) {
   ServiceSpec service{
-      .fixed = read_fixed_fields(block),
+      .fixed = std::make_shared<Service>(read_fixed_fields(block)),
       .name = read_service_name(block, parts),
       .port = block.text("port"),
       .address = block.text("address"),
@@ -190,12 +195,23 @@ ServiceSpec read_service(const Fields& block, const NameParts& parts) {
   return service;
 }
 
+/// The fixed fields take much memory, and are mostly equal in neighbouring services, which then share them.
+void share_fixed_fields(ServiceSpec& service, const ServiceSpec& neighbour) {
+  const auto share = [](auto& own, const auto& other) {
+    if (*own == *other) own = other;
+  };
+  share(service.fixed, neighbour.fixed);
+  for (std::size_t i = 0; i < std::min(service.checks.size(), neighbour.checks.size()); ++i)
+    share(service.checks[i].fixed, neighbour.checks[i].fixed);
+}
+
 }  // namespace
 
 std::vector<ServiceSpec> read_services(const Fields& parent, const NameParts& parts) {
   std::vector<ServiceSpec> services;
   parent.for_each_block("service", service_layout, [&](const Fields& block) {
     auto service = read_service(block, parts);
+    if (!services.empty()) share_fixed_fields(service, services.back());
     if (block.error_count() == 0) services.push_back(std::move(service));
   });
   return services;

@@ -105,9 +105,9 @@ std::map<std::string, TaggedAddress> default_bind_addresses(const ServiceSpec& s
   const auto on = [&](const Text& port) {
     return TaggedAddress{any_address, site.host_port(expand_port(port, site.runtime))};
   };
-  if (spec.fixed.kind == ServiceKind::terminating_gateway)
+  if (spec.fixed->kind == ServiceKind::terminating_gateway)
     return {{"default", on(port_of_service(spec, name))}};
-  if (spec.fixed.kind == ServiceKind::mesh_gateway) {
+  if (spec.fixed->kind == ServiceKind::mesh_gateway) {
     return {{"wan", on(spec.port)}, {"lan", on(mesh_lan_port(*spec.gateway, name))}};
   }
   std::map<std::string, TaggedAddress> addresses;
@@ -128,7 +128,7 @@ Value bind_addresses_value(const std::map<std::string, TaggedAddress>& addresses
 
 Text port_of_service(const ServiceSpec& spec, const std::string& name) {
   const bool implied =
-      spec.port.empty() && spec.gateway && spec.fixed.kind == ServiceKind::terminating_gateway;
+      spec.port.empty() && spec.gateway && spec.fixed->kind == ServiceKind::terminating_gateway;
   return implied ? Text{"connect-terminating-" + name, spec.gateway->range} : spec.port;
 }
 
@@ -142,7 +142,7 @@ Text port_of_check(const ServiceSpec& spec, const std::string& name, std::size_t
 std::vector<std::string> implied_ports(const ServiceSpec& spec, const std::string& name) {
   std::vector<std::string> labels;
   if (spec.sidecar) labels.push_back(sidecar_port(*spec.sidecar, name).value);
-  if (spec.gateway && spec.fixed.kind == ServiceKind::mesh_gateway)
+  if (spec.gateway && spec.fixed->kind == ServiceKind::mesh_gateway)
     labels.push_back(mesh_lan_port(*spec.gateway, name).value);
   if (auto port = port_of_service(spec, name); spec.port.empty() && !port.empty())
     labels.push_back(std::move(port.value));

@@ -72,7 +72,7 @@ std::optional<Health> render_initial_status(const Text& written, const Runtime& 
 }
 
 Check check_without_probe(const CheckSpec& spec, const Runtime& runtime) {
-  auto check = spec.fixed;
+  auto check = *spec.fixed;
   check.name = runtime.expand(spec.name);
   check.initial_status = render_initial_status(spec.initial_status, runtime);
   return check;
@@ -90,8 +90,9 @@ Service render_service(const ServiceSpec& spec, const Site& site, const RuntimeO
   const auto port = expand_port(port_of_service(spec, name), runtime);
   const auto address = runtime.expand(spec.address);
   const auto endpoint = site.endpoint(address, spec.address_mode, port);
-  auto service = spec.fixed;
+  auto service = *spec.fixed;
   service.name = name;
+  service.origin = hcl::to_string(spec.ranges.whole);
   service.port = endpoint.port;
   service.tags = runtime.expand(spec.tags);
   service.address = endpoint.address;

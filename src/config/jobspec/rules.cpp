@@ -83,7 +83,7 @@ class GroupRules {
       }
       check(each, spec);
     }
-    if (spec.fixed.connect_native || spec.sidecar || spec.gateway) connect(spec);
+    if (spec.fixed->connect_native || spec.sidecar || spec.gateway) connect(spec);
   }
 
   void port(const Text& label, AddressMode mode, const ServiceSpec& spec) {
@@ -123,8 +123,8 @@ class GroupRules {
       report(spec.task.empty() ? spec.range : spec.task.range,
              "a script check of a group's service needs the name of one of the group's tasks as its task");
     }
-    if (std::max({spec.fixed.success_before_passing, spec.fixed.failures_before_warning,
-                  spec.fixed.failures_before_critical}) > 0) {
+    if (std::max({spec.fixed->success_before_passing, spec.fixed->failures_before_warning,
+                  spec.fixed->failures_before_critical}) > 0) {
       report(spec.range, "a script check cannot have success_before_passing or failures_before_*");
     }
   }
@@ -132,7 +132,7 @@ class GroupRules {
   void connect(const ServiceSpec& spec) {
     const auto where = spec.ranges.whole;
     if (in_task_) return report(where, "only a group's service can have a connect block");
-    if (spec.port.empty() && (spec.fixed.connect_native || spec.fixed.kind == ServiceKind::mesh_gateway)) {
+    if (spec.port.empty() && (spec.fixed->connect_native || spec.fixed->kind == ServiceKind::mesh_gateway)) {
       report(where, "a native service or mesh gateway needs a port");
     }
     if (spec.sidecar && !(group_.network && group_.network->is_isolated())) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -48,7 +49,8 @@ struct CheckSpec {
   enum class Type { http, tcp, grpc, script };
 
   Type type{};
-  Check fixed{};  ///< The fields that are the same on every node. Rendering starts from a copy of this.
+  /// The fields that are the same on every node. Rendering starts from a copy of this.
+  std::shared_ptr<Check> fixed{};
   Text name{};
   Text initial_status{};
   Text port{};
@@ -101,7 +103,8 @@ struct GatewaySpec {
 };
 
 struct ServiceSpec {
-  Service fixed{};  ///< The fields that are the same on every node. Rendering starts from a copy of this.
+  /// The fields that are the same on every node. Rendering starts from a copy of this.
+  std::shared_ptr<Service> fixed{};
   Text name{};
   Text port{};
   Text address{};
