@@ -13,7 +13,8 @@ libraries = [
   {
     'name': 'consul-sync-jobspec',
     'description': 'Reads the services of Nomad job files',
-    'parts': [base_lib, model_lib, hcl_lib, functions_lib, fields_lib, jobspec_lib, definition_lib, input_lib],
+    'parts': [base_lib, model_lib, hcl_lib, functions_lib, fields_lib, jobspec_lib, definition_lib, container_lib,
+              input_lib],
     'needs': [fmt, xxhash, utf8proc, mpfr, re2, libcrypto],
     'on_top_of': [],
   },

@@ -18,6 +18,7 @@ class Reconciler final : public Registrar {
 
   Result<> set(Workload workload) override;
   void remove(const WorkloadId& workload) override;
+  void remove_now(const WorkloadId& workload) override;
   void restored() override;
   void hold_removals(Duration duration) override;
   Result<> promote(const WorkloadId& workload) override;
@@ -47,8 +48,8 @@ class Reconciler final : public Registrar {
   /// token that registered it, so every service is written again.
   void token_changed();
 
-  /// Tells the reconciler that the caller watches the catalog and calls `resync` on a change, or why it
-  /// cannot. While it does, the agent is listed less often.
+  /// Pass success while the caller watches the catalog and calls `resync` on each change. The agent is then
+  /// listed less often. Pass the error when the watch fails.
   void set_watching(const Result<>& watching);
 
   /// `next_request` is `run_due` in steps, for a caller that must not hold its lock across the network.

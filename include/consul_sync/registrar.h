@@ -85,10 +85,13 @@ struct SyncOptions {
   std::string instance{};
   /// If set, `hold_removals` delays no single removal for longer than this, however often it is called.
   std::optional<Duration> longest_removal_hold{};
+  /// Like `adopt`, but only for a service that also has the declared name and port. A service with no owner
+  /// and another ID, at the same name, address and port, hands on its health and maintenance mode, and stays.
+  bool adopt_matching{};
 };
 
-/// What a node agent tells consul-sync. No call waits on the network. `Syncer` is the implementation for
-/// production, and `Reconciler` is the one for tests that control the clock.
+/// The interface through which a program declares its services. No call waits on the network. `Syncer` is the
+/// implementation for production, and `Reconciler` is the one for tests that control the clock.
 class Registrar {
  public:
   Registrar() = default;
@@ -109,6 +112,8 @@ class Registrar {
   /// Removes no service for this long, so that services can move between workloads without a gap.
   /// A later call replaces the wait.
   virtual void hold_removals(Duration duration) = 0;
+  /// Like `remove`, but `hold_removals` does not delay it. Use it for a workload that has stopped serving.
+  virtual void remove_now(const WorkloadId& workload) { remove(workload); }
 
   /// Swaps a canary's tags and meta for the usual ones, in place.
   virtual Result<> promote(const WorkloadId& workload) = 0;

@@ -17,6 +17,7 @@ class Syncer final : public Registrar {
 
   Result<> set(Workload workload) override;
   void remove(const WorkloadId& workload) override;
+  void remove_now(const WorkloadId& workload) override;
   void restored() override;
   void hold_removals(Duration duration) override;
   Result<> promote(const WorkloadId& workload) override;

@@ -59,7 +59,7 @@ step::Start Generator::start(const std::string& name) {
           concurrent_ && (service_tokens_ || !one_in(10)), watches_, adoption_of(name)};
 }
 
-// A deleted token is never created again, so the tokens in use move on as they are deleted.
+// Returns one of the two newest tokens, or none, because a deleted token is never created again.
 std::string Generator::token() {
   return service_tokens_ && !one_in(3) ? fmt::format("t{}", newest_token_ - pick({0, 1})) : "";
 }

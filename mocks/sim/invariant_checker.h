@@ -162,7 +162,8 @@ class InvariantChecker final : public Agent {
   std::uint64_t listed_index_{};  // The catalog's index when the last list was read.
   TimePoint list_confirmed_at_{};
   Duration last_list_time_{};
-  Duration repeated_list_time_{};  // The longest time that two lists in a row have both taken.
+  // For each two consecutive lists, take the shorter duration. This is the largest of those.
+  Duration repeated_list_time_{};
   std::map<std::string, Told> told_;
   std::map<ServiceId, LatestWrite> latest_writes_;
   std::uint64_t own_writes_{};

@@ -143,7 +143,7 @@ void InvariantChecker::judge_maintenance(const Service& sent) {
   }
   const auto known = known_maintenance_.extract(sent.id);
   if (!known || known.mapped() < declared->since || known.mapped() > decided) return;
-  // The process may take the service to be there still, if it has looked since the edit that it is writing.
+  // The process may assume that the service is still registered if it has listed the agent since this edit.
   const bool vanished_unseen = view().service(sent.id) != nullptr &&
                                (view().last_listed() > declared->changed || declared->changed > decided ||
                                 known.mapped() > declared->changed);

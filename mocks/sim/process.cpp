@@ -101,8 +101,8 @@ bool Process::take_request() {
   return true;
 }
 
-// A list has one part for each token, and the process believes none of them until it has them all. A
-// `Reconciler` does not show when that is, so it is taken to believe the first part.
+// The engine uses a list only once all its parts are read. A `Reconciler` does not show that moment, so the
+// checker treats its list as complete after the first part.
 void Process::follow_list() {
   const auto* engine = std::get_if<Engine>(product_.get());
   if (engine != nullptr && engine->is_listing()) return;

@@ -1,10 +1,14 @@
 #include "base/host_port.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdint>
 
+#include <arpa/inet.h>
 #include <fmt/format.h>
+
+#include "base/scanning.h"
 
 namespace consul_sync {
 
@@ -27,6 +31,26 @@ std::optional<HostPort> parse_host_port(std::string_view text) {
   const auto [end, problem] = std::from_chars(after_host.begin() + 1, after_host.end(), port);
   if (!after_host.starts_with(':') || problem != std::errc{} || end != after_host.end()) return {};
   return HostPort{std::string{host}, port};
+}
+
+std::optional<int> parse_port(std::string_view text) {
+  const auto number = parse_number<int>(text);
+  return number && *number >= 1 && *number <= highest_port ? number : std::nullopt;
+}
+
+bool is_reachable_host(const std::string& text) {
+  using Bytes = std::array<unsigned char, sizeof(in6_addr)>;
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  const auto is_allowed = [&](char c) {
+    return is_letter(c) || (c >= '0' && c <= '9') ||
+           std::string_view{".-_:"}.find(c) != std::string_view::npos;
+  };
+  if (!std::ranges::all_of(text, is_allowed)) return false;
+  Bytes bytes{};
+  if (inet_pton(AF_INET, text.c_str(), bytes.data()) == 1 ||
+      inet_pton(AF_INET6, text.c_str(), bytes.data()) == 1)
+    return bytes != Bytes{};
+  return std::ranges::any_of(text, is_letter) && text.find(':') == std::string::npos;
 }
 
 std::string host_and_port(std::string_view host, int port) {

@@ -19,6 +19,12 @@ struct HostPort {
 /// The caller decides which hosts it accepts, and whether a port is required.
 std::optional<HostPort> parse_host_port(std::string_view text);
 
+/// Reads a number from 1 to 65535.
+std::optional<int> parse_port(std::string_view text);
+
+/// Whether the text is a host name, or an IP address other than the wildcard. It has no port or brackets.
+bool is_reachable_host(const std::string& text);
+
 /// Returns `host:port`, with brackets round an IPv6 address.
 std::string host_and_port(std::string_view host, int port);
 

@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/signal_names.h"
 #include "base/text.h"
 
 namespace consul_sync {
@@ -117,11 +118,6 @@ Result<pid_t> spawn_in_background(const Launch& launch, const Descriptor& output
     write_once(STDERR_FILENO, reason.data(), reason.size());
   };
   return fork_and_exec(launch, [&] { redirect_descriptors(output); }, explain);
-}
-
-std::string signal_name(int number) {
-  const char* name = sigabbrev_np(number);
-  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", number);
 }
 
 std::string describe_end(const ProcessChange& end) {

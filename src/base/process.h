@@ -40,9 +40,6 @@ struct ProcessChange {
   [[nodiscard]] int shell_status() const { return kind == Kind::exited ? number : 128 + number; }
 };
 
-/// Returns a name such as `SIGTERM`.
-std::string signal_name(int number);
-
 /// Returns words such as `exited with status 3` or `was killed by SIGSEGV`.
 std::string describe_end(const ProcessChange& end);
 

@@ -82,8 +82,10 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
 }
 
 Result<> DaemonFlags::prepare(input::Loaded& loaded, const AgentConfig& agent) const {
+  // A container's script is never run here.
+  const bool runs_scripts = enable_script_checks_ && loaded.kind != input::Loaded::Kind::containers;
   for (auto& workload : loaded.workloads) {
-    if (enable_script_checks_) {
+    if (runs_scripts) {
       run_scripts_locally(workload);
       continue;
     }

@@ -65,7 +65,8 @@ Result<> check_empty_directory(const std::filesystem::path& directory, bool allo
       in_quotes(directory.string())));
 }
 
-/// Adds one warning for the file, about the first such check. We renew the checks that we run ourselves.
+/// Warns of the file's first check with an interval over a minute. Scripts that consul-sync runs itself are
+/// exempt.
 void warn_of_long_intervals(input::Loaded& loaded) {
   const auto is_slow = [](const Check& check) {
     return check.interval > std::chrono::minutes{1} && !std::holds_alternative<LocalScriptProbe>(check.probe);
@@ -83,6 +84,19 @@ void warn_of_long_intervals(input::Loaded& loaded) {
         return;
       }
     }
+  }
+}
+
+void add_errors(const source::Snapshot& snapshot, const InputFlags& flags, Declared& declared) {
+  for (const auto& [name, message] : snapshot.errors) {
+    const auto exists = std::ranges::count(flags.inputs, name) > 0 ? check_exists(name) : Result<>{};
+    // An engine that is away is a failure, and no mistake of the user's.
+    const auto kind = name == docker::engine_problem ? Error::Kind::unreachable : Error::Kind::invalid;
+    auto error = exists ? Error{kind, message} : exists.error();
+    // A bad var file or node config fails every job with the same message.
+    if (std::ranges::count(declared.errors, error) > 0) continue;
+    declared.errors.push_back(std::move(error));
+    declared.bad_inputs.push_back(name);
   }
 }
 
@@ -129,18 +143,23 @@ Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owne
   };
   source::Sources sources;
   sources.push_back(std::make_unique<source::FileSource>(std::move(settings)));
+  if (flags.engine.is_given()) {
+    const auto engine = flags.engine.address();
+    const auto engine_owner =
+        engine.and_then([&](const auto& address) { return owner ? *owner : default_owner_of(address); });
+    if (!engine_owner) return fail(engine_owner.error());
+    declared.owner = *engine_owner;
+    sources.push_back(std::make_unique<docker::DockerSource>(
+        *engine, docker::ContainerRules{options->container_settings()}, docker::DockerSource::Mode::once));
+  }
   auto snapshot = source::take_snapshot(std::move(sources), declared.owner, agent != nullptr);
 
   for (const auto& warning : snapshot.warnings) console.warn(warning);
-  for (auto& [name, message] : snapshot.errors) {
-    const auto exists = std::ranges::count(flags.inputs, name) > 0 ? check_exists(name) : Result<>{};
-    auto error = exists ? Error{Error::Kind::invalid, std::move(message)} : exists.error();
-    // A bad var file or node config fails every job with the same message.
-    if (std::ranges::count(declared.errors, error) == 0) declared.errors.push_back(std::move(error));
-  }
+  add_errors(snapshot, flags, declared);
   if (!snapshot.any_loaded && !declared.errors.empty()) return give_up(declared.errors, console);
   declared.desired = std::move(snapshot.desired);
   declared.workloads = std::move(snapshot.workloads);
+  declared.reports = std::move(snapshot.reports);
   declared.may_prune = snapshot.may_prune;
   return declared;
 }
@@ -148,7 +167,8 @@ Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owne
 Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>& owner,
                             const AgentConfig* agent, Console& console) {
   auto declared = read_declared(flags, owner, agent, console);
-  if (declared && !declared->errors.empty()) return give_up(declared->errors, console);
+  if (declared && !declared->may_prune && !declared->errors.empty())
+    return give_up(declared->errors, console);
   return declared;
 }
 

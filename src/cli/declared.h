@@ -20,9 +20,11 @@ struct Declared {
   /// The same services before they were resolved. This is filled in only if there is an agent.
   std::vector<Workload> workloads;
   std::vector<input::FilteredGroup> filtered;
+  std::vector<CheckReport> reports;
   bool ports_made_up{};
   /// The errors of the bad inputs, whose services are missing from `desired`.
   std::vector<Error> errors;
+  std::vector<std::string> bad_inputs;  ///< For each error, the name of the file or container.
   bool may_prune{};  ///< Whether every input loaded, so that services which are not desired may be removed.
 };
 
@@ -40,7 +42,7 @@ Result<> prepare_for_agent(input::Loaded& loaded, const AgentConfig& agent);
 Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owner>& owner,
                                const AgentConfig* agent, Console& console);
 
-/// The same, but fails if any input is bad.
+/// The same, but fails if any input is bad. A container's bad label is only added to the errors.
 Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>& owner,
                             const AgentConfig* agent, Console& console);
 

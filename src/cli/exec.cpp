@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/signal_names.h"
 #include "base/text.h"
 #include "cli/agent_flags.h"
 #include "cli/command.h"

@@ -35,7 +35,8 @@ tl::unexpected<Error> unknown_flag(std::string_view word, const std::vector<Flag
 Result<std::string> value_of(const Flag& flag, std::span<const std::string> words,
                              const std::vector<Flag>& all) {
   const auto equals = words.front().find('=');
-  if (flag.value.empty()) {
+  if (flag.takes_boolean && equals == std::string::npos) return "true";
+  if (flag.value.empty() && !flag.takes_boolean) {
     if (equals != std::string::npos) return bad_usage(fmt::format("--{} takes no value", flag.name));
     return "";
   }
@@ -112,6 +113,17 @@ void Flags::toggle(std::string name, bool& target, std::string help) {
     return {};
   };
   option(std::move(name), "", turn_on, std::move(help));
+}
+
+void Flags::boolean(std::string name, bool& target, std::string help) {
+  const auto read = [&target](const std::string& value) -> Result<> {
+    const auto word = lowercase(value);
+    target = word == "true" || word == "t" || word == "1";
+    if (!target && word != "false" && word != "f" && word != "0") return expecting("true or false");
+    return {};
+  };
+  option(std::move(name), "", read, std::move(help));
+  flags_.back().takes_boolean = true;
 }
 
 void Flags::option(std::string name, std::string value, Reader read, std::string help) {

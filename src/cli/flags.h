@@ -24,6 +24,7 @@ struct Flag {
   Reader read;
   bool repeats{};  ///< If false, a second, different value is an error.
   std::string heading{};
+  bool takes_boolean{};  ///< A switch that may also be written as `--name=false`.
 };
 
 /// A command's flags and operands, bound to variables that outlive the parse.
@@ -33,6 +34,8 @@ class Flags {
   void heading(std::string title);
 
   void toggle(std::string name, bool& target, std::string help);
+  /// A switch that also takes `=true` and `=false`, as in programs written in Go.
+  void boolean(std::string name, bool& target, std::string help);
   void option(std::string name, std::string value, Reader read, std::string help);
   void repeated(std::string name, std::string value, Reader read, std::string help);
 

@@ -17,7 +17,7 @@ struct Prepared {
   PassOptions options;
   std::string denial_note;  ///< What to print if a write is denied. It may be empty.
 
-  [[nodiscard]] Goal goal() { return {declared.workloads, declared.desired, options}; }
+  [[nodiscard]] Goal goal() { return {declared.workloads, declared.desired, options, declared.reports}; }
 
   /// Returns the error that the command ends with. Bad input decides the exit status, whatever else fails.
   [[nodiscard]] Error final_error(Error error) const;

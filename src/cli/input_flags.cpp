@@ -78,6 +78,11 @@ void InputFlags::declare_allow_empty(Flags& flags) {
   flags.toggle("allow-empty", allow_empty, "Take a directory with no input files to declare no services.");
 }
 
+void InputFlags::declare_containers(Flags& flags) {
+  engine.declare(flags);
+  declare_container_settings(flags, given.containers);
+}
+
 Result<input::Options> InputFlags::options(const std::optional<Owner>& owner) const {
   auto complete = given;
   complete.owner = owner.value_or(Owner{});
@@ -88,10 +93,11 @@ Result<input::Options> InputFlags::options(const std::optional<Owner>& owner) co
 }
 
 Result<> InputFlags::require_inputs_and(const std::optional<Owner>& owner) const {
-  if (inputs.empty())
-    return bad_usage("an INPUT is needed: a job file, a service-definition file, a directory of them, or -");
-  if (owner) return {};
-  if (inputs.size() > 1) return no_default_owner("several inputs have");
+  if (!has_input())
+    return bad_usage(
+        "an INPUT is needed: a job file, a service-definition file, a directory of them, - or --docker");
+  if (owner || inputs.empty()) return {};
+  if (inputs.size() > 1 || engine.is_given()) return no_default_owner("several inputs have");
   if (inputs.front() == "-") return no_default_owner("standard input has");
   // Every `<(...)` has the same path. With that as the owner, each would remove the services of the others.
   if (names_a_descriptor(inputs.front()) || source::is_stream(inputs.front()))

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/container_flags.h"
 #include "cli/flags.h"
 #include "config/input/options.h"
 
@@ -14,20 +15,24 @@ namespace consul_sync::cli {
 struct InputFlags {
   std::vector<std::string> inputs;
   bool allow_empty{};
+  EngineFlags engine;
   input::Options given;  ///< Without the owner and the environment.
 
-  /// The operands and every flag but `--allow-empty`.
+  /// The operands and every flag but `--allow-empty` and those for containers.
   void declare(Flags& flags);
   /// Only the operands and the flags that do not depend on the node: those for variables, and `--hash-ids`.
   void declare_reading(Flags& flags);
   /// Only `--address`, `--node-config` and `--attr`.
   void declare_node(Flags& flags);
   void declare_allow_empty(Flags& flags);
+  void declare_containers(Flags& flags);
+
+  [[nodiscard]] bool has_input() const { return !inputs.empty() || engine.is_given(); }
 
   /// Fails on a mistake in the flags or the owner. Without an owner, each file has its default.
   [[nodiscard]] Result<input::Options> options(const std::optional<Owner>& owner) const;
 
-  /// Fails unless there is an input, and either an owner or one file, which has a default owner.
+  /// Fails unless there is an input, and either an owner or an input that has a default owner.
   [[nodiscard]] Result<> require_inputs_and(const std::optional<Owner>& owner) const;
 };
 

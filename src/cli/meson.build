@@ -2,21 +2,21 @@
 flags_lib = static_library('flags', files('flags.cpp', 'help.cpp'), dependencies: hcl_dep)
 flags_dep = declare_dependency(link_with: flags_lib, dependencies: hcl_dep)
 
-cli_needs = [flags_dep, daemon_dep, runtime_dep, status_dep, consul_dep, input_dep, hcl_dep, spdlog]
+version_macro = declare_dependency(compile_args: '-DCONSUL_SYNC_VERSION="@0@"'.format(meson.project_version()))
+cli_needs = [version_macro, flags_dep, daemon_dep, docker_dep, runtime_dep, status_dep, consul_dep, input_dep, hcl_dep, spdlog]
 cli_lib = static_library(
   'cli',
-  files('advice.cpp', 'agent_flags.cpp', 'action_printer.cpp', 'console.cpp', 'declared.cpp', 'fit.cpp',
+  files('advice.cpp', 'agent_flags.cpp', 'action_printer.cpp', 'console.cpp', 'container_flags.cpp', 'declared.cpp', 'fit.cpp',
         'input_flags.cpp', 'input_wording.cpp', 'json_output.cpp', 'logger.cpp', 'owner_flags.cpp',
         'plan_text.cpp', 'goal_flags.cpp', 'scope_flags.cpp', 'status_text.cpp', 'style.cpp', 'wait.cpp', 'wording.cpp'),
   files('apply.cpp', 'maint.cpp', 'node.cpp', 'plan.cpp', 'purge.cpp', 'render.cpp', 'status.cpp', 'validate.cpp'),
-  files('exec.cpp', 'run.cpp', 'daemon_flags.cpp', 'service_flags.cpp'),
+  files('exec.cpp', 'registrator.cpp', 'run.cpp', 'daemon_flags.cpp', 'service_flags.cpp'),
   dependencies: cli_needs,
 )
 cli_dep = declare_dependency(link_with: cli_lib, dependencies: cli_needs)
 
 consul_sync_program = executable(
   'consul-sync', 'main.cpp',
-  cpp_args: '-DCONSUL_SYNC_VERSION="@0@"'.format(meson.project_version()),
   dependencies: cli_dep, install: true,
 )
 

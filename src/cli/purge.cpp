@@ -115,7 +115,7 @@ class PurgeCommand final : public Command {
  private:
   /// Sets the owner of the selection. Returns the tokens that the input's services bring with them.
   Result<std::vector<Secret>> select_owner(const AgentConfig& config, const Console& console) {
-    if (!scope_.input_flags.inputs.empty()) {
+    if (scope_.input_flags.has_input()) {
       scope_.input_flags.allow_empty = true;
       // Warnings are about what would be registered, and nothing will be.
       auto quiet = console.for_errors_only();

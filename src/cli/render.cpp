@@ -21,6 +21,7 @@ class RenderCommand final : public Command {
   void declare(Flags& flags) override {
     inputs_.declare(flags);
     inputs_.declare_allow_empty(flags);
+    inputs_.declare_containers(flags);
     owner_.declare(flags);
     flags.heading("Output");
     flags.toggle("json", json_, "Changes nothing: the result is always JSON.");
@@ -29,10 +30,11 @@ class RenderCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     const auto declared = read_whole(inputs_, owner_.given(), nullptr, console);
     if (!declared) return fail(declared.error());
+    for (const auto& error : declared->errors) console.error(error.message);
     note_filtered(*declared, console);
     return registrations_json(declared->desired).map([&](const std::string& text) {
       console.print(text);
-      return ExitStatus::done;
+      return declared->errors.empty() ? ExitStatus::done : ExitStatus::bad_usage;
     });
   }
 

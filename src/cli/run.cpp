@@ -35,6 +35,7 @@ class RunCommand final : public Command {
         .examples = {
             {"Follow a directory, with metrics",
              "consul-sync run /etc/consul-sync/services.d --owner edge --listen 127.0.0.1:9180"},
+            {"Register this host's containers", "consul-sync run --docker --address 192.0.2.10"},
             {"Register for the container next door",
              R"(consul-sync run web.hcl --sidecar --hash-ids --owner "$POD_NAME" --address "$POD_IP")"}}};
   }
@@ -42,6 +43,7 @@ class RunCommand final : public Command {
   void declare(Flags& flags) override {
     inputs_.declare(flags);
     inputs_.declare_allow_empty(flags);
+    inputs_.declare_containers(flags);
     owner_.declare_with_adoption(flags);
     daemon_.declare(flags);
     flags.toggle("sidecar", as_sidecar_,
@@ -54,7 +56,7 @@ class RunCommand final : public Command {
     prepare_daemon_process(console);
     const auto agent = agent_.config();
     if (!agent) return fail(agent.error());
-    const auto options = check_inputs().and_then([&] { return options_with_owner(); });
+    const auto options = check_inputs().and_then([&] { return options_with_owner(console); });
     if (!options) return fail(options.error());
     if (const auto warning = remote_agent_warning(*agent, options->address)) console.warn(*warning);
     if (daemon_.shutdown_delay() && !as_sidecar_)
@@ -65,7 +67,12 @@ class RunCommand final : public Command {
     if (!settings) return fail(settings.error());
     auto signals = daemon::Signals::for_run();
     if (!signals) return fail(signals.error());
-    settings->sources.push_back(file_source(*options, *agent));
+    if (!inputs_.inputs.empty()) settings->sources.push_back(file_source(*options, *agent));
+    if (inputs_.engine.is_given()) {
+      const auto engine = inputs_.engine.address();
+      if (!engine) return fail(engine.error());
+      settings->sources.push_back(follow_engine(*engine, {options->container_settings()}));
+    }
 
     daemon::Daemon running{connect(*agent), std::move(*signals), std::move(*settings)};
     const char* notify_socket = std::getenv("NOTIFY_SOCKET");
@@ -88,10 +95,14 @@ class RunCommand final : public Command {
     return inputs_.require_inputs_and(owner_.given());
   }
 
-  [[nodiscard]] Result<input::Options> options_with_owner() const {
+  [[nodiscard]] Result<input::Options> options_with_owner(Console& console) const {
     auto options = inputs_.options(owner_.given());
     if (!options || owner_.given()) return options;
     if (as_sidecar_) return no_default_owner("--sidecar has");
+    if (inputs_.engine.is_given()) {
+      return inputs_.engine.address().and_then(
+          [&](const auto& engine) { return inputs_.options(await_default_owner_of(engine, console)); });
+    }
     return input::load(inputs_.inputs.front(), *options).and_then([&](const input::Loaded& loaded) {
       return inputs_.options(loaded.default_owner);
     });

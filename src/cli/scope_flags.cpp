@@ -2,16 +2,18 @@
 
 #include <string>
 
+#include "base/host_port.h"
+
 namespace consul_sync::cli {
 
 void ScopeFlags::declare(Flags& flags) {
   input_flags.declare(flags);
+  input_flags.declare_containers(flags);
   owner.declare(flags);
   agent.declare(flags);
 }
 
 Result<Declared> ScopeFlags::read(const AgentConfig& config, Console& console) const {
-  constexpr int highest_port = 65535;
   int placeholders = 0;
   auto with_placeholders = input_flags;
   with_placeholders.given.pick_port = [&](const std::string&, const std::string&) -> Result<int> {

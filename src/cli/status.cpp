@@ -36,7 +36,7 @@ class StatusCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
-    if (scope_.input_flags.inputs.empty()) return report({.owner = scope_.owner.given()}, *config, console);
+    if (!scope_.input_flags.has_input()) return report({.owner = scope_.owner.given()}, *config, console);
 
     const auto declared = scope_.read(*config, console);
     if (!declared) return fail(declared.error());

@@ -71,6 +71,7 @@ class ValidateCommand final : public Command {
   void declare(Flags& flags) override {
     flags.toggle("strict", strict_, "End in status 3 for a warning too.");
     inputs_.declare_reading(flags);
+    declare_container_settings(flags, inputs_.given.containers);
     declare_json(flags, json_);
   }
 

@@ -23,8 +23,12 @@ void declare_wait(Flags& flags, std::optional<Duration>& wait) {
 status::Query query_for(const Declared& declared) {
   status::Query query{.owner = declared.owner, .desired = &declared.desired, .workloads = declared.workloads};
   for (const auto& group : declared.filtered) {
-    for (const auto& name : group.services) query.filtered.push_back({name, group.message});
+    for (const auto& name : group.services)
+      query.left_out.push_back({name, {status::Cause::Kind::filtered, group.message}});
   }
+  for (std::size_t i = 0; i < declared.errors.size(); ++i)
+    query.left_out.push_back(
+        {declared.bad_inputs[i], {status::Cause::Kind::bad_input, declared.errors[i].message}});
   return query;
 }
 

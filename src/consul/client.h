@@ -42,7 +42,9 @@ class Client {
   AgentConfig config_;
   Endpoint endpoint_;
   mutable std::mutex
-      credentials_mutex_;  // Only the thread that sends changes them, so it reads without this.
+      // This guards `credentials_`. The sending thread is their only writer, so it reads them without the
+      // lock.
+      credentials_mutex_;
   std::optional<Credentials> credentials_;
   Watchdog watchdog_;
   std::unique_ptr<HttpConnection> connection_;  // Null until the configuration has loaded once.

@@ -88,7 +88,7 @@ SyncOptions Daemon::sync_options() {
 }
 
 Daemon::Happenings Daemon::wait(TimePoint deadline) {
-  Wakeup next{{signals_.descriptor(), restart_requested_.descriptor()}, deadline};
+  Wakeup next{{signals_.descriptor(), event_needs_attention_.descriptor()}, deadline};
   if (!state_.draining) {
     next.add(syncing_->sources.wakeup());
     next.add(syncing_->probes.wakeup());
@@ -97,12 +97,13 @@ Daemon::Happenings Daemon::wait(TimePoint deadline) {
   wait_for(next);
   liveness_.start_work(Clock::now());
 
-  restart_requested_.clear();
+  event_needs_attention_.clear();
   // The signals are taken first. A process that ends after that leaves a SIGCHLD, which ends the next wait.
   Happenings happened{.signals = signals_.take(), .processes = reap()};
   std::erase_if(happened.signals, [](Signal signal) { return signal.number == SIGCHLD; });
   if (!state_.draining) {
     poll_sources();
+    repeat_lost_reports();
     syncing_->probes.advance(happened.processes, Clock::now());
   }
   return happened;
@@ -112,6 +113,13 @@ void Daemon::poll_sources() {
   if (!syncing_->sources.poll(Clock::now())) return;
   const std::scoped_lock lock{mutex_};
   state_.inputs = syncing_->sources.health();
+}
+
+void Daemon::repeat_lost_reports() {
+  std::unique_lock lock{mutex_};
+  const auto repaired = std::exchange(repaired_, {});
+  lock.unlock();
+  for (const auto& workload : repaired) syncing_->declarations.repeat_report(workload);
 }
 
 void Daemon::reload() { syncing_->sources.reload(); }
@@ -178,7 +186,9 @@ void Daemon::on_event(Event event) {
   ++state_.events[event.kind];
   if (event.kind == Event::Kind::watch_failed) state_.watching = false;
   if (event.kind == Event::Kind::watch_recovered) state_.watching = true;
-  if (event.kind == Event::Kind::restart_requested) restart_requested_.notify();
+  if (event.kind == Event::Kind::repaired) repaired_.insert(event.workload);
+  if (event.kind == Event::Kind::restart_requested || event.kind == Event::Kind::repaired)
+    event_needs_attention_.notify();
   if (event.kind == Event::Kind::failed && !event.service.empty()) log_denial_note(event);
 }
 

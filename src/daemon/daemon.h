@@ -81,19 +81,22 @@ class Daemon {
 
   SyncOptions sync_options();
   void poll_sources();
+  void repeat_lost_reports();
   void stop_syncing();
   void on_event(Event event);
   void log_denial_note(const Event& event);
 
   DaemonSettings settings_;
   Signals signals_;
-  Notifier restart_requested_;
+  Notifier event_needs_attention_;
   Liveness liveness_;
   std::set<WorkloadId> unconfirmed_;  ///< After `remove_all`, the workloads that may still be on the agent.
 
   mutable std::mutex mutex_;  ///< The main thread changes the next two only under this lock.
   Report state_;              ///< The parts of a report that do not come from the syncer.
   std::unique_ptr<Syncing> syncing_;
+  std::set<WorkloadId>
+      repaired_;  ///< The event thread adds to this under the lock, and the main thread empties it.
 
   std::optional<Listener> listener_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <utility>
 
@@ -19,16 +20,30 @@ class Declarations final : public source::Sink {
   /// A failure changes nothing.
   Result<> set(Workload workload, const Environment& environment) override;
   void remove(const WorkloadId& workload) override;
+  void remove_now(const WorkloadId& workload) override;
+  void report(CheckReport report) override;
   void hold_removals(Duration duration) override { registrar_.hold_removals(duration); }
   void restored() override { registrar_.restored(); }
+
+  /// Sends the workload's latest report again, if that is recent. The agent may have lost it with the
+  /// service.
+  void repeat_report(const WorkloadId& workload);
 
   [[nodiscard]] const std::set<WorkloadId>& workloads() const { return workloads_; }
 
  private:
+  struct SentReport {
+    CheckReport report;
+    TimePoint received_at;
+  };
+
+  void send(const CheckReport& report);
+
   Registrar& registrar_;
   probing::ProbeScheduler& probes_;
   Owner owner_;
   std::set<WorkloadId> workloads_;
+  std::map<WorkloadId, SentReport> reports_;
 };
 
 }  // namespace consul_sync::daemon

@@ -50,7 +50,8 @@ bool Drain::should_wait_for_agent() {
     const auto error = daemon_.report().agent_error;
     if (error && error->kind == Error::Kind::unreachable) return false;
   }
-  // Removing thousands of services takes longer than a stall, so only time without progress counts.
+  // Removing thousands of services can take longer than `longest_stall`, so each removal restarts the
+  // timeout.
   if (const auto removals = daemon_.count_of(Event::Kind::removed);
       std::exchange(removals_, removals) != removals)
     progressed_at_ = Clock::now();

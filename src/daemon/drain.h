@@ -11,7 +11,7 @@ namespace consul_sync::daemon {
 /// which proxies learn of the removal. The caller waits on the daemon until `next_due`, and calls `advance`.
 class Drain {
  public:
-  /// Without a `delay`, the inputs decide, and otherwise it is 3 s.
+  /// The delay is `delay` if it is set, or else the inputs' longest delay, or else 3 s.
   Drain(Daemon& daemon, std::optional<Duration> delay);
 
   /// Returns false once the drain is over. If it gave up on the agent, the removals are still retried, and a
@@ -19,7 +19,7 @@ class Drain {
   bool advance();
   [[nodiscard]] TimePoint next_due() const;
 
-  /// For when nothing is left to answer the requests that arrive during the delay.
+  /// Skips the shutdown delay. Call it when the child has exited or there are no services.
   void skip_delay() { delay_ = {}; }
   /// A further SIGINT ends the drain at once.
   void handle(Signal signal);

@@ -5,6 +5,7 @@
 
 #include <malloc.h>
 
+#include "base/signal_names.h"
 #include "daemon/drain.h"
 #include "daemon/systemd.h"
 

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "base/duration.h"
+#include "base/signal_names.h"
 #include "daemon/drain.h"
 
 namespace consul_sync::daemon {

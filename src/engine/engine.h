@@ -46,6 +46,7 @@ class Engine final : public Registrar {
   // `Registrar` and `Reconciler` document these.
   Result<> set(Workload workload) override;
   void remove(const WorkloadId& workload) override;
+  void remove_now(const WorkloadId& workload) override;
   void restored() override;
   void hold_removals(Duration duration) override;
   Result<> promote(const WorkloadId& workload) override;
@@ -74,7 +75,7 @@ class Engine final : public Registrar {
   void target_failed(Error error);
 
   // engine_declarations.cpp
-  void take_up(DesiredState::Changes changes, bool was_complete);
+  void apply_changes(DesiredState::Changes changes, bool was_complete);
   Result<> change_maintenance(const WorkloadId& workload, const MaintenanceChange& change);
 
   // engine_lists.cpp
@@ -99,7 +100,7 @@ class Engine final : public Registrar {
   void complete_maintenance_change(const work::SetMaintenance& sent, const WorkResult& result,
                                    const InFlight::Entry& flight);
   void mark_synced(const ServiceId& id, std::optional<TimePoint> written_at);
-  void rewrite_harmed_by_removal(const ServiceId& removed);
+  void rewrite_affected_by_removal(const ServiceId& removed);
   void write_failed(const ServiceId& id, const Error& error, bool still_wanted, const RequestKeys& keys);
   void service_failed(const ServiceId& id, const Error& error);
   void forget(const ServiceId& id);

@@ -1,5 +1,6 @@
 // The part of the engine that takes declarations from the caller.
 
+#include <limits>
 #include <utility>
 
 #include "engine/engine.h"
@@ -14,19 +15,27 @@ Result<> Engine::set(Workload workload) {
     events_.push_back({.kind = Event::Kind::failed, .workload = id, .message = changes.error().message});
     return fail(changes.error());
   }
-  take_up(std::move(*changes), was_complete);
+  apply_changes(std::move(*changes), was_complete);
   return {};
 }
 
 void Engine::remove(const WorkloadId& workload) {
   const bool was_complete = desired_.is_complete();
-  take_up(desired_.remove(workload), was_complete);
+  apply_changes(desired_.remove(workload), was_complete);
+}
+
+void Engine::remove_now(const WorkloadId& workload) {
+  remove(workload);
+  for (const auto& id : records_.leaving_of(workload, std::numeric_limits<std::size_t>::max())) {
+    records_.at(id).stopped_serving();
+    schedule(id, now_);
+  }
 }
 
 Result<> Engine::promote(const WorkloadId& workload) {
   const bool was_complete = desired_.is_complete();
   return desired_.promote(workload).map(
-      [&](DesiredState::Changes&& changes) { take_up(std::move(changes), was_complete); });
+      [&](DesiredState::Changes&& changes) { apply_changes(std::move(changes), was_complete); });
 }
 
 void Engine::restored() {
@@ -52,7 +61,7 @@ void Engine::token_changed() {
   lists_.request_before_writes();
 }
 
-void Engine::take_up(DesiredState::Changes changes, bool was_complete) {
+void Engine::apply_changes(DesiredState::Changes changes, bool was_complete) {
   if (!changes.declared.empty() || !changes.dropped.empty())
     queue_.declarations_changed(freshness_.listed_at());
   for (auto& dropped : changes.dropped) {

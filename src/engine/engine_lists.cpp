@@ -107,7 +107,8 @@ Observed Engine::replace_cached_list() {
   };
   const bool is_first = !freshness_.has_list();
   freshness_.list_finished(now_);
-  // Our write cannot be why a service is someone else's, so the list is believed about that.
+  // If we wrote a service during the list, the cached copy is kept, unless the list shows that the service is
+  // not ours. Our write cannot have caused that.
   if (freshness_.overlapped_writes()) {
     rules.is_unreliable = [this](const Service& listed) {
       return freshness_.was_being_written(listed.id) && ownership_.owns(listed);

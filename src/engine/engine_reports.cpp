@@ -50,7 +50,8 @@ std::optional<Work> Engine::next_report() {
       heartbeats_.drop(report->check);
       continue;
     }
-    // The application's reports must arrive in order. Renewals are all alike, so one may pass a lost one.
+    // The application's reports must arrive in order. Lease renewals are identical, so a second may be sent
+    // while the first is unanswered.
     RequestKeys keys{key_of(report->check)};
     if (in_flight_.count_holding(keys) >= (report->is_lease ? 2U : 1U) || !is_our_ttl_check(*report))
       continue;

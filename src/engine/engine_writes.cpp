@@ -35,7 +35,8 @@ bool Engine::may_write() const {
 /// Takes the next step of a service that is due. Returns nothing if the step needs no request, or must wait.
 std::optional<Work> Engine::start_step(const ServiceId& id, TimePoint due) {
   const auto& record = records_.at(id);
-  if (record.is_leaving() && queue_.delay_if_held(id, record.leaving_since(), now_)) return {};
+  if (record.is_leaving() && record.may_be_held() && queue_.delay_if_held(id, record.leaving_since(), now_))
+    return {};
   if (record.maintenance() && context_.find_ours(id) != nullptr) return start_maintenance_change(id);
 
   auto step = step_of(id);
@@ -107,7 +108,7 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
   if (!result) {
     if (may_have_taken_effect(result.error())) {
       if (std::holds_alternative<Update>(action)) record.update_in_doubt();
-      if (is_removal(action)) rewrite_harmed_by_removal(id);
+      if (is_removal(action)) rewrite_affected_by_removal(id);
     }
     return write_failed(id, result.error(), still_wanted, flight.keys);
   }
@@ -116,7 +117,7 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
   cache_.record(action, result->outcome);
   if (is_removal(action)) {
     events_.push_back(events::removed(subject_of(id), service_of(action), result->outcome));
-    rewrite_harmed_by_removal(id);
+    rewrite_affected_by_removal(id);
     if (still_wanted) forget(id);
     return;
   }
@@ -156,9 +157,9 @@ void Engine::mark_synced(const ServiceId& id, std::optional<TimePoint> written_a
   resume_reports(service, written_at);
 }
 
-void Engine::rewrite_harmed_by_removal(const ServiceId& removed) {
-  for (const auto& id : harmed_by_removal(removed, context_)) {
-    records_.at(id).harmed();
+void Engine::rewrite_affected_by_removal(const ServiceId& removed) {
+  for (const auto& id : affected_by_removal(removed, context_)) {
+    records_.at(id).needs_rewrite();
     schedule(id, now_);
   }
 }
@@ -168,7 +169,7 @@ void Engine::write_failed(const ServiceId& id, const Error& error, bool still_wa
   freshness_.write_failed(keys);
   lists_.request_soon();
   if (target_health_.is_at_fault(id, error)) target_failed(error);
-  // An unreachable agent is not the service's fault. The list that finds the agent back takes the service up.
+  // An unreachable agent is not the service's fault. The next successful list schedules the service again.
   if (!still_wanted || error.kind == Error::Kind::unreachable) return;
   service_failed(id, error);
   const auto& backoff = error.retry_can_help() ? after_temporary_failure : after_refusal;

@@ -12,7 +12,8 @@ namespace consul_sync {
 /// another process keeps writing the same ID.
 class FlapDetector {
  public:
-  /// Records that our work was undone. If the ID is flapping, returns how often that has been said before.
+  /// Records that our work was undone. If the ID is flapping, returns how many earlier calls found it
+  /// flapping.
   std::optional<int> undone(const ServiceId& id, TimePoint now) {
     auto& history = histories_[id];
     history.last = now;
@@ -26,7 +27,8 @@ class FlapDetector {
 
  private:
   static constexpr int times_by_accident = 3;
-  // One round takes less than this, even with both processes' longest backoff and a periodic list each.
+  // An ID's count is forgotten after this long. Two competing processes undo each other's writes sooner, even
+  // at their longest backoff.
   static constexpr std::chrono::minutes memory{4};
 
   struct History {

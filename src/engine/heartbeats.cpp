@@ -17,7 +17,7 @@ void Heartbeats::add(TtlReport report, TimePoint due) {
   report.serial = ++last_serial_;
   if (!report.is_lease) without_expiry_.insert(check);
   pending_[check].report = std::move(report);
-  // A report that keeps failing keeps its wait, however often the application reports.
+  // If the check is already queued for a retry, a new report does not bring that retry forward.
   resume(check, due);
 }
 

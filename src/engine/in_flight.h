@@ -17,7 +17,7 @@ class InFlight {
  public:
   enum class Kind { list, write, report };
 
-  /// Each kind has places of its own, so a heartbeat never waits for a write to end.
+  /// Writes and reports have separate limits, so a heartbeat never waits for a write to end.
   static constexpr std::size_t most_writes = 8;
   static constexpr std::size_t most_reports = 8;
 

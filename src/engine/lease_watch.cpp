@@ -22,7 +22,7 @@ LeaseWatch::Permission LeaseWatch::may_renew() {
 std::optional<Event> LeaseWatch::renewed(Duration late_by, TimePoint now) {
   const auto gap = Heartbeats::renewal_interval(lease_) + late_by;
   if (gap < lease_ || (warned_at_ && now - *warned_at_ < lease_)) return {};
-  // After this many quiet leases, a warning counts as a new problem and is logged again.
+  // After this many lease lengths without a warning, a warning counts as a new problem and is logged again.
   constexpr int quiet_leases = 10;
   repeats_ = warned_at_ && (now - *warned_at_) / lease_ < quiet_leases ? repeats_ + 1 : 0;
   warned_at_ = now;

@@ -12,8 +12,8 @@ void ListFreshness::list_began(TimePoint now, RequestKeys being_written) {
 void ListFreshness::list_finished(TimePoint now) {
   cached_ = latest_;
   current_until_ = cached_.began_at;
-  // One slow list may be a pause of the process, and is then too old. If two in a row are slow, lists always
-  // are, and they must still be usable.
+  // A list's lifetime is extended by the shorter of the last two list durations. A slow agent's lists then
+  // stay usable, and a single pause of this process extends nothing.
   const auto list_time = now - cached_.began_at;
   usual_list_time_ = std::min(list_time, std::exchange(last_list_time_, list_time));
   std::erase_if(failed_writes_, [&](const auto& failed) { return failed.second < cached_.number; });

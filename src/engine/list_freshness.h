@@ -39,7 +39,8 @@ class ListFreshness {
 
   /// Whether a step with these keys may be decided from the cache at all.
   [[nodiscard]] bool is_usable(const RequestKeys& keys, TimePoint now) const;
-  /// Whether the cached list also began after `earlier_lists` others, not before `due`, and shows these keys.
+  /// Whether the cached list's number is above `earlier_lists`, it began at or after `due`, and no write to
+  /// these keys overlapped it.
   [[nodiscard]] bool is_fresh(const RequestKeys& keys, ListNumber earlier_lists, TimePoint due) const;
 
   /// Whether any write was in flight while the cached list was read, and whether this service's was.

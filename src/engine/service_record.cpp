@@ -47,7 +47,7 @@ void ServiceRecord::maintenance_changed() {
   if (is_written()) failures_.end();
 }
 
-void ServiceRecord::harmed() {
+void ServiceRecord::needs_rewrite() {
   force_ = true;
   start_again(State::pending);
 }

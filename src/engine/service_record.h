@@ -35,6 +35,8 @@ class ServiceRecord {
   // What the caller has asked for.
   void declared(const Service& service, ListNumber lists_begun);
   void dropped(Registration last_declared, ListNumber lists_begun, TimePoint now);
+  /// The service is leaving, and its removal must not be held back.
+  void stopped_serving() { departure_->may_be_held = false; }
   void token_replaced();
   void maintenance_requested(MaintenanceChange change, ListNumber lists_begun);
 
@@ -48,7 +50,7 @@ class ServiceRecord {
   /// A failed update may have been applied in part, which a list cannot always show.
   void update_in_doubt() { force_ = true; }
   /// Another service's removal may have taken this one out of the catalog.
-  void harmed();
+  void needs_rewrite();
   /// A sidecar is registered in one request with its parent.
   void was_registered_with(const ServiceRecord& parent) { registered_with_ = parent.registered_with_; }
 
@@ -64,9 +66,10 @@ class ServiceRecord {
   [[nodiscard]] const std::optional<MaintenanceChange>& maintenance() const { return maintenance_; }
   [[nodiscard]] const FailureHistory& failures() const { return failures_; }
 
-  // These two are valid while the service is leaving.
+  // These three are valid while the service is leaving.
   [[nodiscard]] const Registration& last_declared() const { return departure_->last_declared; }
   [[nodiscard]] TimePoint leaving_since() const { return departure_->since; }
+  [[nodiscard]] bool may_be_held() const { return departure_->may_be_held; }
 
   /// Returns what `next_step` needs to know. `has_token` says whether the service is written with an ACL
   /// token.
@@ -76,6 +79,7 @@ class ServiceRecord {
   struct Departure {
     Registration last_declared;
     TimePoint since;
+    bool may_be_held{true};
   };
 
   void start_again(State state);

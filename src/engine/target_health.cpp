@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A refused connection costs nobody anything, and an agent that comes back empty should not wait for us.
+// Retries are quick because a refused connection is cheap, and a restarted agent may have lost our services.
 constexpr Backoff while_unreachable{50ms, 500ms};
 
 }  // namespace

@@ -245,8 +245,9 @@ std::string ttl_update_body(Health health, const std::string& output) {
 std::optional<Duration> ttl_of(const Check& check) {
   if (const auto* probe = std::get_if<TtlProbe>(&check.probe)) return probe->ttl;
   if (!std::holds_alternative<LocalScriptProbe>(check.probe)) return {};
-  // Two reports can be an interval and a whole timeout apart, and a report then takes time to arrive. The
-  // least allowance is Nomad's, and covers the default timeout.
+  // Two reports can be an interval and a whole timeout apart, and a report then takes time to arrive. So the
+  // TTL is the interval plus an allowance. That is at least 31 s, as in Nomad, which covers the default
+  // timeout.
   constexpr Duration least_allowance = std::chrono::seconds{31};
   constexpr Duration time_to_report = std::chrono::seconds{5};
   const auto sum = [](Duration a, Duration b) { return std::min(a, Duration::max() - b) + b; };

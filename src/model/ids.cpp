@@ -94,6 +94,8 @@ bool is_default_check_id(const CheckId& id, const ServiceId& service) {
          id.str().find_first_not_of("0123456789", numbered.size()) == std::string::npos;
 }
 
+bool may_need_eviction(const ServiceId& id) { return !is_addressable(id.str()) || !is_ascii(id.str()); }
+
 bool is_addressable(std::string_view id) {
   // The router cleans the decoded path, and keeps a last slash.
   const auto path = std::string{"/"}.append(id).append(id.ends_with('/') ? "" : "/");

@@ -39,5 +39,8 @@ bool is_default_check_id(const CheckId& id, const ServiceId& service);
 
 /// False for an ID that the agent's router redirects or refuses, however it is escaped.
 bool is_addressable(std::string_view id);
+/// Whether some agent may refuse to deregister the ID. An old one also rejects a character that is newer than
+/// its Unicode tables.
+bool may_need_eviction(const ServiceId& id);
 
 }  // namespace consul_sync

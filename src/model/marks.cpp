@@ -29,6 +29,10 @@ std::optional<Owner> owner_of(const Service& service) {
   return Owner{std::string{owner}};
 }
 
+bool same_declared_tags(const Service& a, const Service& b) {
+  return value_of(a, tags_key) == value_of(b, tags_key);
+}
+
 bool is_mark(std::string_view meta_key) {
   return meta_key == source_key || meta_key.starts_with(reserved_prefix);
 }

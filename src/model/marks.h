@@ -42,6 +42,9 @@ std::string_view value_of(const Service& service, const char* key);
 
 std::optional<Owner> owner_of(const Service& service);
 
+/// With tag override, whether the two services were declared with the same tags.
+bool same_declared_tags(const Service& a, const Service& b);
+
 bool is_mark(std::string_view meta_key);
 
 /// Whether consul-sync made this check. Such a check is ours if its service is ours.

@@ -188,7 +188,8 @@ class MeshChecker {
   const Service& service_;
   bool is_sidecar_;
   ServiceKind kind_;
-  RefusedBy refused_by_;  // For the rules of this kind that both releases have.
+  // Which Consul releases enforce the common rules on this service.
+  RefusedBy refused_by_;
   std::vector<MeshProblem>& found_;
 };
 

@@ -46,7 +46,8 @@ bool may_take_check(const CheckState& held, const ServiceId& service, const Plan
 std::optional<Error> find_conflict(const Service& wanted, const PlanContext& context) {
   for (const auto* part : with_sidecar(wanted)) {
     const auto* holder = context.observed.find(part->id);
-    if (holder != nullptr && !context.ownership.may_overwrite(*holder)) return service_conflict(*holder);
+    if (holder != nullptr && !context.ownership.may_overwrite(*holder, *part))
+      return service_conflict(*holder);
     for (const auto* twin : context.observed.case_twins_of(part->id)) {
       if (context.ownership.owns(*twin)) continue;
       return conflict_error(fmt::format(

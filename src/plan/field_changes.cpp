@@ -71,8 +71,8 @@ bool is_reserved_by_consul(std::string_view key) {
   return key.starts_with("consul-") && key != wan_federation_key;
 }
 
-// The owner is the only reserved mark that is compared as meta. The others describe the declaration, and
-// their users compare them, or they belong to a later release.
+// The owner is the only reserved mark that is compared as meta. The other marks are compared by the code
+// that uses them, or come from a later release.
 bool is_compared_meta(std::string_view key) {
   return key == marks::owner_key || !(key.starts_with(marks::reserved_prefix) || is_reserved_by_consul(key));
 }
@@ -239,8 +239,7 @@ std::vector<FieldChange> declared_fields(const Service& service) {
 }
 
 bool tags_are_overridable(const Service& wanted, const Service& registered) {
-  return wanted.enable_tag_override &&
-         marks::value_of(wanted, marks::tags_key) == marks::value_of(registered, marks::tags_key);
+  return wanted.enable_tag_override && marks::same_declared_tags(wanted, registered);
 }
 
 }  // namespace consul_sync

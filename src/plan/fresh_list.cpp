@@ -23,7 +23,8 @@ bool carries_health_over(const Action& action, const PlanContext& context) {
   const auto* update = std::get_if<Update>(&action);
   if (update != nullptr && (!update->stale_checks.empty() || !update->resets.empty())) return true;
   const auto& service = service_of(action);
-  // If the agent has lost a service that is in maintenance, this write would bring it back without that.
+  // The agent may have lost a service that is in maintenance since the last list. This write would then
+  // register it out of maintenance mode.
   return context.observed.find_check(maintenance_check_id(service.id)) != nullptr ||
          !predecessors_of(service, context).empty();
 }

@@ -73,7 +73,8 @@ class HealthTransfer {
     if (moved || repairing) {
       for (auto* check : new_checks) check->initial_status.reset();
     }
-    // The agent adds its two default checks only to a sidecar that is sent with none, so that one gets none.
+    // A sidecar with no checks gets no maintenance check, because the agent would then leave out its two
+    // default checks.
     if (maintenance_ != nullptr && registered_ == nullptr &&
         (role_ == Role::parent || !service_.checks.empty())) {
       service_.checks.push_back(maintenance_check(service_.id, maintenance_->notes));
@@ -182,7 +183,7 @@ std::vector<const Service*> predecessors_of(const Service& wanted, const PlanCon
   if (context.find_ours(wanted.id) != nullptr) return {};
   auto found = context.observed.at_endpoint_of(wanted);
   std::erase_if(found, [&](const Service* other) {
-    return !context.ownership.owns(*other) || context.is_wanted(other->id);
+    return !context.ownership.may_succeed(*other) || context.is_wanted(other->id);
   });
   return found;
 }

@@ -17,8 +17,8 @@ class LostServices {
   [[nodiscard]] const Observed& all() const { return lost_; }
 
   /// Compares two successive lists, and remembers what is gone from the services that `worth_keeping`
-  /// selects. The health of those checks is kept until `health_expires_at`, but for the `unseen` ones, whose
-  /// status no list has shown.
+  /// selects. The health of those checks is kept until `health_expires_at`. Checks in `unseen` are
+  /// remembered as critical, because no list has shown their status.
   void compare(const Observed& before, const Observed& after, const Filter& worth_keeping,
                const std::set<CheckId>& unseen, TimePoint health_expires_at);
 

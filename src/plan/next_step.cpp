@@ -129,22 +129,22 @@ std::vector<ServiceId> find_leftovers(const PlanContext& context) {
 
 bool is_being_evicted(const ServiceId& id, const Observed& observed) {
   // On an ID that every agent can address, the check comes from an interrupted removal, which is repeated.
-  if (is_addressable(id.str()) && is_ascii(id.str())) return false;
+  if (!may_need_eviction(id)) return false;
   return observed.find_check(eviction_check_id(id)) != nullptr;
 }
 
-std::vector<ServiceId> harmed_by_removal(const ServiceId& removed, const PlanContext& context) {
+std::vector<ServiceId> affected_by_removal(const ServiceId& removed, const PlanContext& context) {
   // The ID may have been declared again meanwhile, and the agent may remove a sidecar with its parent.
   std::vector<ServiceId> candidates{removed, sidecar_id(removed)};
   // The catalog drops every service whose ID differs in case alone.
   for (const auto* twin : context.observed.case_twins_of(removed)) candidates.push_back(twin->id);
-  std::vector<ServiceId> harmed;
+  std::vector<ServiceId> affected;
   for (const auto& id : candidates) {
     const auto* holder = find_holder(context.desired, id);
-    if (holder != nullptr && std::ranges::count(harmed, holder->service.id) == 0)
-      harmed.push_back(holder->service.id);
+    if (holder != nullptr && std::ranges::count(affected, holder->service.id) == 0)
+      affected.push_back(holder->service.id);
   }
-  return harmed;
+  return affected;
 }
 
 Error explain(const AwaitSuccessor& wait) {

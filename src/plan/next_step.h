@@ -41,7 +41,7 @@ std::vector<ServiceId> find_leftovers(const PlanContext& context);
 bool is_being_evicted(const ServiceId& id, const Observed& observed);
 
 /// Returns the declared services that the removal of this ID may have damaged. Each needs a forced write.
-std::vector<ServiceId> harmed_by_removal(const ServiceId& removed, const PlanContext& context);
+std::vector<ServiceId> affected_by_removal(const ServiceId& removed, const PlanContext& context);
 
 /// Explains why a removal waits.
 Error explain(const AwaitSuccessor& wait);

@@ -14,8 +14,13 @@ bool Ownership::owns(const Service& registered) const {
          named.contains(registered.id);
 }
 
-bool Ownership::may_overwrite(const Service& registered) const {
-  return owns(registered) || (adopt && !marks::owner_of(registered));
+bool Ownership::may_overwrite(const Service& registered, const Service& declared) const {
+  const bool matches = registered.name == declared.name && registered.port == declared.port;
+  return owns(registered) || ((adopt || (adopt_matching && matches)) && !marks::owner_of(registered));
+}
+
+bool Ownership::may_succeed(const Service& registered) const {
+  return owns(registered) || (adopt_matching && !marks::owner_of(registered));
 }
 
 bool Ownership::is_of_later_instance(const Service& registered) const {
@@ -33,7 +38,7 @@ bool Ownership::owns(const CheckState& check, const Service& registered) const {
   // The agent makes two checks for a sidecar that declares none, and they cannot carry a mark.
   const bool made_for_sidecar =
       registered.kind == ServiceKind::connect_proxy && check.name.starts_with("Connect Sidecar ");
-  return (adopt || made_for_sidecar) && is_default_check_id(check.id, registered.id);
+  return (adopt || adopt_matching || made_for_sidecar) && is_default_check_id(check.id, registered.id);
 }
 
 }  // namespace consul_sync

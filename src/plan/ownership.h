@@ -13,6 +13,7 @@ struct Ownership {
   Owner owner;
   bool adopt{};
   std::vector<Owner> adopt_from{};
+  bool adopt_matching{};  ///< `SyncOptions` explains the fields up to here.
   /// Services that an operator has named for removal. They count as ours, whoever registered them.
   std::set<ServiceId> named{};
   /// Our own instance mark and those that our first list showed. It is empty if we have no instance mark.
@@ -21,8 +22,10 @@ struct Ownership {
   /// Whether the service carries our owner or a former owner that we take over from, or was named.
   [[nodiscard]] bool owns(const Service& registered) const;
 
-  /// Whether a service that we declare may take this one's ID.
-  [[nodiscard]] bool may_overwrite(const Service& registered) const;
+  /// Whether the declared service may take the registered one's ID.
+  [[nodiscard]] bool may_overwrite(const Service& registered, const Service& declared) const;
+  /// Whether a new service at this one's endpoint may take its health and maintenance mode.
+  [[nodiscard]] bool may_succeed(const Service& registered) const;
 
   /// Whether a process that started after us has registered the service. That process is our replacement.
   [[nodiscard]] bool is_of_later_instance(const Service& registered) const;

@@ -56,8 +56,8 @@ class Pass {
       cache_.record(action, *outcome);
     if (!removes) return;
     // Even a removal that failed may have taken effect.
-    for (const auto& harmed : harmed_by_removal(service_of(action).id, context_)) {
-      if (context_.find_ours(harmed) != nullptr) take_step(harmed, {.force = true});
+    for (const auto& affected : affected_by_removal(service_of(action).id, context_)) {
+      if (context_.find_ours(affected) != nullptr) take_step(affected, {.force = true});
     }
   }
 

@@ -17,7 +17,7 @@ namespace consul_sync {
 /// A request for a restart is an instruction and not only news, so some more room is reserved for those.
 class Dispatcher {
  public:
-  /// This holds two events each for the largest sets of services that we measure.
+  /// The queue has room for two events per service at 10,000 services.
   static constexpr std::size_t default_capacity = 20000;
 
   /// The options must outlive the dispatcher.

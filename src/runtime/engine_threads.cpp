@@ -169,7 +169,7 @@ void EngineThreads::add_worker() {
   try {
     worker.thread = quiet_thread([this, &worker] { run_further(worker); });
   } catch (const std::system_error&) {
-    // The process may start no more threads. The work then waits for a worker, and a late lease is reported.
+    // The system refused to create a thread. The work then waits for a worker, and a late lease is reported.
     workers_.pop_back();
   }
 }

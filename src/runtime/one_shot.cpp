@@ -11,6 +11,7 @@
 #include "model/list_size.h"
 #include "plan/daemon_additions.h"
 #include "target/blame.h"
+#include "target/errors.h"
 
 namespace consul_sync {
 namespace {
@@ -56,6 +57,25 @@ void carry_out(Target& target, const Desired& desired, Observed observed, const 
     report(turn, result);
     return result ? std::optional{*result} : std::nullopt;
   });
+}
+
+/// Skips a service whose action has failed, because its check may be someone else's.
+Result<> send_reports(Target& target, const Goal& goal, const Applied& applied) {
+  std::set<ServiceId> failed;
+  for (std::size_t i = 0; i < applied.outcomes.size(); ++i) {
+    if (!applied.outcomes[i]) failed.insert(service_of(applied.plan.actions[i]).id);
+  }
+  for (const auto& report : goal.reports) {
+    for (const auto& [id, registration] : goal.desired) {
+      if (registration.workload != report.workload || failed.contains(id)) continue;
+      const auto& service = registration.service;
+      const auto check = std::ranges::find(service.checks, report.check, &Check::name);
+      if (check == service.checks.end()) continue;
+      if (const auto sent = target.report({check->id, report.health, report.output, service.token}); !sent)
+        return fail(explain_write("update a TTL check of", service, sent.error()));
+    }
+  }
+  return {};
 }
 
 /// Whether the need for this action shows that another process has written since we did. A field that only
@@ -111,8 +131,9 @@ Result<Applied> apply_once(Target& target, const Goal& goal, const ActionReport&
   auto observed = observe_for(target, goal, applied.held_by_daemon);
   if (!observed) return fail(observed.error());
   carry_out(target, goal.desired, std::move(*observed), goal.options, report, applied);
-  // A command with a failed action has failed already.
-  if (!applied.outcomes.empty() && all_succeeded(applied.outcomes))
+  applied.read_back = send_reports(target, goal, applied);
+  // The read-back is skipped after a failed action, because the command fails anyway.
+  if (applied.read_back && !applied.outcomes.empty() && all_succeeded(applied.outcomes))
     applied.read_back = read_back(target, goal);
   return applied;
 }

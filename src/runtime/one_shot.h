@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "model/check_report.h"
 #include "plan/plan.h"
 #include "target/target.h"
 
@@ -19,6 +20,7 @@ struct Goal {
   /// A service that a running daemon holds is replaced here by that daemon's form of it.
   Desired& desired;
   PassOptions options;
+  std::span<const CheckReport> reports{};  ///< `apply_once` sends these after its writes.
 };
 
 struct Planned {
@@ -34,7 +36,7 @@ bool all_succeeded(const Outcomes& outcomes);
 
 struct Applied : Planned {
   Outcomes outcomes;
-  /// Fails if the target did not hold the result when it was read back.
+  /// Fails if a report could not be sent, or if the target did not hold the result when it was read back.
   Result<> read_back;
 };
 

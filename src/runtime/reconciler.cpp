@@ -56,6 +56,8 @@ Result<> Reconciler::set(Workload workload) {
 
 void Reconciler::remove(const WorkloadId& workload) { state_->engine.remove(workload); }
 
+void Reconciler::remove_now(const WorkloadId& workload) { state_->engine.remove_now(workload); }
+
 void Reconciler::restored() { state_->engine.restored(); }
 
 void Reconciler::hold_removals(Duration duration) { state_->engine.hold_removals(duration); }

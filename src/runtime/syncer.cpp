@@ -66,6 +66,10 @@ void Syncer::remove(const WorkloadId& workload) {
   threads_->engine().change([&](Engine& engine) { engine.remove(workload); });
 }
 
+void Syncer::remove_now(const WorkloadId& workload) {
+  threads_->engine().change([&](Engine& engine) { engine.remove_now(workload); });
+}
+
 void Syncer::restored() {
   threads_->engine().change([](Engine& engine) { engine.restored(); });
 }

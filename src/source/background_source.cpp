@@ -102,7 +102,7 @@ BackgroundSource::~BackgroundSource() {
 Wakeup BackgroundSource::wakeup() const {
   Wakeup next{.descriptors = {shared_->to_owner.descriptor()}};
   const std::scoped_lock lock{shared_->mutex};
-  // A poll that has not begun yet cannot be overdue sooner than one that begins now.
+  // If no poll is running, the deadline counts from now, which is the earliest that one can start.
   if (!stall_reported_)
     next.deadline = shared_->polling_since.value_or(TimePoint::clock::now()) + longest_poll;
   return next;

@@ -6,6 +6,7 @@
 
 #include "base/process.h"
 #include "consul_sync/workload.h"
+#include "model/check_report.h"
 
 namespace consul_sync::input {
 struct Loaded;
@@ -21,6 +22,11 @@ struct Declaration {
   // Each of these messages is logged when it first appears.
   std::vector<std::string> warnings{};
   std::vector<std::string> notes{};
+
+  std::vector<CheckReport> reports{};  ///< These are sent each time that the declaration is accepted.
+  /// Someone other than the operator wrote it, as with a container's labels. Its error then keeps no leftover
+  /// from being removed, and it yields an ID to any of the operator's own units.
+  bool is_third_party{};
 };
 
 Declaration declaration_of(input::Loaded loaded);

@@ -8,3 +8,5 @@ source_lib = static_library(
   dependencies: source_needs,
 )
 source_dep = declare_dependency(link_with: source_lib, dependencies: source_needs)
+
+subdir('docker')

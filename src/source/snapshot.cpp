@@ -21,10 +21,12 @@ class SnapshotSink final : public Sink {
     if (keep_workloads_) snapshot_.workloads.push_back(std::move(one.front()));
     return {};
   }
+  void report(CheckReport report) override { snapshot_.reports.push_back(std::move(report)); }
   void restored() override { snapshot_.may_prune = true; }
 
   // A single poll withdraws no workload, and there is no later edit to wait for.
   void remove(const WorkloadId& /*workload*/) override {}
+  void remove_now(const WorkloadId& /*workload*/) override {}
   void hold_removals(Duration /*duration*/) override {}
 
  private:

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/check_report.h"
 #include "model/registration.h"
 #include "source/source.h"
 
@@ -13,9 +14,10 @@ namespace consul_sync::source {
 struct Snapshot {
   Desired desired;                  ///< From the units that were accepted.
   std::vector<Workload> workloads;  ///< The same before they were resolved, if they were asked for.
+  std::vector<CheckReport> reports;
   std::vector<std::string> warnings;
   std::map<std::string, std::string> errors;  ///< By the name of what failed.
-  bool any_loaded{};                          ///< Whether at least one unit has no error.
+  bool any_loaded{};                          ///< Whether at least one unit has loaded.
   bool may_prune{};                           ///< Whether services that are not desired may be removed.
 };
 

@@ -26,6 +26,9 @@ struct SourceUpdate {
   // What has happened since the last update.
   std::map<UnitId, UnitChange> changed{};
   std::vector<UnitId> gone{};
+  /// Units that can take no more traffic, so that nothing may delay the removal of their services. Each has
+  /// the rest of a sentence that says why, such as `is paused`.
+  std::map<UnitId, std::string> stopped{};
   std::vector<std::string> warnings{};
   /// Someone is editing the units, so a service that one has dropped may be about to appear in another.
   bool being_edited{};

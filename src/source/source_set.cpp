@@ -29,7 +29,7 @@ bool SourceSet::poll(TimePoint now) {
     }
   }
   if (!updated) return false;
-  accept_candidates();
+  for (const bool of_third_parties : {false, true}) accept_candidates(of_third_parties);
   update_errors();
   update_completeness();
   return true;
@@ -52,19 +52,16 @@ std::optional<Duration> SourceSet::shutdown_delay() const {
 void SourceSet::record(SourceState& state, SourceUpdate update) {
   if (update.being_edited) sink_.hold_removals(settling_time);
   for (const auto& warning : update.warnings) log_(LogLevel::warning, warning);
-  for (const auto& id : update.gone) {
-    auto entry = units_.extract(id);
-    if (!entry) continue;
-    log_(LogLevel::info, printable(id) + " is gone");
-    withdraw(entry.mapped());
-    health_.errors.erase(id);
-  }
+  for (const auto& id : update.gone) forget(id, "is gone", &Sink::remove);
+  for (const auto& [id, reason] : update.stopped) forget(id, reason, &Sink::remove_now);
   for (auto& [id, change] : update.changed) {
     auto& unit = units_[id];
     unit.error = std::move(change.error);
     unit.refusal.reset();
     unit.candidate.reset();
     if (!change.declaration) continue;
+    unit.is_third_party = change.declaration->is_third_party;
+    if (unit.is_third_party) unit.has_loaded = true;
     auto claims = claims_of(change.declaration->workloads);
     unit.candidate =
         std::make_unique<Candidate>(Candidate{std::move(*change.declaration), std::move(claims)});
@@ -75,10 +72,19 @@ void SourceSet::record(SourceState& state, SourceUpdate update) {
   state.may_be_partial = update.may_be_partial;
 }
 
-void SourceSet::accept_candidates() {
+void SourceSet::forget(const UnitId& id, const std::string& reason, void (Sink::*remove)(const WorkloadId&)) {
+  const auto entry = units_.extract(id);
+  if (!entry) return;
+  log_(LogLevel::info, printable(id) + " " + reason);
+  for (const auto& workload : entry.mapped().workloads) (sink_.*remove)(workload);
+  health_.errors.erase(id);
+}
+
+void SourceSet::accept_candidates(bool of_third_parties) {
   ClaimsByHolder wanted;
   for (const auto& [id, unit] : units_) {
-    if (unit.candidate && !is_missing(id)) wanted.emplace(id, unit.candidate->claims);
+    if (unit.candidate && unit.is_third_party == of_third_parties && !is_missing(id))
+      wanted.emplace(id, unit.candidate->claims);
   }
   if (wanted.empty()) return;
 
@@ -86,7 +92,9 @@ void SourceSet::accept_candidates() {
   for (const auto& [id, unit] : units_) held.emplace(id, unit.claims);
   // Another unit may take a missing unit's IDs. That is how a renamed file keeps its services.
   auto defended = held;
-  std::erase_if(defended, [&](const auto& entry) { return is_missing(entry.first); });
+  std::erase_if(defended, [&](const auto& entry) {
+    return is_missing(entry.first) || (!of_third_parties && units_.at(entry.first).is_third_party);
+  });
   for (auto& [id, clash] : find_clashes(defended, wanted)) {
     units_.at(id).refusal = std::move(clash);
     wanted.erase(id);
@@ -97,6 +105,9 @@ void SourceSet::accept_candidates() {
 
 void SourceSet::accept(Unit& unit) {
   const auto candidate = std::move(unit.candidate);
+  const auto is_chosen_id = [](const Claim& claim) { return claim.key.kind != Claim::Kind::workload; };
+  const bool may_have_to_yield = unit.is_third_party && std::ranges::any_of(candidate->claims, is_chosen_id);
+  unit.accepted = may_have_to_yield ? std::make_unique<Candidate>(*candidate) : nullptr;
   auto& declaration = candidate->declaration;
   log_new_messages(unit, declaration);
   auto& workloads = declaration.workloads;
@@ -108,8 +119,13 @@ void SourceSet::accept(Unit& unit) {
   unit.refusal.reset();
   for (auto& workload : workloads) {
     unit.workloads.push_back(workload.id);
-    if (auto set = sink_.set(std::move(workload), declaration.environment); !set) unit.refusal = set.error();
+    const auto set = sink_.set(std::move(workload), declaration.environment);
+    if (set) continue;
+    unit.refusal = set.error();
+    // The sink would otherwise keep every leftover, in case one belongs to this workload.
+    if (unit.is_third_party) sink_.remove(unit.workloads.back());
   }
+  for (auto& report : declaration.reports) sink_.report(std::move(report));
   if (!unit.error && !unit.refusal) unit.has_loaded = true;
 }
 
@@ -126,6 +142,7 @@ void SourceSet::log_new_messages(Unit& unit, const Declaration& declaration) {
 void SourceSet::withdraw(Unit& unit) {
   for (const auto& id : std::exchange(unit.workloads, {})) sink_.remove(id);
   unit.claims.clear();
+  if (!unit.candidate) unit.candidate = std::move(unit.accepted);
 }
 
 bool SourceSet::is_missing(const UnitId& id) const {

@@ -31,6 +31,8 @@ class Sink {
 
   virtual Result<> set(Workload workload, const Environment& environment) = 0;
   virtual void remove(const WorkloadId& workload) = 0;
+  virtual void remove_now(const WorkloadId& workload) = 0;
+  virtual void report(CheckReport report) = 0;
   virtual void hold_removals(Duration duration) = 0;
   virtual void restored() = 0;
 };
@@ -47,7 +49,8 @@ struct InputHealth {
 ///
 /// - A unit that fails keeps its last good workloads, and stops no other unit.
 /// - A unit that wants an ID which another holds fails. It is accepted as soon as the ID is free.
-/// - Removals are held back while units are being edited.
+///   A third party's unit does not keep an ID from one of the operator's.
+/// - Removals are held back while units are being edited, except those of a unit that has stopped.
 /// - Until every unit has loaded, `Sink::restored` is not called, so no leftover service is removed. Such a
 ///   service may belong to the unit that has not loaded.
 ///
@@ -85,6 +88,9 @@ class SourceSet {
     std::vector<Claim> claims;
     std::optional<Duration> shutdown_delay;
     std::unique_ptr<Candidate> candidate;
+    /// A copy of the accepted declaration, if the unit may have to yield an ID and ask for it again.
+    std::unique_ptr<Candidate> accepted;
+    bool is_third_party{};
     std::optional<Error> error;    ///< As its source reported it.
     std::optional<Error> refusal;  ///< Why its latest declaration was not accepted.
     std::set<std::size_t> logged;  ///< Hashes of its warnings and notes.
@@ -92,7 +98,8 @@ class SourceSet {
   };
 
   void record(SourceState& state, SourceUpdate update);
-  void accept_candidates();
+  void accept_candidates(bool of_third_parties);
+  void forget(const UnitId& id, const std::string& reason, void (Sink::*remove)(const WorkloadId&));
   void accept(Unit& unit);
   void log_new_messages(Unit& unit, const Declaration& declaration);
   void withdraw(Unit& unit);

@@ -76,10 +76,10 @@ std::optional<Cause> cause_from_catalog(const Service& service, const Observed& 
 }  // namespace
 
 std::string_view to_word(Cause::Kind kind) {
-  constexpr std::array words{"filtered",       "not_registered", "conflict",
-                             "evicting",       "maintenance",    "node_maintenance",
-                             "lease_lapsed",   "check_failing",  "node_check_failing",
-                             "not_in_catalog", "catalog_behind", "catalog_unreadable"};
+  constexpr std::array words{"filtered",           "not_registered",   "conflict",       "evicting",
+                             "maintenance",        "node_maintenance", "lease_lapsed",   "check_failing",
+                             "node_check_failing", "not_in_catalog",   "catalog_behind", "catalog_unreadable",
+                             "bad_input"};
   return words.at(static_cast<std::size_t>(kind));
 }
 

@@ -24,6 +24,7 @@ struct Cause {
     not_in_catalog,
     catalog_behind,
     catalog_unreadable,
+    bad_input,
   };
 
   Kind kind{};

@@ -60,9 +60,8 @@ class Diagnosis {
     }
   }
 
-  void add_filtered_services() {
-    for (const auto& service : query_.filtered)
-      add_absent({.name = service.name}, {Cause::Kind::filtered, service.reason});
+  void add_left_out() {
+    for (const auto& [name, cause] : query_.left_out) add_absent({.name = name}, cause);
   }
 
   Findings take() && {
@@ -141,7 +140,7 @@ Findings diagnose(const Query& query, const Snapshot& snapshot) {
   Diagnosis diagnosis{query, snapshot};
   diagnosis.add_registered_services();
   if (query.desired != nullptr) diagnosis.compare_with(*query.desired);
-  diagnosis.add_filtered_services();
+  diagnosis.add_left_out();
   return std::move(diagnosis).take();
 }
 

@@ -13,10 +13,11 @@
 
 namespace consul_sync::status {
 
-/// A declared service that is not meant to run on this node, because its group fails a constraint.
-struct FilteredService {
+/// Something that the inputs name and that yields no service: a service whose group fails a constraint, or a
+/// container with a bad label.
+struct LeftOut {
   std::string name;
-  std::string reason;
+  Cause cause;
 };
 
 /// Which services to report on.
@@ -25,7 +26,7 @@ struct Query {
   std::optional<Owner> owner{};
   /// What the owner's inputs declare, or null if there are no inputs.
   const Desired* desired{};
-  std::vector<FilteredService> filtered{};
+  std::vector<LeftOut> left_out{};
   /// Whether to report where a registered service differs from its declaration.
   bool compare_fields{};
   /// The workloads that `desired` was resolved from. They are needed to compare beside a running daemon.

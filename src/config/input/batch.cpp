@@ -15,6 +15,7 @@
 
 #include "base/text.h"
 #include "config/definition/read.h"
+#include "config/input/containers.h"
 #include "config/input/files.h"
 #include "config/input/hold_back.h"
 #include "config/input/job.h"
@@ -75,7 +76,9 @@ class Batch {
     }
     if (purpose_ == Purpose::validate) {
       node_ = jobspec::Node::with_defaults();
-      node_.facts.erase("node.class");  // Its default is empty, which few nodes keep if a job uses it.
+      // Validation treats `node.class` as unknown, because a job that uses it is meant for nodes that set
+      // it.
+      node_.facts.erase("node.class");
     } else {
       node_ = describe_node(options_, settings_, node_diagnostics_);
     }
@@ -99,6 +102,8 @@ class Batch {
       result.reads.unreadable = fields::is_read_failure(input.parsed.error());
     } else if (input.job() != nullptr) {
       load_job(input, result);
+    } else if (input.containers() != nullptr) {
+      load_inspect_output(input, result);
     } else {
       load_definitions(input, result);
     }
@@ -124,6 +129,12 @@ class Batch {
     } else {
       attach_own_checks(loaded, result.diagnostics);
     }
+  }
+
+  void load_inspect_output(const ParsedInput& input, FileResult& result) {
+    ++inputs_understood_;
+    result.loaded = {.kind = Loaded::Kind::containers, .default_owner = "file:" + stable_name(input.file)};
+    load_containers(*input.containers(), options_.container_settings(), purpose_, result);
   }
 
   void load_job(const ParsedInput& input, FileResult& result) {

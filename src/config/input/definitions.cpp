@@ -14,9 +14,10 @@ namespace {
 
 Result<Definitions> load_definitions(std::vector<input::ParsedInput> inputs, Definitions all) {
   for (auto& each : inputs) {
-    if (each.job() == nullptr) continue;
+    if (!each.parsed || each.definitions() != nullptr) continue;
+    const std::string kind = each.job() != nullptr ? "a Nomad job" : "the output of `docker inspect`";
     each.parsed = tl::unexpected{hcl::error(fields::start_of(*each.source),
-                                            "this file is a Nomad job, not Consul service definitions")};
+                                            "this file is " + kind + ", not Consul service definitions")};
   }
   auto results = input::load_parsed(inputs, {});
   input::link_in_place(results, {});

@@ -64,7 +64,8 @@ void hold_back_dependent_files(std::span<const ParsedInput> inputs, std::span<Fi
   Mentions mentions;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     const auto& input = inputs[index];
-    if (!is_good(index) && input.source && input.job() == nullptr) mentions.add(*input.source);
+    if (!is_good(index) && input.source && input.job() == nullptr && input.containers() == nullptr)
+      mentions.add(*input.source);
   }
   for (const auto index : good) {
     const auto reason = reason_to_hold_back(results[index].loaded, mentions);

@@ -11,6 +11,7 @@
 #include "config/jobspec/node.h"
 #include "consul_sync/result.h"
 #include "consul_sync/workload.h"
+#include "model/check_report.h"
 
 // Loads the files that users name. Every failure is an `Error::Kind::invalid`. Its message, like each
 // warning, is ready to print: one or more diagnostics (`file:line:column: error: ...`), with no newline at
@@ -39,7 +40,7 @@ struct PortInUse {
 
 /// What one file declares.
 struct Loaded {
-  enum class Kind { job, definitions };
+  enum class Kind { job, definitions, containers };
 
   Kind kind{};
   std::string name{};  ///< A job's ID; for definitions, the first service's name.
@@ -62,8 +63,11 @@ struct Loaded {
   std::optional<Duration> kill_timeout{};
   std::vector<std::string> stop_warnings{};  ///< Where one process cannot be stopped as all the tasks ask.
 
-  /// The checks for services that this file does not declare. They take effect through `link` (link.h).
+  /// The checks for services that this file does not declare. They take effect through `link` (linking.h).
   std::vector<definition::TopLevelCheck> top_level_checks{};
+
+  std::vector<CheckReport> reports{};  ///< The results of containers' HEALTHCHECKs.
+  std::string container_errors{};      ///< Why some of the containers have no services. It is ready to print.
 };
 
 /// What loading one file depended on. It is filled in even if loading failed.
@@ -86,7 +90,7 @@ Result<Loaded> load_text(std::string text, const std::filesystem::path& file, co
 std::vector<Result<Loaded>> load_all(const std::vector<std::filesystem::path>& files, const Options& options,
                                      std::vector<Reads>* reads = nullptr);
 
-/// Like `load_all`, for a caller that has no other inputs: it also links the files to each other (link.h).
+/// Like `load_all`, for a caller that has no other inputs: it also links the files to each other (linking.h).
 std::vector<Result<Loaded>> load_linked(const std::vector<std::filesystem::path>& files,
                                         const Options& options);
 

@@ -15,8 +15,8 @@
 namespace consul_sync::input {
 namespace {
 
-/// The other warnings skip such a value. In a job its final text is not known, and in a definition
-/// `lint_references` reports it.
+/// Whether the text contains `${...}`. The other warnings skip such text: in a job its final value is not
+/// known, and in a definition `lint_references` reports it.
 bool has_reference(std::string_view text) {
   const auto start = text.find("${");
   return start != text.npos && text.find('}', start) != text.npos;

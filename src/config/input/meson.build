@@ -1,7 +1,7 @@
-input_needs = [jobspec_dep, definition_dep]
+input_needs = [jobspec_dep, definition_dep, container_dep]
 input_lib = static_library(
   'input',
-  files('batch.cpp', 'clashes.cpp', 'definitions.cpp', 'files.cpp', 'hold_back.cpp', 'input.cpp', 'job.cpp',
+  files('batch.cpp', 'clashes.cpp', 'containers.cpp', 'definitions.cpp', 'files.cpp', 'hold_back.cpp', 'input.cpp', 'job.cpp',
         'job_names.cpp', 'linking.cpp', 'lint.cpp', 'parse.cpp', 'settings.cpp', 'unrelated.cpp', 'validation.cpp'),
   dependencies: input_needs,
 )

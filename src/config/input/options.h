@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "config/container/settings.h"
 #include "config/jobspec/wording.h"
 #include "consul_sync/result.h"
 #include "consul_sync/types.h"
@@ -33,7 +34,8 @@ struct Options {
   bool canary{};
 
   bool hash_ids{};
-  Owner owner{};  ///< Empty means each file's default.
+  container::Settings containers{};  ///< Its address is taken from `address`.
+  Owner owner{};                     ///< Empty means each file's default.
 
   /// Set this when only some of a run's inputs are being read. A port that none of them has is then no
   /// mistake.
@@ -50,6 +52,12 @@ struct Options {
 
   /// How messages name these options. Never null.
   const jobspec::Wording* wording{&jobspec::library_wording()};
+
+  [[nodiscard]] container::Settings container_settings() const {
+    auto settings = containers;
+    settings.address = address;
+    return settings;
+  }
 };
 
 /// Returns this process's environment, for `Options::environment`.

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "config/container/container.h"
 #include "config/definition/read.h"
 #include "config/jobspec/scanning.h"
 
@@ -43,6 +44,13 @@ hcl::Outcome<ParsedFile> as_definitions(hcl::Source& source, hcl::DataDocument d
 hcl::Outcome<ParsedFile> parse_json(const hcl::SourcePtr& source) {
   auto json = hcl::parse_json_data(source);
   if (!json) return tl::unexpected{std::move(json.error())};
+  if (container::is_inspect_output(json->root)) return InspectOutput{std::move(*json)};
+  if (json->root.kind == hcl::Data::Kind::list) {
+    // `docker inspect` prints an empty list when it fails, so that never means "no services".
+    return tl::unexpected{hcl::error(fields::start_of(*source),
+                                     "this list holds no output of `docker inspect`",
+                                     R"(to declare no services, write: {"services": []})")};
+  }
   auto job = jobspec::JobFile::from_json(source, *json);
   if (!job) return tl::unexpected{std::move(job.error())};
   if (*job) return std::move(**job);
@@ -51,10 +59,10 @@ hcl::Outcome<ParsedFile> parse_json(const hcl::SourcePtr& source) {
 
 /// Whether a text that does not parse was meant as a job, judged by a line that opens a block of a job file.
 bool resembles_job(std::string_view text) {
-  return std::ranges::any_of(jobspec::split(text, '\n'), [](std::string_view line) {
-    line = jobspec::trimmed(line);
+  return std::ranges::any_of(split(text, '\n'), [](std::string_view line) {
+    line = trimmed(line);
     const auto word = line.substr(0, line.find_first_of(" \t\"{"));
-    const auto rest = jobspec::trimmed(line.substr(word.size()));
+    const auto rest = trimmed(line.substr(word.size()));
     const bool is_misspelt_job =
         rest.starts_with('"') && !hcl::did_you_mean(word, std::array<std::string_view, 1>{"job"}).empty();
     return is_misspelt_job ||
@@ -66,7 +74,7 @@ bool resembles_job(std::string_view text) {
 /// Whether the text is JSON that has comments before its opening brace.
 bool is_json_after_comments(std::string_view text) {
   while (true) {
-    text = jobspec::trimmed(text);
+    text = trimmed(text);
     const bool is_block = text.starts_with("/*");
     if (!is_block && !text.starts_with("//") && !text.starts_with('#')) return text.starts_with('{');
     const std::string_view terminator = is_block ? "*/" : "\n";
@@ -95,7 +103,12 @@ hcl::Outcome<ParsedFile> parse_hcl(const hcl::SourcePtr& source) {
 }
 
 ParsedInput parse_source(const std::filesystem::path& file, const hcl::SourcePtr& source) {
-  return {file, source, hcl::looks_like_json(*source) ? parse_json(source) : parse_hcl(source)};
+  const auto text = source->text();
+  const bool is_list = trimmed(text).starts_with('[');
+  // Containers' variables may hold any secret, so no diagnostic quotes such a file, even if it is cut short.
+  if (is_list || (text.find(R"("Id":)") != text.npos && text.find(R"("Env":)") != text.npos))
+    source->conceal(source->range(0, text.size()));
+  return {file, source, is_list || hcl::looks_like_json(*source) ? parse_json(source) : parse_hcl(source)};
 }
 
 }  // namespace

@@ -10,8 +10,13 @@
 
 namespace consul_sync::input {
 
-/// A job, or Consul's definitions.
-using ParsedFile = std::variant<jobspec::JobFile, hcl::DataDocument>;
+/// What `docker inspect` prints: one container, or a list of them.
+struct InspectOutput {
+  hcl::DataDocument document;
+};
+
+/// A job, Consul's definitions, or containers.
+using ParsedFile = std::variant<jobspec::JobFile, hcl::DataDocument, InspectOutput>;
 
 struct ParsedInput {
   std::filesystem::path file;
@@ -24,9 +29,12 @@ struct ParsedInput {
   [[nodiscard]] const hcl::DataDocument* definitions() const {
     return parsed ? std::get_if<hcl::DataDocument>(&*parsed) : nullptr;
   }
+  [[nodiscard]] const InspectOutput* containers() const {
+    return parsed ? std::get_if<InspectOutput>(&*parsed) : nullptr;
+  }
 };
 
-/// Both tell a file's kind by its top-level keys. A file of neither kind is an error, never "no services".
+/// Both tell a file's kind by its top-level keys. A file of no known kind is an error, never "no services".
 ParsedInput read_input(const std::filesystem::path& file, fields::Streams streams);
 ParsedInput parse_input(const std::filesystem::path& file, std::string text);
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include <arpa/inet.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -38,15 +37,7 @@ Assignments split_assignments(const std::vector<std::string>& texts, std::string
 }
 
 void check_address(std::string_view setting, const std::string& address, hcl::Diagnostics& diagnostics) {
-  using Bytes = std::array<unsigned char, sizeof(in6_addr)>;
-  Bytes bytes{};
-  const bool is_ip = inet_pton(AF_INET, address.c_str(), bytes.data()) == 1 ||
-                     inet_pton(AF_INET6, address.c_str(), bytes.data()) == 1;
-  const bool is_host_name =
-      std::ranges::any_of(address, jobspec::is_ascii_letter) && std::ranges::all_of(address, [](char c) {
-        return jobspec::is_ascii_alphanumeric(c) || c == '.' || c == '-' || c == '_';
-      });
-  if (address.empty() || (is_ip ? bytes != Bytes{} : is_host_name)) return;
+  if (address.empty() || is_reachable_host(address)) return;
   diagnostics.add(hcl::error(
       {}, fmt::format("{} {} is not an address that others can connect to", setting, in_quotes(address)),
       "give one IP address or host name, without a port or brackets"));
@@ -78,11 +69,6 @@ std::map<std::string, std::string> process_environment() {
     }
   }
   return variables;
-}
-
-std::optional<int> parse_port(std::string_view text) {
-  const auto number = jobspec::parse_number<int>(text);
-  return number && *number >= 1 && *number <= highest_port ? number : std::nullopt;
 }
 
 Result<Settings> parse_settings(const Options& options) {

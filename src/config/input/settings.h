@@ -21,9 +21,6 @@ struct Settings {
 /// Checks all the options, and reads no file.
 Result<Settings> parse_settings(const Options& options);
 
-/// Accepts a number from 1 to 65535.
-std::optional<int> parse_port(std::string_view text);
-
 inline fields::Streams streams_of(const Options& options) {
   return options.allow_streams ? fields::Streams::allowed : fields::Streams::refused;
 }

@@ -50,6 +50,7 @@ bool is_unrelated_data(const hcl::Data& root) {
 }  // namespace
 
 bool is_unrelated(const ParsedInput& input) {
+  if (input.containers() != nullptr) return false;
   if (!input.source || (input.job() != nullptr && input.job()->has_job_block())) return false;
   if (const auto* definitions = input.definitions()) return is_unrelated_data(definitions->root);
   if (const auto json = hcl::parse_json_data(input.source)) return is_unrelated_data(json->root);

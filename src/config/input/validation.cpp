@@ -117,8 +117,8 @@ class PathValidator {
   void check_links() {
     std::vector<const Loaded*> all;
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
-      // The service may be in a file that does not parse, and that file's error would then be the only
-      // mistake. A hashed ID depends on the owner, which is not known here.
+      // A check is skipped if a neighbouring file does not parse, because its service may be in that file. A
+      // hashed ID depends on the owner, which is not known here.
       const bool may_be_unread = has_unparsed_neighbour(index);
       std::erase_if(results_[index].loaded.top_level_checks,
                     [&](const auto& check) { return may_be_unread || is_hashed(check.service); });

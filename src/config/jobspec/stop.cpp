@@ -8,22 +8,11 @@
 #include <fmt/format.h>
 
 #include "base/duration.h"
+#include "base/signal_names.h"
 #include "base/text.h"
 
 namespace consul_sync::jobspec {
 namespace {
-
-std::optional<int> signal_named(std::string_view written) {
-  const auto name = lowercase(written);
-  // The C library knows these two as SIGPOLL and SIGABRT.
-  if (name == "sigio") return SIGIO;
-  if (name == "sigiot") return SIGIOT;
-  for (int number = 1; number < NSIG; ++number) {
-    const char* abbreviation = sigabbrev_np(number);
-    if (abbreviation != nullptr && name == "sig" + lowercase(abbreviation)) return number;
-  }
-  return {};
-}
 
 std::optional<Duration> total_shutdown_delay(const GroupSpec& group, const TaskSpec* task) {
   const auto of_task = task != nullptr ? task->shutdown_delay : std::nullopt;

@@ -253,6 +253,8 @@ void InputFiles::report_declarations(Scan& scan) {
     auto& change = scan.update.changed[path];
     const auto& load_error = files_.at(path).error;
     change.error = load_error ? load_error : linked.error;
+    if (!change.error && !linked.loaded.container_errors.empty())
+      change.error = {Error::Kind::invalid, linked.loaded.container_errors};
     if (const auto prepared = settings_.prepare(linked.loaded)) {
       change.declaration = declaration_of(std::move(linked.loaded));
     } else {

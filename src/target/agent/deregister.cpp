@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/ids.h"
 #include "plan/own_checks.h"
 #include "target/errors.h"
 
@@ -30,7 +31,7 @@ Result<> register_and_deregister(Agent& agent, const Service& service) {
   const auto registered = register_as_critical(agent, service);
   if (!registered && (is_unanswered(registered.error()) || failed_as(registered, Error::Kind::unreachable)))
     return registered;
-  // After any other failure the agent must lose the service all the same.
+  // If the registration failed in any other way, the service is still deregistered.
   auto result = agent.deregister_service(service.id, service.token);
   if (result && !registered && may_have_taken_effect(registered.error())) {
     return fail(registered.error().kind,
@@ -58,8 +59,7 @@ Result<Outcome> send_removal(Agent& agent, const Remove& removal) {
     service.token = {};
     result = deregister(agent, service, removal.presence, RegisteredWith::replaced_token);
   }
-  // An agent that was built before a character joined Unicode refuses it as unprintable.
-  if (failed_as(result, Error::Kind::rejected) && !is_ascii(service.id.str())) return evict(agent, service);
+  if (failed_as(result, Error::Kind::rejected) && may_need_eviction(service.id)) return evict(agent, service);
 
   if (result || may_have_taken_effect(result.error())) {
     for (const auto& twin : removal.case_twins) {

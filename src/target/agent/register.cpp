@@ -115,8 +115,7 @@ Result<> take_catalog_tags(Agent& agent, const NodeName& node, Service& service,
     const auto listed = std::ranges::find(catalog->services, part->id, &Service::id);
     if (listed == catalog->services.end() || std::ranges::count(parts, part->id) == 0) continue;
     // A catalog that lags may still hold the tags that we declared before these.
-    const bool lags = marks::owner_of(*listed) &&
-                      marks::value_of(*listed, marks::tags_key) != marks::value_of(*part, marks::tags_key);
+    const bool lags = marks::owner_of(*listed) && !marks::same_declared_tags(*listed, *part);
     if (!lags) part->tags = listed->tags;
   }
   return {};

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cli/console.h"
+#include "cli/flags.h"
+#include "source/docker/docker_source.h"
+
+namespace consul_sync::cli {
+
+/// The flags that make a container engine an input.
+struct EngineFlags {
+  bool docker{};
+  std::optional<std::string> host;
+
+  void declare(Flags& flags);
+  void declare_host(Flags& flags);
+  [[nodiscard]] bool is_given() const { return docker || host; }
+  [[nodiscard]] Result<docker::EngineAddress> address() const { return docker::EngineAddress::choose(host); }
+};
+
+/// Declares the flags that say how containers become services, for the engine and for `docker inspect` files.
+void declare_container_settings(Flags& flags, container::Settings& settings);
+/// Declares only those for which registrator has no flag.
+void declare_new_container_settings(Flags& flags, container::Settings& settings);
+
+Result<Owner> default_owner_of(const docker::EngineAddress& engine);
+/// The same for a command that keeps running. It waits for an engine that is away, and logs why.
+Owner await_default_owner_of(const docker::EngineAddress& engine, Console& console);
+
+/// Returns a source that follows the engine on a thread of its own.
+std::unique_ptr<source::Source> follow_engine(docker::EngineAddress engine, docker::ContainerRules rules);
+
+}  // namespace consul_sync::cli

@@ -1,0 +1,188 @@
+#include "config/container/checks.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "base/duration.h"
+#include "base/host_port.h"
+#include "base/scanning.h"
+#include "base/text.h"
+#include "model/words.h"
+
+namespace consul_sync::container {
+namespace {
+
+constexpr std::array<std::string_view, 16> check_keys{"http",
+                                                      "https",
+                                                      "tcp",
+                                                      "grpc",
+                                                      "ttl",
+                                                      "script",
+                                                      "cmd",
+                                                      "port",
+                                                      "interval",
+                                                      "timeout",
+                                                      "http_method",
+                                                      "https_method",
+                                                      "grpc_use_tls",
+                                                      "tls_skip_verify",
+                                                      "initial_status",
+                                                      "deregister_after"};
+
+/// Returns the keys of each group without their `check_` or `check_2_`. The plain keys are group 1.
+std::map<int, Keys> check_groups(const Keys& keys, hcl::Diagnostics& warnings) {
+  static const RE2 pattern{R"((?s)check_(?:(\d{1,2})_)?(.*))"};
+  std::map<int, Keys> groups;
+  for (const auto& [key, value] : keys) {
+    std::string number;
+    std::string name;
+    if (!RE2::FullMatch(key, pattern, &number, &name)) continue;
+    if (std::ranges::count(check_keys, name) > 0) {
+      groups[parse_number<int>(number).value_or(1)][name] = value;
+    } else {
+      warnings.add(
+          hcl::warning(value.setting->range,
+                       hcl::cite(value.setting->name) + " is not a setting of a check, and has no effect",
+                       hcl::did_you_mean(name, check_keys)));
+    }
+  }
+  return groups;
+}
+
+/// Reads the checks of one group. It goes on after an error, and keeps the first.
+class CheckGroupReader {
+ public:
+  CheckGroupReader(int number, const Keys& keys, const CheckedPort& checked, const Settings& settings)
+      : number_(number),
+        keys_(keys),
+        checked_(checked),
+        settings_(settings),
+        endpoint_(checked.endpoints.at(checked.port)) {}
+
+  hcl::Outcome<std::vector<Check>> read() && {
+    read_port();
+    const auto target = host_and_port(endpoint_.probed_host(), endpoint_.port);
+    const ProbeTls tls{.skip_verify = is_set("tls_skip_verify")};
+    if (is_set("http"))
+      add("HTTP", HttpProbe{.url = "http://" + target + path("http"), .method = method("http_method")});
+    if (is_set("https")) {
+      add("HTTPS",
+          HttpProbe{
+              .url = "https://" + target + path("https"), .method = method("https_method"), .tls = tls});
+    }
+    if (is_set("tcp")) add("TCP", TcpProbe{target});
+    if (is_set("grpc")) {
+      const bool use_tls = is_set("grpc_use_tls");
+      add("gRPC", GrpcProbe{target, use_tls, use_tls ? tls : ProbeTls{}});
+    }
+    if (const auto ttl = duration("ttl")) add("TTL", TtlProbe{*ttl});
+    read_commands();
+    if (error_) return tl::unexpected{std::move(*error_)};
+    return std::move(checks_);
+  }
+
+ private:
+  [[nodiscard]] bool is_set(std::string_view key) const { return find_set(keys_, key) != nullptr; }
+  [[nodiscard]] std::string text(std::string_view key) const {
+    return is_set(key) ? find_set(keys_, key)->text() : "";
+  }
+
+  void refuse(std::string_view key, std::string_view what) {
+    if (!error_) error_ = bad_key(*find_set(keys_, key)->setting, what).value();
+  }
+
+  void add(std::string_view kind, Probe probe) {
+    Check check{
+        .name = number_ == 1 ? fmt::format("{} check", kind) : fmt::format("{} check {}", kind, number_),
+        .probe = std::move(probe),
+        .deregister_critical_after = duration("deregister_after").value_or(Duration{})};
+    if (!std::holds_alternative<TtlProbe>(check.probe)) {
+      check.interval = duration("interval").value_or(std::chrono::seconds{10});
+      check.timeout = duration("timeout").value_or(Duration{});
+    }
+    if (is_set("initial_status")) {
+      check.initial_status = from_word<Health>(text("initial_status"));
+      if (!check.initial_status) refuse("initial_status", "must be passing, warning or critical");
+    }
+    checks_.push_back(std::move(check));
+  }
+
+  void read_port() {
+    if (!is_set("port")) return;
+    const auto found = checked_.endpoints.find({parse_port(text("port")).value_or(0)});
+    if (found == checked_.endpoints.end())
+      return refuse("port", "must be a TCP port of the container that the agent can reach");
+    endpoint_ = found->second;
+  }
+
+  /// Text that does not start with a slash could extend the host or the port, as `@example.org` would.
+  std::string path(std::string_view key) {
+    auto given = text(key);
+    if (!given.starts_with('/') || !is_printable(given)) refuse(key, "must be a path that starts with /");
+    return given;
+  }
+
+  std::string method(std::string_view key) {
+    auto given = text(key);
+    if (!RE2::FullMatch(given, "[A-Za-z]*")) refuse(key, "must be an HTTP method, such as HEAD");
+    return given;
+  }
+
+  std::optional<Duration> duration(std::string_view key) {
+    if (!is_set(key)) return {};
+    const auto parsed = parse_duration(text(key));
+    if (parsed <= Duration::zero()) refuse(key, "must be a duration above zero, such as 10s");
+    return parsed;
+  }
+
+  void read_commands() {
+    for (const auto* key : {"script", "cmd"}) {
+      if (is_set(key) && !settings_.allow_scripts) {
+        refuse(key, "would run the container's command on the agent's host, which is not allowed" +
+                        settings_.script_advice);
+      }
+    }
+    if (is_set("script")) {
+      auto script = text("script");
+      RE2::GlobalReplace(&script, R"(\$SERVICE_IP)", endpoint_.probed_host());
+      RE2::GlobalReplace(&script, R"(\$SERVICE_PORT)", std::to_string(endpoint_.port));
+      add("Script", AgentScriptProbe{{"/bin/sh", "-c", std::move(script)}});
+    }
+    if (is_set("cmd")) {
+      add("Command", AgentScriptProbe{{"check-cmd", checked_.container.short_id(),
+                                       std::to_string(checked_.port.number), text("cmd")}});
+    }
+  }
+
+  int number_;
+  const Keys& keys_;
+  const CheckedPort& checked_;
+  const Settings& settings_;
+  Endpoint endpoint_;
+  std::vector<Check> checks_;
+  std::optional<hcl::Diagnostic> error_;
+};
+
+}  // namespace
+
+hcl::Outcome<std::vector<Check>> read_checks(const Keys& keys, const CheckedPort& checked,
+                                             const Settings& settings, hcl::Diagnostics& warnings) {
+  std::vector<Check> all;
+  for (const auto& [number, group] : check_groups(keys, warnings)) {
+    auto checks = CheckGroupReader{number, group, checked, settings}.read();
+    if (!checks) return checks;
+    all.insert(all.end(), checks->begin(), checks->end());
+  }
+  return all;
+}
+
+}  // namespace consul_sync::container

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "config/container/endpoints.h"
+#include "config/container/keys.h"
+
+namespace consul_sync::container {
+
+/// The port whose checks are read.
+struct CheckedPort {
+  const Container& container;
+  Port port;
+  const Endpoints& endpoints;
+};
+
+/// Reads the `check_*` keys. Each kind that is given makes a check. `check_2_*` and so on make further
+/// checks, with settings of their own. A key that has no effect adds a warning.
+hcl::Outcome<std::vector<Check>> read_checks(const Keys& keys, const CheckedPort& checked,
+                                             const Settings& settings, hcl::Diagnostics& warnings);
+
+}  // namespace consul_sync::container

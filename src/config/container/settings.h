@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace consul_sync::container {
+
+/// The operator's choices on how containers become services.
+struct Settings {
+  std::string address{};          ///< Replaces the address at which a port is published.
+  std::string default_address{};  ///< For a port that is published on every address. Empty means the node's.
+  bool internal{};                ///< Use the container's own address and ports.
+  /// Use the container's address on the first of these networks that it has joined. This implies `internal`.
+  std::vector<std::string> networks{};
+  bool prefer_ipv6{};
+  std::string address_label{};      ///< A label whose value, if a container has it, is the address.
+  bool only_named{};                ///< Leave out a port for which no name is given.
+  std::vector<std::string> tags{};  ///< These are added to every service.
+  bool allow_scripts{};             ///< Whether a container may give the agent a command to run.
+  std::string script_advice{};      ///< This is added to the error about a script that is not allowed.
+};
+
+}  // namespace consul_sync::container

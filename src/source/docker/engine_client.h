@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/container/container.h"
+#include "source/docker/engine_address.h"
+#include "source/docker/engine_connection.h"
+
+namespace consul_sync::docker {
+
+/// A running or paused container, as the engine's list shows it.
+struct ListedContainer {
+  std::string id;
+  std::string name;
+  /// A hash that changes when the container's state, name, health, ports or addresses do.
+  std::size_t summary{};
+};
+
+struct InspectedContainer {
+  container::Container container;
+  hcl::DataDocument reply;  ///< The container's ranges point into this.
+};
+
+/// The calls that consul-sync makes to Docker's API, which Podman offers too. One thread at a time may use
+/// it.
+class EngineClient {
+ public:
+  /// Finds the engine, and agrees on an API version with it.
+  static Result<EngineClient> connect(const EngineAddress& address);
+
+  Result<std::vector<ListedContainer>> list();
+  /// Returns nothing if there is no such container.
+  Result<std::optional<InspectedContainer>> inspect(const std::string& id_or_name);
+
+  /// Returns the name of the engine's host.
+  Result<std::string> host_name();
+  /// Returns an owner that stays the same for this engine, and differs from that of any other.
+  Result<Owner> default_owner();
+
+  [[nodiscard]] const consul::Endpoint& endpoint() const { return connection_->endpoint(); }
+  /// Returns the start of every path, such as `/v1.44`.
+  [[nodiscard]] const std::string& version_prefix() const { return version_prefix_; }
+
+ private:
+  Result<hcl::DataDocument> get_json(const std::string& path);
+
+  std::unique_ptr<EngineConnection> connection_;
+  std::string version_prefix_;
+};
+
+/// Returns the text under a key of a JSON object, or "" if there is none.
+std::string_view text_at(const hcl::Data* object, std::string_view key);
+
+}  // namespace consul_sync::docker

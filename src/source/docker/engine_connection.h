@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "consul/endpoint.h"
+#include "consul/watchdog.h"
+
+namespace httplib {
+class ClientImpl;
+}
+
+namespace consul_sync::docker {
+
+/// One kept-alive HTTP connection to the engine. It sends only GET requests, and follows no redirect.
+class EngineConnection {
+ public:
+  struct Receiver {
+    /// Is called with the `Api-Version` header once a successful reply has begun.
+    std::function<void(const std::string& api_version)> on_start{};
+    /// Is called with each piece of the body. Returning false ends the request with an error.
+    std::function<bool(std::string_view piece)> on_body{};
+  };
+
+  explicit EngineConnection(consul::Endpoint endpoint);
+  ~EngineConnection();
+
+  /// Fails unless the whole reply has the status 200 and arrives within `timeout`.
+  Result<> get(const std::string& target, Duration timeout, const Receiver& receiver);
+  /// Ends the request in progress and refuses all later ones. Any thread may call it.
+  void cancel() { watchdog_.cancel(); }
+
+  [[nodiscard]] const consul::Endpoint& endpoint() const { return endpoint_; }
+  /// Returns an error whose message is `the container engine at ADDRESS`, followed by `what`.
+  [[nodiscard]] tl::unexpected<Error> failure(Error::Kind kind, std::string_view what) const;
+
+ private:
+  consul::Endpoint endpoint_;
+  consul::Watchdog watchdog_;
+  std::unique_ptr<httplib::ClientImpl> client_;
+};
+
+}  // namespace consul_sync::docker

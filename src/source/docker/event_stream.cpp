@@ -1,0 +1,106 @@
+#include "source/docker/event_stream.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/quiet_thread.h"
+#include "base/scanning.h"
+#include "config/hcl/bounds.h"
+
+namespace consul_sync::docker {
+namespace {
+
+using EventKind = ContainerEvent::Kind;
+
+// Podman filters by its own words, "died" and "remove", though it sends "die".
+constexpr std::array<std::pair<std::string_view, EventKind>, 12> actions{{
+    {"start", EventKind::changed},
+    {"pause", EventKind::changed},
+    {"unpause", EventKind::changed},
+    {"rename", EventKind::changed},
+    {"health_status", EventKind::changed},
+    {"destroy", EventKind::ended},
+    {"remove", EventKind::ended},
+    {"die", EventKind::ended},
+    {"died", EventKind::ended},
+    {"kill", EventKind::signalled},
+    {"connect", EventKind::network_changed},
+    {"disconnect", EventKind::network_changed},
+}};
+
+std::string event_filters() {
+  std::vector<std::string_view> names;
+  names.reserve(actions.size());
+  for (const auto& [name, kind] : actions) names.push_back(name);
+  return fmt::format(R"({{"type":["container","network"],"event":["{}"]}})", fmt::join(names, R"(",")"));
+}
+
+}  // namespace
+
+std::optional<ContainerEvent> parse_event(std::string line) {
+  const auto parsed = hcl::parse_json_data(hcl::Source::make("event", std::move(line)));
+  if (!parsed) return {};
+  // Docker writes "health_status: healthy", and Podman only "health_status".
+  const auto action = split(text_at(&parsed->root, "Action"), ':').front();
+  const auto* known = std::ranges::find_if(actions, [&](const auto& entry) { return entry.first == action; });
+  if (known == actions.end()) return {};
+  const bool is_about_network = known->second == EventKind::network_changed;
+  if (text_at(&parsed->root, "Type") != (is_about_network ? "network" : "container")) return {};
+
+  const auto* actor = parsed->root.find("Actor");
+  const auto* attributes = actor != nullptr ? actor->find("Attributes") : nullptr;
+  // The actor of a network's event is the network under Docker, and the container under Podman.
+  auto container = is_about_network ? text_at(attributes, "container") : "";
+  if (container.empty()) container = text_at(actor, "ID");
+  if (container.empty()) return {};
+  return ContainerEvent{known->second, std::string{container},
+                        parse_number<int>(text_at(attributes, "signal")).value_or(0)};
+}
+
+EventStream::EventStream(const EngineClient& engine, const Notifier& on_news)
+    : connection_(engine.endpoint()),
+      on_news_(on_news),
+      thread_(quiet_thread([this, target = engine.version_prefix() + "/events?filters=" +
+                                           consul::escape(event_filters())] { run(target); })) {}
+
+EventStream::~EventStream() {
+  connection_.cancel();
+  thread_.join();
+}
+
+EventStream::News EventStream::take() {
+  const std::scoped_lock lock{mutex_};
+  return std::exchange(news_, {});
+}
+
+void EventStream::run(const std::string& target) {
+  const auto result = connection_.get(
+      target, Duration::max(),
+      {.on_start = [this](const std::string&) { publish([](News& news) { news.subscribed = true; }); },
+       .on_body = [this](std::string_view piece) { return receive(piece); }});
+  publish([&](News& news) {
+    news.end = result ? connection_.failure(Error::Kind::no_answer, "has ended its stream of events").value()
+                      : result.error();
+  });
+}
+
+bool EventStream::receive(std::string_view piece) {
+  unfinished_line_ += piece;
+  for (auto end = unfinished_line_.find('\n'); end != std::string::npos; end = unfinished_line_.find('\n')) {
+    if (auto event = parse_event(unfinished_line_.substr(0, end)))
+      publish([&](News& news) { news.events.push_back(std::move(*event)); });
+    unfinished_line_.erase(0, end + 1);
+  }
+  return unfinished_line_.size() <= hcl::limits::source_bytes;
+}
+
+void EventStream::publish(const std::function<void(News&)>& change) {
+  const std::scoped_lock lock{mutex_};
+  change(news_);
+  on_news_.notify();
+}
+
+}  // namespace consul_sync::docker

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <thread>
+
+#include "base/log.h"
+#include "consul_sync/agent.h"
+#include "source/docker/engine_address.h"
+#include "source/docker/registrator_leftovers.h"
+
+namespace consul_sync::docker {
+
+/// Removes the services that registrator left for this host, on a thread of its own that ends when none is
+/// left.
+class RegistratorCleanup {
+ public:
+  /// `host_name` is this process's. The engine's host name is looked for too.
+  RegistratorCleanup(std::unique_ptr<Agent> agent, EngineAddress engine, Owner owner, std::string host_name,
+                     Log log);
+  RegistratorCleanup(const RegistratorCleanup&) = delete;
+  RegistratorCleanup& operator=(const RegistratorCleanup&) = delete;
+  ~RegistratorCleanup();
+
+ private:
+  void run();
+  Result<CleanupStep> take_step();
+  Result<> read_engine();
+  void warn_once(const std::string& message);
+
+  std::unique_ptr<Agent> agent_;
+  EngineAddress engine_;
+  CleanupScope scope_;
+  Log log_;
+  std::set<std::string> warned_;
+  std::mutex mutex_;
+  std::condition_variable stop_requested_;
+  bool stopping_{};
+  std::thread thread_;
+};
+
+}  // namespace consul_sync::docker
