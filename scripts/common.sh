@@ -61,6 +61,22 @@ install_as_usr() {
   rm -r "$1.staging"
 }
 
+# find_engines: puts Docker and Podman on PATH, if this user can give them a private network.
+# Docker is only unpacked into the user's cache, because installing its package would start a daemon.
+find_engines() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/consul-sync/docker package
+  has dpkg-deb && unshare --net true 2>/dev/null || return
+  need_packages iproute2 iptables podman runc
+  if [[ ! -e $prefix/.complete ]]; then
+    say "Unpacking Debian's Docker into $prefix"
+    mkdir -p "$prefix"
+    (cd "$prefix" && apt-get update -qq && apt-get download -qq busybox-static containerd docker.io tini) >&2 || return
+    for package in "$prefix"/*.deb; do dpkg-deb --extract "$package" "$prefix" && rm "$package" || return; done
+    touch "$prefix/.complete"
+  fi
+  export PATH=$prefix/usr/sbin:$prefix/usr/bin:$prefix/bin:$PATH
+}
+
 # find_program NAME: succeeds if it is on PATH, or can be put there from conda-forge.
 find_program() {
   local prefix

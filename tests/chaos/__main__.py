@@ -13,7 +13,8 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
-from agents import CONSUL_SYNC, Lab
+from agents import CONSUL_SYNC, Lab, skip
+from engines import Docker, EngineUnavailable, isolate
 
 from .consul import REQUEST_ERRORS
 from .judge import Promise, Violation
@@ -22,7 +23,7 @@ from .timeline import EVERYONE
 from .trial import Storm, Trial
 from .world import Program, World
 
-EXIT_BROKEN, EXIT_NO_VERDICT, EXIT_SKIPPED = 1, 2, 77
+EXIT_BROKEN, EXIT_NO_VERDICT = 1, 2
 MOST_ABANDONED_IN_A_ROW = 3
 
 
@@ -83,7 +84,7 @@ class Campaign:
     def _run_trial(self) -> None:
         first_storm = self._storm + 1
         with Lab("consul", "prlimit") as lab, contextlib.ExitStack() as cleanup:
-            trial = Trial(World(lab, self._program, cleanup))
+            trial = Trial(World(lab, self._program, cleanup), self._start_engine(lab, cleanup))
             storms = cleanup.enter_context(contextlib.closing(self._storms()))
             try:
                 asyncio.run(trial.run(random.Random(f"{self._options.seed}/{first_storm}/start"), storms))
@@ -94,6 +95,14 @@ class Campaign:
                 self._storm = max(self._storm, first_storm)
                 self._report(violations[0], trial, first_storm)
                 raise PromiseBroken
+
+    def _start_engine(self, lab: Lab, cleanup: contextlib.ExitStack) -> Docker | None:
+        try:
+            isolate(Docker.program)
+            return cleanup.enter_context(Docker(lab)) if self._program.follows_containers else None
+        except EngineUnavailable as reason:
+            print(f"containers are left out: {reason}", flush=True)
+            return None
 
     def _add_up(self, trial: Trial) -> None:
         self._passed += trial.storms_passed
@@ -133,8 +142,9 @@ def main() -> int:
     if not shutil.which(options.program.resolve()):
         parser.error(f"{options.program} is not a program")
     if not shutil.which("consul"):
-        print("skipped: there is no consul on PATH")
-        return EXIT_SKIPPED
+        skip("there is no consul on PATH")
+    with contextlib.suppress(EngineUnavailable):  # Each trial reports it.
+        isolate(Docker.program)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # The lab then ends its processes, as after Ctrl-C.
     return Campaign(options).run()
 

@@ -4,11 +4,12 @@ LEASE = 6
 CHECK_INTERVAL = 2
 
 WRITE = 2  # An added or edited service is written.
-REMOVAL = 10  # A service that no file declares is removed.
+REMOVAL = 10  # A service that no input declares is removed.
 DRAIN = 5  # A drain has deregistered the services, or has given up.
 REQUEST = 10  # One request to the agent has ended.
 REPORT_INPUT = 10  # A bad file or a conflict is logged.
 REPORT_AGENT = 20  # An agent that does not answer is logged.
+REPORT_ENGINE = 25  # A container engine that does not answer is logged.
 NEW_TOKEN = 5  # Every service is registered with a token that was replaced.
 
 # The judge adds this to every bound, for Consul to update its catalog and for a busy machine.

@@ -23,16 +23,17 @@ class Cause(enum.Flag):
     NO_DESCRIPTORS = enum.auto()  # It can open no file or socket.
     NOT_LOADED = enum.auto()  # One of its files has not loaded since it started.
     LOG = enum.auto()  # Nobody reads its output.
+    ENGINE = enum.auto()  # The container engine is ended or stopped.
     APP = enum.auto()  # The application fails its health check.
 
     # After these, the process may be waiting between two attempts.
-    BACKS_OFF = AGENT | CUT | SLOW | WRITES | NO_DESCRIPTORS
+    BACKS_OFF = AGENT | CUT | SLOW | WRITES | NO_DESCRIPTORS | ENGINE
     # These keep the agent from updating the catalog.
     STOPS_CONSUL = STALL | AGENT
     # These keep a process from renewing a lease, or from reporting the result of a script.
     STOPS_HEARTBEATS = STOPS_CONSUL | DOWN | PAUSED | CUT | SLOW | NO_DESCRIPTORS | NOT_LOADED
     # These keep a process from registering or removing a service.
-    STOPS_WRITES = STOPS_HEARTBEATS | WRITES
+    STOPS_WRITES = STOPS_HEARTBEATS | WRITES | ENGINE
 
 
 @dataclass(frozen=True)

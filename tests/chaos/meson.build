@@ -1,7 +1,3 @@
-python = find_program('python3')
-python_path = environment()
-python_path.set('PYTHONPATH', meson.project_source_root() / 'tests', meson.project_source_root() / 'tests/system')
-
 test('chaos-judge', python, args: ['-m', 'unittest', 'chaos.judge_test'], env: python_path)
 
 # This test mostly waits, so it is started first and runs beside the others. Without a consul on PATH it is skipped.

@@ -54,7 +54,7 @@ def keeps_running(party: str, is_running: Callable[[], bool]) -> Expectation:
 # Never leave a dead one.
 
 def is_removed(subject: Subject) -> Expectation:
-    return Expectation(Promise.DEAD, subject, "a service that no file declares is still in the catalog",
+    return Expectation(Promise.DEAD, subject, "a service that no input declares is still in the catalog",
                        lambda catalog: subject.service not in catalog,
                        within=bounds.REMOVAL, delayed_by=Cause.STOPS_WRITES)
 

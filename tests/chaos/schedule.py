@@ -7,6 +7,7 @@ from typing import Any
 
 from . import faults, file_faults
 from .apply_party import ApplyParty
+from .container_party import ContainerParty
 from .run_party import RunParty
 
 STORM_SECONDS = 50
@@ -14,7 +15,8 @@ STORM_SECONDS = 50
 RUNS = ("run", "sidecar")
 EXECS = ("exec", "exec2")
 APPLIES = ("apply",)
-DAEMONS = RUNS + EXECS
+CONTAINERS = ("docker",)
+DAEMONS = RUNS + EXECS + CONTAINERS
 PARTIES = DAEMONS + APPLIES
 AGENT = "agent"
 
@@ -45,7 +47,12 @@ async def _apply(party: ApplyParty, random: Random, _seconds: float) -> None:
     await party.apply(random)
 
 
-WORK = [Kind(_edit, RUNS), Kind(_apply, APPLIES, needs="process")]
+async def _change_a_container(party: ContainerParty, random: Random, _seconds: float) -> None:
+    await party.change_a_container(random)
+
+
+WORK = [Kind(_edit, RUNS), Kind(_apply, APPLIES, needs="process"),
+        Kind(_change_a_container, CONTAINERS, needs="engine")]
 
 FAULTS = [
     Kind(faults.kill, PARTIES, needs="process"),
@@ -69,6 +76,7 @@ FAULTS = [
     Kind(file_faults.add_hanging_scripts, RUNS, needs="scripts"),
 ]
 AGENT_FAULT = Kind(faults.disturb_agent, (AGENT,), needs="process")
+ENGINE_FAULT = Kind(ContainerParty.disturb_engine, CONTAINERS, needs="engine")
 
 
 def draw_storm(seed: int, number: int) -> list[Step]:
@@ -93,4 +101,6 @@ def draw_storm(seed: int, number: int) -> list[Step]:
             steps.append(latest)
     if random.random() < 0.35:
         steps.append(step(AGENT_FAULT, AGENT, moment()))
+    if random.random() < 0.7:
+        steps += [step(ENGINE_FAULT, target, moment()) for target in CONTAINERS]
     return sorted(steps, key=lambda each: each.at)

@@ -5,9 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from random import Random
 
+from engines import Docker
+
 from . import promises
 from .apply_party import ApplyParty
 from .consul import FOREIGN
+from .container_party import ContainerParty
 from .daemon import Daemon
 from .disturbances import Subject
 from .exec_party import ExecParty
@@ -31,8 +34,8 @@ class Storm:
 
 
 class Trial:
-    def __init__(self, world: World) -> None:
-        self.world = world
+    def __init__(self, world: World, engine: Docker | None) -> None:
+        self.world, self._engine = world, engine
         self.monitor = Monitor(world)
         self.steps_taken = 0
         self.storms_passed = 0
@@ -72,6 +75,8 @@ class Trial:
             world.judge.expect(promises.is_untouched(Subject("foreign", service), entry))
         daemons: list[Daemon] = [RunParty(world, "run", sidecar=False), RunParty(world, "sidecar", sidecar=True),
                                  ExecParty(world, "exec"), ExecParty(world, "exec2")]
+        if self._engine:
+            daemons.append(ContainerParty(world, "docker", self._engine))
         parties = [*daemons, ApplyParty(world, "apply")]
         self._targets = {AGENT: AgentTarget(world, daemons), **{party.name: party for party in parties}}
         await asyncio.gather(*(party.set_up(Random(random.random())) for party in parties))
@@ -80,7 +85,7 @@ class Trial:
     async def _take(self, step: Step) -> None:
         await asyncio.sleep(step.at)
         part = (step.target, step.kind.needs)
-        if part in self._in_use:
+        if part in self._in_use or step.target not in self._targets:
             return
         if step.kind.needs:
             self._in_use.add(part)

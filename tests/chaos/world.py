@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import re
+import subprocess
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,10 +26,12 @@ class Program:
     path: Path
     # The sanitizers need terabytes of address space, and a free descriptor to check a pointer.
     is_sanitized: bool
+    follows_containers: bool  # Release 0.1.0 does not.
 
     @staticmethod
     def at(path: Path) -> "Program":
-        return Program(path.resolve(), bool(re.search(rb"__(a|t|ub)san_", path.read_bytes())))
+        flags = subprocess.check_output([path.resolve(), "run", "--help"], text=True)
+        return Program(path.resolve(), bool(re.search(rb"__(a|t|ub)san_", path.read_bytes())), "--docker" in flags)
 
 
 async def until(condition: Callable[[], object]) -> None:

@@ -13,6 +13,7 @@
 
 #include "base/posix.h"
 #include "e2e/cli_fixture.h"
+#include <fmt/format.h>
 
 namespace consul_sync::testing {
 namespace {

@@ -56,6 +56,17 @@ TEST_CASE("while removals are held, a service can move between workloads untouch
   CHECK(sim.writes() == 1);
 }
 
+TEST_CASE("remove_now is not delayed by a hold, and does not end it") {
+  Simulated sim;
+  sim.establish(workload_of("held"));
+  sim.establish(workload_of("stopped"));
+  sim.reconciler.hold_removals(1min);
+  sim.reconciler.remove("held");
+  sim.reconciler.remove_now("stopped");
+  sim.run(1s);
+  CHECK(sim.names() == "held");
+}
+
 TEST_CASE("a renamed task's old service stays until the new one is registered") {
   Simulated sim;
   auto web = workload_of("web");

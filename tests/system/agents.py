@@ -30,6 +30,12 @@ def free_port():
     return reservation.getsockname()[1]
 
 
+def skip(reason):
+    """Ends the program with the status that Meson takes for a skipped test."""
+    print(f"skipped: {reason}")
+    sys.exit(77)
+
+
 def send(url, body=None, method=None, headers=None, tls=None):
     """Returns the open reply. Raises OSError if the request fails or the status is not 2xx."""
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))

@@ -1,28 +1,35 @@
 #!/usr/bin/env python3
-"""Replaces two `consul-sync exec` instances, one after the other, while clients send requests through a real
-Traefik. The test fails if any request fails. It needs `consul` and `traefik` on PATH."""
+"""Replaces two instances of a service, one after the other, while clients send requests through a real Traefik.
+The test fails if any request fails. It needs `consul` and `traefik` on PATH, and with --containers also `dockerd`."""
 
 import argparse
 import collections
+import contextlib
+import functools
 import http.client
 import sys
 import threading
 import time
 
 from agents import CONSUL_SYNC, Agent, Lab, fetch, free_port, wait_for
+from engines import Docker, isolate
+
+ROUTE = "traefik.http.routers.web.rule=PathPrefix(`/`)"
 
 # This server exits at once on SIGTERM, so only consul-sync's drain keeps requests from failing.
 SERVE = ["-m", "http.server", "--bind", "127.0.0.1"]
 
 
-class Instance:
+class Command:
+    """An instance that `consul-sync exec` runs."""
+
     def __init__(self, lab, consul, name, options):
         self.name = name
         port, status_port = free_port(), free_port()
         site = lab.write(f"{name}/index.html", name).parent
         self.process = lab.start(
             name, options.program, "exec", "--http-addr", consul.url, "--name", "web", "--address", "127.0.0.1",
-            "--port", port, "--tag", "traefik.http.routers.web.rule=PathPrefix(`/`)",
+            "--port", port, "--tag", ROUTE,
             "--check-http", "/", "--check-interval", "1s", "--shutdown-delay", options.shutdown_delay,
             "--listen", f"127.0.0.1:{status_port}", "--", sys.executable, *SERVE, "--directory", site, port)
         wait_for(f"{name} to be ready", lambda: fetch(f"http://127.0.0.1:{status_port}/readyz"))
@@ -30,6 +37,20 @@ class Instance:
     def stop(self):
         self.process.terminate()
         self.process.wait(60)
+
+
+class Container:
+    """An instance that `consul-sync run --docker` sees. After its stop signal it serves for the shutdown delay."""
+
+    def __init__(self, engine, consul, name, options):
+        self.name, self._engine = name, engine
+        engine.run(name, {"SERVICE_NAME": "web", "SERVICE_TAGS": ROUTE, "SERVICE_ID": name, "SERVICE_CHECK_HTTP": "/",
+                          "SERVICE_CHECK_INTERVAL": "1s"}, on_stop=f"sleep {options.shutdown_delay}; exit", StopTimeout=60)
+        wait_for(f"{name} to pass", lambda: any(entry["Service"]["ID"] == name
+                                                for entry in consul.call("/v1/health/service/web?passing")))
+
+    def stop(self):
+        self._engine.tell(self.name, "stop")
 
 
 class Load:
@@ -53,7 +74,7 @@ class Load:
     def _ask(self, url):
         while not self._done.wait(0.02):
             try:
-                tally, key = self.answers, fetch(url)
+                tally, key = self.answers, fetch(url).strip()
             except (OSError, http.client.HTTPException) as error:
                 tally, key = self.failures, str(error)
             with self._lock:
@@ -75,21 +96,30 @@ def main():
     parser.add_argument("--program", default=CONSUL_SYNC)
     parser.add_argument("--shutdown-delay", default="3s")
     parser.add_argument("--traefik-defaults", action="store_true", help="leave Traefik's refresh settings alone")
+    parser.add_argument("--containers", action="store_true", help="replace containers, and not `exec` processes")
     options = parser.parse_args()
+    if options.containers:
+        isolate(Docker.program)
 
-    with Lab("consul", "traefik", options.program) as lab:
+    with Lab("consul", "traefik", options.program) as lab, contextlib.ExitStack() as stack:
         consul = Agent(lab, "consul", {"server": True, "bootstrap": True})
         consul.start()
         wait_for("a leader", lambda: consul.call("/v1/catalog/nodes"))
-        old = [Instance(lab, consul, f"old-{index}", options) for index in (1, 2)]
+        start = functools.partial(Command, lab)
+        if options.containers:
+            engine = stack.enter_context(Docker(lab))
+            lab.start("sync", options.program, "run", "--docker-host", engine.address, "--internal",
+                      "--http-addr", consul.url)
+            start = functools.partial(Container, engine)
+        old = [start(consul, f"old-{index}", options) for index in (1, 2)]
         url = start_traefik(lab, consul, options.traefik_defaults)
         for instance in old:
-            wait_for(f"Traefik to route to {instance.name}", lambda: fetch(url) == instance.name)
+            wait_for(f"Traefik to route to {instance.name}", lambda: fetch(url).strip() == instance.name)
 
         began = time.monotonic()
         with Load(url) as load:
             for index, instance in enumerate(old, 1):
-                new = Instance(lab, consul, f"new-{index}", options)
+                new = start(consul, f"new-{index}", options)
                 instance.stop()
                 wait_for(f"Traefik to route to {new.name}", lambda: load.answers[new.name] >= 100)
 

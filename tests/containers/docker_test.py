@@ -1,0 +1,74 @@
+"""Tests on a real Docker Engine."""
+
+import json
+import os
+
+from engines import Docker
+
+from .any_engine import SECOND, AnyEngine
+from .scene import Scene, main
+
+
+class DockerTest(AnyEngine, Scene):
+    def test_a_container_is_deregistered_at_its_stop_signal_while_it_still_runs(self):
+        self.follow()
+        self.engine.run("web", on_stop="true", StopSignal="SIGUSR2", StopTimeout=600)
+        self.await_names("web")
+        self.engine.tell("web", "kill?signal=SIGTERM")
+        self.engine.run("later")
+        self.await_names("web", "later")
+        self.engine.tell("web", "kill?signal=SIGUSR2")
+        self.await_names("later", seconds=10)
+        self.assertTrue(self.engine.inspect("web")["State"]["Running"])
+
+    def test_a_container_that_outlives_its_stop_timeout_comes_back(self):
+        self.follow()
+        self.engine.run("web", on_stop="true", StopTimeout=1)
+        self.await_names("web")
+        self.engine.tell("web", "kill?signal=SIGTERM")
+        self.await_log("has been sent its stop signal")
+        self.await_log(" removed ")
+        self.await_names("web")
+
+    def test_a_restarted_container_comes_back_at_once(self):
+        self.follow()
+        self.engine.run("web", StopTimeout=600)
+        self.await_names("web")
+        self.engine.tell("web", "restart")
+        self.await_log(" removed ")
+        self.await_names("web", seconds=10)
+
+    def test_the_address_follows_the_chosen_network(self):
+        self.engine.call("POST", "/networks/create", {"Name": "back", "IPAM": {"Config": [{"Subnet": "10.77.0.0/24"}]}})
+        self.engine.run("web")
+        self.follow("--network", "back")
+        self.await_log("no address on the network back")
+        self.engine.call("POST", "/networks/back/connect", {"Container": "web"})
+        self.await_names("web", seconds=10)
+        self.assertRegex(self.service("web")["Address"], r"^10\.77\.0\.")
+        self.engine.call("POST", "/networks/back/disconnect", {"Container": "web"})
+        self.await_names(seconds=10)
+
+    def test_the_output_of_inspect_declares_what_the_engine_does(self):
+        self.engine.run("web", {"SERVICE_TAGS": "a,b"})
+        self.assertEqual(self.command("apply", "--internal", "--owner", "me").returncode, 0)
+        file = self.lab.write("inspected.json", json.dumps([self.engine.inspect("web")]))
+        plan = self.start("plan", file, "--internal", "--owner", "me", "--http-addr", self.consul.url,
+                          "--detailed-exitcode")
+        self.assertEqual(plan.wait(), 0, self.log.read_text())
+
+    if os.environ.get("CONSUL_SYNC_SLOW_TESTS"):
+        def test_a_healthcheck_lapses_while_the_engine_is_away(self):
+            self.follow()
+            self.engine.run("web", Healthcheck={"Test": ["CMD-SHELL", "true"], "Interval": SECOND})
+            self.await_healthcheck("web", "passing")
+            self.engine.stop()
+            try:
+                self.await_healthcheck("web", "critical", "TTL expired", seconds=200)
+            finally:
+                self.engine.start()
+            self.await_healthcheck("web", "passing")
+
+
+if __name__ == "__main__":
+    main(Docker)

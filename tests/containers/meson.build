@@ -1,0 +1,12 @@
+suites += {'containers': {
+  'sources': files('services_test.cpp', 'states_test.cpp'),
+  'dependencies': [docker_dep],
+}}
+
+# These mostly wait, so they are started early and run beside the others.
+foreach name : ['fake_engine', 'registrator', 'docker', 'podman']
+  test(
+    name, python, args: ['-m', 'containers.@0@_test'.format(name), programs[0].full_path()],
+    env: python_path, depends: programs[0], priority: 1, timeout: 900,
+  )
+endforeach
