@@ -93,9 +93,10 @@ Result<input::Options> InputFlags::options(const std::optional<Owner>& owner) co
 }
 
 Result<> InputFlags::require_inputs_and(const std::optional<Owner>& owner) const {
-  if (!has_input())
+  if (!has_input()) {
     return bad_usage(
         "an INPUT is needed: a job file, a service-definition file, a directory of them, - or --docker");
+  }
   if (owner || inputs.empty()) return {};
   if (inputs.size() > 1 || engine.is_given()) return no_default_owner("several inputs have");
   if (inputs.front() == "-") return no_default_owner("standard input has");

@@ -101,9 +101,10 @@ ExitStatus dispatch(std::vector<std::string> words) {
   if (word == "--version" || word == "-version" || word == "version")
     return print_and_finish("consul-sync " CONSUL_SYNC_VERSION "\n");
   auto hint = did_you_mean(word, names);
-  if (hint.empty() && word.starts_with('-'))
+  if (hint.empty() && word.starts_with('-')) {
     return print_and_finish(
         bad_usage("the command comes first, and its flags after it\nSee `consul-sync --help`."));
+  }
   if (hint.empty()) hint = fmt::format("; the commands are {}", fmt::join(std::span{names}.subspan(2), ", "));
   return print_and_finish(
       bad_usage(fmt::format("unknown command {}{}\nSee `consul-sync --help`.", in_quotes(word), hint)));

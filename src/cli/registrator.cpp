@@ -161,14 +161,16 @@ class RegistratorCommand final : public Command {
   Result<> complete_rules() {
     auto& services = rules_.services;
     if (uris_.size() != 1) return bad_usage("one URI is needed, such as consul://127.0.0.1:8500");
-    if (tags_.find("{{") != tags_.npos)
+    if (tags_.find("{{") != tags_.npos) {
       return bad_usage(
           "templates in -tags are not supported; give plain tags, or set SERVICE_TAGS on each container");
+    }
     if (deregister_ != "always" && deregister_ != "on-success")
       return bad_usage(fmt::format("-deregister needs always or on-success, not {}", in_quotes(deregister_)));
-    if (!services.address.empty() && !is_reachable_host(services.address))
+    if (!services.address.empty() && !is_reachable_host(services.address)) {
       return bad_usage(
           fmt::format("-ip {} is not an address that others can connect to", in_quotes(services.address)));
+    }
     services.tags = container::split_tags(tags_);
     if (services.address.empty()) services.default_address = ipv4_address_of(own_host_name());
     rules_.keep_failed = deregister_ == "on-success";

@@ -90,9 +90,10 @@ std::vector<std::string> remarks_on(const Finding& finding) {
 
 std::string causes_text(const Finding& finding) {
   std::string out;
-  for (const auto& cause : finding.causes)
+  for (const auto& cause : finding.causes) {
     out += fmt::format("    - {}\n{}", cause_with_advice(cause, finding.service),
                        quoted_lines(cause.output, "      | "));
+  }
   return out;
 }
 

@@ -67,9 +67,10 @@ std::optional<Work> Engine::next_report() {
 /// removal of its service is sent.
 const Registration* Engine::subject_of(const TtlReport& report) const {
   const auto* holder = find_holder(desired_.services(), report.service);
-  if (holder == nullptr)
+  if (holder == nullptr) {
     return report.is_lease && records_.find(report.service) != nullptr ? &subject_of(report.service)
                                                                        : nullptr;
+  }
   const auto& part = holder->service.id == report.service ? holder->service : *holder->service.sidecar;
   return report.is_lease || std::ranges::count(part.checks, report.check, &Check::id) > 0 ? holder : nullptr;
 }

@@ -124,9 +124,10 @@ void ProbeScheduler::report(ScheduledCheck& scheduled, ProbeResult result) {
     reported = std::max(reported.value_or(Health::critical), Health::warning);
   }
   // The call fails only for a check that is not declared, and such a check is not scheduled.
-  if (reported)
+  if (reported) {
     std::ignore =
         registrar_.update_ttl(scheduled.workload, check.id.str(), *reported, std::move(result.output));
+  }
 }
 
 }  // namespace consul_sync::probing

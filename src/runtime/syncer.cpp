@@ -21,9 +21,10 @@ class Syncer::Threads {
   // Starting and stopping are apart from construction and destruction, because a callback may use the Syncer
   // for as long as the threads run.
   void start() {
-    if (options_.watch)
+    if (options_.watch) {
       drift_watch_.emplace(engine_.main_agent(), drift_listener(),
                            options_.seed.value_or(std::random_device{}()));
+    }
     engine_.start();
   }
 

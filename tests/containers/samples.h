@@ -12,6 +12,7 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 
 inline std::vector<container::Setting> settings_of(const Pairs& pairs) {
   std::vector<container::Setting> settings;
+  settings.reserve(pairs.size());
   for (const auto& [name, value] : pairs) settings.push_back({name, value});
   return settings;
 }

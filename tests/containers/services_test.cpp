@@ -35,16 +35,20 @@ std::string messages_about(const Container& container, const Settings& settings 
 bool mentions(const std::string& text, const std::string& part) { return text.find(part) != text.npos; }
 
 TEST_CASE("the hashed ID of a container's service never changes") {
-  CHECK(hashed_id_of("me", "web-1", {80}, "web").str() == "PINNED_ID");
-  CHECK(hashed_id_of("me", "web-1", {80, Port::Protocol::udp}, "web") != hashed_id_of("me", "web-1", {80}, "web"));
+  CHECK(hashed_id_of("me", "web-1", {80}, "web").str() == "_sync-task-4mit6hej7ol5chvljf24if64sq");
+  CHECK(hashed_id_of("me", "web-1", {80, Port::Protocol::udp}, "web") !=
+        hashed_id_of("me", "web-1", {80}, "web"));
 }
 
 TEST_CASE("the narrowest key wins, and then a label wins over a variable") {
   CHECK(only_service(web_container()).name == "web");
-  CHECK(only_service(web_container({{"SERVICE_NAME", "label"}}, {{"SERVICE_NAME", "variable"}})).name == "label");
+  CHECK(only_service(web_container({{"SERVICE_NAME", "label"}}, {{"SERVICE_NAME", "variable"}})).name ==
+        "label");
   CHECK(only_service(web_container({{"SERVICE_NAME", "all"}}, {{"SERVICE_80_NAME", "port"}})).name == "port");
-  CHECK(only_service(web_container({{"SERVICE_70-90_NAME", "range"}, {"SERVICE_NAME", "all"}})).name == "range");
-  CHECK(only_service(web_container({{"SERVICE_80_udp_NAME", "udp"}, {"SERVICE_81_NAME", "other"}})).name == "web");
+  CHECK(only_service(web_container({{"SERVICE_70-90_NAME", "range"}, {"SERVICE_NAME", "all"}})).name ==
+        "range");
+  CHECK(only_service(web_container({{"SERVICE_80_udp_NAME", "udp"}, {"SERVICE_81_NAME", "other"}})).name ==
+        "web");
 }
 
 TEST_CASE("each setting chooses its address, with the port that belongs to that address") {
@@ -71,7 +75,7 @@ TEST_CASE("a service can have several checks, and one can use another port") {
   const auto checks = only_service(container, {.internal = true, .prefer_ipv6 = true}).checks;
   REQUIRE(checks.size() == 3);
   CHECK(std::get<HttpProbe>(checks[0].probe).url == "http://[fd00::2]:80/up");
-  CHECK(std::get<TcpProbe>(checks[1].probe).address == "[fd00::2]:80");
+  CHECK(std::get<TcpProbe>(checks[1].probe).target == "[fd00::2]:80");
   CHECK(std::get<HttpProbe>(checks[2].probe).url == "http://[fd00::2]:9000/admin");
   CHECK(checks[1].interval == std::chrono::seconds{10});
   CHECK(checks[2].interval == std::chrono::seconds{3});
@@ -98,8 +102,10 @@ TEST_CASE("a bad value is an error that names the container and the key, and nev
 }
 
 TEST_CASE("the address label must hold a host and nothing more") {
-  for (const auto* value : {"a.test:81", "user@a.test", "a.test?x", "0.0.0.0"})
-    CHECK(mentions(messages_about(web_container({{"ip", value}}), {.address_label = "ip"}), "must be one IP"));
+  for (const auto* value : {"a.test:81", "user@a.test", "a.test?x", "0.0.0.0"}) {
+    CHECK(
+        mentions(messages_about(web_container({{"ip", value}}), {.address_label = "ip"}), "must be one IP"));
+  }
 }
 
 TEST_CASE("an allowed script is handed to the agent, with the service's address filled in") {
@@ -110,7 +116,8 @@ TEST_CASE("an allowed script is handed to the agent, with the service's address 
 
 TEST_CASE("a key whose name suggests a secret never becomes meta") {
   Pairs environment{{"SERVICE_REGION", "eu"}, {"SERVICE_KEYSPACE", "users"}, {"OTHER", "x"}};
-  for (const std::string name : {"PASSWORD", "DB_PASS", "PWD", "80_API_KEY", "APIKEY", "ClientSecret", "TOKEN_2"})
+  for (const std::string name :
+       {"PASSWORD", "DB_PASS", "PWD", "80_API_KEY", "APIKEY", "ClientSecret", "TOKEN_2"})
     environment.emplace_back("SERVICE_" + name, "hidden");
   const auto container = web_container({}, environment);
   CHECK(only_service(container).meta == Meta{{"keyspace", "users"}, {"region", "eu"}});

@@ -129,15 +129,18 @@ TEST_CASE("keep_failed keeps only a container that has exited with an error") {
 }
 
 TEST_CASE("the events of both engines are understood") {
-  const auto kill = parse_event(R"({"Type":"container","Action":"kill","Actor":{"ID":"c","Attributes":{"signal":"3"}}})");
+  const auto kill =
+      parse_event(R"({"Type":"container","Action":"kill","Actor":{"ID":"c","Attributes":{"signal":"3"}}})");
   CHECK(kill.value().signal == SIGQUIT);
-  for (const auto* line : {R"({"Type":"container","Action":"health_status: healthy","Actor":{"ID":"c"}})",
-                           R"({"Type":"container","Action":"health_status","Actor":{"ID":"c"}})",
-                           R"({"Type":"network","Action":"connect","Actor":{"ID":"n","Attributes":{"container":"c"}}})",
-                           R"({"Type":"network","Action":"connect","Actor":{"ID":"c"}})"})
+  for (const auto* line :
+       {R"({"Type":"container","Action":"health_status: healthy","Actor":{"ID":"c"}})",
+        R"({"Type":"container","Action":"health_status","Actor":{"ID":"c"}})",
+        R"({"Type":"network","Action":"connect","Actor":{"ID":"n","Attributes":{"container":"c"}}})",
+        R"({"Type":"network","Action":"connect","Actor":{"ID":"c"}})"})
     CHECK(parse_event(line).value().container == "c");
-  for (const auto* line : {R"({"Type":"network","Action":"destroy","Actor":{"ID":"n"}})",
-                           R"({"Type":"container","Action":"exec_start: die","Actor":{"ID":"c"}})", "{", "[]"})
+  for (const auto* line :
+       {R"({"Type":"network","Action":"destroy","Actor":{"ID":"n"}})",
+        R"({"Type":"container","Action":"exec_start: die","Actor":{"ID":"c"}})", "{", "[]"})
     CHECK_FALSE(parse_event(line).has_value());
 }
 

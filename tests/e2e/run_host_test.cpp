@@ -7,13 +7,13 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/posix.h"
 #include "e2e/cli_fixture.h"
-#include <fmt/format.h>
 
 namespace consul_sync::testing {
 namespace {

@@ -11,6 +11,7 @@
 #include "base/scanning.h"
 #include "base/signal_names.h"
 #include "base/text.h"
+#include "config/functions/timestamp.h"
 
 namespace consul_sync::container {
 namespace {
@@ -79,13 +80,22 @@ class InspectReader {
     container_.started_at = text(state, "StartedAt");
 
     const auto& health = object(state, "Health");
-    const auto status = text(health, "Status");
+    auto status = text(health, "Status");
     // Podman gives an empty status to a container with no HEALTHCHECK.
     if (status.empty() || status == "none") return;
     const auto log = list(health, "Log");
+    // When Docker itself restarts, it calls each container that kept running "starting" until its next probe.
+    if (status == "starting" && !log.empty() && has_passed_since_start(log.back())) status = "healthy";
     const auto output = log.empty() ? "" : trimmed(text(log.back(), "Output"));
     container_.healthcheck = {status == "healthy" ? Health::passing : Health::critical,
                               fmt::format("{}{}{}", status, output.empty() ? "" : ": ", output)};
+  }
+
+  /// The log of probes also holds those from before the container's last start.
+  bool has_passed_since_start(const hcl::Data& probe) {
+    const auto probed = functions::parse_timestamp(text(probe, "Start"));
+    const auto started = functions::parse_timestamp(container_.started_at);
+    return number(probe, "ExitCode") == 0 && probed && started && probed->is_after(*started);
   }
 
   void read_config(const hcl::Data& config) {
@@ -95,9 +105,10 @@ class InspectReader {
     if (const auto seconds = number(config, "StopTimeout"))
       container_.stop_timeout = *seconds < 0 ? Duration::max() : std::chrono::seconds{*seconds};
 
-    for (const auto& [name, range, value] : object(config, "Labels").members())
+    for (const auto& [name, range, value] : object(config, "Labels").members()) {
       container_.labels.push_back(
           {std::string{name}, std::string{as(DataKind::string, &value, name).text}, range});
+    }
     for (const auto& item : list(config, "Env")) {
       const auto variable = as(DataKind::string, &item, "Env").text;
       if (const auto equals = variable.find('='); equals != variable.npos) {

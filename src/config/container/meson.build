@@ -1,4 +1,4 @@
-container_needs = [fields_dep, re2]
+container_needs = [fields_dep, functions_dep, re2]
 container_lib = static_library(
   'container', files('checks.cpp', 'container.cpp', 'endpoints.cpp', 'keys.cpp', 'services.cpp'),
   dependencies: container_needs,

@@ -181,9 +181,10 @@ std::vector<TopLevelCheck> read_top_level_checks(const Fields& file) {
                           "give it the service_id of the service that it checks, or leave it to the agent's "
                           "own configuration");
       }
-      if (!block.text("token").empty())
+      if (!block.text("token").empty()) {
         block.warn(block.range_of("token"),
                    "this token is not used: a check is written with its service's token");
+      }
       if (auto check = read_top_level_check(block.with_layout(check_layout)))
         checks.push_back(std::move(*check));
     });

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "base/duration.h"
 #include "config/functions/families.h"
+#include "config/functions/timestamp.h"
 #include "config/hcl/diagnostic.h"
 #include "config/hcl/unicode.h"
 
@@ -17,33 +17,11 @@ namespace {
 
 namespace chrono = std::chrono;
 
-struct Timestamp {
-  chrono::sys_seconds local;  // The wall-clock time in `zone`.
-  chrono::nanoseconds fraction;
-  chrono::minutes zone;
-};
-
 Timestamp timestamp_argument(Call& call, std::size_t argument) {
-  static const RE2 rfc3339{
-      R"((\d{4})-(\d\d)-(\d\d)T([01]\d|2[0-3]):([0-5]\d):([0-5]\d)(?:\.(\d+))?(Z|[+-](?:[01]\d|2[0-3]):[0-5]\d))"};
   call.budget().spend(40 + call.string(argument).size());
-  int year = 0;
-  unsigned month = 0;
-  unsigned day = 0;
-  int hour = 0;
-  int minute = 0;
-  int second = 0;
-  std::string fraction;
-  std::string zone;
-  const bool matches = RE2::FullMatch(call.string(argument), rfc3339, &year, &month, &day, &hour, &minute,
-                                      &second, &fraction, &zone);
-  const chrono::year_month_day date{chrono::year{year}, chrono::month{month}, chrono::day{day}};
-  if (!matches || !date.ok()) call.fail(argument, "expected a time such as 2024-01-31T09:30:00Z");
-  fraction.resize(9, '0');
-  const chrono::minutes offset{zone == "Z" ? 0
-                                           : 60 * std::stoi(zone.substr(1, 2)) + std::stoi(zone.substr(4))};
-  return {chrono::sys_days{date} + chrono::hours{hour} + chrono::minutes{minute} + chrono::seconds{second},
-          chrono::nanoseconds{std::stol(fraction)}, zone.front() == '-' ? -offset : offset};
+  const auto time = parse_timestamp(call.string(argument));
+  if (!time) call.fail(argument, "expected a time such as 2024-01-31T09:30:00Z");
+  return *time;
 }
 
 std::optional<std::string> zone_field(chrono::minutes zone, std::size_t repeats) {

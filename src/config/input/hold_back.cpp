@@ -44,9 +44,10 @@ std::string reason_to_hold_back(const Loaded& loaded, const Mentions& mentions) 
     }
   }
   for (const auto& id : outside_references(loaded)) {
-    if (const auto* file = find(mentions.declared, parent_of_sidecar(id).value_or(id)))
+    if (const auto* file = find(mentions.declared, parent_of_sidecar(id).value_or(id))) {
       return fmt::format("{} has errors, and declares {}, which this file refers to", *file,
                          in_quotes(id.str()));
+    }
   }
   return {};
 }

@@ -114,9 +114,10 @@ jobspec::Node describe_node(const Options& options, const Settings& settings, hc
     if (const auto source = diagnostics.take(fields::read_source(file, streams_of(options))))
       node.add_config(*source, options.address, diagnostics);
   }
-  if (!options.address.empty())
+  if (!options.address.empty()) {
     node.facts["attr.unique.network.ip-address"] = {options.address, by_option,
                                                     options.wording->name(Setting::address)};
+  }
   const auto setting = options.wording->name(Setting::node_fact);
   for (const auto& [name, value] : settings.facts) {
     warn_of_misnamed_fact(name, setting, diagnostics);

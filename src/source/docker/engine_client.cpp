@@ -64,9 +64,10 @@ Result<EngineClient> EngineClient::connect(const EngineAddress& address) {
       "/_ping", request_timeout, {.on_start = [&](const std::string& version) { offered = version; }});
   if (!pinged) return fail(pinged.error());
   const auto minor = offered.starts_with("1.") ? parse_number<int>(offered.substr(2)) : std::nullopt;
-  if (!minor)
+  if (!minor) {
     return client.connection_->failure(Error::Kind::garbled,
                                        "does not say which version of Docker's API it has");
+  }
   client.version_prefix_ = fmt::format("/v1.{}", std::min(*minor, newest_minor_version));
   return client;
 }

@@ -139,9 +139,10 @@ Result<> send_update(Agent& agent, const Update& update, const NodeName& node) {
   const bool needs_draft = !update.resets.empty() || any_replays_maintenance(service) ||
                            update.last_write_failed ||
                            (update.declaration_changed && has_agent_script(service));
-  if (result)
+  if (result) {
     result = needs_draft ? send_in_two_steps(agent, service, update.resets)
                          : send_in_one_step(agent, service, update);
+  }
   for (const auto& check : update.stale_checks) {
     if (result) result = deregister_check_of(agent, service, check);
   }
