@@ -39,17 +39,19 @@ class DockerTest(AnyEngine, Scene):
         self.await_names("web", seconds=10)
 
     def test_only_a_restart_of_the_container_makes_it_unhealthy_again(self):
-        def reported():
-            service, = json.loads(self.command("render", "--internal", "--json").stdout)
-            return self.engine.inspect("web")["State"]["Health"]["Status"], service["Checks"][0]["Status"]
-
-        self.engine.run("web", Healthcheck={"Test": ["CMD-SHELL", "true"], "Interval": 8 * SECOND})
-        self.eventually("the first probe", lambda: reported() == ("healthy", "passing"))
+        self.follow()
+        # Only the first probe ends, so Docker says "starting" for good after either restart.
+        self.engine.run("web", Healthcheck={"Test": ["CMD-SHELL", "mkdir /probed || sleep 3600"],
+                                            "Interval": SECOND, "Timeout": 3600 * SECOND})
+        self.await_healthcheck("web", "passing")
         self.engine.stop()
         self.engine.start()
-        self.assertEqual(reported(), ("starting", "passing"))
+        self.engine.run("later")
+        self.await_names("web", "later")
+        self.assertEqual(self.engine.inspect("web")["State"]["Health"]["Status"], "starting")
+        self.assertEqual(self.checks("web")["HEALTHCHECK"]["Status"], "passing")
         self.engine.tell("web", "restart")
-        self.assertEqual(reported(), ("starting", "critical"))
+        self.await_healthcheck("web", "critical", "starting")
 
     def test_the_address_follows_the_chosen_network(self):
         self.engine.call("POST", "/networks/create", {"Name": "back", "IPAM": {"Config": [{"Subnet": "10.77.0.0/24"}]}})
