@@ -70,8 +70,6 @@ class DeadlineCheck {
         fmt::format("owner {} {} {}", printable(checker_.scope().owner), what, in_quotes(id.str()))};
   }
 
-  static constexpr Duration longest_retry_wait = std::chrono::minutes{1};
-
   const Process& process_;
   const InvariantChecker& checker_;
   const Environment& environment_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 #include <string>
 
 #include "base/text.h"
@@ -9,6 +10,9 @@
 #include "model/ids.h"
 
 namespace consul_sync::mocks {
+
+/// A process sends a failed write again within this time.
+inline constexpr Duration longest_retry_wait = std::chrono::minutes{1};
 
 /// Remembers the faults that entitle a process to be late. Deadlines apply only when there has been none.
 class Disturbances {
@@ -19,19 +23,26 @@ class Disturbances {
   /// Records a write that is slow or unanswered. It may delay its own service only. If two services' writes
   /// are slow at about the same time, the process may take the agent to be failing, which delays them all.
   void add_slow_write(const ServiceId& service, TimePoint start, TimePoint end) {
-    if (family_of(service) != slow_family_ && any_slow_write_since(start)) add(end);
-    slow_family_ = family_of(service);
-    slow_until_ = end;
+    const auto family = family_of(service);
+    const auto overlaps = [&](const auto& other) {
+      return other.first != family && start < other.second + recovery;
+    };
+    if (std::ranges::any_of(slow_until_, overlaps)) add(end);
+    slow_until_[family] = end;
   }
 
   /// Whether nothing could delay any service from `start` on, slow writes aside.
   [[nodiscard]] bool none_since(TimePoint start) const { return until_ + recovery <= start; }
 
-  [[nodiscard]] bool any_slow_write_since(TimePoint start) const { return start < slow_until_ + recovery; }
+  [[nodiscard]] bool any_slow_write_since(TimePoint start) const {
+    return std::ranges::any_of(slow_until_, [&](const auto& slow) { return start < slow.second + recovery; });
+  }
 
   /// Whether nothing could delay this service from `start` on.
   [[nodiscard]] bool none_since(TimePoint start, const ServiceId& service) const {
-    return none_since(start) && (!any_slow_write_since(start) || family_of(service) != slow_family_);
+    if (!none_since(start)) return false;
+    const auto slow = slow_until_.find(family_of(service));
+    return slow == slow_until_.end() || slow->second + recovery <= start;
   }
 
  private:
@@ -44,8 +55,7 @@ class Disturbances {
   static constexpr Duration recovery = std::chrono::seconds{11};
 
   TimePoint until_{TimePoint::min()};
-  std::string slow_family_;
-  TimePoint slow_until_{TimePoint::min()};
+  std::map<std::string, TimePoint> slow_until_;  // By family.
 };
 
 }  // namespace consul_sync::mocks

@@ -12,6 +12,10 @@ namespace {
 
 constexpr auto not_yet = std::numeric_limits<LogicalTime>::max();
 
+bool is_refusal(const Error& error) {
+  return error.kind == Error::Kind::rejected || error.kind == Error::Kind::denied;
+}
+
 }  // namespace
 
 InvariantChecker::InvariantChecker(Environment& environment, const Declarations& declarations,
@@ -142,6 +146,8 @@ Result<std::vector<CheckState>> InvariantChecker::checks(const Secret& token) {
   auto listed = agent_->checks(token);
   if (!listed) {
     note_list_failure(listed.error(), token);
+    // Services are of no use without their checks.
+    if (pending_list_ && !token.empty() && !pending_list_->parts.empty()) pending_list_->parts.pop_back();
   } else if (pending_list_ && !pending_list_->parts.empty()) {
     pending_list_->parts.back().add_checks(node_, *listed);
   }
@@ -179,6 +185,7 @@ Result<> InvariantChecker::register_service(const Service& service) {
   }
   auto result = agent_->register_service(service);
   if (result) learn_of_registration(service);
+  if (!result && is_refusal(result.error())) request_->had_registration_refused = true;
   // A later registration that the agent stores either finishes the service or marks it as unfinished.
   if (const auto* stored = node_.local.find_service(service.id); stored != before.get()) {
     environment_.half_written.erase(service.id);
@@ -192,8 +199,10 @@ Result<> InvariantChecker::register_service(const Service& service) {
 
 void InvariantChecker::learn_of_registration(const Service& sent) {
   const auto learn_of_part = [&](const Service& part) {
-    if (const auto stored = held_service(part.id).service)
-      learn([stored](ProcessView& view) { view.wrote_service(stored); });
+    const auto held = held_service(part.id);
+    if (!held.service) return;
+    written_with_[part.id] = held.token;
+    learn([stored = held.service](ProcessView& view) { view.wrote_service(stored); });
   };
   learn_of_part(sent);
   if (sent.sidecar) learn_of_part(*sent.sidecar);
@@ -202,8 +211,9 @@ void InvariantChecker::learn_of_registration(const Service& sent) {
            now = environment_.now()](ProcessView& view) {
       // The agent keeps the status of a check that it has, so the process may go on believing what it saw.
       const auto* seen = view.check(id);
-      const bool stays =
-          seen != nullptr && seen->service && same_address_and_port(*seen->service, *view.service(service));
+      const bool stays = seen != nullptr &&
+                         (seen->without_service ||
+                          (seen->service && same_address_and_port(*seen->service, *view.service(service))));
       view.wrote_check(service, id, stays ? std::min(health, seen->health) : health, now);
     });
   }
@@ -233,12 +243,18 @@ Result<> InvariantChecker::deregister_service(const ServiceId& id, const Secret&
 }
 
 void InvariantChecker::note_removal(const ServiceId& id, const HeldService& before) {
+  // If the service has been declared again meanwhile, it starts anew.
+  known_maintenance_.erase(id);
   // The agent clears the catalog with the token that registered the service. Nothing can help if that token
   // is deleted between the process's last write and the agent's sync.
   const bool token_went_meanwhile =
       environment_.is_deleted(before.token) && !environment_.was_deleted(before.token, request_->began);
+  // No list shows that another process has registered the service again, with a token of its own.
+  const auto own_token = written_with_.find(id);
+  const bool has_others_token = own_token != written_with_.end() && own_token->second != before.token;
   auto entry = catalog_entry(node_, id);
-  if (entry && entry->id == id && !token_went_meanwhile && node_.servers == FakeAgent::Servers::in_step) {
+  const bool is_excused = token_went_meanwhile || has_others_token || request_->had_registration_refused;
+  if (entry && entry->id == id && !is_excused && node_.servers == FakeAgent::Servers::in_step) {
     removed_entries_.push_back(std::move(entry));
   }
   for (const auto& [other, held] : node_.local.services()) {

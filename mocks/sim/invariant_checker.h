@@ -27,6 +27,7 @@ struct RequestRecord {
   TimePoint list_confirmed_at{};  ///< Until then, a watch showed that the last list was still true.
   std::uint64_t others_writes{};
   std::shared_ptr<const ProcessView> view{};
+  bool had_registration_refused{};  ///< The request then has no way to give a service a working token.
 
   std::vector<std::function<void(ProcessView&)>> lessons{};
 };
@@ -166,6 +167,7 @@ class InvariantChecker final : public Agent {
   Duration repeated_list_time_{};
   std::map<std::string, Told> told_;
   std::map<ServiceId, LatestWrite> latest_writes_;
+  std::map<ServiceId, Secret> written_with_;  // The token of the process's last registration.
   std::uint64_t own_writes_{};
   std::map<ServiceId, LogicalTime> known_maintenance_;  // When the process last learnt of it.
   std::map<ServiceId, LogicalTime> may_end_maintenance_until_;

@@ -199,8 +199,8 @@ bool InvariantChecker::may_use_declared_status(const Service& sent, const Check&
   if (declared == nullptr || declared->changed > request_->decided) return true;
   const auto* last = view().last_seen(check.id);
   const bool repairs =
-      last != nullptr && last->listed > declared->changed && last->service && last->service->id == sent.id &&
-      scope_.owns(*last->service) &&
+      last != nullptr && !last->during_write && last->listed > declared->changed && last->service &&
+      last->service->id == sent.id && scope_.owns(*last->service) &&
       marks::value_of(*last->service, marks::digest_key) == marks::value_of(sent, marks::digest_key);
   return !moves(sent) && !repairs &&
          std::ranges::count(declared->spec.checks, health, &CheckSpec::status) > 0;

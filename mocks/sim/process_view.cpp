@@ -45,6 +45,8 @@ void ProcessView::listed(const Listing& listing, LogicalTime requested, const st
     if (auto kept = find_by_id(earlier, id)) services_.push_back(std::move(kept));
   }
   for (auto [id, shown] : listing.checks) {
+    shown.without_service = !shown.service;
+    shown.during_write = shown.service && written.contains(shown.service->id);
     const auto* known = last_seen(id);
     const bool was_written = known != nullptr && known->service && written.contains(known->service->id);
     if (was_written && has_moved(*known, shown)) {

@@ -19,6 +19,8 @@ struct SeenCheck {
   LogicalTime listed{};    ///< The latest list that showed it, or that came before the write that made it.
   LogicalTime reported{};  ///< The process's latest TTL update.
   TimePoint seen_at{};
+  bool without_service{};  ///< The list showed the check, but not its service.
+  bool during_write{};  ///< The list overlapped a write of its service, so the process may have ignored it.
 };
 
 /// The agent's state as one pair of list calls showed it.

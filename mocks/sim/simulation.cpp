@@ -128,6 +128,10 @@ void Simulation::move_clock_to(TimePoint time) {
   if (!environment_.agent_is_running || node().servers != FakeAgent::Servers::in_step) {
     environment_.disturbances.add(time);
   }
+  // An agent with no servers refuses a token that is new to it, and a refused write waits long for its retry.
+  if (node().acl.is_on() && node().servers == FakeAgent::Servers::absent) {
+    environment_.disturbances.add(time + longest_retry_wait);
+  }
   for (const auto& [name, each] : owners_) {
     if (const auto* process = each.process()) expect_on_time(*process, each.declarations(), environment_);
   }

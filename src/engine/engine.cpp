@@ -79,7 +79,7 @@ void Engine::advance_to(TimePoint now) {
   queue_.advance_to(now);
   heartbeats_.advance_to(now);
   cache_.expire_lost_health(now);
-  if (lists_.is_watching() && target_is_usable()) freshness_.watches_are_quiet(now);
+  if (lists_.watches_are_quiet() && target_is_usable()) freshness_.watches_are_quiet(now);
 }
 
 Work Engine::hand_out(InFlight::Kind kind, work::Request request, RequestKeys keys) {

@@ -99,7 +99,8 @@ void Engine::finish_list() {
 
 /// Returns the list that was cached before.
 Observed Engine::replace_cached_list() {
-  TargetCache::ListRules rules{.lost_health_expires_at = freshness_.health_expires_at()};
+  TargetCache::ListRules rules{.lost_health_expires_at = freshness_.health_expires_at(),
+                               .cached_health_has_expired = now_ >= freshness_.health_expires_at()};
   // Until the desired state is complete, any service of ours may yet be declared.
   rules.worth_remembering = [this, complete = desired_.is_complete()](const Service& seen) {
     return ownership_.owns(seen) &&

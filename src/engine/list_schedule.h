@@ -38,6 +38,10 @@ class ListSchedule {
 
   [[nodiscard]] bool is_under_way() const { return under_way_; }
   [[nodiscard]] bool is_watching() const { return watching_; }
+  /// Whether the watches work, and neither they nor anything else has asked for a list since the last one.
+  [[nodiscard]] bool watches_are_quiet() const {
+    return watching_ && !under_way_ && request_ == Request::none;
+  }
 
  private:
   enum class Request { none, soon, now, before_writes };

@@ -32,11 +32,15 @@ bool carries_health_over(const Action& action, const PlanContext& context) {
 }  // namespace
 
 bool needs_fresh_list(const ServiceId& id, const Step& step, const PlanContext& context) {
+  const auto* action = std::get_if<Action>(&step);
   if (!context.desired.contains(id)) {
+    // The agent may have the service after all: the list may have overlapped its registration, or been read
+    // while the agent could not look the token up.
+    const auto* removal = std::get_if<Remove>(action);
+    if (removal != nullptr && removal->presence != Remove::Presence::listed) return true;
     // Anyone may have taken over a chosen ID, and a later instance may have taken over any ID.
     return !is_hashed(parent_of_sidecar(id).value_or(id)) || !context.ownership.known_instances.empty();
   }
-  const auto* action = std::get_if<Action>(&step);
   if (action == nullptr) return false;
   return std::holds_alternative<Conflict>(*action) || takes_chosen_id(service_of(*action), context) ||
          carries_health_over(*action, context);

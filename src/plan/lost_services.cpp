@@ -53,6 +53,11 @@ void LostServices::expire_health(TimePoint now) {
   }
 }
 
+void LostServices::set_maintenance(const ServiceId& id, std::optional<CheckState> check) {
+  lost_.erase_check(maintenance_check_id(id));
+  if (check && lost_.find(id) != nullptr) lost_.put(std::move(*check));
+}
+
 void LostServices::forget(const ServiceId& id) {
   lost_.erase(id);
   health_expiries_.erase(id);

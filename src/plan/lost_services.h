@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <set>
 
 #include "base/due_queue.h"
@@ -24,6 +25,9 @@ class LostServices {
 
   /// Replaces health that was seen too long ago by critical.
   void expire_health(TimePoint now);
+
+  /// Replaces the maintenance check that is remembered for a lost service, or drops it.
+  void set_maintenance(const ServiceId& id, std::optional<CheckState> check);
 
   void forget(const ServiceId& id);
 

@@ -1,5 +1,6 @@
 #include "plan/target_cache.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "model/ids.h"
@@ -27,6 +28,16 @@ void fill_in_sidecar(Service& sidecar, const Service& parent, const Service* bef
   if (sidecar.checks.empty()) sidecar.checks = default_sidecar_checks(parent.id);
 }
 
+/// Returns a check as the agent lists it just after its first registration.
+CheckState state_of(const Check& check, const ServiceId& service) {
+  return {.id = check.id,
+          .service = service,
+          .name = check.name,
+          .type = std::string{type_of(check.probe)},
+          .health = check.initial_status.value_or(Health::critical),
+          .notes = check.notes};
+}
+
 }  // namespace
 
 void TargetCache::begin_list() { incoming_.emplace(); }
@@ -41,7 +52,7 @@ Observed TargetCache::finish_list(const ListRules& rules) {
       if (rules.is_unreliable(service)) kept.insert(id);
     }
   }
-  for (const auto& id : kept) keep_cached(id, listed);
+  for (const auto& id : kept) keep_cached(id, rules, listed);
   lost_.compare(observed_, listed, rules.worth_remembering, unseen_, rules.lost_health_expires_at);
   std::erase_if(unseen_,
                 [&](const CheckId& check) { return !kept.contains(observed_.find_check(check)->service); });
@@ -50,11 +61,16 @@ Observed TargetCache::finish_list(const ListRules& rules) {
 
 /// Replaces one service in the new list by the cached one. The list is still right about another tool's
 /// checks, and about a check whose health has got worse.
-void TargetCache::keep_cached(const ServiceId& id, Observed& listed) const {
+void TargetCache::keep_cached(const ServiceId& id, const ListRules& rules, Observed& listed) const {
   const std::vector shown(listed.checks_of(id).begin(), listed.checks_of(id).end());
   listed.erase(id);
   if (const auto* cached = observed_.find(id)) listed.put(*cached);
-  for (const auto& check : observed_.checks_of(id)) listed.put(check);
+  for (auto check : observed_.checks_of(id)) {
+    if (rules.cached_health_has_expired && std::ranges::count(shown, check.id, &CheckState::id) == 0) {
+      check.health = Health::critical;
+    }
+    listed.put(std::move(check));
+  }
   for (const auto& check : shown) {
     const auto* cached = listed.find_check(check.id);
     if (cached == nullptr) {
@@ -80,6 +96,12 @@ void TargetCache::record(const Action& action, Outcome outcome) {
 }
 
 void TargetCache::record_maintenance(const ServiceId& service, const std::optional<std::string>& reason) {
+  // A list may have shown meanwhile that the agent lost the service. Its repair must have the new mode.
+  if (observed_.find(service) == nullptr) {
+    return lost_.set_maintenance(
+        service,
+        reason ? std::optional{state_of(maintenance_check(service, *reason), service)} : std::nullopt);
+  }
   if (reason) return put_check(service, maintenance_check(service, *reason));
   erase_check(maintenance_check_id(service));
 }
@@ -109,12 +131,7 @@ void TargetCache::record_part(const Service& part, const Service& parent) {
 }
 
 void TargetCache::put_check(const ServiceId& service, const Check& check) {
-  CheckState state{.id = check.id,
-                   .service = service,
-                   .name = check.name,
-                   .type = std::string{type_of(check.probe)},
-                   .health = check.initial_status.value_or(Health::critical),
-                   .notes = check.notes};
+  auto state = state_of(check, service);
   if (const auto* before = observed_.find_check(check.id)) {
     state.health = before->health;
     state.output = before->output;

@@ -23,6 +23,8 @@ class TargetCache {
     /// Selects the services whose loss is remembered.
     LostServices::Filter worth_remembering;
     TimePoint lost_health_expires_at;
+    /// Whether that time has passed. A cached check that the new list lacks then counts as critical.
+    bool cached_health_has_expired{};
     /// If set, selects the listed services that we were writing during the list. The list may show any stage
     /// of such a write, so the cached service is kept instead.
     std::function<bool(const Service&)> is_unreliable;
@@ -55,7 +57,7 @@ class TargetCache {
     std::map<CheckId, std::pair<Health, std::string>> reports;
   };
 
-  void keep_cached(const ServiceId& id, Observed& listed) const;
+  void keep_cached(const ServiceId& id, const ListRules& rules, Observed& listed) const;
   void record_registration(const Service& sent, const std::vector<CheckReset>& resets);
   void record_part(const Service& part, const Service& parent);
   void put_check(const ServiceId& service, const Check& check);

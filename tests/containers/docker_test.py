@@ -40,7 +40,7 @@ class DockerTest(AnyEngine, Scene):
 
     def test_only_a_restart_of_the_container_makes_it_unhealthy_again(self):
         self.follow()
-        # Only the first probe ends, so Docker says "starting" for good after either restart.
+        # Only the first probe ends, so no later probe can make the container healthy again.
         self.engine.run("web", Healthcheck={"Test": ["CMD-SHELL", "mkdir /probed || sleep 3600"],
                                             "Interval": SECOND, "Timeout": 3600 * SECOND})
         self.await_healthcheck("web", "passing")
@@ -48,7 +48,6 @@ class DockerTest(AnyEngine, Scene):
         self.engine.start()
         self.engine.run("later")
         self.await_names("web", "later")
-        self.assertEqual(self.engine.inspect("web")["State"]["Health"]["Status"], "starting")
         self.assertEqual(self.checks("web")["HEALTHCHECK"]["Status"], "passing")
         self.engine.tell("web", "restart")
         self.await_healthcheck("web", "critical", "starting")

@@ -25,6 +25,16 @@ class AnyVersion:
         self.engine.end("late")
         self.await_names(seconds=10)
 
+    def test_a_container_that_is_starting_passes_only_if_a_probe_has_passed_since_its_start(self):
+        for name, started in (("kept", "2026-01-01T10:00:00Z"), ("restarted", "2026-01-01T12:00:00Z")):
+            self.engine.run(name, health="starting")
+            state = self.engine.containers[name]["State"]
+            state["StartedAt"] = started
+            state["Health"]["Log"][0].update(Start="2026-01-01T12:00:00.5+01:00", ExitCode=0)
+        self.follow()
+        self.await_healthcheck("kept", "passing")
+        self.await_healthcheck("restarted", "critical", "starting")
+
 
 class Api144Test(AnyVersion, Scene):
     minor = 44

@@ -56,7 +56,10 @@ TEST_CASE("an unreadable catalog makes a passing service unconfirmed, and does n
 TEST_CASE("with inputs, services that are missing, left out, undeclared or outdated are told apart") {
   const auto desired = declared({{.name = "missing"}, {.name = "web", .tags = {"new"}}});
   const auto snapshot = holding(declared({{.name = "dropped"}, {.name = "web", .tags = {"old"}}}));
-  Query query{.owner = "me", .desired = &desired, .left_out = {{"gpu", {.message = "no GPU"}}}, .compare_fields = true};
+  Query query{.owner = "me",
+              .desired = &desired,
+              .left_out = {{"gpu", {.message = "no GPU"}}},
+              .compare_fields = true};
 
   const auto findings = diagnose(query, snapshot);
   REQUIRE(summary(findings) == "dropped:serving? gpu:not_serving? missing:not_serving web:serving");

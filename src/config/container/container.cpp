@@ -84,7 +84,7 @@ class InspectReader {
     // Podman gives an empty status to a container with no HEALTHCHECK.
     if (status.empty() || status == "none") return;
     const auto log = list(health, "Log");
-    // When Docker itself restarts, it calls each container that kept running "starting" until its next probe.
+    // When Docker itself restarts, it may call a container that kept running "starting" until its next probe.
     if (status == "starting" && !log.empty() && has_passed_since_start(log.back())) status = "healthy";
     const auto output = log.empty() ? "" : trimmed(text(log.back(), "Output"));
     container_.healthcheck = {status == "healthy" ? Health::passing : Health::critical,

@@ -33,7 +33,11 @@ Result<> register_and_deregister(Agent& agent, const Service& service) {
     return registered;
   // If the registration failed in any other way, the service is still deregistered.
   auto result = agent.deregister_service(service.id, service.token);
-  if (result && !registered && may_have_taken_effect(registered.error())) {
+  // The agent would refuse the same registration again, so only another failure is worth a retry.
+  const bool refused = failed_as(registered, Error::Kind::rejected) ||
+                       failed_as(registered, Error::Kind::denied) ||
+                       failed_as(registered, Error::Kind::invalid);
+  if (result && !registered && !refused) {
     return fail(registered.error().kind,
                 "it is gone from the agent, but may still be in the catalog: " + registered.error().message);
   }
