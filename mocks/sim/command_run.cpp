@@ -27,7 +27,8 @@ CommandRun::CommandRun(Environment& environment, const Declarations& declaration
       request_([this](Agent& agent) { return run(agent); }, RequestRecord::Learns::after_each_call,
                environment, checker_, pacing_),
       started_at_(environment.now()),
-      others_writes_at_start_(checker_.others_writes()) {
+      others_writes_at_start_(checker_.others_writes()),
+      ttl_updates_at_start_(environment.ttl_updates) {
   for (const auto& [workload, services] : declarations_.workloads()) {
     workloads_.push_back(to_workload(declarations_.owner(), workload, services));
     checker_.told_of(workload);
@@ -96,7 +97,8 @@ void CommandRun::judge(const Applied& applied) const {
   if (checker_.others_writes() != others_writes_at_start_ || environment_.now() != started_at_) return;
   // An agent with no servers cannot look a new token up, and answers it with empty lists.
   if (environment_.node().acl.is_on() && environment_.node().servers == FakeAgent::Servers::absent) return;
-  judge_prediction(applied);
+  // A renewed lease shows that a daemon is alive, and the command then keeps what the daemon added.
+  if (environment_.ttl_updates == ttl_updates_at_start_) judge_prediction(applied);
   const bool succeeded =
       std::ranges::all_of(applied.outcomes, [](const auto& outcome) { return outcome.has_value(); });
   if (!succeeded || !applied.read_back) return;

@@ -51,6 +51,7 @@ class CommandRun {
   Request request_;
   TimePoint started_at_;
   std::uint64_t others_writes_at_start_;
+  std::uint64_t ttl_updates_at_start_;
   std::optional<Plan> predicted_;
   bool finished_{};
 };

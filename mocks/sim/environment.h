@@ -54,6 +54,7 @@ class Environment {
   bool agent_is_running{true};
   /// Counts the writes of all processes and of the operator, but for TTL updates.
   std::uint64_t writes{};
+  std::uint64_t ttl_updates{};
   /// How late the reply to the latest call is. The caller resets it.
   Duration reply_delay{};
   Disturbances disturbances;

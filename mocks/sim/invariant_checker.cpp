@@ -97,7 +97,7 @@ void InvariantChecker::apply_lessons(RequestRecord& request) {
 void InvariantChecker::finish_list() {
   const auto list = std::exchange(pending_list_, {});
   if (!list || list->failed) return;
-  std::set<ServiceId> written;
+  std::set<ServiceId> written{decided_writes_.begin(), decided_writes_.end()};
   for (const auto& [id, write] : latest_writes_) {
     if (write.completed > list->requested) written.insert(id);
   }
@@ -212,7 +212,7 @@ void InvariantChecker::learn_of_registration(const Service& sent) {
       // The agent keeps the status of a check that it has, so the process may go on believing what it saw.
       const auto* seen = view.check(id);
       const bool stays = seen != nullptr &&
-                         (seen->without_service ||
+                         (is_hashed(id) || seen->without_service ||
                           (seen->service && same_address_and_port(*seen->service, *view.service(service))));
       view.wrote_check(service, id, stays ? std::min(health, seen->health) : health, now);
     });
@@ -253,7 +253,10 @@ void InvariantChecker::note_removal(const ServiceId& id, const HeldService& befo
   const auto own_token = written_with_.find(id);
   const bool has_others_token = own_token != written_with_.end() && own_token->second != before.token;
   auto entry = catalog_entry(node_, id);
-  const bool is_excused = token_went_meanwhile || has_others_token || request_->had_registration_refused;
+  // A service that no token can list cannot be registered again either.
+  const bool is_hidden = view().service(id) == nullptr && environment_.is_deleted(before.token);
+  const bool is_excused =
+      token_went_meanwhile || has_others_token || is_hidden || request_->had_registration_refused;
   if (entry && entry->id == id && !is_excused && node_.servers == FakeAgent::Servers::in_step) {
     removed_entries_.push_back(std::move(entry));
   }
@@ -284,6 +287,7 @@ Result<> InvariantChecker::deregister_check(const CheckId& id, const Secret& tok
 Result<> InvariantChecker::update_ttl(const CheckId& id, Health health, const std::string& output,
                                       const Secret& token) {
   judge_ownership(id);
+  ++environment_.ttl_updates;
   auto result = agent_->update_ttl(id, health, output, token);
   if (result) {
     learn([this, id, health](ProcessView& view) {

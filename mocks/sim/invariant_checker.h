@@ -46,6 +46,9 @@ class InvariantChecker final : public Agent {
   void complete_request(RequestRecord& request);
   /// The process has read the agent with each of its tokens, and believes the result from here on.
   void finish_list();
+  /// The process has decided on a write of the service, which may take a while to reach the agent.
+  void write_decided(const ServiceId& id) { decided_writes_.insert(id); }
+  void write_completed(const ServiceId& id) { decided_writes_.extract(id); }
   void abandon_list() { pending_list_.reset(); }
 
   // What the process is told.
@@ -167,6 +170,7 @@ class InvariantChecker final : public Agent {
   Duration repeated_list_time_{};
   std::map<std::string, Told> told_;
   std::map<ServiceId, LatestWrite> latest_writes_;
+  std::multiset<ServiceId> decided_writes_;
   std::map<ServiceId, Secret> written_with_;  // The token of the process's last registration.
   std::uint64_t own_writes_{};
   std::map<ServiceId, LogicalTime> known_maintenance_;  // When the process last learnt of it.

@@ -185,7 +185,7 @@ void InvariantChecker::judge_health(const Service& sent) const {
 void InvariantChecker::judge_initial_health(const Service& sent, const Check& check, Health health) const {
   if (health == Health::critical || check.id == lease_check_id(sent.id)) return;
   if (may_use_declared_status(sent, check, health)) return;
-  const auto seen_at = view().saw_health(sent, health);
+  const auto seen_at = view().saw_health(sent, check.id, health);
   if (!seen_at) violated("invented health for", sent.id.str());
   if (request_->began_at - std::max(*seen_at, request_->list_confirmed_at) >
       health_lifetime + repeated_list_time_) {

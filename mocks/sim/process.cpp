@@ -115,10 +115,14 @@ std::optional<Reconciler::Request> Process::next_request() {
   if (engine == nullptr) return std::get<Reconciler>(*product_).next_request(environment_.now());
   auto next = engine->next_work(environment_.now());
   if (!next) return {};
-  return [engine,
+  const auto* write = std::get_if<work::Write>(&next->request);
+  const auto written = write != nullptr ? std::optional{service_of(write->action).id} : std::nullopt;
+  if (written) checker_.write_decided(*written);
+  return [this, engine, written,
           work = std::make_shared<const Work>(std::move(*next))](Agent& agent) -> Reconciler::Completion {
     AgentTarget target{agent};
-    return [engine, work, result = perform(target, *work)](TimePoint now) mutable {
+    return [this, engine, written, work, result = perform(target, *work)](TimePoint now) mutable {
+      if (written) checker_.write_completed(*written);
       engine->complete(*work, std::move(result), now);
       std::ignore = engine->take_events();
     };

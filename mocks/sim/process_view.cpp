@@ -126,12 +126,15 @@ const SeenCheck* ProcessView::check(const CheckId& id) const {
   return seen != nullptr && seen->listed == listed_ ? seen : nullptr;
 }
 
-std::optional<TimePoint> ProcessView::saw_health(const Service& at, Health health) const {
+std::optional<TimePoint> ProcessView::saw_health(const Service& at, const CheckId& check,
+                                                 Health health) const {
   std::optional<TimePoint> latest;
   const auto consider = [&](const CheckId& id, const SeenCheck& seen) {
+    if (seen.health > health || !seen.service) return;
+    // A hashed ID includes the address that the check probes, wherever someone has moved its service since.
+    const bool probes_there = same_address_and_port(*seen.service, at) || (id == check && is_hashed(id));
     // A lease shows that the process is alive, and says nothing about the service.
-    if (seen.health <= health && seen.service && same_address_and_port(*seen.service, at) &&
-        latest < seen.seen_at && id != lease_check_id(seen.service->id)) {
+    if (probes_there && latest < seen.seen_at && id != lease_check_id(seen.service->id)) {
       latest = seen.seen_at;
     }
   };

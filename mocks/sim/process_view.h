@@ -59,7 +59,8 @@ class ProcessView {
   /// Also finds a check that has gone from the lists.
   [[nodiscard]] const SeenCheck* last_seen(const CheckId& id) const;
   /// When some check at the service's address and port was last seen, if it was at least this healthy then.
-  [[nodiscard]] std::optional<TimePoint> saw_health(const Service& at, Health health) const;
+  [[nodiscard]] std::optional<TimePoint> saw_health(const Service& at, const CheckId& check,
+                                                    Health health) const;
 
  private:
   [[nodiscard]] std::shared_ptr<const Service> shared(const ServiceId& id) const;

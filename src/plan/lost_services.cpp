@@ -15,7 +15,11 @@ void LostServices::compare(const Observed& before, const Observed& after, const 
     health_expiries_.bring_forward(id, health_expires_at);
   }
   std::vector<ServiceId> obsolete;
+  std::vector<CheckId> listed_again;
   for (const auto& [id, service] : lost_.services()) {
+    for (const auto& check : lost_.checks_of(id)) {
+      if (after.find_check(check.id) != nullptr) listed_again.push_back(check.id);
+    }
     // A write whose reply was lost may have moved the service. Its old health does not apply at the new
     // address.
     const auto* listed = after.find(id);
@@ -23,6 +27,7 @@ void LostServices::compare(const Observed& before, const Observed& after, const 
         listed != nullptr && worth_keeping(*listed) && !SameEndpoint::matches(service, *listed);
     if (moved || !worth_keeping(service)) obsolete.push_back(id);
   }
+  for (const auto& check : listed_again) lost_.erase_check(check);
   for (const auto& id : obsolete) forget(id);
 }
 
@@ -31,9 +36,7 @@ bool LostServices::remember_checks(const ServiceId& id, const Observed& before, 
   const bool still_there = after.find(id) != nullptr;
   bool lost_any = !still_there;
   for (const auto& check : before.checks_of(id)) {
-    if (after.find_check(check.id) != nullptr) {
-      lost_.erase_check(check.id);
-    } else if (!still_there || check.id != maintenance_check_id(id)) {
+    if (after.find_check(check.id) == nullptr && (!still_there || check.id != maintenance_check_id(id))) {
       auto remembered = check;
       if (unseen.contains(check.id)) remembered.health = Health::critical;
       lost_.put(std::move(remembered));

@@ -61,13 +61,14 @@ Observed TargetCache::finish_list(const ListRules& rules) {
 
 /// Replaces one service in the new list by the cached one. The list is still right about another tool's
 /// checks, and about a check whose health has got worse.
-void TargetCache::keep_cached(const ServiceId& id, const ListRules& rules, Observed& listed) const {
+void TargetCache::keep_cached(const ServiceId& id, const ListRules& rules, Observed& listed) {
   const std::vector shown(listed.checks_of(id).begin(), listed.checks_of(id).end());
   listed.erase(id);
   if (const auto* cached = observed_.find(id)) listed.put(*cached);
   for (auto check : observed_.checks_of(id)) {
-    if (rules.cached_health_has_expired && std::ranges::count(shown, check.id, &CheckState::id) == 0) {
-      check.health = Health::critical;
+    if (std::ranges::count(shown, check.id, &CheckState::id) == 0) {
+      unseen_.insert(check.id);
+      if (rules.cached_health_has_expired) check.health = Health::critical;
     }
     listed.put(std::move(check));
   }

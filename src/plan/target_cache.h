@@ -57,7 +57,7 @@ class TargetCache {
     std::map<CheckId, std::pair<Health, std::string>> reports;
   };
 
-  void keep_cached(const ServiceId& id, const ListRules& rules, Observed& listed) const;
+  void keep_cached(const ServiceId& id, const ListRules& rules, Observed& listed);
   void record_registration(const Service& sent, const std::vector<CheckReset>& resets);
   void record_part(const Service& part, const Service& parent);
   void put_check(const ServiceId& service, const Check& check);

@@ -49,8 +49,8 @@ struct LinkedFiles {
 
 TEST_CASE("a top-level check joins its service in any file, and changes no other check's ID") {
   using Texts = std::vector<std::string>;
-  for (const auto& texts :
-       {Texts{db_check + "\n" + db_service}, Texts{db_service, db_check}, Texts{db_check, db_service}}) {
+  const auto in_one_file = db_check + "\n" + db_service;
+  for (const auto& texts : {Texts{in_one_file}, Texts{db_service, db_check}, Texts{db_check, db_service}}) {
     const LinkedFiles plain{texts};
     CHECK(plain.errors + plain.warnings == "");
     CHECK(plain.check_ids("db") == "service:db|open");

@@ -75,7 +75,8 @@ CheckSpec::Type read_check_type(const Fields& block) {
   if (word == "http") return CheckSpec::Type::http;
   if (word == "grpc") return CheckSpec::Type::grpc;
   if (word == "script") return CheckSpec::Type::script;
-  if (word != "tcp" && !(given->empty() && block.error_count() > 0)) {
+  const bool is_reported = given->empty() && block.error_count() > 0;
+  if (word != "tcp" && !is_reported) {
     block.error(
         given->range,
         given->empty() ? "a check needs a type" : "a check's type cannot be " + in_quotes(given->value),

@@ -64,7 +64,7 @@ Result<CleanupStep> RegistratorCleanup::take_step() {
   // The engine is read second, so that it knows every container that the agent had a service for.
   if (const auto read = read_engine(); !read) return fail(read.error());
 
-  const auto step = next_cleanup_step(*observed, scope_);
+  auto step = next_cleanup_step(*observed, scope_);
   for (const auto& [id, reason] : step.maintenance) {
     if (const auto set = target.set_maintenance(*observed->find(id), reason); !set)
       warn_once(set.error().message);
