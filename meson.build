@@ -74,7 +74,7 @@ foreach program : [consul_sync_program, fake_agent_program, sim_program]
     command: ['ln', '-sf', '@INPUT@', '@OUTPUT@'], build_by_default: true,
   )
 endforeach
-alias_target('installable', programs, archives, man_page)
+alias_target('installable', programs, archives, man_page, completions)
 
 if get_option('tests')
   cpp.has_header('doctest/doctest.h', required: true)

@@ -55,5 +55,6 @@ foreach entry : libraries
 endforeach
 
 if not meson.is_subproject()
+  install_data('consul-sync.rules.yml', install_dir: get_option('datadir') / 'consul-sync')
   install_subdir('../include/consul_sync', install_dir: get_option('includedir'))
 endif

@@ -61,20 +61,34 @@ install_as_usr() {
   rm -r "$1.staging"
 }
 
-# find_engines: puts Docker and Podman on PATH, if this user can give them a private network.
-# Docker is only unpacked into the user's cache, because installing its package would start a daemon.
-find_engines() {
-  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/consul-sync/docker package
-  has dpkg-deb && unshare --net true 2>/dev/null || return
-  need_packages iproute2 iptables podman runc
+# unpack_packages NAME PACKAGE...: unpacks Debian packages into the user's cache, once, and puts them on PATH.
+# Installing the package of a server would start it.
+unpack_packages() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/consul-sync/$1 package
+  has dpkg-deb || return
   if [[ ! -e $prefix/.complete ]]; then
-    say "Unpacking Debian's Docker into $prefix"
+    say "Unpacking Debian's $1 into $prefix"
     mkdir -p "$prefix"
-    (cd "$prefix" && apt-get update -qq && apt-get download -qq busybox-static containerd docker.io tini) >&2 || return
+    as_root apt-get update -qq >&2
+    (cd "$prefix" && apt-get download -qq "${@:2}") >&2 || return
     for package in "$prefix"/*.deb; do dpkg-deb --extract "$package" "$prefix" && rm "$package" || return; done
     touch "$prefix/.complete"
   fi
   export PATH=$prefix/usr/sbin:$prefix/usr/bin:$prefix/bin:$PATH
+}
+
+# find_engines: puts Docker and Podman on PATH, if this user can give them a private network.
+find_engines() {
+  has dpkg-deb && unshare --net true 2>/dev/null || return
+  need_packages iproute2 iptables podman runc
+  unpack_packages docker busybox-static containerd docker.io tini
+}
+
+# find_operator_tools: puts on PATH what the tests of the completions, the alert rules and the guide run.
+find_operator_tools() {
+  need_packages fish zsh liblua5.3-0 libopentracing-c-wrapper0
+  has promtool || unpack_packages prometheus prometheus || return
+  has haproxy || unpack_packages haproxy haproxy
 }
 
 # find_program NAME: succeeds if it is on PATH, or can be put there from conda-forge.

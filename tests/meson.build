@@ -11,7 +11,7 @@ subdir('bench')
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}`, and gets the program `build/tests/name-test`.
 suites = {}
 foreach folder : ['base', 'model', 'plan', 'status', 'consul', 'runtime', 'hcl', 'functions', 'jobspec', 'definition', 'input',
-                  'daemon', 'containers', 'cli', 'mocks', 'sim', 'e2e', 'compat', 'chaos', 'fuzz']
+                  'daemon', 'containers', 'cli', 'mocks', 'sim', 'e2e', 'compat', 'operations', 'chaos', 'fuzz']
   subdir(folder)
 endforeach
 

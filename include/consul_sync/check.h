@@ -118,7 +118,7 @@ struct Check {
   bool operator==(const Check&) const = default;
 };
 
-/// A check as the agent reports it. The agent never returns the definition.
+/// A check as the agent reports it. The agent does not list what the check probes.
 struct CheckState {
   CheckId id{};
   ServiceId service{};  ///< Empty for a check on the node.
@@ -128,6 +128,9 @@ struct CheckState {
   std::string notes{};
   std::string output{};
   NodeName node{};
+  Duration
+      interval{};  ///< This and the timeout are zero if the agent does not list them, as Consul 1.7 does not.
+  Duration timeout{};
   bool operator==(const CheckState&) const = default;
 };
 

@@ -56,6 +56,7 @@ struct ServiceStatus {
   std::optional<Error> error{};      ///< It is set while the state is `failing`.
   std::vector<CheckState> checks{};  ///< As last seen, with maintenance and other parties' checks.
   Health health{Health::critical};   ///< The worst of the checks; critical while unregistered.
+  bool node_in_maintenance{};        ///< The agent shows this only to a token with `node:read`.
 };
 
 struct SyncOptions {
@@ -88,6 +89,10 @@ struct SyncOptions {
   /// Like `adopt`, but only for a service that also has the declared name and port. A service with no owner
   /// and another ID, at the same name, address and port, hands on its health and maintenance mode, and stays.
   bool adopt_matching{};
+  /// Do not deregister a service that has a lease and is in maintenance mode, but make its lease critical. A
+  /// process that declares it again before Consul reaps it, about a minute later, finds it still in that
+  /// mode.
+  bool keep_maintenance{};
 };
 
 /// The interface through which a program declares its services. No call waits on the network. `Syncer` is the

@@ -91,6 +91,8 @@ void Catalog::erase_service(const ServiceId& id, const LocalState::Changes& chan
   const auto last = changes.removal_tokens.find(id);
   const auto& token = last != changes.removal_tokens.end() ? last->second : listed->second.token;
   if (profile_ == Profile::v1_7 && !accepts(token, listed->second.service->name)) return;
+  // The entry may be a case twin's, which the agent still has.
+  may_differ_ |= listed->second.service->id != id;
   services_.erase(listed);
   ++services_index_;
   checks_index_ += std::erase_if(checks_, [&](const auto& entry) {

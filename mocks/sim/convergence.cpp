@@ -149,12 +149,14 @@ class ConvergenceCheck {
 
 void expect_converged(const Claim& claim, const Environment& environment) {
   ConvergenceCheck{claim, environment}.run();
-  expect_removals_in_catalog(claim.checker, environment);
+  expect_removals_in_catalog(claim.checker, environment, claim.exempt_name);
 }
 
-void expect_removals_in_catalog(const InvariantChecker& checker, const Environment& environment) {
+void expect_removals_in_catalog(const InvariantChecker& checker, const Environment& environment,
+                                const std::string& exempt_name) {
   const auto& node = environment.node();
   for (const auto& entry : checker.removed_entries()) {
+    if (entry->name == exempt_name) continue;
     if (catalog_entry(node, entry->id) != entry || node.local.find_service(entry->id) != nullptr) continue;
     throw Violation{fmt::format("owner {} removed {}, but left it in the catalog",
                                 printable(checker.scope().owner), in_quotes(entry->id.str()))};

@@ -24,7 +24,8 @@ struct Claim {
 void expect_converged(const Claim& claim, const Environment& environment);
 
 /// Throws `Violation` if the catalog still has a service that the process removed from the agent.
-void expect_removals_in_catalog(const InvariantChecker& checker, const Environment& environment);
+void expect_removals_in_catalog(const InvariantChecker& checker, const Environment& environment,
+                                const std::string& exempt_name = "");
 
 /// Whether the catalog lacks this service, though the agent has it and the process could have put it back.
 bool is_displaced_twin(const ServiceId& id, const InvariantChecker& checker, const Environment& environment);

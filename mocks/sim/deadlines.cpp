@@ -41,6 +41,8 @@ class DeadlineCheck {
     const auto* held = local_.find_service(id);
     // Another owner may have taken the ID at the same moment, which the next list shows.
     if (held != nullptr && !checker_.scope().owns(*held)) return;
+    // Drift since the last list is found by the next one.
+    if (const auto* seen = checker_.last_seen(id); seen != nullptr && matches(*seen, spec)) return;
     // Consul may have reaped a service that was written in time.
     const bool is_written = held != nullptr ? matches(*held, spec) : checker_.has_written_or_seen(id);
     if (!is_written) late("held up the write of", id);

@@ -65,6 +65,7 @@ class InvariantChecker final : public Agent {
   [[nodiscard]] std::optional<TimePoint> last_told_at(const std::string& workload) const;
   /// Whether the service was new to the process, or edited, when it was last told of its workload.
   [[nodiscard]] bool was_news(const DeclaredService& declared) const;
+  [[nodiscard]] const Service* last_seen(const ServiceId& id) const { return view_->service(id); }
   [[nodiscard]] bool has_written_or_seen(const ServiceId& id) const {
     return latest_writes_.contains(id) || view_->service(id) != nullptr;
   }

@@ -121,7 +121,7 @@ Result<pid_t> spawn_in_background(const Launch& launch, const Descriptor& output
 }
 
 std::string describe_end(const ProcessChange& end) {
-  return end.kind == ProcessChange::Kind::exited ? fmt::format("exited with status {}", end.number)
+  return end.kind == ProcessChange::Kind::exited ? fmt::format("exited with {}", end.number)
                                                  : "was killed by " + signal_name(end.number);
 }
 

@@ -40,7 +40,7 @@ struct ProcessChange {
   [[nodiscard]] int shell_status() const { return kind == Kind::exited ? number : 128 + number; }
 };
 
-/// Returns words such as `exited with status 3` or `was killed by SIGSEGV`.
+/// Returns words such as `exited with 3` or `was killed by SIGSEGV`.
 std::string describe_end(const ProcessChange& end);
 
 /// Collects every child that has ended or stopped, adopted orphans included. It never blocks.

@@ -11,6 +11,7 @@
 #include "cli/advice.h"
 #include "cli/agent_flags.h"
 #include "cli/declared.h"
+#include "daemon/presence.h"
 #include "model/registration.h"
 #include "probe/script/script_prober.h"
 
@@ -67,6 +68,8 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
                .watch = !no_watch_,
                .logger = logger,
                .instance = tied ? random_instance() : ""},
+      .systemd = daemon::SystemdSettings::from_environment(),
+      .presence = daemon::announce_presence(ownership.owner, agent),
       .log = log_to(logger),
       .dropped_log_lines = [&console] { return console.dropped_lines(); },
       .with_advice = [](std::string message,

@@ -51,12 +51,6 @@ Error no_such_input(const std::filesystem::path& given) {
                   hint.empty() ? "; an INPUT is a job, service definitions, or a directory of them" : hint)};
 }
 
-Result<> check_exists(const std::string& name) {
-  if (std::error_code unknown; name != "-" && !std::filesystem::exists(name, unknown) && !unknown)
-    return fail(no_such_input(name));
-  return {};
-}
-
 Result<> check_empty_directory(const std::filesystem::path& directory, bool allow_empty) {
   if (allow_empty) return {};
   return bad_usage(fmt::format(
@@ -108,6 +102,12 @@ tl::unexpected<Error> give_up(const std::vector<Error>& errors, Console& console
 
 }  // namespace
 
+Result<> check_exists(const std::string& name) {
+  if (std::error_code unknown; name != "-" && !std::filesystem::exists(name, unknown) && !unknown)
+    return fail(no_such_input(name));
+  return {};
+}
+
 Result<std::vector<std::filesystem::path>> expand_input(const InputFlags& flags, const std::string& name) {
   auto files = check_exists(name).and_then([&] { return input::expand(name); });
   if (!files || !files->empty()) return files;
@@ -127,8 +127,8 @@ Result<> prepare_for_agent(input::Loaded& loaded, const AgentConfig& agent) {
   return fit_namespace(loaded, agent);
 }
 
-Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owner>& owner,
-                               const AgentConfig* agent, Console& console) {
+Result<Declared> read_despite_errors(const InputFlags& flags, const std::optional<Owner>& owner,
+                                     const AgentConfig* agent, Console& console) {
   const auto options = flags.require_inputs_and(owner).and_then([&] { return flags.options(owner); });
   if (!options) return fail(options.error());
 
@@ -156,11 +156,19 @@ Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owne
 
   for (const auto& warning : snapshot.warnings) console.warn(warning);
   add_errors(snapshot, flags, declared);
-  if (!snapshot.any_loaded && !declared.errors.empty()) return give_up(declared.errors, console);
+  declared.any_loaded = snapshot.any_loaded;
   declared.desired = std::move(snapshot.desired);
   declared.workloads = std::move(snapshot.workloads);
   declared.reports = std::move(snapshot.reports);
   declared.may_prune = snapshot.may_prune;
+  return declared;
+}
+
+Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owner>& owner,
+                               const AgentConfig* agent, Console& console) {
+  auto declared = read_despite_errors(flags, owner, agent, console);
+  if (declared && !declared->any_loaded && !declared->errors.empty())
+    return give_up(declared->errors, console);
   return declared;
 }
 

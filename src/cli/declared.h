@@ -25,8 +25,12 @@ struct Declared {
   /// The errors of the bad inputs, whose services are missing from `desired`.
   std::vector<Error> errors;
   std::vector<std::string> bad_inputs;  ///< For each error, the name of the file or container.
+  bool any_loaded{};
   bool may_prune{};  ///< Whether every input loaded, so that services which are not desired may be removed.
 };
+
+/// Fails with a suggestion if there is no such file or directory.
+Result<> check_exists(const std::string& name);
 
 /// Returns the files that one INPUT stands for. It must exist, and an empty directory needs `--allow-empty`.
 Result<std::vector<std::filesystem::path>> expand_input(const InputFlags& flags, const std::string& name);
@@ -37,8 +41,12 @@ source::FileSettings file_settings(const InputFlags& flags, input::Options optio
 /// Fits a file's services to the agent's namespace, and warns of checks that recover slowly there.
 Result<> prepare_for_agent(input::Loaded& loaded, const AgentConfig& agent);
 
-/// Reads every input and prints its warnings. Fails if no input is good.
+/// Reads every input and prints its warnings. Only a mistake in the flags fails it.
 /// `agent` is the agent that the services are meant for, or null.
+Result<Declared> read_despite_errors(const InputFlags& flags, const std::optional<Owner>& owner,
+                                     const AgentConfig* agent, Console& console);
+
+/// The same, but fails if no input is good.
 Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owner>& owner,
                                const AgentConfig* agent, Console& console);
 

@@ -76,6 +76,14 @@ class ExecCommand final : public Command {
     flags.trailing(command_);
     service_.declare(flags);
     daemon_.declare(flags);
+    const auto read_signal = [this](const std::string& text) -> Result<> {
+      stop_signal_ = parse_signal(text);
+      if (!stop_signal_) return expecting("a signal, such as SIGQUIT");
+      return {};
+    };
+    flags.option(
+        "stop-signal", "SIGNAL", read_signal,
+        "The signal that CMD gets after the drain (the job's kill_signal, or the one that exec got).");
     flags.option("kill-timeout", "DURATION", into(kill_timeout_),
                  "How long CMD has to end once it is signalled (the job's kill_timeout, or 10s).");
     inputs_.declare(flags);
@@ -103,6 +111,7 @@ class ExecCommand final : public Command {
     if (!settings) return fail(settings.error());
     // Watches take two more connections, and an agent allows only 200 for all the processes of a host.
     settings->sync.watch = false;
+    settings->sync.keep_maintenance = true;
     settings->notice_loss_soon = true;
     settings->ready_needs_health = true;
     settings->sources = sources_of(std::move(instance->files));
@@ -189,7 +198,7 @@ class ExecCommand final : public Command {
     std::optional<Duration> kill_timeout;
     for (const auto& file : instance.files) {
       for (const auto& warning : file.stop_warnings) console.warn(warning);
-      if (kill_signal && file.kill_signal && kill_signal != file.kill_signal) {
+      if (!stop_signal_ && kill_signal && file.kill_signal && kill_signal != file.kill_signal) {
         console.warn(fmt::format("the job {} asks to be stopped with {}, but the command will get {}",
                                  in_quotes(file.name), signal_name(*file.kill_signal),
                                  signal_name(*kill_signal)));
@@ -198,7 +207,7 @@ class ExecCommand final : public Command {
       kill_timeout = std::max(kill_timeout, file.kill_timeout);
     }
     return {.shutdown_delay = daemon_.shutdown_delay(),
-            .kill_signal = kill_signal,
+            .kill_signal = stop_signal_ ? stop_signal_ : kill_signal,
             .kill_timeout = kill_timeout_.value_or(kill_timeout.value_or(default_kill_timeout))};
   }
 
@@ -208,6 +217,7 @@ class ExecCommand final : public Command {
   OwnerFlags owner_;
   AgentFlags agent_;
   DaemonFlags daemon_;
+  std::optional<int> stop_signal_;
   std::optional<Duration> kill_timeout_;
 };
 

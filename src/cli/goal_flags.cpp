@@ -21,7 +21,7 @@ void warn_of_scripts(const Desired& desired, Console& console) {
       console.warn(fmt::format(
           "apply does not run the script check {} of {}, so it will be critical; `consul-sync run` and "
           "`consul-sync exec` run it, with --enable-script-checks",
-          in_quotes(check.name), in_quotes(registration.service.name)));
+          in_quotes(check.name.empty() ? check.id.str() : check.name), in_quotes(registration.service.name)));
     }
   }
 }

@@ -57,7 +57,9 @@ Json action_json(std::string_view verb, const Service& service, const Result<Out
 }
 
 Json finding_json(const status::Finding& finding) {
-  auto json = identity_json(finding.service, finding.owner);
+  auto json =
+      identity_json(finding.service, finding.owner.empty() ? std::nullopt : std::optional{finding.owner});
+  if (!finding.node.empty()) json["node"] = finding.node.str();
   json["address"] = finding.service.address;
   json["port"] = finding.service.port;
   json["health"] = finding.health ? Json(consul_sync::to_word(*finding.health)) : Json{};

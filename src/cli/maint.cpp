@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,16 +14,18 @@
 #include "cli/wording.h"
 #include "model/describe.h"
 #include "model/marks.h"
+#include "status/diagnose.h"
+#include "status/maintenance.h"
 #include "target/agent/agent_target.h"
 #include "target/errors.h"
 
 namespace consul_sync::cli {
 namespace {
 
-/// Finds consul-sync's services with this name or ID. If an owner is given, only that owner's services count.
-/// Finding none is an error.
-Result<std::vector<Service>> services_called(const std::string& name, const std::optional<Owner>& owner,
-                                             const Observed& observed) {
+/// Finds consul-sync's services with this name or ID, or all of them. If an owner is given, only that owner's
+/// services count. Finding none is an error.
+Result<std::vector<Service>> select_services(const std::optional<std::string>& name,
+                                             const std::optional<Owner>& owner, const Observed& observed) {
   std::vector<Service> found;
   std::vector<std::string> known;
   std::string hint;
@@ -30,7 +33,7 @@ Result<std::vector<Service>> services_called(const std::string& name, const std:
     const auto holder = marks::owner_of(service);
     const bool ours = holder && (!owner || holder == owner);
     if (ours) known.push_back(service.name);
-    if (service.name != name && id.str() != name) continue;
+    if (name && !status::is_called(service, *name)) continue;
     if (ours) {
       found.push_back(service);
     } else {
@@ -39,12 +42,12 @@ Result<std::vector<Service>> services_called(const std::string& name, const std:
     }
   }
   if (!found.empty()) return found;
-  if (hint.empty()) hint = did_you_mean(name, known);
+  if (hint.empty() && name) hint = did_you_mean(*name, known);
   if (hint.empty())
     hint = known.empty() ? fmt::format("; {}", hidden_by_acls) : "; `consul-sync status` lists them";
-  return fail(Error::Kind::not_found,
-              fmt::format("{} has no service {} on this agent{}",
-                          owner ? "owner " + in_quotes(owner->str()) : "consul-sync", in_quotes(name), hint));
+  return fail(Error::Kind::not_found, fmt::format("{} has no service {}on this agent{}",
+                                                  owner ? "owner " + in_quotes(owner->str()) : "consul-sync",
+                                                  name ? in_quotes(*name) + ' ' : "", hint));
 }
 
 class MaintCommand final : public Command {
@@ -52,19 +55,25 @@ class MaintCommand final : public Command {
   [[nodiscard]] Help help() const override {
     return {
         .name = "maint",
-        .operands = "enable|disable NAME",
-        .summary = "Turn a service's maintenance mode on or off, by name.",
+        .operands = "enable|disable [NAME]",
+        .summary = "Turn services' maintenance mode on or off.",
         .description =
             "Turns maintenance mode on or off for consul-sync's services with this name or ID. A service in "
             "maintenance mode gets no traffic, and a later apply does not end the mode. If an owner is set, "
-            "only that owner's services are changed.",
+            "only that owner's services are changed. In place of a name, give --all, or --owner alone.",
         .examples = {{"Take a service out of traffic", "consul-sync maint enable web --reason 'disk swap'"},
-                     {"Put it back", "consul-sync maint disable web"}}};
+                     {"Put it back", "consul-sync maint disable web"},
+                     {"Take every service out, and wait until the catalog shows it",
+                      "consul-sync maint enable --all --wait 30s"}}};
   }
 
   void declare(Flags& flags) override {
     flags.operands(operands_);
     flags.option("reason", "TEXT", into(reason_), "The reason, which status and Consul show.");
+    flags.toggle("all", all_, "Change all of consul-sync's services on this agent.");
+    flags.option(
+        "wait", "DURATION", into(wait_),
+        "Wait until the catalog shows the change. Exit with status 1 if that takes longer than DURATION.");
     owner_.declare(flags);
     agent_.declare(flags);
     declare_json(flags, json_);
@@ -75,26 +84,39 @@ class MaintCommand final : public Command {
     if (!config) return fail(config.error());
     const auto agent = connect_for_speed(*config);
     AgentTarget target{*agent};
-    const auto services = observe(target).and_then(
-        [&](const Observed& observed) { return services_called(operands_[1], owner_.given(), observed); });
+    const auto observed = observe(target);
+    if (!observed) return fail(observed.error());
+    const auto name = operands_.size() > 1 ? std::optional{operands_[1]} : std::nullopt;
+    const auto services = select_services(name, owner_.given(), *observed);
     if (!services) return fail(services.error());
 
     Outcomes outcomes;
     for (const auto& service : *services) outcomes.push_back(switch_mode(*agent, service, console));
     if (json_) console.print(maintenance_json(operands_[0], *services, outcomes));
-    return all_succeeded(outcomes) ? ExitStatus::done : ExitStatus::failed;
+    if (!all_succeeded(outcomes)) return ExitStatus::failed;
+    if (!wait_) return ExitStatus::done;
+    return status::wait_for_maintenance(*agent, observed->node(), *services, enables(), *wait_).map([] {
+      return ExitStatus::done;
+    });
   }
 
  private:
   [[nodiscard]] Result<> check_operands() const {
     const std::vector<std::string> verbs{"enable", "disable"};
-    if (operands_.size() == 2 && (operands_[0] == verbs[0] || operands_[0] == verbs[1])) return {};
-    return bad_usage(fmt::format("maint needs enable or disable, and then one service's name{}",
-                                 operands_.empty() ? "" : did_you_mean(operands_[0], verbs)));
+    const bool has_verb = !operands_.empty() && std::ranges::count(verbs, operands_[0]) > 0;
+    // An owner from the environment is not enough, because the name may simply have been forgotten.
+    const bool has_selection =
+        operands_.size() == 2 ? !all_ : operands_.size() == 1 && (all_ || owner_.typed());
+    if (has_verb && has_selection) return {};
+    return bad_usage(
+        fmt::format("maint needs enable or disable, and then one service's name, or --all, or --owner{}",
+                    has_verb || operands_.empty() ? "" : did_you_mean(operands_[0], verbs)));
   }
 
+  [[nodiscard]] bool enables() const { return operands_[0] == "enable"; }
+
   Result<Outcome> switch_mode(Agent& agent, const Service& service, Console& console) const {
-    const bool enable = operands_[0] == "enable";
+    const bool enable = enables();
     const auto sent =
         agent.set_maintenance(service.id, enable ? std::optional{reason_} : std::nullopt, service.token);
     if (!sent) {
@@ -111,6 +133,8 @@ class MaintCommand final : public Command {
   std::string reason_{"Set with consul-sync maint"};
   OwnerFlags owner_;
   AgentFlags agent_;
+  std::optional<Duration> wait_;
+  bool all_{};
   bool json_{};
 };
 

@@ -55,7 +55,9 @@ std::string items_text(const Items& before, const Items& after, Style style) {
 std::string change_text(const FieldChange& change, Style style) {
   const bool was_there = !std::holds_alternative<std::monostate>(change.before);
   const bool is_there = !std::holds_alternative<std::monostate>(change.after);
-  const auto lead = fmt::format("    {} {} =", sign_of(was_there, is_there, style), printable(change.field));
+  const auto lead = fmt::format(
+      "    {} {} =", sign_of(was_there || change.kind == FieldChange::Kind::unlisted, is_there, style),
+      printable(change.field));
   if (const auto* after = std::get_if<Items>(&change.after)) {
     const auto* before = std::get_if<Items>(&change.before);
     return fmt::format("{} [\n{}      ]\n", lead,
@@ -70,7 +72,11 @@ std::string remark_on(const Action& action) {
   return std::visit(
       Overloaded{
           [](const Update& update) -> std::string {
-            if (!update.changes.empty()) return "";
+            if (std::ranges::count(update.check_edits, FieldChange::Kind::unlisted, &FieldChange::kind) > 0) {
+              return "the agent does not report these settings of the checks, so only the new values are "
+                     "shown";
+            }
+            if (!update.changes.empty() || !update.check_edits.empty()) return "";
             if (update.declaration_changed)
               return "the settings of a check or proxy changed; the agent does not report the old ones";
             return update.stale_checks.empty() ? "written again as it stands" : "its checks are replaced";

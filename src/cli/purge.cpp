@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -14,6 +15,7 @@
 #include "cli/json_output.h"
 #include "cli/scope_flags.h"
 #include "cli/wording.h"
+#include "daemon/presence.h"
 #include "model/describe.h"
 #include "model/ids.h"
 #include "model/marks.h"
@@ -55,6 +57,26 @@ std::string preview_text(const Plan& plan, Style style) {
   }
   return out + fmt::format("Would remove {}. Nothing has changed: add --yes to do it.\n",
                            counted(plan.actions.size(), "service"));
+}
+
+/// Warns of each owner of the selected services that has a daemon running, on this host or with a passing
+/// lease.
+void warn_of_live_daemons(const std::set<ServiceId>& selected, const Observed& observed,
+                          const AgentConfig& config, Console& console) {
+  std::map<Owner, bool> has_live_lease;
+  for (const auto& id : selected) {
+    const auto* lease = observed.find_check(lease_check_id(id));
+    if (const auto owner = marks::owner_of(*observed.find(id))) {
+      has_live_lease[*owner] |= lease != nullptr && lease->health == Health::passing;
+    }
+  }
+  for (const auto& [owner, is_leased] : has_live_lease) {
+    if (!is_leased && !daemon::is_present(owner, config)) continue;
+    console.warn(fmt::format(
+        "a consul-sync with the owner {} is running, and will bring back each service that it declares; "
+        "stop that process first, or take the services out of its input",
+        in_quotes(owner.str())));
+  }
 }
 
 class PurgeCommand final : public Command {
@@ -101,6 +123,7 @@ class PurgeCommand final : public Command {
       console.note(why_nothing(*observed, agent->services_were_filtered()));
       return ExitStatus::done;
     }
+    warn_of_live_daemons(selected, *observed, *config, console);
     if (!yes_) {
       const auto preview = plan_purge(std::move(*observed), std::move(selected));
       console.print(json_ ? plan_json(preview) : preview_text(preview, console.style()));
@@ -119,7 +142,7 @@ class PurgeCommand final : public Command {
       scope_.input_flags.allow_empty = true;
       // Warnings are about what would be registered, and nothing will be.
       auto quiet = console.for_errors_only();
-      return scope_.read(config, quiet).map([&](const Declared& declared) {
+      return scope_.read(read_whole, scope_.owner.given(), config, quiet).map([&](const Declared& declared) {
         selection_.owner = declared.owner;
         return tokens_of(declared.desired);
       });

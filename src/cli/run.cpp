@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <filesystem>
 #include <memory>
 #include <system_error>
@@ -43,6 +42,9 @@ class RunCommand final : public Command {
   void declare(Flags& flags) override {
     inputs_.declare(flags);
     inputs_.declare_allow_empty(flags);
+    flags.option(
+        "empty-delay", "DURATION", into(empty_delay_),
+        "With --allow-empty, how long a directory must stay empty before its services are removed (2s).");
     inputs_.declare_containers(flags);
     owner_.declare_with_adoption(flags);
     daemon_.declare(flags);
@@ -75,11 +77,8 @@ class RunCommand final : public Command {
     }
 
     daemon::Daemon running{connect(*agent), std::move(*signals), std::move(*settings)};
-    const char* notify_socket = std::getenv("NOTIFY_SOCKET");
-    const auto stopped =
-        run_until_stopped(running, {.drain_at_exit = as_sidecar_,
-                                    .shutdown_delay = daemon_.shutdown_delay(),
-                                    .notify_socket = notify_socket != nullptr ? notify_socket : ""});
+    const auto stopped = run_until_stopped(
+        running, {.drain_at_exit = as_sidecar_, .shutdown_delay = daemon_.shutdown_delay()});
     if (!stopped) return fail(with_purge_advice(stopped.error(), options->owner));
     return ExitStatus::done;
   }
@@ -112,6 +111,7 @@ class RunCommand final : public Command {
                                                             const AgentConfig& agent) const {
     auto settings = file_settings(inputs_, options);
     settings.follow = true;
+    settings.empty_delay = empty_delay_.value_or(Duration{});
     // This captures copies, because the thread that calls it may outlive the command.
     settings.prepare = [flags = daemon_, agent, owner = options.owner,
                         owner_is_default = !owner_.given()](input::Loaded& loaded) {
@@ -131,6 +131,7 @@ class RunCommand final : public Command {
   OwnerFlags owner_;
   AgentFlags agent_;
   DaemonFlags daemon_;
+  std::optional<Duration> empty_delay_;
   bool as_sidecar_{};
 };
 

@@ -13,13 +13,14 @@ void ScopeFlags::declare(Flags& flags) {
   agent.declare(flags);
 }
 
-Result<Declared> ScopeFlags::read(const AgentConfig& config, Console& console) const {
+Result<Declared> ScopeFlags::read(decltype(read_whole)& reader, const std::optional<Owner>& as_owner,
+                                  const AgentConfig& config, Console& console) const {
   int placeholders = 0;
   auto with_placeholders = input_flags;
   with_placeholders.given.pick_port = [&](const std::string&, const std::string&) -> Result<int> {
     return highest_port - (placeholders++ % highest_port);
   };
-  auto declared = read_whole(with_placeholders, owner.given(), &config, console);
+  auto declared = reader(with_placeholders, as_owner, &config, console);
   if (declared) declared->ports_made_up = placeholders > 0;
   return declared;
 }

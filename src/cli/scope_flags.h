@@ -14,9 +14,10 @@ struct ScopeFlags {
 
   void declare(Flags& flags);
 
-  /// Reads the inputs to learn their owner and their services' IDs. A dynamic port that was not given gets a
-  /// placeholder number, which is safe because no service's ID depends on it.
-  [[nodiscard]] Result<Declared> read(const AgentConfig& config, Console& console) const;
+  /// Reads the inputs with `reader`, to learn their owner and their services' IDs. A dynamic port that was
+  /// not given gets a placeholder number, which is safe because no service's ID depends on it.
+  [[nodiscard]] Result<Declared> read(decltype(read_whole)& reader, const std::optional<Owner>& as_owner,
+                                      const AgentConfig& config, Console& console) const;
 };
 
 }  // namespace consul_sync::cli

@@ -12,6 +12,7 @@ namespace consul_sync::cli {
 namespace {
 
 constexpr Duration default_check_interval = std::chrono::seconds{5};
+constexpr int highest_weight = 65535;
 
 Result<int> only_port(const std::vector<std::string>& given) {
   if (given.empty()) return 0;
@@ -36,6 +37,8 @@ void ServiceFlags::declare(Flags& flags) {
   flags.option("name", "NAME", into(name_), "The service's name. Its port is --port N.");
   flags.repeated("tag", "TAG", into(tags_), "A tag, taken whole.");
   flags.repeated("meta", "KEY=VALUE", into(meta_), "A meta pair.");
+  flags.option("weight", "N", into(weight_, 1, highest_weight),
+               "Its weight in DNS SRV answers while it is passing (1).");
   flags.option("check-http", "PATH", read_path, "Check this path on the port, in place of a TCP check.");
   flags.option("check-ttl", "DURATION", into_positive(ttl_),
                "Have the command report its own health this often, in place of a TCP check. It finds the "
@@ -48,6 +51,7 @@ std::optional<std::string> ServiceFlags::any_given() const {
   if (!name_.empty()) return "--name";
   if (!tags_.empty()) return "--tag";
   if (!meta_.empty()) return "--meta";
+  if (weight_) return "--weight";
   if (!http_path_.empty()) return "--check-http";
   if (ttl_) return "--check-ttl";
   if (interval_) return "--check-interval";
@@ -60,6 +64,7 @@ Result<input::Loaded> ServiceFlags::load(const input::Options& options) const {
   const auto port = only_port(options.ports);
   if (!port) return fail(port.error());
   Service service{.name = name_, .port = *port, .tags = tags_, .address = options.address, .meta = meta_};
+  if (weight_) service.weights.passing = *weight_;
   auto checks = checks_of(service);
   if (!checks) return fail(checks.error());
   service.checks = std::move(*checks);

@@ -26,6 +26,7 @@ class ServiceFlags {
   std::string name_;
   Tags tags_;
   Meta meta_;
+  std::optional<int> weight_;
   std::string http_path_;
   std::optional<Duration> ttl_;
   std::optional<Duration> interval_;

@@ -1,33 +1,55 @@
+#include <algorithm>
+#include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "cli/cluster_text.h"
 #include "cli/command.h"
 #include "cli/json_output.h"
-#include "cli/scope_flags.h"
+#include "cli/status_inputs.h"
 #include "cli/status_text.h"
 #include "cli/wait.h"
 #include "cli/wording.h"
+#include "config/input/files.h"
+#include "consul/nodes.h"
+#include "status/cluster.h"
 
 namespace consul_sync::cli {
 namespace {
+
+bool looks_like_path(const std::string& operand) {
+  return operand.find('/') != std::string::npos || input::has_input_extension(operand);
+}
 
 class StatusCommand final : public Command {
  public:
   [[nodiscard]] Help help() const override {
     return {.name = "status",
-            .operands = "[INPUT...]",
+            .operands = "[NAME | INPUT]...",
             .summary = "Show owners, services and health, and why a service gets no traffic.",
             .description =
-                "Lists consul-sync's services on the agent. For each one that gets no traffic it gives the "
+                "Lists consul-sync's services on the agent, or those with the given names or IDs. For each "
+                "one that gets no traffic it gives the "
                 "causes, such as a failing check, maintenance mode, a lapsed lease or a missing catalog "
-                "entry. With inputs, it also lists declared services that are not registered, are in "
-                "conflict, or are ruled out by a constraint. You need not give a job's dynamic ports.\n\n"
+                "entry.\n\n"
+                "With inputs, it also lists bad files, and declared services that are not registered, are in "
+                "conflict, or are ruled out by a constraint. You need not give the owner, or a job's dynamic "
+                "ports.\n\n"
                 "Without --wait, the exit status is 0 even if services are unhealthy.",
             .examples = {{"Everything that consul-sync has registered here", "consul-sync status"},
-                         {"Why is this job not getting traffic?", "consul-sync status web.nomad.hcl"}}};
+                         {"Why is this service not getting traffic?", "consul-sync status web"},
+                         {"Is everything in this directory registered?",
+                          "consul-sync status /etc/consul-sync/services.d"},
+                         {"What is failing anywhere?", "consul-sync status --cluster"}}};
   }
 
   void declare(Flags& flags) override {
     declare_wait(flags, wait_);
+    flags.toggle("cluster", of_cluster_, "Show the services of every node, from the catalog.");
     scope_.declare(flags);
     scope_.input_flags.declare_allow_empty(flags);
     declare_json(flags, json_);
@@ -36,29 +58,87 @@ class StatusCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
-    if (!scope_.input_flags.has_input()) return report({.owner = scope_.owner.given()}, *config, console);
+    separate_names_from_inputs();
+    const auto agent = connect_for_speed(*config);
+    const status::Query query{.owner = scope_.owner.given(), .names = names_};
+    if (of_cluster_) {
+      if (scope_.input_flags.has_input()) return bad_usage("--cluster takes services' names, and no INPUT");
+      return report([&] { return survey_cluster(*agent, *config, query); }, console);
+    }
+    if (!scope_.input_flags.has_input()) return report([&] { return survey_node(*agent, query); }, console);
 
-    const auto declared = scope_.read(*config, console);
-    if (!declared) return fail(declared.error());
-    auto query = query_for(*declared);
-    // A placeholder for a port would show up as a change to the port, and to whatever is derived from it.
-    query.compare_fields = !declared->ports_made_up;
-    return report(query, *config, console);
+    auto inputs = StatusInputs::read(scope_, *config, console);
+    if (!inputs) return fail(inputs.error());
+    const auto bad_input = inputs->error();
+    // The services of a bad input would never come.
+    if (bad_input) wait_.reset();
+    auto reported = report([&] { return inputs->survey(*agent, names_, console); }, console);
+    if (!bad_input) return reported;
+    if (!reported) console.error(reported.error().message);
+    return fail(*bad_input);
   }
 
  private:
-  Result<ExitStatus> report(const status::Query& query, const AgentConfig& config, Console& console) const {
-    const auto findings =
-        survey_with_progress(*connect_for_speed(config), query, wait_.value_or(Duration{}), console);
-    if (!findings) return fail(findings.error());
-    console.print(json_ ? status_json(*findings) : status_text(*findings, console.style()));
-    if (findings->empty() && query.desired == nullptr) console.note(hidden_by_acls);
-    if (!wait_) return ExitStatus::done;
-    return require_serving(*findings, query, *wait_).map([] { return ExitStatus::done; });
+  /// A word that looks like a path is an input even if nothing is there, so that the error says so.
+  void separate_names_from_inputs() {
+    auto& inputs = scope_.input_flags.inputs;
+    const auto names = std::ranges::stable_partition(inputs, [&](const std::string& operand) {
+      return looks_like_path(operand) || (!of_cluster_ && check_exists(operand));
+    });
+    names_.assign(names.begin(), names.end());
+    inputs.erase(names.begin(), names.end());
+  }
+
+  static Result<status::Survey> survey_node(Agent& agent, const status::Query& query) {
+    return status::take_snapshot(agent, {}).map([&](const status::Snapshot& snapshot) {
+      return status::survey_of(status::diagnose(query, snapshot), query);
+    });
+  }
+
+  static Result<status::Survey> survey_cluster(const Agent& agent, const AgentConfig& config,
+                                               const status::Query& query) {
+    return consul::list_nodes(config)
+        .and_then(
+            [&](const std::vector<NodeName>& nodes) { return status::diagnose_cluster(agent, nodes, query); })
+        .map([&](status::Findings&& findings) { return status::survey_of(std::move(findings), query); });
+  }
+
+  Result<ExitStatus> report(const std::function<Result<status::Survey>()>& look, Console& console) const {
+    const auto survey = survey_with_progress(look, wait_.value_or(Duration{}), console);
+    if (!survey) return fail(survey.error());
+    const auto& findings = survey->findings;
+    if (json_) {
+      console.print(status_json(findings));
+    } else if (of_cluster_ && names_.empty() && !findings.empty()) {
+      console.print(cluster_text(findings, console.style()));
+    } else if (!findings.empty() || names_.empty()) {
+      console.print(status_text(findings, console.style()));
+    }
+    if (findings.empty() && survey->lacks_service) console.note(hidden_by_acls);
+    const auto outcome = wait_ ? require_passing(*survey, *wait_) : require_names(findings);
+    return outcome.map([] { return ExitStatus::done; });
+  }
+
+  [[nodiscard]] Result<> require_names(const status::Findings& findings) const {
+    for (const auto& name : names_) {
+      const auto has_name = [&](const status::Finding& finding) {
+        return status::is_called(finding.service, name);
+      };
+      if (std::ranges::any_of(findings, has_name)) continue;
+      const auto owner = scope_.owner.given();
+      const auto missing =
+          fmt::format("the {} has no service {}{}", of_cluster_ ? "catalog" : "agent", in_quotes(name),
+                      owner ? " of the owner " + in_quotes(owner->str()) : "");
+      const auto as_file = check_exists(name);
+      return bad_usage(of_cluster_ || as_file ? missing : missing + ", and " + as_file.error().message);
+    }
+    return {};
   }
 
   ScopeFlags scope_;
+  std::vector<std::string> names_;
   std::optional<Duration> wait_;
+  bool of_cluster_{};
   bool json_{};
 };
 

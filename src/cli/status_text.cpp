@@ -54,13 +54,35 @@ std::string outdated_text(const status::Outdated& outdated) {
   return fmt::format("it differs from the input in {}; `consul-sync plan` shows how", fields);
 }
 
+/// The cure for a conflict with another owner removes that owner's other services, so `status` does not offer
+/// it.
+std::string with_safe_advice(const std::string& message, Remedy remedy) {
+  if (remedy != Remedy::adopt_from) return with_advice(message, remedy);
+  return message + "; give one of the two services another ID, or have its owner remove it";
+}
+
+std::string mismatch_text(const status::Mismatch& mismatch) {
+  const Overloaded text{
+      [](status::Undeclared) { return std::string{"no input declares it, so apply would remove it"}; },
+      [](const status::UpdateBlocked& blocked) {
+        return "it cannot be updated: " + with_safe_advice(blocked.conflict.message, blocked.conflict.remedy);
+      },
+      [](const status::Outdated& outdated) { return outdated_text(outdated); }};
+  return std::visit(text, mismatch);
+}
+
+std::string owner_heading(const Owner& owner, Style style) {
+  return owner.empty() ? "No owner" : "Owner " + style.paint(Colour::bold, printable(owner));
+}
+
 }  // namespace
 
 std::string cause_with_advice(const status::Cause& cause, const Service& service) {
   using enum status::Cause::Kind;
   switch (cause.kind) {
     case not_registered:
-      return cause.message + (cause.other_owner.empty() ? "; `consul-sync apply` registers it"
+      return cause.message + (cause.other_owner.empty() ? "; if `run` follows this input, its log says why, "
+                                                          "and otherwise `consul-sync apply` registers it"
                                                         : "; to see it, give that owner as --owner");
     case maintenance:
       return fmt::format("{}; `consul-sync maint disable {}` ends it", cause.message,
@@ -73,28 +95,43 @@ std::string cause_with_advice(const status::Cause& cause, const Service& service
              "; if this lasts, see the agent's log. The agent may have lost its servers. Or the token that "
              "registered the service may have been deleted, which `consul-sync apply --force` repairs";
     default:
-      return with_advice(cause.message, cause.remedy);
+      return with_safe_advice(cause.message, cause.remedy);
   }
 }
 
 std::vector<std::string> remarks_on(const Finding& finding) {
-  if (!finding.mismatch) return {};
-  const Overloaded text{
-      [](status::Undeclared) { return std::string{"no input declares it, so apply would remove it"}; },
-      [](const status::UpdateBlocked& blocked) {
-        return "it cannot be updated: " + with_advice(blocked.conflict);
-      },
-      [](const status::Outdated& outdated) { return outdated_text(outdated); }};
-  return {std::visit(text, *finding.mismatch)};
+  std::vector<std::string> remarks;
+  remarks.reserve(finding.warnings.size() + 1);
+  for (const auto& warning : finding.warnings) {
+    remarks.push_back(
+        fmt::format("{}{}; DNS still returns the service, but a query for passing instances does not",
+                    warning.message, output_excerpt(warning.output)));
+  }
+  if (finding.mismatch) remarks.push_back(mismatch_text(*finding.mismatch));
+  return remarks;
 }
 
-std::string causes_text(const Finding& finding) {
+std::string causes_text(const std::vector<status::Cause>& causes, const Service& service) {
   std::string out;
-  for (const auto& cause : finding.causes) {
-    out += fmt::format("    - {}\n{}", cause_with_advice(cause, finding.service),
+  for (const auto& cause : causes) {
+    out += fmt::format("    - {}\n{}", cause_with_advice(cause, service),
                        quoted_lines(cause.output, "      | "));
   }
   return out;
+}
+
+std::string node_text(const Finding& finding) {
+  return finding.node.empty() ? "" : " on node " + printable(finding.node);
+}
+
+std::string totals_text(const status::Findings& findings) {
+  const auto count = [&](Finding::State state) {
+    return static_cast<std::size_t>(std::ranges::count(findings, state, &Finding::state));
+  };
+  return fmt::format("{}: {} serving{}{}", counted(findings.size(), "service"),
+                     count(Finding::State::serving),
+                     and_also(count(Finding::State::unconfirmed), "unconfirmed"),
+                     and_also(count(Finding::State::not_serving), "not serving"));
 }
 
 std::string status_text(const status::Findings& findings, Style style) {
@@ -103,23 +140,16 @@ std::string status_text(const status::Findings& findings, Style style) {
   const Owner* owner = nullptr;
   for (const auto& finding : findings) {
     if (owner == nullptr || *owner != finding.owner) {
-      out += fmt::format("{}Owner {}\n", owner == nullptr ? "" : "\n",
-                         style.paint(Colour::bold, printable(finding.owner)));
+      out += fmt::format("{}{}\n", owner == nullptr ? "" : "\n", owner_heading(finding.owner, style));
     }
     owner = &finding.owner;
-    out += fmt::format("  {}  {}{}{}\n", state_text(finding.state(), style), describe(finding.service),
-                       endpoint_text(finding.service),
+    out += fmt::format("  {}  {}{}{}{}\n", state_text(finding.state(), style), describe(finding.service),
+                       node_text(finding), endpoint_text(finding.service),
                        finding.health ? fmt::format(", {}", consul_sync::to_word(*finding.health)) : "");
-    out += causes_text(finding);
+    out += causes_text(finding.causes, finding.service);
     for (const auto& remark : remarks_on(finding)) out += fmt::format("    # {}\n", remark);
   }
-  const auto count = [&](Finding::State state) {
-    return static_cast<std::size_t>(std::ranges::count(findings, state, &Finding::state));
-  };
-  return out + fmt::format("\n{}: {} serving{}{}.\n", counted(findings.size(), "service"),
-                           count(Finding::State::serving),
-                           and_also(count(Finding::State::unconfirmed), "unconfirmed"),
-                           and_also(count(Finding::State::not_serving), "not serving"));
+  return out + fmt::format("\n{}.\n", totals_text(findings));
 }
 
 }  // namespace consul_sync::cli

@@ -10,7 +10,6 @@
 #include "cli/status_text.h"
 #include "cli/wording.h"
 #include "model/describe.h"
-#include "status/survey.h"
 
 namespace consul_sync::cli {
 
@@ -22,6 +21,7 @@ void declare_wait(Flags& flags, std::optional<Duration>& wait) {
 
 status::Query query_for(const Declared& declared) {
   status::Query query{.owner = declared.owner, .desired = &declared.desired, .workloads = declared.workloads};
+  if (!declared.may_prune) query.others = status::Query::Others::shown;
   for (const auto& group : declared.filtered) {
     for (const auto& name : group.services)
       query.left_out.push_back({name, {status::Cause::Kind::filtered, group.message}});
@@ -33,23 +33,26 @@ status::Query query_for(const Declared& declared) {
   return query;
 }
 
-Result<status::Findings> survey_with_progress(Agent& agent, const status::Query& query, Duration limit,
-                                              Console& console) {
-  return status::survey_until_serving(agent, query, limit, [&](std::size_t services, Duration left) {
+Result<status::Survey> survey_with_progress(const std::function<Result<status::Survey>()>& look,
+                                            Duration limit, Console& console) {
+  return status::survey_until_passing(look, limit, [&](std::size_t services, Duration left) {
     console.progress(fmt::format("Waiting for {}, {} left...",
                                  services > 0 ? counted(services, "service") : "the agent",
                                  format_duration(std::chrono::ceil<std::chrono::seconds>(left))));
   });
 }
 
-Result<> require_serving(const status::Findings& findings, const status::Query& query, Duration waited) {
-  if (status::all_serving(findings, query)) return {};
+Result<> require_passing(const status::Survey& survey, Duration waited) {
+  if (survey.all_passing()) return {};
   std::string reasons;
-  for (const auto& finding : findings) {
-    if (finding.delays_wait())
-      reasons += fmt::format("  {}\n{}", describe(finding.service), causes_text(finding));
+  for (const auto& finding : survey.findings) {
+    if (!finding.delays_wait()) continue;
+    reasons += fmt::format("  {}{}\n{}{}", describe(finding.service), node_text(finding),
+                           causes_text(finding.causes, finding.service),
+                           causes_text(finding.warnings, finding.service));
   }
-  if (reasons.empty()) reasons = "  no service is registered\n";
+  if (reasons.empty())
+    reasons = survey.findings.empty() ? "  no service is registered\n" : "  a service is not registered\n";
   reasons.pop_back();
   return fail(Error::Kind::timed_out,
               fmt::format("not passing in the catalog after {}:\n{}", format_duration(waited), reasons));
@@ -57,8 +60,14 @@ Result<> require_serving(const status::Findings& findings, const status::Query& 
 
 Result<> wait_until_serving(Agent& agent, const Declared& declared, Duration limit, Console& console) {
   const auto query = query_for(declared);
-  return survey_with_progress(agent, query, limit, console).and_then([&](const status::Findings& findings) {
-    return require_serving(findings, query, limit);
+  const auto look = [&] {
+    return status::take_snapshot(agent, tokens_of(declared.desired))
+        .map([&](const status::Snapshot& snapshot) {
+          return status::survey_of(status::diagnose(query, snapshot), query);
+        });
+  };
+  return survey_with_progress(look, limit, console).and_then([&](const status::Survey& survey) {
+    return require_passing(survey, limit);
   });
 }
 

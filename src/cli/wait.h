@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "cli/console.h"
 #include "cli/declared.h"
 #include "consul_sync/agent.h"
-#include "status/diagnose.h"
+#include "status/survey.h"
 
 namespace consul_sync::cli {
 
@@ -15,14 +16,14 @@ void declare_wait(Flags& flags, std::optional<Duration>& wait);
 /// The query for the services that the inputs declare. It points into `declared`.
 status::Query query_for(const Declared& declared);
 
-/// Calls `status::survey_until_serving`, and shows its progress on a terminal.
-Result<status::Findings> survey_with_progress(Agent& agent, const status::Query& query, Duration limit,
-                                              Console& console);
+/// Calls `status::survey_until_passing`, and shows its progress on a terminal.
+Result<status::Survey> survey_with_progress(const std::function<Result<status::Survey>()>& look,
+                                            Duration limit, Console& console);
 
-/// Fails if the wait ran out. The message names each service that is not serving, with the causes.
-Result<> require_serving(const status::Findings& findings, const status::Query& query, Duration waited);
+/// Fails if the wait ran out. The message names the services that are not passing, with the causes.
+Result<> require_passing(const status::Survey& survey, Duration waited);
 
-/// Waits for the declared services, and fails as `require_serving` does.
+/// Waits for the declared services, and fails as `require_passing` does.
 Result<> wait_until_serving(Agent& agent, const Declared& declared, Duration limit, Console& console);
 
 }  // namespace consul_sync::cli

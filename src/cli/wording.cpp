@@ -52,7 +52,11 @@ const Wording& wording_of(const Action& action) {
 }
 
 std::vector<FieldChange> changes_of(const Action& action) {
-  if (const auto* update = std::get_if<Update>(&action)) return update->changes;
+  if (const auto* update = std::get_if<Update>(&action)) {
+    auto changes = update->changes;
+    changes.insert(changes.end(), update->check_edits.begin(), update->check_edits.end());
+    return changes;
+  }
   if (const auto* registration = std::get_if<Register>(&action)) return fields_of(registration->service);
   return {};
 }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "consul/client.h"
+#include "consul/nodes.h"
 #include "consul/replies.h"
 #include "consul/status.h"
 #include "consul_sync/connect.h"
@@ -79,6 +80,8 @@ class HttpAgent final : public Agent {
   }
 
   Result<NodeName> node_name() override { return read("/v1/agent/self", {}, parse_node_name); }
+
+  Result<std::vector<NodeName>> nodes() { return read("/v1/catalog/nodes", {}, parse_node_names); }
 
   Result<CatalogNode> catalog(const NodeName& node) override {
     auto node_services = read(path_of(Watch::Topic::services, node), {}, parse_catalog_services);
@@ -174,6 +177,9 @@ class HttpAgent final : public Agent {
 };
 
 }  // namespace
+
+Result<std::vector<NodeName>> list_nodes(AgentConfig config) { return HttpAgent{std::move(config)}.nodes(); }
+
 }  // namespace consul
 
 std::unique_ptr<Agent> connect(AgentConfig config) {

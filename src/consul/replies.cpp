@@ -8,6 +8,7 @@
 
 #include <simdjson.h>
 
+#include "base/duration.h"
 #include "model/field_table.h"
 #include "model/mesh.h"
 #include "model/words.h"
@@ -37,6 +38,11 @@ class Fields {
   }
   [[nodiscard]] std::string text(std::string_view key) const {
     return std::string{get<std::string_view>(key)};
+  }
+
+  [[nodiscard]] Duration duration(std::string_view key) const {
+    const auto given = get<std::string_view>(key);
+    return given.empty() ? Duration{} : parse_duration(given).value_or(Duration{});
   }
 
   template <class Enum>
@@ -128,7 +134,9 @@ CheckState read_check(const Fields& json) {
           .health = json.word("Status", Health::critical),
           .notes = json.text("Notes"),
           .output = json.text("Output"),
-          .node = json.text("Node")};
+          .node = json.text("Node"),
+          .interval = json.duration("Interval"),
+          .timeout = json.duration("Timeout")};
 }
 
 template <class T>
@@ -169,6 +177,15 @@ Result<std::vector<CheckState>> parse_checks(const std::string& body) {
 Result<NodeName> parse_node_name(const std::string& body) {
   return parse_with<NodeName>(
       body, [](element json) { return NodeName{Fields{json}.nested("Config").required("NodeName")}; });
+}
+
+Result<std::vector<NodeName>> parse_node_names(const std::string& body) {
+  return parse_with<std::vector<NodeName>>(body, [](element json) {
+    std::vector<NodeName> names;
+    const array items = json.get_array().value();
+    for (const auto item : items) names.emplace_back(Fields{item}.required("Node"));
+    return names;
+  });
 }
 
 Result<std::vector<Service>> parse_catalog_services(const std::string& body) {

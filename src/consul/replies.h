@@ -24,6 +24,9 @@ Result<std::vector<CheckState>> parse_checks(const std::string& body);
 /// `/v1/agent/self`
 Result<NodeName> parse_node_name(const std::string& body);
 
+/// `/v1/catalog/nodes`
+Result<std::vector<NodeName>> parse_node_names(const std::string& body);
+
 /// `/v1/catalog/node-services/NODE`. An unknown or hidden node is `not_found`.
 Result<std::vector<Service>> parse_catalog_services(const std::string& body);
 

@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "consul_sync/syncer.h"
 #include "daemon/declarations.h"
+#include "daemon/first_health.h"
+#include "model/describe.h"
 #include "runtime/event_log.h"
 
 namespace consul_sync::daemon {
@@ -41,17 +43,20 @@ struct Daemon::Syncing {
       : syncer(std::move(agent), std::move(options)),
         probes(std::move(settings.probers), syncer),
         declarations(syncer, probes, settings.sync.owner),
-        sources(std::move(settings.sources), declarations, settings.log) {}
+        sources(std::move(settings.sources), declarations, settings.log),
+        first_health(syncer, settings.log) {}
 
   Syncer syncer;
   probing::ProbeScheduler probes;
   Declarations declarations;
   source::SourceSet sources;
+  FirstHealthLog first_health;
 };
 
 Daemon::Daemon(std::unique_ptr<Agent> agent, Signals signals, DaemonSettings settings)
     : settings_(std::move(settings)),
       signals_(std::move(signals)),
+      systemd_(settings_.systemd, settings_.log),
       state_{.owner = settings_.sync.owner,
              .ready_needs_health = settings_.ready_needs_health,
              .watching = settings_.sync.watch} {
@@ -88,10 +93,13 @@ SyncOptions Daemon::sync_options() {
 }
 
 Daemon::Happenings Daemon::wait(TimePoint deadline) {
-  Wakeup next{{signals_.descriptor(), event_needs_attention_.descriptor()}, deadline};
+  systemd_.advance([this] { return report(); }, Clock::now());
+  Wakeup next{{signals_.descriptor(), event_needs_attention_.descriptor()},
+              std::min(deadline, systemd_.next_due())};
   if (!state_.draining) {
     next.add(syncing_->sources.wakeup());
     next.add(syncing_->probes.wakeup());
+    next.add({.deadline = syncing_->first_health.next_due()});
   }
   liveness_.start_waiting();
   wait_for(next);
@@ -103,7 +111,8 @@ Daemon::Happenings Daemon::wait(TimePoint deadline) {
   std::erase_if(happened.signals, [](Signal signal) { return signal.number == SIGCHLD; });
   if (!state_.draining) {
     poll_sources();
-    repeat_lost_reports();
+    follow_up_events();
+    syncing_->first_health.advance(Clock::now());
     syncing_->probes.advance(happened.processes, Clock::now());
   }
   return happened;
@@ -111,15 +120,18 @@ Daemon::Happenings Daemon::wait(TimePoint deadline) {
 
 void Daemon::poll_sources() {
   if (!syncing_->sources.poll(Clock::now())) return;
+  if (syncing_->declarations.take_news()) syncing_->first_health.expect_new_checks(Clock::now());
   const std::scoped_lock lock{mutex_};
   state_.inputs = syncing_->sources.health();
 }
 
-void Daemon::repeat_lost_reports() {
+void Daemon::follow_up_events() {
   std::unique_lock lock{mutex_};
   const auto repaired = std::exchange(repaired_, {});
+  const auto changed = std::exchange(changed_checks_, {});
   lock.unlock();
   for (const auto& workload : repaired) syncing_->declarations.repeat_report(workload);
+  for (const auto& check : changed) syncing_->first_health.health_changed(check);
 }
 
 void Daemon::reload() { syncing_->sources.reload(); }
@@ -128,10 +140,11 @@ void Daemon::resync() { syncing_->syncer.resync(); }
 
 std::optional<Duration> Daemon::declared_shutdown_delay() const { return syncing_->sources.shutdown_delay(); }
 
-void Daemon::remove_all() {
+void Daemon::remove_all(std::string reason) {
   {
     const std::scoped_lock lock{mutex_};
     state_.draining = true;
+    reason_for_drain_ = std::move(reason);
   }
   unconfirmed_ = syncing_->declarations.workloads();
   // This adds the workloads that an edit dropped a moment ago, whose services have not been removed yet.
@@ -180,12 +193,18 @@ std::uint64_t Daemon::count_of(Event::Kind kind) const {
 
 void Daemon::on_event(Event event) {
   event.message = settings_.with_advice(std::move(event.message), event.remedy);
+  const std::scoped_lock lock{mutex_};
+  // The syncer knows only that the service is no longer declared.
+  if (event.kind == Event::Kind::removed && state_.draining && !event.workload.empty()) {
+    event.message = "removed " + describe(Service{.name = event.service_name, .id = event.service}) + ": " +
+                    reason_for_drain_;
+  }
   log_event(*settings_.sync.logger, event);
 
-  const std::scoped_lock lock{mutex_};
   ++state_.events[event.kind];
   if (event.kind == Event::Kind::watch_failed) state_.watching = false;
   if (event.kind == Event::Kind::watch_recovered) state_.watching = true;
+  if (event.kind == Event::Kind::health_changed) changed_checks_.insert(event.check->id);
   if (event.kind == Event::Kind::repaired) repaired_.insert(event.workload);
   if (event.kind == Event::Kind::restart_requested || event.kind == Event::Kind::repaired)
     event_needs_attention_.notify();

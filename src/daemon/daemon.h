@@ -15,6 +15,7 @@
 #include "daemon/liveness.h"
 #include "daemon/report.h"
 #include "daemon/signals.h"
+#include "daemon/systemd.h"
 #include "probe/prober.h"
 #include "source/source.h"
 
@@ -27,6 +28,8 @@ struct DaemonSettings {
   source::Sources sources{};
   probing::Probers probers{};
   std::optional<Listener> listener{};
+  SystemdSettings systemd{};
+  Descriptor presence{};      ///< From `announce_presence`.
   bool ready_needs_health{};  ///< Whether readiness also requires every service to be passing.
   bool notice_loss_soon{};    ///< Whether a wiped agent must be noticed within seconds, even without watches.
 
@@ -63,8 +66,10 @@ class Daemon {
   /// The longest delay that an input declares.
   [[nodiscard]] std::optional<Duration> declared_shutdown_delay() const;
 
-  /// Stops following the sources, and begins to remove every service.
-  void remove_all();
+  /// Tells systemd that the process is about to end.
+  void report_stopping() { systemd_.report_stopping(); }
+  /// Stops following the sources, and begins to remove every service. Each removal is logged with the reason.
+  void remove_all(std::string reason);
   /// Succeeds if the agent has confirmed every removal, and otherwise says what is left. After a success the
   /// daemon never contacts the agent again, so it cannot disturb a process that takes its place.
   Result<> confirm_removals();
@@ -74,14 +79,15 @@ class Daemon {
   [[nodiscard]] std::uint64_t count_of(Event::Kind kind) const;
   void log(LogLevel level, const std::string& message) const { settings_.log(level, message); }
 
-  [[nodiscard]] bool is_listening() const { return listener_.has_value(); }
+  /// Whether someone may be waiting for the services to pass: a client of `/readyz`, or systemd.
+  [[nodiscard]] bool is_awaited() const { return listener_.has_value() || systemd_.is_starting(); }
 
  private:
   struct Syncing;
 
   SyncOptions sync_options();
   void poll_sources();
-  void repeat_lost_reports();
+  void follow_up_events();
   void stop_syncing();
   void on_event(Event event);
   void log_denial_note(const Event& event);
@@ -90,13 +96,16 @@ class Daemon {
   Signals signals_;
   Notifier event_needs_attention_;
   Liveness liveness_;
+  SystemdNotifier systemd_;
   std::set<WorkloadId> unconfirmed_;  ///< After `remove_all`, the workloads that may still be on the agent.
 
-  mutable std::mutex mutex_;  ///< The main thread changes the next two only under this lock.
+  mutable std::mutex mutex_;  ///< The main thread changes the next three only under this lock.
   Report state_;              ///< The parts of a report that do not come from the syncer.
+  std::string reason_for_drain_;
   std::unique_ptr<Syncing> syncing_;
-  std::set<WorkloadId>
-      repaired_;  ///< The event thread adds to this under the lock, and the main thread empties it.
+  // The event thread adds to these under the lock, and the main thread empties them.
+  std::set<WorkloadId> repaired_;
+  std::set<CheckId> changed_checks_;
 
   std::optional<Listener> listener_;
 };

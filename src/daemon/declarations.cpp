@@ -12,6 +12,7 @@ Result<> Declarations::set(Workload workload, const Environment& environment) {
   return registrar_.set(std::move(workload)).map([&] {
     probes_.set(id, std::move(*checks), environment);
     workloads_.insert(id);
+    has_news_ = true;
   });
 }
 

@@ -29,6 +29,9 @@ class Declarations final : public source::Sink {
   /// service.
   void repeat_report(const WorkloadId& workload);
 
+  /// Returns whether any workload has been declared or edited since the last call.
+  bool take_news() { return std::exchange(has_news_, false); }
+
   [[nodiscard]] const std::set<WorkloadId>& workloads() const { return workloads_; }
 
  private:
@@ -44,6 +47,7 @@ class Declarations final : public source::Sink {
   Owner owner_;
   std::set<WorkloadId> workloads_;
   std::map<WorkloadId, SentReport> reports_;
+  bool has_news_{};
 };
 
 }  // namespace consul_sync::daemon

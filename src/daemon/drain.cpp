@@ -17,14 +17,14 @@ constexpr auto confirmation_poll_interval = std::chrono::milliseconds{10};
 
 }  // namespace
 
-Drain::Drain(Daemon& daemon, std::optional<Duration> delay)
+Drain::Drain(Daemon& daemon, std::optional<Duration> delay, std::string reason)
     : daemon_(daemon),
       delay_(delay.value_or(daemon.declared_shutdown_delay().value_or(default_shutdown_delay))),
       removals_(daemon.count_of(Event::Kind::removed)) {
   const auto services = daemon_.report().services;
   if (services.empty()) skip_delay();
   any_was_synced_ = std::ranges::count(services, SyncState::synced, &ServiceStatus::state) > 0;
-  daemon_.remove_all();
+  daemon_.remove_all(std::move(reason));
 }
 
 bool Drain::advance() {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "daemon/daemon.h"
 
@@ -12,7 +13,8 @@ namespace consul_sync::daemon {
 class Drain {
  public:
   /// The delay is `delay` if it is set, or else the inputs' longest delay, or else 3 s.
-  Drain(Daemon& daemon, std::optional<Duration> delay);
+  /// `reason` ends the log line of each removal.
+  Drain(Daemon& daemon, std::optional<Duration> delay, std::string reason);
 
   /// Returns false once the drain is over. If it gave up on the agent, the removals are still retried, and a
   /// caller that keeps running should keep calling this.

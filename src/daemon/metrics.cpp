@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "daemon/report.h"
+#include "model/ids.h"
 #include "model/words.h"
 
 namespace consul_sync::daemon {
@@ -67,6 +68,26 @@ MetricFamily services_by_health(const Report& report) {
   return counts;
 }
 
+/// Maintenance comes first, because a check is expected to fail while someone works on the service.
+std::string_view health_word(const ServiceStatus& service) {
+  const bool in_maintenance =
+      std::ranges::count(service.checks, maintenance_check_id(service.id), &CheckState::id) > 0;
+  return in_maintenance || service.node_in_maintenance ? "maintenance" : to_word(service.health);
+}
+
+MetricFamily health_of_each_service(const Report& report) {
+  auto each =
+      family("service_health", "1 for each declared service, with its health or its maintenance mode.");
+  for (const auto& service : report.services) {
+    if (service.leaving) continue;
+    add_sample(each, 1,
+               {{"id", printable(service.id)},
+                {"service", printable(service.name)},
+                {"health", std::string{health_word(service)}}});
+  }
+  return each;
+}
+
 MetricFamily failing_services(const Report& report) {
   auto failing = family("service_failing", "1 for each service that cannot be written or removed.");
   for (const auto& service : report.services) {
@@ -101,6 +122,9 @@ std::string metrics_text(const Report& report) {
             report.inputs.errors.size()),
       services_by_state(report),
       services_by_health(report),
+      health_of_each_service(report),
+      gauge("node_maintenance", "1 while the node is in maintenance mode.",
+            std::ranges::any_of(report.services, &ServiceStatus::node_in_maintenance)),
       failing_services(report),
       event_counts(report),
       dropped_log_lines(report),

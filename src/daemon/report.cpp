@@ -13,11 +13,13 @@ using Json = nlohmann::json;
 
 Json message_or_null(const std::optional<Error>& error) { return error ? Json(error->message) : Json{}; }
 
-// A check's output is left out, because it can hold anything that a script printed, and the page is public.
 Json service_json(const ServiceStatus& service) {
   auto checks = Json::array();
   for (const auto& check : service.checks)
-    checks.push_back({{"id", check.id.str()}, {"name", check.name}, {"health", to_word(check.health)}});
+    checks.push_back({{"id", check.id.str()},
+                      {"name", check.name},
+                      {"health", to_word(check.health)},
+                      {"output", check.output}});
   return {{"id", service.id.str()},
           {"name", service.name},
           {"workload", service.workload.str()},

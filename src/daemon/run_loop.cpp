@@ -1,26 +1,22 @@
 #include "daemon/run_loop.h"
 
-#include <algorithm>
 #include <chrono>
 
 #include <malloc.h>
 
 #include "base/signal_names.h"
 #include "daemon/drain.h"
-#include "daemon/systemd.h"
 
 namespace consul_sync::daemon {
 namespace {
 
 constexpr auto trim_interval = std::chrono::seconds{1};
 
-Signal wait_for_stop_signal(Daemon& daemon, SystemdNotifier& systemd) {
+Signal wait_for_stop_signal(Daemon& daemon) {
   for (;;) {
-    systemd.advance();
     // Parsing and resyncs need several times the memory that is kept, and the allocator would not return it.
     malloc_trim(0);
-    for (const auto signal :
-         daemon.wait(std::min(systemd.next_due(), Clock::now() + trim_interval)).signals) {
+    for (const auto signal : daemon.wait(Clock::now() + trim_interval).signals) {
       if (signal.asks_to_stop()) return signal;
       daemon.log(LogLevel::info, "SIGHUP: reading every input again");
       daemon.reload();
@@ -32,9 +28,8 @@ Signal wait_for_stop_signal(Daemon& daemon, SystemdNotifier& systemd) {
 }  // namespace
 
 Result<> run_until_stopped(Daemon& daemon, const RunSettings& settings) {
-  SystemdNotifier systemd{daemon, settings.notify_socket};
-  const auto cause = signal_name(wait_for_stop_signal(daemon, systemd).number);
-  systemd.report_stopping();
+  const auto cause = signal_name(wait_for_stop_signal(daemon).number);
+  daemon.report_stopping();
   if (!settings.drain_at_exit) {
     daemon.log(LogLevel::info,
                cause + ": exiting, and leaving the services for the next run or `consul-sync purge`");
@@ -42,7 +37,7 @@ Result<> run_until_stopped(Daemon& daemon, const RunSettings& settings) {
   }
 
   daemon.log(LogLevel::info, cause + ": draining");
-  Drain drain{daemon, settings.shutdown_delay};
+  Drain drain{daemon, settings.shutdown_delay, "consul-sync got " + cause};
   while (drain.advance()) {
     for (const auto signal : daemon.wait(drain.next_due()).signals) drain.handle(signal);
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "daemon/daemon.h"
 
@@ -10,7 +9,6 @@ namespace consul_sync::daemon {
 struct RunSettings {
   bool drain_at_exit{};
   std::optional<Duration> shutdown_delay{};  ///< If this is not set, the inputs decide.
-  std::string notify_socket{};               ///< systemd's socket, if systemd started us.
 };
 
 /// The main loop of `run`, which ends at SIGTERM or SIGINT.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -28,8 +30,8 @@ class Supervisor {
     return {};
   }
 
-  void drain(std::optional<Duration> shutdown_delay) {
-    drain_.emplace(daemon_, shutdown_delay);
+  void drain(std::optional<Duration> shutdown_delay, std::string reason) {
+    drain_.emplace(daemon_, shutdown_delay, std::move(reason));
     for (;;) {
       if (!child_.running()) drain_->skip_delay();
       if (!drain_->advance()) return;
@@ -87,10 +89,10 @@ class Supervisor {
     drain_->advance();
   }
 
-  /// Health is learnt only at a resync, and a deploy is waiting for `/readyz`. So while the daemon is not
-  /// ready, this asks for a resync every second. It returns when it should next be called.
+  /// Health is learnt only at a resync, and a deploy is waiting for `/readyz` or systemd. So while the daemon
+  /// is not ready, this asks for a resync every second. It returns when it should next be called.
   TimePoint resync_until_ready() {
-    if (!daemon_.is_listening()) return TimePoint::max();
+    if (!daemon_.is_awaited()) return TimePoint::max();
     if (const auto report = daemon_.report(); !report.agent_error && why_not_ready(report)) daemon_.resync();
     return Clock::now() + std::chrono::seconds{1};
   }
@@ -99,6 +101,11 @@ class Supervisor {
   Child& child_;
   std::optional<Drain> drain_;
 };
+
+std::string reason_for_drain(const Child& child, const std::optional<Signal>& received) {
+  if (!child.running()) return "the command " + describe_end(*child.end());
+  return received ? "consul-sync got " + signal_name(received->number) : "a check_restart has fired";
+}
 
 }  // namespace
 
@@ -109,7 +116,8 @@ int supervise(Daemon& daemon, Child& child, const StopSettings& settings) {
   if (child.running())
     daemon.log(LogLevel::info, (received ? signal_name(received->number) : "check_restart") + ": draining");
 
-  supervisor.drain(settings.shutdown_delay);
+  daemon.report_stopping();
+  supervisor.drain(settings.shutdown_delay, reason_for_drain(child, received));
   const auto signal =
       settings.kill_signal ? Signal{*settings.kill_signal} : received.value_or(Signal{SIGTERM});
   supervisor.stop_child(signal, settings.kill_timeout);

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstddef>
+#include <cstdlib>
 #include <utility>
 
 #include <sys/socket.h>
-#include <sys/un.h>
+#include <unistd.h>
 
-#include "base/posix.h"
+#include "base/duration.h"
 #include "base/text.h"
+#include "daemon/unix_socket.h"
+#include "model/ids.h"
 
 namespace consul_sync::daemon {
 namespace {
@@ -17,22 +19,34 @@ namespace {
 constexpr auto start_poll_interval = std::chrono::milliseconds{100};
 constexpr auto resend_interval = std::chrono::seconds{1};
 
-bool has_started(const Report& report) {
-  return report.inputs.all_tried && !report.agent_error &&
-         std::ranges::none_of(report.services, [](const ServiceStatus& service) {
-           return !service.leaving && service.state == SyncState::pending;
+/// A service in maintenance mode counts, or else it could never be restarted in that mode.
+bool passes_own_checks(const ServiceStatus& service) {
+  return service.state == SyncState::synced &&
+         std::ranges::all_of(service.checks, [&](const CheckState& check) {
+           return check.health == Health::passing || check.id == maintenance_check_id(service.id);
          });
+}
+
+/// An agent that fails does not delay the start, and for `run` neither does a bad file or a refused service.
+/// systemd would otherwise kill a process that can recover, or that serves other services.
+bool has_started(const Report& report) {
+  if (!report.inputs.all_tried) return false;
+  return report.agent_error || std::ranges::all_of(report.services, [&](const ServiceStatus& service) {
+           return service.leaving || (report.ready_needs_health ? passes_own_checks(service)
+                                                                : service.state != SyncState::pending);
+         });
+}
+
+std::string_view variable_or_empty(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 // The whole protocol is one datagram. Linking libsystemd for it would slow the start of every command.
 Result<> send_datagram(const std::string& socket_name, std::string_view text) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  const auto length = socket_name.copy(address.sun_path, sizeof address.sun_path);
-  if (socket_name.starts_with('@')) address.sun_path[0] = '\0';
-  const Descriptor sender{socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
-  if (!sender ||
-      sendto(sender.get(), text.data(), text.size(), 0, reinterpret_cast<const sockaddr*>(&address),
-             static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + length)) < 0) {
+  const UnixAddress address{socket_name};
+  const auto sender = datagram_socket();
+  if (!sender || sendto(sender.get(), text.data(), text.size(), 0, address.get(), address.size()) < 0) {
     return system_failure("cannot notify systemd at " + printable(socket_name));
   }
   return {};
@@ -40,28 +54,58 @@ Result<> send_datagram(const std::string& socket_name, std::string_view text) {
 
 }  // namespace
 
-SystemdNotifier::SystemdNotifier(const Daemon& daemon, std::string socket)
-    : daemon_(daemon),
-      socket_(std::move(socket)),
-      next_due_(socket_.empty() ? TimePoint::max() : TimePoint{}) {}
+SystemdSettings SystemdSettings::from_environment() {
+  SystemdSettings settings{.socket = std::string{variable_or_empty("NOTIFY_SOCKET")}};
+  const auto watched = variable_or_empty("WATCHDOG_PID");
+  const auto timeout = parse_duration(std::string{variable_or_empty("WATCHDOG_USEC")} + "us");
+  if (timeout && *timeout > Duration::zero() && (watched.empty() || watched == std::to_string(getpid()))) {
+    settings.watchdog = *timeout;
+  }
+  return settings;
+}
 
-void SystemdNotifier::advance() {
-  if (Clock::now() < next_due_) return;
-  started_ = started_ || has_started(daemon_.report());
+SystemdNotifier::SystemdNotifier(SystemdSettings settings, Log log)
+    : settings_(std::move(settings)), log_(std::move(log)) {
+  if (settings_.socket.empty()) return;
+  start_due_ = {};
+  if (settings_.watchdog) watchdog_due_ = {};
+}
+
+void SystemdNotifier::advance(const std::function<Report()>& report, TimePoint now) {
+  if (now < next_due()) return;
+  // A report needs the syncer's lock, so a syncer that hangs stops the watchdog's messages too.
+  const auto current = report();
+  if (now >= start_due_) report_start(current, now);
+  if (now >= watchdog_due_) {
+    send("WATCHDOG=1");
+    watchdog_due_ = after(now, *settings_.watchdog / 3);
+  }
+}
+
+void SystemdNotifier::report_start(const Report& report, TimePoint now) {
+  if (!started_ && has_started(report)) {
+    started_ = true;
+    if (report.agent_error) {
+      log_(LogLevel::warning,
+           "telling systemd that the start is complete, though no service can be registered yet: " +
+               report.agent_error->message);
+    }
+  }
   if (!started_) {
-    next_due_ = Clock::now() + start_poll_interval;
+    start_due_ = now + start_poll_interval;
   } else {
-    next_due_ = send("READY=1") ? TimePoint::max() : Clock::now() + resend_interval;
+    start_due_ = send("READY=1") ? TimePoint::max() : now + resend_interval;
   }
 }
 
 void SystemdNotifier::report_stopping() {
-  if (!socket_.empty()) send("STOPPING=1");
+  start_due_ = TimePoint::max();
+  if (!settings_.socket.empty()) send("STOPPING=1");
 }
 
 bool SystemdNotifier::send(std::string_view state) {
-  const auto sent = send_datagram(socket_, state);
-  if (!sent && !std::exchange(failure_logged_, true)) daemon_.log(LogLevel::warning, sent.error().message);
+  const auto sent = send_datagram(settings_.socket, state);
+  if (!sent && !std::exchange(failure_logged_, true)) log_(LogLevel::warning, sent.error().message);
   return sent.has_value();
 }
 

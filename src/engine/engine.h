@@ -12,6 +12,7 @@
 #include "engine/lease_watch.h"
 #include "engine/list_freshness.h"
 #include "engine/list_schedule.h"
+#include "engine/reap_watch.h"
 #include "engine/restart_watch.h"
 #include "engine/service_records.h"
 #include "engine/target_health.h"
@@ -85,7 +86,7 @@ class Engine final : public Registrar {
   void finish_list();
   Observed replace_cached_list();
   void target_recovered(const Error& ended);
-  void review(const Registration& declared, ServiceRecord& record);
+  void review(const Registration& declared, ServiceRecord& record, const Observed& before);
   void report_health_changes(const Registration& declared, const Observed& before);
   void collect_leftovers(TimePoint due);
   void schedule_unless_flapping(const ServiceId& id, TimePoint due);
@@ -136,6 +137,7 @@ class Engine final : public Registrar {
   Heartbeats heartbeats_;
   LeaseWatch lease_watch_;
   RestartWatch restarts_;
+  ReapWatch reaps_;
   FlapDetector flaps_;
   FailureHistory watch_failures_;
   std::vector<Event> events_;

@@ -68,6 +68,7 @@ void Engine::apply_changes(DesiredState::Changes changes, bool was_complete) {
     const auto id = dropped.service.id;
     records_.drop(std::move(dropped), freshness_.lists_begun(), now_);
     restarts_.forget(id);
+    reaps_.forget(id);
     schedule(id, now_);
   }
   for (const auto& [id, is_new, token_changed] : changes.declared) {

@@ -83,7 +83,7 @@ void Engine::finish_list() {
     if (freshness_.was_being_written(id)) continue;
     if (!record.is_leaving()) {
       const auto& declared = desired_.services().at(id);
-      review(declared, record);
+      review(declared, record, before);
       report_health_changes(declared, before);
     } else if (!queue_.contains(id)) {
       schedule(id, listed_at);
@@ -127,6 +127,7 @@ Observed Engine::replace_cached_list() {
 
 void Engine::target_recovered(const Error& ended) {
   events_.push_back({.kind = Event::Kind::agent_recovered, .message = "the agent answers again"});
+  if (ended.kind == Error::Kind::unreachable) reaps_.forget_all();
   for (const auto& [id, record] : records_) {
     restarts_.await_probe(id, now_);
     // The agent has probably restarted, so what it refused before is worth another try.
@@ -136,7 +137,7 @@ void Engine::target_recovered(const Error& ended) {
 }
 
 /// Compares one declared service with the new list.
-void Engine::review(const Registration& declared, ServiceRecord& record) {
+void Engine::review(const Registration& declared, ServiceRecord& record, const Observed& before) {
   const auto& id = declared.service.id;
   const auto step = step_of(id);
   const auto* action = std::get_if<Action>(&step);
@@ -147,7 +148,8 @@ void Engine::review(const Registration& declared, ServiceRecord& record) {
   }
   if (record.is_written() && !std::holds_alternative<Conflict>(*action)) {
     const bool may_be_flapping = record.state() == ServiceRecord::State::written || was_overwritten(*action);
-    record.drifted();
+    record.drifted(reaps_.explains_loss(declared.service, before, now_));
+    reaps_.forget(id);
     restarts_.await_probe(id, now_);
     may_be_flapping ? schedule_unless_flapping(id, freshness_.listed_at())
                     : schedule(id, freshness_.listed_at());

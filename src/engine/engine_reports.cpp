@@ -103,6 +103,9 @@ void Engine::complete_report(const TtlReport& report, const WorkResult& result) 
   const auto* before = cache_.observed().find_check(report.check);
   const bool changed = before != nullptr && before->health != report.health;
   cache_.record_report(report.check, report.health, report.output);
+  if (const auto* holder = find_holder(desired_.services(), report.service)) {
+    reaps_.observe(holder->service, cache_.observed(), now_);
+  }
   if (const auto* subject = changed ? subject_of(report) : nullptr)
     events_.push_back(events::health_changed(*subject, *cache_.observed().find_check(report.check)));
 }

@@ -9,6 +9,7 @@
 
 #include "engine/engine.h"
 #include "model/describe.h"
+#include "model/ids.h"
 
 namespace consul_sync {
 
@@ -52,11 +53,13 @@ NodeName Engine::node() const { return cache_.observed().node(); }
 ServiceStatus Engine::status_of(const ServiceId& id) const {
   const auto& record = records_.at(id);
   const auto& [workload, service] = subject_of(id);
-  ServiceStatus status{.workload = workload,
-                       .id = id,
-                       .name = service.name,
-                       .state = SyncState::synced,
-                       .leaving = record.is_leaving()};
+  ServiceStatus status{
+      .workload = workload,
+      .id = id,
+      .name = service.name,
+      .state = SyncState::synced,
+      .leaving = record.is_leaving(),
+      .node_in_maintenance = cache_.observed().find_check(node_maintenance_check_id()) != nullptr};
   if (!record.is_synced()) {
     status.error = obstacle_of(record);
     status.state = status.error ? SyncState::failing : SyncState::pending;

@@ -116,7 +116,7 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
   target_health_.write_succeeded();
   cache_.record(action, result->outcome);
   if (is_removal(action)) {
-    events_.push_back(events::removed(subject_of(id), service_of(action), result->outcome));
+    events_.push_back(events::removed(subject_of(id), action, result->outcome));
     rewrite_affected_by_removal(id);
     if (still_wanted) forget(id);
     return;
@@ -149,6 +149,7 @@ void Engine::mark_synced(const ServiceId& id, std::optional<TimePoint> written_a
   const auto& service = desired_.services().at(id).service;
   if (!record.is_written()) restarts_.track(service, now_);
   written_at ? record.written() : record.confirmed();
+  reaps_.observe(service, cache_.observed(), now_);
   if (!record.maintenance()) {
     queue_.erase(id);
   } else if (!queue_.contains(id)) {

@@ -1,6 +1,5 @@
 #include "engine/events.h"
 
-#include <string_view>
 #include <utility>
 
 #include <fmt/format.h>
@@ -22,10 +21,14 @@ std::string what_differed(const Update& update) {
   return fields.empty() ? "check or proxy settings" : fields;
 }
 
+std::string reason_for_repair(const ServiceRecord& record, const Update* update) {
+  if (update != nullptr) return what_differed(*update) + " had changed on the agent";
+  return record.may_have_been_reaped() ? "it was reaped by Consul after being critical"
+                                       : "the agent had lost it";
+}
+
 std::string with_output(const CheckState& check) {
-  constexpr std::size_t longest = 200;
-  const auto line = std::string_view{check.output}.substr(0, check.output.find('\n')).substr(0, longest);
-  return check.health == Health::passing || line.empty() ? "" : ": " + printable(line);
+  return check.health == Health::passing ? "" : output_excerpt(check.output);
 }
 
 }  // namespace
@@ -46,9 +49,7 @@ Event written(const Registration& subject, const ServiceRecord& record, const Ac
   const auto* update = std::get_if<Update>(&action);
   if (record.state() == ServiceRecord::State::drifted) {
     return about(subject, Kind::repaired,
-                 fmt::format("repaired {}: {}", service,
-                             update == nullptr ? "the agent had lost it"
-                                               : what_differed(*update) + " had changed on the agent"));
+                 fmt::format("repaired {}: {}", service, reason_for_repair(record, update)));
   }
   if (update == nullptr)
     return about(subject, Kind::registered, fmt::format("registered {}: it is declared", service));
@@ -68,7 +69,14 @@ Event found_as_declared(const Registration& subject) {
                fmt::format("registered {}: the agent now lists it as declared", describe(subject.service)));
 }
 
-Event removed(const Registration& subject, const Service& registered, Outcome outcome) {
+Event removed(const Registration& subject, const Action& removal, Outcome outcome) {
+  const auto& registered = service_of(removal);
+  if (fails_lease(removal)) {
+    return about(subject, Kind::evicted,
+                 fmt::format("left {} in maintenance mode, with its lease failed: it keeps the mode if it is "
+                             "started again within a minute, and Consul reaps it otherwise",
+                             describe(registered)));
+  }
   if (outcome == Outcome::evicting) {
     return about(
         subject, Kind::evicted,
@@ -90,7 +98,7 @@ Event maintenance_changed(const Registration& subject, const MaintenanceChange& 
 
 Event health_changed(const Registration& subject, const CheckState& check) {
   auto event = about(subject, Kind::health_changed,
-                     fmt::format("check {} of {} is {}{}", in_quotes(check.name), describe(subject.service),
+                     fmt::format("check {} of {} is {}{}", describe(check), describe(subject.service),
                                  to_word(check.health), with_output(check)));
   event.check = check;
   return event;
@@ -99,7 +107,7 @@ Event health_changed(const Registration& subject, const CheckState& check) {
 Event restart_requested(const Registration& subject, const RestartWatch::Restart& restart) {
   auto event = about(subject, Kind::restart_requested,
                      fmt::format("{} should restart: check {} has reached its limit of {} failures{}",
-                                 describe(subject.service), in_quotes(restart.check.name), restart.limit,
+                                 describe(subject.service), describe(restart.check), restart.limit,
                                  with_output(restart.check)));
   event.check = restart.check;
   return event;

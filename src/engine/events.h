@@ -18,7 +18,7 @@ Event failure(const Registration& subject, Event::Kind kind, const Error& error,
 Event written(const Registration& subject, const ServiceRecord& record, const Action& action);
 /// A write seemed to fail, and a list then showed that it had worked.
 Event found_as_declared(const Registration& subject);
-Event removed(const Registration& subject, const Service& registered, Outcome outcome);
+Event removed(const Registration& subject, const Action& removal, Outcome outcome);
 Event maintenance_changed(const Registration& subject, const MaintenanceChange& change);
 Event health_changed(const Registration& subject, const CheckState& check);
 Event restart_requested(const Registration& subject, const RestartWatch::Restart& restart);

@@ -43,7 +43,10 @@ class ServiceRecord {
   // What has happened on the agent.
   void written();
   void confirmed();
-  void drifted() { state_ = State::drifted; }
+  void drifted(bool may_have_been_reaped) {
+    state_ = State::drifted;
+    may_have_been_reaped_ = may_have_been_reaped;
+  }
   void found_in_conflict() { state_ = State::pending; }
   void maintenance_changed();
   void failed(Error error) { failures_.add(std::move(error)); }
@@ -59,6 +62,8 @@ class ServiceRecord {
   [[nodiscard]] bool is_written() const { return state_ == State::written || state_ == State::confirmed; }
   [[nodiscard]] bool is_synced() const { return is_written() && !maintenance_; }
   [[nodiscard]] bool was_ever_confirmed() const { return ever_confirmed_; }
+  /// Whether the service had been critical for long enough to be reaped, when it last drifted.
+  [[nodiscard]] bool may_have_been_reaped() const { return may_have_been_reaped_; }
   [[nodiscard]] Revision revision() const { return revision_; }
   /// How many lists had begun at the last change. Only a list that began afterwards is fresh for this
   /// service.
@@ -89,6 +94,7 @@ class ServiceRecord {
   RegisteredWith registered_with_{};
   bool force_{};
   bool ever_confirmed_{};
+  bool may_have_been_reaped_{};
   Revision revision_{};
   ListNumber lists_at_change_{};
   std::optional<MaintenanceChange> maintenance_;

@@ -12,4 +12,14 @@ std::string describe(const Service& service) {
   return fmt::format("{} ({})", in_quotes(service.name), printable(service.id));
 }
 
+std::string describe(const CheckState& check) {
+  return in_quotes(check.name.empty() ? check.id.str() : check.name);
+}
+
+std::string output_excerpt(std::string_view output) {
+  constexpr std::size_t longest = 200;
+  const auto line = output.substr(0, output.find('\n')).substr(0, longest);
+  return line.empty() ? "" : ": " + printable(line);
+}
+
 }  // namespace consul_sync

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "consul_sync/workload.h"
 
@@ -8,5 +9,11 @@ namespace consul_sync {
 
 /// Returns `"web" (ID)`, which is how messages name a service.
 std::string describe(const Service& service);
+
+/// Returns the check's name in quotes, or its ID if the agent has not named it yet.
+std::string describe(const CheckState& check);
+
+/// Returns a colon and the start of a check's output, safe to print on one line, or "" if there is no output.
+std::string output_excerpt(std::string_view output);
 
 }  // namespace consul_sync

@@ -33,6 +33,7 @@ bool is_hashed(const CheckId& id);
 ServiceId sidecar_id(const ServiceId& parent);
 std::optional<ServiceId> parent_of_sidecar(const ServiceId& id);
 CheckId maintenance_check_id(const ServiceId& service);
+inline CheckId node_maintenance_check_id() { return "_node_maintenance"; }
 /// `service:ID` for a service's only check; otherwise `service:ID:1` for the one at index 0, and so on.
 CheckId default_check_id(const ServiceId& service, std::size_t index, std::size_t count);
 bool is_default_check_id(const CheckId& id, const ServiceId& service);

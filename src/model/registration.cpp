@@ -89,12 +89,11 @@ std::string hash_of_tags(const Tags& tags) {
 }
 
 Result<> add_marks(Service& service, const Owner& owner, const ProcessSettings& process) {
-  const auto declared = register_body(service);
-  if (!declared) {
+  const auto digest = digest_of(service);
+  if (!digest) {
     return fail(
-        invalid(service, fmt::format("service {}: {}", in_quotes(service.name), declared.error().message)));
+        invalid(service, fmt::format("service {}: {}", in_quotes(service.name), digest.error().message)));
   }
-  const auto digest = hash_of({*declared});
   // The agent copies the parent's meta, with the marks, to a sidecar that has no meta of its own. A sidecar
   // with tag override needs its own tags mark, so we make that copy here.
   auto& sidecar = service.sidecar;
@@ -103,7 +102,7 @@ Result<> add_marks(Service& service, const Owner& owner, const ProcessSettings& 
     if (part != &service && part->meta.empty() && !part->enable_tag_override) continue;
     part->meta[marks::source_key] = marks::source;
     part->meta[marks::owner_key] = owner.str();
-    part->meta[marks::digest_key] = digest;
+    part->meta[marks::digest_key] = *digest;
     if (part->enable_tag_override)
       part->meta[marks::tags_key] = hash_of_tags(part->tags.empty() ? service.tags : part->tags);
     if (process.lease > Duration::zero()) part->meta[marks::lease_key] = format_duration(process.lease);
@@ -159,6 +158,10 @@ Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner)
     }
   }
   return desired;
+}
+
+Result<std::string> digest_of(const Service& unmarked) {
+  return register_body(unmarked).map([](const std::string& body) { return hash_of({body}); });
 }
 
 void run_scripts_locally(Workload& workload) {

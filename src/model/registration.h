@@ -39,6 +39,9 @@ Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
 /// Resolves several workloads, which must not share an ID of a service or check.
 Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner);
 
+/// Returns the value of the digest mark for a service that has its IDs, and no marks yet.
+Result<std::string> digest_of(const Service& unmarked);
+
 /// Turns the script checks that the agent would run into ones that consul-sync runs. Docker checks stay.
 void run_scripts_locally(Workload& workload);
 

@@ -40,7 +40,8 @@ struct Update {
   std::vector<ServiceId> keep_catalog_tags;
   std::vector<CheckReset> resets;
   std::vector<CheckId> stale_checks;
-  bool last_write_failed{};  ///< The registered digest is unconfirmed.
+  bool last_write_failed{};              ///< The registered digest is unconfirmed.
+  std::vector<FieldChange> check_edits;  ///< They are only for a plan to show, so the engine leaves them out.
 };
 
 /// Which token a service was registered with. The agent goes on using that token to sync the service to the
@@ -68,6 +69,9 @@ struct Remove {
   /// Services whose ID differs from this one's in case alone. The catalog drops them too, so they are
   /// registered again exactly as listed.
   std::vector<Service> case_twins;
+  /// The service is in maintenance mode, which a deregistration would end. So its lease is made critical
+  /// instead, and Consul reaps it unless another process takes it over.
+  bool by_failing_lease{};
 };
 
 /// The removal of an ID that the agent may be unable to address.
@@ -91,6 +95,11 @@ enum class Outcome {
 };
 
 const Service& service_of(const Action& action);
+
+inline bool fails_lease(const Action& action) {
+  const auto* removal = std::get_if<Remove>(&action);
+  return removal != nullptr && removal->by_failing_lease;
+}
 
 /// Returns the error with the message `cannot VERB "web" (ID): its message`.
 Error failure_to(std::string_view verb, const Service& service, Error error);

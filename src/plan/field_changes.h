@@ -13,9 +13,10 @@ namespace consul_sync {
 struct FieldChange {
   /// Code that must tell changes apart uses the kind. The name is only for output.
   enum class Kind {
-    value,           ///< A field of the service or of its sidecar has another value.
-    checks,          ///< The service or its sidecar lacks a check, or has one too many.
-    missing_sidecar  ///< The sidecar is not registered.
+    value,            ///< A field of the service or of its sidecar has another value.
+    checks,           ///< The service or its sidecar lacks a check, or has one too many.
+    missing_sidecar,  ///< The sidecar is not registered.
+    unlisted,         ///< A check's setting that may have changed. The agent does not list its old value.
   };
   using Value = std::variant<std::monostate, bool, std::int64_t, std::string, std::vector<std::string>>;
 

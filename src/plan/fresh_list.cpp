@@ -38,6 +38,7 @@ bool needs_fresh_list(const ServiceId& id, const Step& step, const PlanContext& 
     // while the agent could not look the token up.
     const auto* removal = std::get_if<Remove>(action);
     if (removal != nullptr && removal->presence != Remove::Presence::listed) return true;
+    if (context.ownership.keep_maintenance) return true;
     // Anyone may have taken over a chosen ID, and a later instance may have taken over any ID.
     return !is_hashed(parent_of_sidecar(id).value_or(id)) || !context.ownership.known_instances.empty();
   }

@@ -18,7 +18,8 @@ void LostServices::compare(const Observed& before, const Observed& after, const 
   std::vector<CheckId> listed_again;
   for (const auto& [id, service] : lost_.services()) {
     for (const auto& check : lost_.checks_of(id)) {
-      if (after.find_check(check.id) != nullptr) listed_again.push_back(check.id);
+      const auto* again = after.find_check(check.id);
+      if (again != nullptr && after.find(again->service) != nullptr) listed_again.push_back(check.id);
     }
     // A write whose reply was lost may have moved the service. Its old health does not apply at the new
     // address.

@@ -79,8 +79,36 @@ Service with_last_token(Service service, const ServiceHistory& history) {
   return service;
 }
 
+bool has_lapsed_lease(const ServiceId& id, const PlanContext& context) {
+  const auto* lease = context.observed.find_check(lease_check_id(id));
+  return lease != nullptr && lease->health == Health::critical;
+}
+
+/// Whether the service is to be left for Consul to reap, because a deregistration would end its maintenance
+/// mode.
+bool keeps_maintenance(const ServiceId& id, const PlanContext& context) {
+  return context.ownership.keep_maintenance &&
+         context.observed.find_check(maintenance_check_id(id)) != nullptr &&
+         context.observed.find_check(lease_check_id(id)) != nullptr;
+}
+
+/// Whether a registered service that nothing declares is ours to remove, and has not been left to be reaped.
+bool needs_removal(const Service& registered, const PlanContext& context) {
+  if (!context.ownership.owns(registered)) return false;
+  const bool is_of_later_instance = context.ownership.is_of_later_instance(registered);
+  if (keeps_maintenance(registered.id, context)) {
+    return !is_of_later_instance && !has_lapsed_lease(registered.id, context);
+  }
+  // ACLs can hide an earlier process's services from our first list, and they then look like a later one's.
+  // A lapsed lease shows that their process is not serving them, whichever it was.
+  return !is_of_later_instance || has_lapsed_lease(registered.id, context);
+}
+
 Step step_to_remove(const Service& registered, const PlanContext& context, const ServiceHistory& history) {
-  if (!context.ownership.may_remove(registered)) return Nothing{};
+  if (!needs_removal(registered, context)) return Nothing{};
+  if (keeps_maintenance(registered.id, context)) {
+    return Remove{.service = with_last_token(registered, history), .by_failing_lease = true};
+  }
   const bool being_evicted = is_being_evicted(registered.id, context.observed);
   auto removal = being_evicted || !is_addressable(registered.id.str())
                      ? Action{Evict{with_last_token(registered, history), being_evicted}}
@@ -97,7 +125,8 @@ Step step_to_remove_unlisted(const ServiceId& id, const PlanContext& context, co
   // The catalog ignores case and would remove the other service.
   if (!context.observed.case_twins_of(id).empty()) return Nothing{};
   const auto* lost = context.lost.find(id);
-  if (lost != nullptr && context.ownership.may_remove(*lost) && is_addressable(id.str()))
+  if (lost != nullptr && context.ownership.owns(*lost) && !context.ownership.is_of_later_instance(*lost) &&
+      is_addressable(id.str()))
     return Remove{.service = with_last_token(*lost, history), .presence = Remove::Presence::lost};
   // A revoked token lists nothing, so the service may still be there. The request is safe, because a token
   // lists every service that it may remove.
@@ -122,7 +151,7 @@ Step next_step(const ServiceId& id, const PlanContext& context, const ServiceHis
 std::vector<ServiceId> find_leftovers(const PlanContext& context) {
   std::vector<ServiceId> leftovers;
   for (const auto& [id, registered] : context.observed.services()) {
-    if (!context.is_wanted(id) && context.ownership.may_remove(registered)) leftovers.push_back(id);
+    if (!context.is_wanted(id) && needs_removal(registered, context)) leftovers.push_back(id);
   }
   return leftovers;
 }

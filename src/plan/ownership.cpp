@@ -29,10 +29,6 @@ bool Ownership::is_of_later_instance(const Service& registered) const {
   return !instance.empty() && !known_instances.contains(instance);
 }
 
-bool Ownership::may_remove(const Service& registered) const {
-  return owns(registered) && !is_of_later_instance(registered);
-}
-
 bool Ownership::owns(const CheckState& check, const Service& registered) const {
   if (marks::is_marked(check)) return true;
   // The agent makes two checks for a sidecar that declares none, and they cannot carry a mark.

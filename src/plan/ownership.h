@@ -13,7 +13,8 @@ struct Ownership {
   Owner owner;
   bool adopt{};
   std::vector<Owner> adopt_from{};
-  bool adopt_matching{};  ///< `SyncOptions` explains the fields up to here.
+  bool adopt_matching{};
+  bool keep_maintenance{};  ///< `SyncOptions` explains the fields up to here.
   /// Services that an operator has named for removal. They count as ours, whoever registered them.
   std::set<ServiceId> named{};
   /// Our own instance mark and those that our first list showed. It is empty if we have no instance mark.
@@ -29,9 +30,6 @@ struct Ownership {
 
   /// Whether a process that started after us has registered the service. That process is our replacement.
   [[nodiscard]] bool is_of_later_instance(const Service& registered) const;
-
-  /// Whether we may remove the service once nothing declares it.
-  [[nodiscard]] bool may_remove(const Service& registered) const;
 
   /// Whether we may replace or remove this check, which is on a service that we may overwrite.
   [[nodiscard]] bool owns(const CheckState& check, const Service& registered) const;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "plan/check_edits.h"
 #include "plan/next_step.h"
 #include "plan/target_cache.h"
 
@@ -42,6 +43,10 @@ class Pass {
       auto reason = explain(*wait);
       take_turn(std::move(wait->removal), std::move(reason));
     } else if (auto* action = std::get_if<Action>(&step)) {
+      if (auto* update = std::get_if<Update>(action); update != nullptr && update->declaration_changed) {
+        update->check_edits =
+            check_edits(context_.desired.at(id).service, *context_.observed.find(id), context_.observed);
+      }
       const auto* conflict = std::get_if<Conflict>(action);
       auto obstacle = conflict != nullptr ? std::optional{explain(*conflict)} : std::nullopt;
       take_turn(std::move(*action), std::move(obstacle));

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "model/describe.h"
 #include "model/ids.h"
 #include "model/marks.h"
 #include "model/words.h"
@@ -23,11 +24,11 @@ Cause cause_from_check(const CheckState& check, const Service& service) {
   using enum Cause::Kind;
   if (check.id == maintenance_check_id(service.id))
     return {maintenance, "in maintenance mode: " + in_quotes(check.notes)};
-  if (check.id == CheckId{"_node_maintenance"})
+  if (check.id == node_maintenance_check_id())
     return {node_maintenance, "its node is in maintenance mode: " + in_quotes(check.notes)};
   if (check.id == lease_check_id(service.id)) {
     return {lease_lapsed,
-            "its lease has lapsed: the consul-sync that registered it has died, is suspended or cannot "
+            "its lease has lapsed: the consul-sync that registered it has stopped, is suspended or cannot "
             "reach the agent. Consul will remove the service"};
   }
   if (check.id == eviction_check_id(service.id))
@@ -35,10 +36,20 @@ Cause cause_from_check(const CheckState& check, const Service& service) {
 
   const bool of_node = check.service == the_node;
   return {of_node ? node_check_failing : check_failing,
-          fmt::format("{}check {} is {}{}", of_node ? "its node's " : "", in_quotes(check.name),
+          fmt::format("{}check {} is {}{}", of_node ? "its node's " : "", describe(check),
                       consul_sync::to_word(check.health),
                       check.output.empty() && check.health == Health::critical ? ", with no output" : ""),
           check.output};
+}
+
+std::vector<Cause> checks_in(Health health, const Service& service, const Observed& agent) {
+  std::vector<Cause> found;
+  for (const auto& holder : {service.id, the_node}) {
+    for (const auto& check : agent.checks_of(holder)) {
+      if (check.health == health) found.push_back(cause_from_check(check, service));
+    }
+  }
+  return found;
 }
 
 Cause unconfirmed_because(const std::string& reason) {
@@ -51,8 +62,8 @@ bool catalog_is_current(const Service& service, const Service& listed, const Obs
                         const Observed& catalog) {
   const auto has_reached_catalog = [&](const CheckState& check) {
     const auto* copy = catalog.find_check(check.id);
-    // A check that fails on the agent is a cause already, whatever the catalog says of it.
-    return copy != nullptr && (copy->health == check.health || check.health != Health::passing);
+    // A check that fails on the agent is reported already, even if the catalog has yet to hear of it.
+    return copy != nullptr && copy->health <= check.health;
   };
   const auto is_removed_but_failing = [&](const CheckState& copy) {
     return copy.health != Health::passing && agent.find_check(copy.id) == nullptr;
@@ -85,23 +96,22 @@ std::string_view to_word(Cause::Kind kind) {
 
 std::vector<Cause> causes_for(const Service& registered, const Observed& agent,
                               const Result<Observed>& catalog) {
-  std::vector<Cause> causes;
-  for (const auto& holder : {registered.id, the_node}) {
-    for (const auto& check : agent.checks_of(holder)) {
-      if (check.health != Health::passing) causes.push_back(cause_from_check(check, registered));
-    }
-  }
+  auto causes = checks_in(Health::critical, registered, agent);
   if (!catalog) {
     causes.push_back(unconfirmed_because(catalog.error().message));
     return causes;
   }
   // Some node checks, such as whether the servers can reach the node, exist only in the catalog.
   for (const auto& check : catalog->checks_of(the_node)) {
-    if (check.health != Health::passing && agent.find_check(check.id) == nullptr)
+    if (check.health == Health::critical && agent.find_check(check.id) == nullptr)
       causes.push_back(cause_from_check(check, registered));
   }
   if (auto cause = cause_from_catalog(registered, agent, *catalog)) causes.push_back(std::move(*cause));
   return causes;
+}
+
+std::vector<Cause> warnings_for(const Service& registered, const Observed& agent) {
+  return checks_in(Health::warning, registered, agent);
 }
 
 Health health_of(const Service& registered, const Observed& agent) {

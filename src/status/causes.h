@@ -37,10 +37,18 @@ struct Cause {
 /// The kind's name in JSON output.
 std::string_view to_word(Cause::Kind kind);
 
+/// Whether the cause concerns every service on the node.
+inline bool is_of_node(const Cause& cause) {
+  return cause.kind == Cause::Kind::node_maintenance || cause.kind == Cause::Kind::node_check_failing;
+}
+
 /// Returns every reason why a service that the agent holds gets no traffic. `catalog` is the node's part of
 /// the catalog, or the error from reading it.
 std::vector<Cause> causes_for(const Service& registered, const Observed& agent,
                               const Result<Observed>& catalog);
+
+/// Returns the checks of the service and its node that are in warning. DNS still returns such a service.
+std::vector<Cause> warnings_for(const Service& registered, const Observed& agent);
 
 /// The worst health among the service's checks and its node's checks.
 Health health_of(const Service& registered, const Observed& agent);

@@ -27,19 +27,21 @@ class Diagnosis {
     const auto& agent = snapshot_.agent;
     for (const auto& [id, service] : agent.services()) {
       const auto owner = marks::owner_of(service);
-      if (!owner) continue;
       if (query_.owner && owner != query_.owner) {
-        other_owner_of_name_.emplace(service.name, *owner);
+        if (owner) other_owner_of_name_.emplace(service.name, *owner);
         continue;
       }
-      Finding finding{.owner = *owner,
+      if (!owner && query_.names.empty()) continue;
+      Finding finding{.owner = owner.value_or(Owner{}),
                       .service = service,
                       .health = health_of(service, agent),
-                      .causes = causes_for(service, agent, snapshot_.catalog)};
+                      .causes = causes_for(service, agent, snapshot_.catalog),
+                      .warnings = warnings_for(service, agent)};
       if (query_.desired == nullptr) {
         finding.awaited = !parent_of_sidecar(id) && !is_being_evicted(id, agent);
       } else if (find_holder(*query_.desired, id) == nullptr) {
-        finding.mismatch = Undeclared{};
+        if (query_.others == Query::Others::omitted) continue;
+        if (query_.others == Query::Others::undeclared) finding.mismatch = Undeclared{};
       } else {
         finding.awaited = query_.desired->contains(id);
       }
@@ -67,6 +69,7 @@ class Diagnosis {
   Findings take() && {
     auto findings = std::move(absent_);
     for (auto& [id, finding] : registered_) findings.push_back(std::move(finding));
+    std::erase_if(findings, [&](const Finding& finding) { return !is_asked_for(finding); });
     std::ranges::sort(findings, {}, [](const Finding& finding) {
       return std::tie(finding.owner, finding.service.name, finding.service.id);
     });
@@ -74,6 +77,13 @@ class Diagnosis {
   }
 
  private:
+  /// A bad input is always shown, because it may be what declares a named service.
+  [[nodiscard]] bool is_asked_for(const Finding& finding) const {
+    const auto is_its_name = [&](const std::string& name) { return is_called(finding.service, name); };
+    return query_.names.empty() || std::ranges::any_of(query_.names, is_its_name) ||
+           std::ranges::count(finding.causes, Cause::Kind::bad_input, &Cause::kind) > 0;
+  }
+
   /// Turns the action that `apply` would take for a service into a cause or a mismatch.
   void add_planned(const Action& action) {
     const auto& service = service_of(action);
@@ -95,7 +105,7 @@ class Diagnosis {
   }
 
   void add_absent(const Service& service, const Cause& cause) {
-    absent_.push_back({.owner = *query_.owner,
+    absent_.push_back({.owner = query_.owner.value_or(Owner{}),
                        .service = service,
                        .causes = {cause},
                        .awaited = cause.kind != Cause::Kind::filtered});
@@ -142,6 +152,10 @@ Findings diagnose(const Query& query, const Snapshot& snapshot) {
   if (query.desired != nullptr) diagnosis.compare_with(*query.desired);
   diagnosis.add_left_out();
   return std::move(diagnosis).take();
+}
+
+bool is_called(const Service& service, const std::string& name) {
+  return service.name == name || service.id.str() == name;
 }
 
 std::string_view to_word(Finding::State state) {

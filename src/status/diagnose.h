@@ -24,8 +24,17 @@ struct LeftOut {
 struct Query {
   /// Unset means the services of every owner. It must be set if `desired` is.
   std::optional<Owner> owner{};
+  /// If there are any, only the services with one of these names or IDs, even those that have no owner.
+  std::vector<std::string> names{};
   /// What the owner's inputs declare, or null if there are no inputs.
   const Desired* desired{};
+  /// What becomes of the owner's services that are not in `desired`.
+  enum class Others {
+    undeclared,  ///< They are reported as undeclared.
+    shown,       ///< They are reported with no remark, because a bad input may declare them.
+    omitted,     ///< The inputs are only a part of the owner's.
+  };
+  Others others{};
   std::vector<LeftOut> left_out{};
   /// Whether to report where a registered service differs from its declaration.
   bool compare_fields{};
@@ -60,17 +69,21 @@ struct Finding {
   /// `unconfirmed` means that the service passes on the agent, but the catalog cannot be read.
   enum class State { serving, unconfirmed, not_serving };
 
-  Owner owner{};
+  Owner owner{};      ///< Empty if no owner holds the service.
+  NodeName node{};    ///< Set only in a report on the whole cluster.
   Service service{};  ///< As registered, or else as declared. A filtered service has only its name.
   std::optional<Health> health{};  ///< Unset unless the service is registered.
   std::vector<Cause> causes{};
+  std::vector<Cause> warnings{};  ///< Checks that are in warning, which keeps no traffic away.
   std::optional<Mismatch> mismatch{};
   /// Whether a wait for the services includes this one. It leaves out services that are filtered, undeclared
   /// or being evicted, and sidecars, whose proxy may be started only after the wait.
   bool awaited{};
 
   [[nodiscard]] State state() const;
-  [[nodiscard]] bool delays_wait() const { return awaited && state() != State::serving; }
+  [[nodiscard]] bool delays_wait() const {
+    return awaited && (state() != State::serving || !warnings.empty());
+  }
 };
 
 /// In order of owner, name and ID.
@@ -78,6 +91,9 @@ using Findings = std::vector<Finding>;
 
 /// Reports on each service that the query selects. It does no I/O.
 Findings diagnose(const Query& query, const Snapshot& snapshot);
+
+/// Whether the service has this name or ID.
+bool is_called(const Service& service, const std::string& name);
 
 /// The state's name in JSON output.
 std::string_view to_word(Finding::State state);

@@ -1,21 +1,17 @@
 #include "status/survey.h"
 
 #include <algorithm>
-#include <chrono>
-#include <thread>
 #include <utility>
-#include <vector>
 
-#include "base/duration.h"
+#include "base/polling.h"
 #include "target/agent/agent_target.h"
 #include "target/agent/node.h"
 
 namespace consul_sync::status {
 
-Result<Findings> survey(Agent& agent, const Query& query) {
+Result<Snapshot> take_snapshot(Agent& agent, const std::vector<Secret>& tokens) {
   AgentTarget target{agent};
-  auto observed =
-      observe(target, query.desired != nullptr ? tokens_of(*query.desired) : std::vector<Secret>{});
+  auto observed = observe(target, tokens);
   if (!observed) return fail(observed.error());
 
   Snapshot snapshot{.agent = std::move(*observed), .services_hidden = agent.services_were_filtered()};
@@ -24,26 +20,31 @@ Result<Findings> survey(Agent& agent, const Query& query) {
       return Observed{std::move(node.services), std::move(node.checks)};
     });
   }
-  return diagnose(query, snapshot);
+  return snapshot;
 }
 
-bool all_serving(const Findings& findings, const Query& query) {
-  return std::ranges::none_of(findings, &Finding::delays_wait) &&
-         (query.desired != nullptr || std::ranges::any_of(findings, &Finding::awaited));
+bool Survey::all_passing() const {
+  return !lacks_service && std::ranges::none_of(findings, &Finding::delays_wait);
 }
 
-Result<Findings> survey_until_serving(Agent& agent, const Query& query, Duration limit,
-                                      const WaitProgress& on_progress) {
-  using namespace std::chrono_literals;
-  const auto deadline = after(std::chrono::steady_clock::now(), limit);
-  for (Duration pause = 50ms;; pause = std::min<Duration>(pause * 2, 1s)) {
-    auto findings = survey(agent, query);
-    const bool finished = findings ? all_serving(*findings, query) : !findings.error().retry_can_help();
-    const Duration left = deadline - std::chrono::steady_clock::now();
-    if (finished || left <= 0s) return findings;
+Survey survey_of(Findings findings, const Query& query) {
+  const auto is_found = [&](const std::string& name) {
+    return std::ranges::any_of(findings,
+                               [&](const Finding& found) { return is_called(found.service, name); });
+  };
+  const bool lacks_service =
+      !std::ranges::all_of(query.names, is_found) ||
+      (query.desired == nullptr && query.names.empty() && std::ranges::none_of(findings, &Finding::awaited));
+  return {std::move(findings), lacks_service};
+}
 
-    on_progress(findings ? std::ranges::count_if(*findings, &Finding::delays_wait) : 0, left);
-    std::this_thread::sleep_for(std::min(pause, left));
+Result<Survey> survey_until_passing(const std::function<Result<Survey>()>& look, Duration limit,
+                                    const WaitProgress& on_progress) {
+  for (Polling polling{limit};; polling.pause()) {
+    auto survey = look();
+    const bool finished = survey ? survey->all_passing() : !survey.error().retry_can_help();
+    if (finished || polling.is_over()) return survey;
+    on_progress(survey ? std::ranges::count_if(survey->findings, &Finding::delays_wait) : 0, polling.left());
   }
 }
 

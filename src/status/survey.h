@@ -2,25 +2,36 @@
 
 #include <cstddef>
 #include <functional>
+#include <vector>
 
 #include "consul_sync/agent.h"
 #include "status/diagnose.h"
 
 namespace consul_sync::status {
 
-/// Reads the agent and the catalog once, and reports on the services that the query selects.
-Result<Findings> survey(Agent& agent, const Query& query);
+/// Reads the agent, with the connection's token and each of these, and then its node's part of the catalog.
+Result<Snapshot> take_snapshot(Agent& agent, const std::vector<Secret>& tokens);
 
-/// Whether every awaited service is serving. If no inputs say what to expect, there must be at least one.
-bool all_serving(const Findings& findings, const Query& query);
+/// What one look at Consul has shown.
+struct Survey {
+  Findings findings;
+  /// Whether a service is missing that no finding stands for, as when nothing is registered under a name.
+  bool lacks_service{};
 
-/// Is told before each pause how many services are not serving yet, and how much time is left. The count is
+  /// Whether a wait for the services is over.
+  [[nodiscard]] bool all_passing() const;
+};
+
+/// Sums up the findings. If no inputs say what to expect, there must be a service for each of the query's
+/// names, and at least one in all.
+Survey survey_of(Findings findings, const Query& query);
+
+/// Is told before each pause how many services are not passing yet, and how much time is left. The count is
 /// zero while the agent cannot be read or has no service to wait for.
 using WaitProgress = std::function<void(std::size_t services, Duration left)>;
 
-/// Repeats `survey` until `all_serving` holds or `limit` has passed, and returns the last result. It surveys
-/// at least once.
-Result<Findings> survey_until_serving(Agent& agent, const Query& query, Duration limit,
-                                      const WaitProgress& on_progress);
+/// Calls `look` until all services are passing or `limit` has passed, and returns its last result.
+Result<Survey> survey_until_passing(const std::function<Result<Survey>()>& look, Duration limit,
+                                    const WaitProgress& on_progress);
 
 }  // namespace consul_sync::status

@@ -1,4 +1,4 @@
 suites += {'cli': {
-  'sources': files('fit_test.cpp', 'flags_test.cpp', 'plan_text_test.cpp'),
+  'sources': files('cluster_text_test.cpp', 'fit_test.cpp', 'flags_test.cpp', 'plan_text_test.cpp'),
   'dependencies': [cli_dep],
 }}

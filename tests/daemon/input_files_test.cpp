@@ -374,6 +374,25 @@ TEST_CASE_FIXTURE(Followed, "a directory that is emptied") {
   CHECK(sources->health().errors.empty());
 }
 
+TEST_CASE_FIXTURE(Followed, "a directory that is empty for less than the delay keeps its services") {
+  allow_empty = true;
+  settings.empty_delay = 30s;
+  // At the start, the services of an earlier run are kept in the same way.
+  CHECK(std::ranges::count(refresh(), "restored") == 0);
+  CHECK(sources->health().all_tried);
+  CHECK(std::ranges::count(refresh(29s), "restored") == 0);
+  CHECK(std::ranges::count(refresh(1s), "restored") == 1);
+
+  for (const auto empty_for : {29s, 30s}) {
+    dir.write("d/a.hcl", defining({"a"}));
+    refresh();
+    fs::remove(dir / "d/a.hcl");
+    refresh();
+    refresh(empty_for);
+    CHECK(declared() == (empty_for < 30s ? "a:80" : ""));
+  }
+}
+
 TEST_CASE_FIXTURE(Followed, "a file is not read while it is open, though what it holds so far is valid") {
   dir.write("d/a.hcl", defining({"a", "x"}));
   refresh();

@@ -70,7 +70,7 @@ TEST_CASE("a script's end is its health, and what it wrote is its output") {
     std::string output;
   } rows[] = {
       {shell_check("echo out; echo err >&2"), Health::passing, "out\nerr\n"},
-      {shell_check("exit 1"), Health::warning, "the script exited with status 1"},
+      {shell_check("exit 1"), Health::warning, "the script exited with 1"},
       {shell_check("echo down; exit 2"), Health::critical, "down\n"},
       {shell_check("kill -HUP $$"), Health::critical, "the script was killed by SIGHUP"},
       {script_check({"/no/such"}), Health::critical, "cannot run \"/no/such\": No such file or directory"},

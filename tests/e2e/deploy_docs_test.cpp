@@ -120,6 +120,11 @@ REAL_CONSUL_TEST("the example of run follows a directory, and its pages hold wha
     if (brace == std::string::npos) continue;
     const auto sample = "\nconsul_sync_" + name + '{';
     const auto labels = heading.substr(brace + 1, heading.size() - brace - 2);
+    if (name == "service_health") {
+      CHECK(labels == "id,service,health");
+      CHECK(metrics == containing(sample + R"(id="a",service="a",health="passing"} 1)"));
+      continue;
+    }
     if (name == "service_failing") {
       CHECK(metrics == containing(sample + replaced(labels, ",", R"(="taken",)") + R"(="taken"} 1)"));
       continue;
@@ -213,6 +218,7 @@ REAL_CONSUL_TEST("the packaged unit starts on an empty directory, and its reload
   Host host;
   const auto unit = page_text("packaging/consul-sync.service");
   std::filesystem::create_directory(host.dir / "services.d");
+  host.env["CONSUL_SYNC_FLAGS"] = "--listen " + host.listen;
   const auto sync =
       host.launch("env " + line_after("Environment=", unit) + ' ' + line_after("ExecStart=", unit));
   REQUIRE(eventually([&] { return host.proxy.reads() > 0; }));
@@ -220,6 +226,7 @@ REAL_CONSUL_TEST("the packaged unit starts on an empty directory, and its reload
   CHECK(host.shell(replaced(line_after("ExecReload=", unit), "/bin/", "")).status == 0);
   host.dir.write("services.d/web.hcl", plain_web);
   CHECK(host.await_web(*sync)["Meta"]["sync-owner"] == "consul-sync.service");
+  CHECK(host.wait_until_ready());
 }
 
 REAL_CONSUL_TEST("the unit for exec drains at a stop, and ends in the status that it calls a success") {

@@ -38,6 +38,7 @@ REAL_CONSUL_TEST("exec registers what its flags say for as long as the child liv
 
   cli.dir.write("stop", "");
   CHECK(sync->wait().status == 7);
+  CHECK(sync->err() == containing("): the command exited with 7"));
   CHECK(cli.service_ids().empty());
 }
 
@@ -250,6 +251,20 @@ TEST_CASE("as PID 1, exec reaps orphans and obeys SIGTERM" * doctest::skip(!can_
   CHECK(init.wait().status == 128 + SIGTERM);
   CHECK(init.out() == "1\n");
   CHECK(cli.service_ids().empty());
+}
+
+REAL_CONSUL_TEST("exec registers the given weight, and stops the command with the given signal") {
+  const CliFixture cli;
+  const auto sync = cli.start(
+      exec_of({"--name", "web", "--weight", "256", "--stop-signal", "usr2", "--shutdown-delay", "0"},
+              "trap 'exit 9' USR2" + then_idle));
+  REQUIRE(cli.wait_for_services({"web"}));
+  REQUIRE(wait_for_output(*sync, "up"));
+  CHECK(cli.service("web").weights == Weights{256, 1});
+  sync->signal(SIGTERM);
+  CHECK(sync->wait().status == 9);
+  CHECK(cli.run(exec_of({"--name", "web", "--stop-signal", "SIGNOPE"}, "true")).status == 3);
+  CHECK(cli.run(exec_of({"--name", "web", "--weight", "0"}, "true")).status == 3);
 }
 
 }  // namespace

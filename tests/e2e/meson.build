@@ -6,15 +6,15 @@ cli_fixture_dep = declare_dependency(
 
 suites += {'e2e': {
   'sources': files('access_test.cpp', 'apply_test.cpp', 'deploy_docs_test.cpp', 'docs_test.cpp', 'demo_test.cpp',
-                   'failure_test.cpp', 'health_test.cpp', 'ownership_test.cpp', 'purge_test.cpp', 'status_test.cpp',
-                   'usage_test.cpp'),
+                   'failure_test.cpp', 'health_test.cpp', 'maint_test.cpp', 'ownership_test.cpp', 'purge_test.cpp',
+                   'status_cluster_test.cpp', 'status_test.cpp', 'usage_test.cpp'),
   'dependencies': [cli_fixture_dep],
   'runs': programs + [man_page],
 }}
 
 suites += {'e2e-run': {
   'sources': files('exec_terminal_test.cpp', 'exec_test.cpp', 'run_agent_test.cpp', 'run_files_test.cpp',
-                   'run_host_test.cpp'),
+                   'run_health_test.cpp', 'run_host_test.cpp', 'systemd_test.cpp'),
   'dependencies': [daemon_dep, cli_fixture_dep],
   'runs': programs,
 }}

@@ -77,5 +77,22 @@ void consul_reaps_an_evicted_service() {
 [[maybe_unused]] const bool eviction_outwaited =
     add_slow_test("Consul reaps an evicted service", consul_reaps_an_evicted_service, __FILE__, __LINE__);
 
+REAL_CONSUL_TEST("purge says when a running daemon will bring a service back") {
+  CliFixture cli;
+  cli.dir.write("web.hcl", definition("web"));
+  const auto warns = [&] { return has(cli.run_ok({"purge", "--owner", "me"}).err, "will bring back"); };
+  auto daemon = cli.start({"run", "web.hcl", "--owner", "me"});
+  REQUIRE(cli.wait_for_services({"web"}));
+  CHECK(warns());
+  daemon.reset();
+  CHECK_FALSE(warns());
+
+  // With another address for the agent, this daemon looks like one on another host. Only its lease shows it.
+  daemon =
+      cli.start({"run", "web.hcl", "--owner", "me", "--lease", "1h", "--http-addr", cli.consul.address()});
+  REQUIRE(eventually([&] { return !cli.check("consul-sync lease").id.empty(); }));
+  CHECK(cli.run_ok({"purge", "--id", "web", "--yes"}).err == containing("will bring back"));
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

@@ -3,9 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 
 #include "base/posix.h"
 #include "e2e/cli_fixture.h"
@@ -187,43 +185,6 @@ REAL_CONSUL_TEST("run reads standard input once") {
   sync.signal(SIGINT);
   CHECK(sync.wait().status == 0);
   CHECK(occurrences(sync.err(), "error") == 0);
-}
-
-REAL_CONSUL_TEST("systemd hears that run is ready once the services are registered") {
-  CliFixture cli{ConsulOptions{}};
-  cli.bypass_proxy();
-  cli.env["NOTIFY_SOCKET"] = cli.dir / "notify";
-  sockaddr_un address{.sun_family = AF_UNIX};
-  cli.env["NOTIFY_SOCKET"].copy(address.sun_path, sizeof address.sun_path - 1);
-  const Descriptor systemd{socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
-  REQUIRE(bind(systemd.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0);
-  const auto heard = [&] {
-    std::string state(64, '\0');
-    state.resize(std::max<ssize_t>(recv(systemd.get(), state.data(), state.size(), 0), 0));
-    return state;
-  };
-
-  cli.consul.kill();
-  cli.dir.write("web.hcl", definition("web"));
-  const auto sync = cli.start({"run", "web.hcl"});
-  CHECK(wait_for_log(*sync, "error"));
-  CHECK(heard().empty());
-
-  // The socket's queue is full when the first notice is sent.
-  for (;;) {
-    const Descriptor sender{socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)};
-    if (sendto(sender.get(), "x", 1, 0, reinterpret_cast<sockaddr*>(&address), sizeof address) < 0) break;
-  }
-  cli.consul.restart(RealConsul::Data::wiped);
-  CHECK(wait_for_log(*sync, "cannot notify systemd"));
-  CHECK(eventually([&] {
-    auto state = heard();
-    while (state == "x") state = heard();
-    return state == "READY=1";
-  }));
-  CHECK(cli.service_names() == Names{"web"});
-  sync->signal(SIGTERM);
-  CHECK(eventually([&] { return heard() == "STOPPING=1"; }));
 }
 
 REAL_CONSUL_TEST("run and exec refuse a mistake before they start anything") {

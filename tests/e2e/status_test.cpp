@@ -123,5 +123,66 @@ REAL_CONSUL_TEST("an agent with no servers takes a service, and a wait does not 
   CHECK(cli.causes("web") == Words{"catalog_unreadable"});
 }
 
+REAL_CONSUL_TEST("status takes a name, and calls a service in warning serving") {
+  CliFixture cli;
+  cli.dir.write("s.json",
+                definitions({{{"name", "web"}, {"id", "w1"}, {"check", ttl("warning")}}, {{"name", "db"}}}));
+  cli.put("/v1/agent/service/register", {{"Name", "unowned"}});
+  cli.run_ok({"apply", "s.json", "--owner", "me"});
+  REQUIRE(eventually([&] { return cli.causes("web").empty(); }));
+  for (const auto* name : {"web", "w1"}) {
+    const auto out = cli.run_ok({"status", name}).out;
+    CHECK(out == containing("serving      \"web\" (w1), warning\n    # check"));
+    CHECK(out == containing("DNS still returns"));
+    CHECK(out == containing("1 service: 1 serving."));
+  }
+  CHECK(cli.run_ok({"status", "unowned"}).out == containing("No owner\n"));
+  CHECK(cli.run({"status", "db", "--wait", "50s"}).status == 0);
+  CHECK(cli.run({"status", "db", "absent", "--wait", "0"}).status == 1);
+
+  const auto unknown = cli.run({"status", "absent"});
+  CHECK(unknown.status == 3);
+  CHECK(unknown.err == containing(R"(the agent has no service "absent")"));
+}
+
+REAL_CONSUL_TEST("status finds the owner that holds an input's services") {
+  CliFixture cli;
+  cli.dir.write("d/db.hcl", definition("db"));
+  cli.dir.write("d/shop.hcl", job_with(""));
+  CHECK(cli.run_ok({"status", "d"}).out == containing("No owner\n  not serving  \"db\""));
+
+  // Another owner has a service of the same name, from another job.
+  cli.dir.write("other.hcl", job_with("", "other-task"));
+  cli.run_ok({"apply", "other.hcl", "--owner", "another", "--port", "http=81"});
+  const auto waiting = cli.start({"status", "d", "--wait", "50s"});
+  cli.run_ok({"apply", "d", "--owner", "unit", "--port", "http=80"});
+  CHECK(waiting->wait().out == containing("2 services: 2 serving."));
+  for (const auto* file : {"d/db.hcl", "d/shop.hcl"}) {
+    const auto out = cli.run_ok({"status", file}).out;
+    CHECK(out.starts_with("Owner unit\n  serving"));
+    CHECK(out == containing("1 service: 1 serving."));
+  }
+
+  const auto as_another = cli.run_ok({"status", "d/db.hcl", "--owner", "another"}).out;
+  CHECK(as_another == containing("in conflict"));
+  CHECK_FALSE(has(as_another, "--adopt-from"));
+}
+
+REAL_CONSUL_TEST("a bad file is one more line of status, and hides no service") {
+  CliFixture cli;
+  cli.dir.write("d/db.hcl", definition("db"));
+  cli.dir.write("d/web.hcl", definition("web"));
+  cli.run_ok({"apply", "d", "--owner", "unit", "--wait", "50s"});
+  cli.dir.write("d/web.hcl", "service {");
+  for (const auto& arguments :
+       {Words{"status", "d"}, Words{"status", "d", "--owner", "unit"}, Words{"status", "d/web.hcl"}}) {
+    const auto reported = cli.run(arguments);
+    CHECK(reported.status == 3);
+    CHECK(reported.out == containing("d/web.hcl:1:"));
+    CHECK(reported.out == containing("3 services: 2 serving, 1 not serving."));
+    CHECK_FALSE(has(reported.out, "would remove"));
+  }
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

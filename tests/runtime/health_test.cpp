@@ -261,5 +261,27 @@ TEST_CASE("an event about a check carries the check and its health") {
   CHECK(check.output == "slow");
 }
 
+TEST_CASE("a repair says that Consul reaped the service only if it was critical for long enough") {
+  Simulated sim{{.lease = 15s}};
+  auto check = ttl_check("up", Health::passing);
+  check.deregister_critical_after = 1min;
+  sim.establish(workload_of("web", {check}));
+  std::string reason = "it was reaped by Consul after being critical";
+  SUBCASE("its check fails") {
+    must(sim.reconciler.update_ttl("web", "up", Health::critical, ""));
+    sim.run(100s);
+  }
+  SUBCASE("its lease lapses while the process is stopped") { sim.fake.clock().advance(3min); }
+  SUBCASE("someone removes it soon after its check fails") {
+    sim.run(5min);
+    must(sim.reconciler.update_ttl("web", "up", Health::critical, ""));
+    sim.run(20s);
+    must(sim.backdoor->deregister_service(only_id(sim.reconciler, "web"), {}));
+    reason = "the agent had lost it";
+  }
+  sim.run(10s);
+  CHECK(sim.events.of(Event::Kind::repaired).at(0).message == containing(reason));
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

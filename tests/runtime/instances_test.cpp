@@ -41,6 +41,19 @@ TEST_CASE("an old process neither repairs nor removes what its replacement has r
   CHECK(overlap.old.count(Operation::deregister_service) == 0);
 }
 
+TEST_CASE("a service of an unknown process is removed once its lease has lapsed") {
+  Overlap overlap;
+  overlap.old.reconciler.remove("web");
+  must(overlap.replacement.set(workload_of("added")));
+  overlap.run_both();
+  overlap.old.run(10s);
+  overlap.old.pass();
+  CHECK(overlap.old.names() == "added");
+  overlap.old.run(10s);
+  overlap.old.pass();
+  CHECK(overlap.old.names().empty());
+}
+
 TEST_CASE("a drain lists first, so it sees a replacement that registered a moment ago") {
   Overlap overlap;
   must(overlap.replacement.set(workload_of("web")));
@@ -54,6 +67,26 @@ TEST_CASE("a replacement removes what an earlier process left") {
   Overlap overlap;
   overlap.replacement.run_due(*overlap.old.connection, overlap.old.fake.clock().now());
   CHECK(overlap.old.names().empty());
+}
+
+TEST_CASE(
+    "with keep_maintenance, a service in that mode is left for Consul to reap, and the others are removed") {
+  Simulated sim{{.lease = 15s, .keep_maintenance = true}};
+  sim.reconciler.restored();
+  sim.establish({.id = "w", .services = {{.name = "db"}, {.name = "web"}}});
+  for (const auto& service : sim.reconciler.status()) {
+    if (service.name == "db") must(sim.backdoor->set_maintenance(service.id, "disk swap", {}));
+  }
+  sim.reconciler.remove("w");
+  sim.run();
+  must(sim.reconciler.synced("w"));
+  sim.fake.clear_requests();
+  sim.run(55s);
+  CHECK(sim.names() == "db");
+  CHECK(sim.health("consul-sync lease") == Health::critical);
+  sim.run(40s);
+  CHECK(sim.names().empty());
+  CHECK(sim.writes() == 0);
 }
 
 }  // namespace

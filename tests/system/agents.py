@@ -106,8 +106,8 @@ class Lab:
 class Agent:
     """A Consul agent. If `tls` is given, the agent serves only HTTPS, and `call` uses that ssl.SSLContext."""
 
-    def __init__(self, lab, name, config, tls=None, token=""):
-        self.lab, self.name, self._tls, self._token = lab, name, tls, token
+    def __init__(self, lab, name, config, tls=None, token="", flags=()):
+        self.lab, self.name, self._tls, self._token, self._flags = lab, name, tls, token, flags
         self._api_port, gossip_port = free_port(), free_port()
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._api_port}"
         self.gossip_address = f"127.0.0.1:{gossip_port}"
@@ -131,7 +131,7 @@ class Agent:
         def is_up():
             # Consul 1.7 has a race that sometimes makes it panic at startup. It is then started again.
             if not self.process or self.process.poll() is not None:
-                self.process = self.lab.start(self.name, "consul", "agent", "-config-file", config)
+                self.process = self.lab.start(self.name, "consul", "agent", "-config-file", config, *self._flags)
             with socket.create_connection(("127.0.0.1", self._api_port)):
                 return True
 

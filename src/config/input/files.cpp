@@ -8,14 +8,11 @@
 #include "base/text.h"
 
 namespace consul_sync::input {
-namespace {
 
 bool has_input_extension(const std::filesystem::path& file) {
   const auto extension = lowercase(file.extension().string());
   return extension == ".hcl" || extension == ".nomad" || extension == ".json";
 }
-
-}  // namespace
 
 hcl::Outcome<Listing> list_directory(const std::filesystem::path& directory) {
   Listing listing;

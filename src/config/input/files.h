@@ -18,6 +18,8 @@ struct Listing {
   std::vector<std::filesystem::path> directories{};  ///< Without links to directories.
 };
 
+bool has_input_extension(const std::filesystem::path& file);
+
 hcl::Outcome<Listing> list_directory(const std::filesystem::path& directory);
 
 /// The warning for one of `Listing::special_files`.

@@ -7,6 +7,9 @@
 #include <system_error>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "base/duration.h"
 #include "base/text.h"
 #include "source/files/file_watch.h"
 #include "source/source_set.h"
@@ -103,6 +106,7 @@ void InputFiles::list_files(std::size_t input, std::set<std::string>& seen, Scan
     return;
   }
   const bool was_unlisted = unlisted_.erase(input) > 0;
+  note_whether_empty(input, found->empty(), scan);
   std::set<std::string> present;
   for (const auto& path : *found) {
     // A file that is named twice, as by `dir ./dir/web.hcl`, counts once.
@@ -124,16 +128,38 @@ void InputFiles::list_files(std::size_t input, std::set<std::string>& seen, Scan
   }
 }
 
+void InputFiles::note_whether_empty(std::size_t input, bool is_empty, Scan& scan) {
+  if (!is_empty || settings_.empty_delay == Duration::zero()) {
+    kept_until_.erase(input);
+    return;
+  }
+  const auto [kept_until, is_new] = kept_until_.try_emplace(input, after(scan.now, settings_.empty_delay));
+  if (!is_new) return;
+  if (!has_scanned_) {
+    // The services that an earlier run left may belong to files that are about to come back.
+    partial_until_ = std::max(partial_until_, kept_until->second);
+    return;
+  }
+  scan.update.warnings.push_back(
+      fmt::format("the directory {} is empty; its services are removed if it stays so for {}",
+                  in_quotes(settings_.inputs[input].string()), format_duration(settings_.empty_delay)));
+}
+
+TimePoint InputFiles::gone_at(const File& missing) const {
+  if (unlisted_.contains(missing.input)) return TimePoint::max();
+  const auto kept_until = kept_until_.find(missing.input);
+  return std::max(*missing.missing_since + settling_time,
+                  kept_until != kept_until_.end() ? kept_until->second : TimePoint::min());
+}
+
 void InputFiles::expire_missing_files(Scan& scan) {
   for (const auto& [path, file] : files_) {
     if (!file.missing_since) continue;
-    const auto gone_at =
-        unlisted_.contains(file.input) ? TimePoint::max() : *file.missing_since + settling_time;
-    if (scan.now >= gone_at) {
+    if (scan.now >= gone_at(file)) {
       scan.update.gone.push_back(path);
     } else {
       scan.update.missing.insert(path);
-      scan_again_by(gone_at);
+      scan_again_by(gone_at(file));
     }
   }
   for (const auto& path : scan.update.gone) {
@@ -157,7 +183,8 @@ bool InputFiles::can_read_now(const std::string& path, const File& file, Scan& s
   if (!is_open && !file.hash && scan.now < file.found_at + longest_write) {
     const auto writer = find_writer(path, longest_write);
     is_open = writer == Writer::present;
-    if (writer == Writer::unknown && !has_scanned_) partial_until_ = scan.now + longest_write;
+    if (writer == Writer::unknown && !has_scanned_)
+      partial_until_ = std::max(partial_until_, scan.now + longest_write);
   }
   if (is_open) {
     scan.update.being_edited = true;

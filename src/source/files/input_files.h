@@ -28,6 +28,8 @@ struct FileSettings {
   std::function<Result<>(const std::filesystem::path&)> check_empty_directory = [](const auto&) {
     return Result<>{};
   };
+  /// A directory that is allowed to be empty keeps its services until it has been empty for this long.
+  Duration empty_delay{};
   /// May change or refuse what a file declares.
   std::function<Result<>(input::Loaded&)> prepare = [](input::Loaded&) { return Result<>{}; };
 };
@@ -75,6 +77,8 @@ class InputFiles {
 
   Result<std::vector<std::filesystem::path>> expand(const std::filesystem::path& input, Scan& scan);
   void list_files(std::size_t input, std::set<std::string>& seen, Scan& scan);
+  void note_whether_empty(std::size_t input, bool is_empty, Scan& scan);
+  [[nodiscard]] TimePoint gone_at(const File& missing) const;
   void expire_missing_files(Scan& scan);
 
   [[nodiscard]] bool is_listed(const File& file) const;
@@ -90,9 +94,10 @@ class InputFiles {
   FileSettings settings_;
   FileLinker linker_;
   std::map<std::string, File> files_;
-  std::set<std::string> directories_;       ///< The inputs that have been directories.
-  std::set<std::size_t> unlisted_;          ///< The inputs that the last scan could not list.
-  std::set<std::string> listing_warnings_;  ///< Those of the last scan, which are not repeated.
+  std::set<std::string> directories_;            ///< The inputs that have been directories.
+  std::set<std::size_t> unlisted_;               ///< The inputs that the last scan could not list.
+  std::map<std::size_t, TimePoint> kept_until_;  ///< For each empty directory, the end of the `empty_delay`.
+  std::set<std::string> listing_warnings_;       ///< Those of the last scan, which are not repeated.
   bool has_scanned_{};
   TimePoint partial_until_{TimePoint::min()};
   TimePoint next_due_{TimePoint::max()};

@@ -28,7 +28,7 @@ Result<Outcome> evict(Agent& agent, const Service& service) {
 /// the service is first registered once more with a token that works. It is critical then, and gets no
 /// traffic.
 Result<> register_and_deregister(Agent& agent, const Service& service) {
-  const auto registered = register_as_critical(agent, service);
+  auto registered = register_as_critical(agent, service);
   if (!registered && (is_unanswered(registered.error()) || failed_as(registered, Error::Kind::unreachable)))
     return registered;
   // If the registration failed in any other way, the service is still deregistered.
@@ -53,9 +53,17 @@ Result<> deregister(Agent& agent, const Service& service, Remove::Presence prese
   return agent.deregister_service(service.id, service.token);
 }
 
+Result<Outcome> fail_lease(Agent& agent, const Service& service) {
+  const auto sent = agent.update_ttl(lease_check_id(service.id), Health::critical, "consul-sync has stopped",
+                                     service.token);
+  if (!sent) return fail(explain_write("fail the lease of", service, sent.error()));
+  return Outcome::evicting;
+}
+
 }  // namespace
 
 Result<Outcome> send_removal(Agent& agent, const Remove& removal) {
+  if (removal.by_failing_lease) return fail_lease(agent, removal.service);
   auto service = removal.service;
   auto result = deregister(agent, service, removal.presence, removal.registered_with);
   // A task's token is often revoked as the task stops, so the connection's token is tried next.

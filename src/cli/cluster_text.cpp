@@ -1,0 +1,161 @@
+#include "cli/cluster_text.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/text.h"
+#include "cli/status_text.h"
+#include "cli/wording.h"
+#include "model/describe.h"
+
+namespace consul_sync::cli {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+// With the totals and the notes on what is left out, the text has at most 22 lines.
+constexpr std::size_t lines_for_nodes = 4;
+constexpr std::size_t lines_for_details = 18;
+constexpr std::size_t lines_for_a_service = 3;
+constexpr std::size_t screen_width = 80;
+
+/// The nodes on which each cause was found, and the output from the first of them.
+class CausesByNode {
+ public:
+  void add(const status::Cause& cause, const NodeName& node) {
+    auto& place = places_[cause.message];
+    if (place.nodes.empty()) place.output = cause.output;
+    place.nodes.insert(node);
+  }
+
+  [[nodiscard]] bool empty() const { return places_.empty(); }
+
+  /// Returns at most this many lines. The most widespread cause comes first.
+  [[nodiscard]] Lines lines(std::size_t most) const {
+    std::vector<std::pair<std::string, Place>> sorted{places_.begin(), places_.end()};
+    std::ranges::stable_sort(sorted, std::greater{},
+                             [](const auto& entry) { return entry.second.nodes.size(); });
+    Lines lines;
+    for (const auto& [message, place] : sorted) {
+      if (lines.size() + 1 == most && sorted.size() > most) {
+        lines.push_back(fmt::format("  - and {} more causes", sorted.size() - lines.size()));
+        break;
+      }
+      lines.push_back(
+          fmt::format("  - {}: {}{}", nodes_text(place.nodes), message, output_excerpt(place.output)));
+    }
+    return lines;
+  }
+
+ private:
+  struct Place {
+    std::set<NodeName> nodes;
+    std::string output;
+  };
+
+  static std::string nodes_text(const std::set<NodeName>& nodes) {
+    constexpr std::size_t most_named = 3;
+    Lines named;
+    for (auto node = nodes.begin(); node != nodes.end() && named.size() < most_named; ++node) {
+      named.push_back(printable(*node));
+    }
+    return fmt::format("{}{}", fmt::join(named, ", "), and_also(nodes.size() - named.size(), "more"));
+  }
+
+  std::map<std::string, Place> places_;
+};
+
+/// All the instances of one service.
+struct ServiceSummary {
+  std::string name;
+  std::size_t instances{};
+  std::size_t serving{};
+  CausesByNode causes{};  ///< Without those of whole nodes.
+
+  [[nodiscard]] double share_serving() const {
+    return static_cast<double>(serving) / static_cast<double>(instances);
+  }
+};
+
+struct ClusterSummary {
+  std::set<NodeName> nodes;
+  CausesByNode node_causes;
+  /// Services with causes of their own come first, and among them those that have lost the most.
+  std::vector<ServiceSummary> services;
+};
+
+ClusterSummary summary_of(const status::Findings& findings) {
+  ClusterSummary cluster;
+  auto& services = cluster.services;
+  for (const auto& finding : findings) {
+    if (services.empty() || services.back().name != finding.service.name)
+      services.push_back({finding.service.name});
+    auto& service = services.back();
+    ++service.instances;
+    if (finding.state() == status::Finding::State::serving) ++service.serving;
+    cluster.nodes.insert(finding.node);
+    for (const auto* causes : {&finding.causes, &finding.warnings}) {
+      for (const auto& cause : *causes)
+        (is_of_node(cause) ? cluster.node_causes : service.causes).add(cause, finding.node);
+    }
+  }
+  std::ranges::stable_sort(services, {}, [](const ServiceSummary& service) {
+    return std::pair{service.causes.empty(), service.share_serving()};
+  });
+  return cluster;
+}
+
+std::string heading_of(const ServiceSummary& service, Style style) {
+  const auto count = fmt::format("{} of {} serving", service.serving, service.instances);
+  return fmt::format("{}: {}", style.paint(Colour::bold, printable(service.name)),
+                     style.paint(service.serving == 0 ? Colour::red : Colour::yellow, count));
+}
+
+/// Adds as many services as fit, and returns how many that is. Those with no cause share lines.
+std::size_t add_services(const std::vector<ServiceSummary>& services, Style style, Lines& lines) {
+  std::size_t shown = 0;
+  bool line_is_shared = false;
+  for (const auto& service : services) {
+    const auto brief = fmt::format("{} {}/{}", printable(service.name), service.serving, service.instances);
+    if (line_is_shared && lines.back().size() + 2 + brief.size() <= screen_width) {
+      lines.back() += ", " + brief;
+    } else {
+      auto added = service.causes.lines(lines_for_a_service);
+      line_is_shared = added.empty();
+      added.insert(added.begin(), line_is_shared ? "Serving: " + brief : heading_of(service, style));
+      if (lines.size() + added.size() > lines_for_details) break;
+      lines.insert(lines.end(), added.begin(), added.end());
+    }
+    ++shown;
+  }
+  return shown;
+}
+
+}  // namespace
+
+std::string cluster_text(const status::Findings& findings, Style style) {
+  const auto cluster = summary_of(findings);
+  auto lines = cluster.node_causes.lines(lines_for_nodes);
+  if (!lines.empty()) lines.insert(lines.begin(), style.paint(Colour::bold, "Nodes:"));
+
+  const auto shown = add_services(cluster.services, style, lines);
+  if (shown < cluster.services.size()) {
+    const auto failing =
+        std::count_if(cluster.services.begin() + static_cast<std::ptrdiff_t>(shown), cluster.services.end(),
+                      [](const ServiceSummary& service) { return service.serving < service.instances; });
+    lines.push_back(fmt::format("Not shown: {}, {} of them with an instance that is not serving.",
+                                counted(cluster.services.size() - shown, "name"), failing));
+  }
+  return fmt::format(
+      "{}\n\n{} with {}.\nAdd a service's name to see each of its instances, or --json for all.\n",
+      fmt::join(lines, "\n"), counted(cluster.nodes.size(), "node"), totals_text(findings));
+}
+
+}  // namespace consul_sync::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "plan/field_changes.h"
+#include "plan/observed.h"
+
+namespace consul_sync {
+
+/// Returns the settings of the service's checks that an update changes, for a plan to show. The agent lists
+/// few of them. So unless the digest proves that the rest are unchanged, they are all returned, with no old
+/// value.
+std::vector<FieldChange> check_edits(const Service& wanted, const Service& registered,
+                                     const Observed& observed);
+
+}  // namespace consul_sync

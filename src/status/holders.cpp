@@ -1,0 +1,29 @@
+#include "status/holders.h"
+
+#include <algorithm>
+#include <set>
+#include <string_view>
+
+#include "model/marks.h"
+
+namespace consul_sync::status {
+
+std::vector<Owner> possible_holders(const Desired& desired, const Observed& agent) {
+  std::set<std::string_view> names;
+  for (const auto& [id, registration] : desired) names.insert(registration.service.name);
+  std::set<Owner> owners;
+  for (const auto& [id, service] : agent.services()) {
+    const auto owner = marks::owner_of(service);
+    if (owner && (desired.contains(id) || names.contains(service.name))) owners.insert(*owner);
+  }
+  return {owners.begin(), owners.end()};
+}
+
+std::size_t count_held(const Desired& desired, const Owner& owner, const Observed& agent) {
+  return std::ranges::count_if(desired, [&](const auto& declared) {
+    const auto* registered = agent.find(declared.first);
+    return registered != nullptr && marks::owner_of(*registered) == owner;
+  });
+}
+
+}  // namespace consul_sync::status
