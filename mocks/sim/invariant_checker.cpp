@@ -101,6 +101,7 @@ void InvariantChecker::finish_list() {
   for (const auto& [id, write] : latest_writes_) {
     if (write.completed > list->requested) written.insert(id);
   }
+  std::erase_if(in_doubt_, [&](const ServiceId& id) { return !written.contains(id); });
   const auto& main = list->parts.front();
   auto& view = writable_view();
   view.confirmed(std::exchange(list_confirmed_at_, {}));
@@ -184,8 +185,12 @@ Result<> InvariantChecker::register_service(const Service& service) {
     }
   }
   auto result = agent_->register_service(service);
-  if (result) learn_of_registration(service);
-  if (!result && is_refusal(result.error())) request_->had_registration_refused = true;
+  if (result) {
+    learn_of_registration(service);
+  } else {
+    in_doubt_.insert(service.id);
+    request_->had_registration_refused |= is_refusal(result.error());
+  }
   // A later registration that the agent stores either finishes the service or marks it as unfinished.
   if (const auto* stored = node_.local.find_service(service.id); stored != before.get()) {
     environment_.half_written.erase(service.id);
@@ -281,7 +286,9 @@ Result<> InvariantChecker::deregister_check(const CheckId& id, const Secret& tok
   }
   judge_ownership(id);
   judge_check_removal(id);
-  return agent_->deregister_check(id, token);
+  auto result = agent_->deregister_check(id, token);
+  if (!result && seen != nullptr && seen->service) in_doubt_.insert(seen->service->id);
+  return result;
 }
 
 Result<> InvariantChecker::update_ttl(const CheckId& id, Health health, const std::string& output,

@@ -172,6 +172,7 @@ class InvariantChecker final : public Agent {
   std::map<std::string, Told> told_;
   std::map<ServiceId, LatestWrite> latest_writes_;
   std::multiset<ServiceId> decided_writes_;
+  std::set<ServiceId> in_doubt_;  // A write failed part of the way, so the process may not know the address.
   std::map<ServiceId, Secret> written_with_;  // The token of the process's last registration.
   std::uint64_t own_writes_{};
   std::map<ServiceId, LogicalTime> known_maintenance_;  // When the process last learnt of it.

@@ -137,7 +137,7 @@ void InvariantChecker::judge_maintenance(const Service& sent) {
     const bool replaces = held != nullptr && same_instance(*held, sent) && scope_.owns(*held) &&
                           declarations_.wanted(id) == nullptr && declarations_.last_change(id) < decided &&
                           view().service(id) == held && view().service(sent.id) == nullptr;
-    if (replaces && learnt < decided && !may_end_maintenance(id)) {
+    if (replaces && !in_doubt_.contains(id) && learnt < decided && !may_end_maintenance(id)) {
       violated("lost maintenance mode in replacing", id.str());
     }
   }

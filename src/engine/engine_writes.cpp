@@ -41,7 +41,13 @@ std::optional<Work> Engine::start_step(const ServiceId& id, TimePoint due) {
 
   auto step = step_of(id);
   auto keys = keys_of(id, step, cache_.observed());
-  if (!is_ready(id, keys, needs_fresh_list(id, step, context_) ? std::optional{due} : std::nullopt))
+  // A removal relies on the cache being right about the successors too, but does not hold up their writes.
+  auto relied_on = keys;
+  if (const auto* action = std::get_if<Action>(&step); action != nullptr && is_removal(*action)) {
+    for (const auto* successor : successors_of(service_of(*action), context_))
+      relied_on.push_back(key_of(successor->id));
+  }
+  if (!is_ready(id, relied_on, needs_fresh_list(id, step, context_) ? std::optional{due} : std::nullopt))
     return {};
 
   if (auto* action = std::get_if<Action>(&step)) return start_action(id, std::move(*action), std::move(keys));

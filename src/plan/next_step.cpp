@@ -50,11 +50,7 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
 
 /// Returns a declared service that replaces this one and is not registered yet.
 const Service* unregistered_successor_of(const Service& leaving, const PlanContext& context) {
-  // A sidecar stays for as long as the parent that leaves with it.
-  const auto parent_id = parent_of_sidecar(leaving.id);
-  const auto* parent =
-      parent_id && !context.is_wanted(*parent_id) ? context.observed.find(*parent_id) : nullptr;
-  for (const auto* successor : context.desired_by_endpoint.find(parent != nullptr ? *parent : leaving)) {
+  for (const auto* successor : successors_of(leaving, context)) {
     if (context.find_ours(successor->id) == nullptr) return successor;
   }
   return nullptr;
@@ -146,6 +142,14 @@ Step next_step(const ServiceId& id, const PlanContext& context, const ServiceHis
   if (const auto* registered = context.observed.find(id))
     return step_to_remove(*registered, context, history);
   return step_to_remove_unlisted(id, context, history);
+}
+
+std::vector<const Service*> successors_of(const Service& leaving, const PlanContext& context) {
+  // A sidecar stays for as long as the parent that leaves with it.
+  const auto parent_id = parent_of_sidecar(leaving.id);
+  const auto* parent =
+      parent_id && !context.is_wanted(*parent_id) ? context.observed.find(*parent_id) : nullptr;
+  return context.desired_by_endpoint.find(parent != nullptr ? *parent : leaving);
 }
 
 std::vector<ServiceId> find_leftovers(const PlanContext& context) {

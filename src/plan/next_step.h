@@ -34,6 +34,9 @@ using Step = std::variant<Nothing, Action, AwaitSuccessor>;
 /// function. It is pure: it has no I/O, no clock and no state.
 Step next_step(const ServiceId& id, const PlanContext& context, const ServiceHistory& history = {});
 
+/// Returns the declared services that replace a registered one, which nothing declares any more.
+std::vector<const Service*> successors_of(const Service& leaving, const PlanContext& context);
+
 /// Returns our registered services that nothing declares, in order of ID.
 std::vector<ServiceId> find_leftovers(const PlanContext& context);
 

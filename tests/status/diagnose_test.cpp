@@ -50,7 +50,7 @@ TEST_CASE("an unreadable catalog makes a passing service unconfirmed, and does n
   snapshot.catalog = fail(Error::Kind::denied, "no node:read");
   const auto findings = diagnose({}, snapshot);
   CHECK(summary(findings) == "db:not_serving web:unconfirmed");
-  CHECK_FALSE(all_serving(findings, {}));
+  CHECK_FALSE(survey_of(findings, {}).all_passing());
 }
 
 TEST_CASE("with inputs, services that are missing, left out, undeclared or outdated are told apart") {
@@ -90,12 +90,12 @@ TEST_CASE("without inputs, a wait needs one service, and leaves out sidecars and
   auto registered = declared({{.name = "old", .id = "öld"}, {.name = "proxy", .id = sidecar_id("web")}});
   const std::vector<CheckState> checks{{.id = eviction_check_id("öld"), .service = "öld"},
                                        {.id = "listening", .service = sidecar_id("web")}};
-  CHECK_FALSE(all_serving(diagnose({}, holding(registered, checks)), {}));
+  CHECK_FALSE(survey_of(diagnose({}, holding(registered, checks)), {}).all_passing());
   registered.merge(declared({{.name = "web", .id = "web"}}));
-  CHECK(all_serving(diagnose({}, holding(registered, checks)), {}));
+  CHECK(survey_of(diagnose({}, holding(registered, checks)), {}).all_passing());
 
   const Desired nothing;
-  CHECK(all_serving({}, {.owner = "me", .desired = &nothing}));
+  CHECK(survey_of({}, {.owner = "me", .desired = &nothing}).all_passing());
 }
 
 }  // namespace
