@@ -42,15 +42,15 @@ struct Daemon::Syncing {
   Syncing(std::unique_ptr<Agent> agent, SyncOptions options, DaemonSettings& settings)
       : syncer(std::move(agent), std::move(options)),
         probes(std::move(settings.probers), syncer),
-        declarations(syncer, probes, settings.sync.owner),
-        sources(std::move(settings.sources), declarations, settings.log),
-        first_health(syncer, settings.log) {}
+        first_health(syncer, settings.log),
+        declarations(syncer, probes, first_health, settings.sync.owner),
+        sources(std::move(settings.sources), declarations, settings.log) {}
 
   Syncer syncer;
   probing::ProbeScheduler probes;
+  FirstHealthLog first_health;
   Declarations declarations;
   source::SourceSet sources;
-  FirstHealthLog first_health;
 };
 
 Daemon::Daemon(std::unique_ptr<Agent> agent, Signals signals, DaemonSettings settings)
@@ -120,7 +120,6 @@ Daemon::Happenings Daemon::wait(TimePoint deadline) {
 
 void Daemon::poll_sources() {
   if (!syncing_->sources.poll(Clock::now())) return;
-  if (syncing_->declarations.take_news()) syncing_->first_health.expect_new_checks(Clock::now());
   const std::scoped_lock lock{mutex_};
   state_.inputs = syncing_->sources.health();
 }
@@ -131,7 +130,7 @@ void Daemon::follow_up_events() {
   const auto changed = std::exchange(changed_checks_, {});
   lock.unlock();
   for (const auto& workload : repaired) syncing_->declarations.repeat_report(workload);
-  for (const auto& check : changed) syncing_->first_health.health_changed(check);
+  for (const auto& [workload, check] : changed) syncing_->first_health.health_changed(workload, check);
 }
 
 void Daemon::reload() { syncing_->sources.reload(); }
@@ -204,7 +203,7 @@ void Daemon::on_event(Event event) {
   ++state_.events[event.kind];
   if (event.kind == Event::Kind::watch_failed) state_.watching = false;
   if (event.kind == Event::Kind::watch_recovered) state_.watching = true;
-  if (event.kind == Event::Kind::health_changed) changed_checks_.insert(event.check->id);
+  if (event.kind == Event::Kind::health_changed) changed_checks_.emplace(event.workload, event.check->id);
   if (event.kind == Event::Kind::repaired) repaired_.insert(event.workload);
   if (event.kind == Event::Kind::restart_requested || event.kind == Event::Kind::repaired)
     event_needs_attention_.notify();

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/log.h"
@@ -105,7 +106,7 @@ class Daemon {
   std::unique_ptr<Syncing> syncing_;
   // The event thread adds to these under the lock, and the main thread empties them.
   std::set<WorkloadId> repaired_;
-  std::set<CheckId> changed_checks_;
+  std::set<std::pair<WorkloadId, CheckId>> changed_checks_;
 
   std::optional<Listener> listener_;
 };

@@ -9,16 +9,18 @@ Result<> Declarations::set(Workload workload, const Environment& environment) {
   auto checks = probes_.checks_to_run(workload, owner_);
   if (!checks) return fail(checks.error());
   const auto id = workload.id;
+  const auto waits = FirstHealthLog::waits_of(workload);
   return registrar_.set(std::move(workload)).map([&] {
     probes_.set(id, std::move(*checks), environment);
     workloads_.insert(id);
-    has_news_ = true;
+    first_health_.declared(id, waits, TimePoint::clock::now());
   });
 }
 
 void Declarations::remove(const WorkloadId& workload) {
   registrar_.remove(workload);
   probes_.remove(workload);
+  first_health_.forget(workload);
   workloads_.erase(workload);
   reports_.erase(workload);
 }

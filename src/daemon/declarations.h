@@ -5,17 +5,19 @@
 #include <utility>
 
 #include "consul_sync/registrar.h"
+#include "daemon/first_health.h"
 #include "probe/probe_scheduler.h"
 #include "source/source_set.h"
 
 namespace consul_sync::daemon {
 
-/// Passes what the sources declare to both the registrar and the probe scheduler, and keeps those two in
-/// step.
+/// Passes what the sources declare to the registrar, the probe scheduler and the log of first health, and
+/// keeps those in step.
 class Declarations final : public source::Sink {
  public:
-  Declarations(Registrar& registrar, probing::ProbeScheduler& probes, Owner owner)
-      : registrar_(registrar), probes_(probes), owner_(std::move(owner)) {}
+  Declarations(Registrar& registrar, probing::ProbeScheduler& probes, FirstHealthLog& first_health,
+               Owner owner)
+      : registrar_(registrar), probes_(probes), first_health_(first_health), owner_(std::move(owner)) {}
 
   /// A failure changes nothing.
   Result<> set(Workload workload, const Environment& environment) override;
@@ -29,9 +31,6 @@ class Declarations final : public source::Sink {
   /// service.
   void repeat_report(const WorkloadId& workload);
 
-  /// Returns whether any workload has been declared or edited since the last call.
-  bool take_news() { return std::exchange(has_news_, false); }
-
   [[nodiscard]] const std::set<WorkloadId>& workloads() const { return workloads_; }
 
  private:
@@ -44,10 +43,10 @@ class Declarations final : public source::Sink {
 
   Registrar& registrar_;
   probing::ProbeScheduler& probes_;
+  FirstHealthLog& first_health_;
   Owner owner_;
   std::set<WorkloadId> workloads_;
   std::map<WorkloadId, SentReport> reports_;
-  bool has_news_{};
 };
 
 }  // namespace consul_sync::daemon

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <chrono>
 #include <map>
-#include <optional>
+#include <set>
 #include <utility>
 
+#include "base/due_queue.h"
 #include "base/log.h"
 #include "consul_sync/registrar.h"
 
@@ -13,38 +12,43 @@ namespace consul_sync::daemon {
 
 /// Logs each check that is critical from the start, with its output. The registrar reports only changes of
 /// health, so a service that never passes would otherwise leave nothing in the log.
+///
+/// The agent does not announce a check's first output. So when a check should have run, this asks for a
+/// resync, and reads the result a moment later. A service that passes in time costs no request.
 class FirstHealthLog {
  public:
-  /// How long a new check has to pass before it is looked at, and the time between further looks.
-  static constexpr Duration grace = std::chrono::seconds{4};
-  /// How long a resync is given to bring the check's output.
-  static constexpr Duration resync_time = std::chrono::seconds{1};
-  /// A check that has no output after this long is logged without one.
-  static constexpr Duration longest_silence = std::chrono::minutes{1};
+  /// How long a workload's checks may take to give their first results.
+  struct Waits {
+    Duration shortest{Duration::max()};
+    Duration longest{};
+  };
+  static Waits waits_of(const Workload& workload);
 
   FirstHealthLog(Registrar& registrar, Log log) : registrar_(registrar), log_(std::move(log)) {}
 
-  /// Call this when services may have been added or edited.
-  void expect_new_checks(TimePoint now) { due_ = std::min(due_, now + grace); }
-
+  void declared(const WorkloadId& workload, Waits waits, TimePoint now);
+  void forget(const WorkloadId& workload);
   /// The registrar has reported a change of this check, which is in the log already.
-  void health_changed(const CheckId& check) { checks_[check].reset(); }
+  void health_changed(const WorkloadId& workload, const CheckId& check);
 
-  [[nodiscard]] TimePoint next_due() const { return due_; }
+  [[nodiscard]] TimePoint next_due() const { return looks_.next(); }
   void advance(TimePoint now);
 
  private:
-  /// When a check was first seen, or nothing once it has passed or been logged.
-  using WaitingSince = std::optional<TimePoint>;
+  struct Watched {
+    std::set<CheckId> settled;  ///< The checks that have passed or been logged.
+    Duration pause{};  ///< It doubles with each look, so a check that stays silent costs few resyncs.
+    TimePoint silence_ends_at;  ///< From then on, a check is logged even if it has no output.
+    bool has_resynced{};
+  };
 
-  void review(const ServiceStatus& service, const CheckState& check, WaitingSince& since,
-              TimePoint now) const;
+  void look_at(const WorkloadId& workload, TimePoint now);
+  void log_failure(const ServiceStatus& service, const CheckState& check) const;
 
   Registrar& registrar_;
   Log log_;
-  std::map<CheckId, WaitingSince> checks_;
-  TimePoint due_{TimePoint::max()};
-  bool has_resynced_{};
+  std::map<WorkloadId, Watched> watched_;
+  DueQueue<WorkloadId> looks_;
 };
 
 }  // namespace consul_sync::daemon

@@ -10,6 +10,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+import cluster_status
 import containers
 import one_shot
 import running
@@ -18,7 +19,7 @@ from agents import Lab
 MEASUREMENTS = {measure.__name__: measure for measure in (
     one_shot.bulk_apply, one_shot.nomad_fill, one_shot.single_apply, one_shot.render, one_shot.scaling,
     running.watch_cost, running.burst, running.among_ten, running.among_a_thousand, running.endurance, running.idle,
-    containers.containers)}
+    cluster_status.cluster_status, containers.containers)}
 COLUMNS = {"ours": "consul-sync", "cli": "`consul services register`", "nomad": "Nomad", "floor": "Floor"}
 
 

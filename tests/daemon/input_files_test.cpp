@@ -100,7 +100,8 @@ struct Followed {
   testing::TempDir dir;
   testing::RecordingRegistrar registrar;
   probing::ProbeScheduler probes{{}, registrar};
-  daemon::Declarations declarations{registrar, probes, testing::RecordingRegistrar::owner};
+  daemon::FirstHealthLog first_health{registrar, {}};
+  daemon::Declarations declarations{registrar, probes, first_health, testing::RecordingRegistrar::owner};
   FileSettings settings{
       .inputs = {dir / "d"}, .options = {.owner = testing::RecordingRegistrar::owner}, .follow = true};
   bool allow_empty{};

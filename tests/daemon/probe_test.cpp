@@ -59,7 +59,8 @@ struct Scripted {
   testing::TempDir dir;
   testing::RecordingRegistrar registrar;
   ProbeScheduler scheduler{script_prober(), registrar};
-  daemon::Declarations declarations{registrar, scheduler, testing::RecordingRegistrar::owner};
+  daemon::FirstHealthLog first_health{registrar, {}};
+  daemon::Declarations declarations{registrar, scheduler, first_health, testing::RecordingRegistrar::owner};
   TimePoint now;
 };
 
@@ -141,7 +142,8 @@ TEST_CASE_FIXTURE(Scripted, "thresholds count results in a row, and the TTL is r
 TEST_CASE("no script runs unless that is enabled") {
   testing::RecordingRegistrar registrar;
   ProbeScheduler scheduler{{}, registrar};
-  daemon::Declarations declarations{registrar, scheduler, testing::RecordingRegistrar::owner};
+  daemon::FirstHealthLog first_health{registrar, {}};
+  daemon::Declarations declarations{registrar, scheduler, first_health, testing::RecordingRegistrar::owner};
   REQUIRE(declarations.set({.id = "w", .services = {{.name = "web", .checks = {shell_check("true")}}}}, {}));
   CHECK(scheduler.wakeup().deadline == TimePoint::max());
 }
