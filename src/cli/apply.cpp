@@ -27,9 +27,8 @@ class ApplyCommand final : public Command {
         .description =
             "Registers what the inputs declare, updates in place what differs, and removes the "
             "owner's other services. One service's failure stops no other. While any input is "
-            "bad, nothing is removed. After writing, apply reads the agent again, and fails if another "
-            "process "
-            "has changed the result.",
+            "bad, nothing is removed. After writing, apply reads the agent again, and fails if "
+            "another process has changed the result.",
         .examples = {{"Register a job's services, and wait until they get traffic",
                       "consul-sync apply web.nomad.hcl --port http=8080 --wait 30s"},
                      {"Take over from `consul services register`", "consul-sync apply cache.hcl --adopt"}}};

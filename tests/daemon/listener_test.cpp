@@ -45,15 +45,15 @@ TEST_CASE("ready means that everything declared is synced") {
   }
 }
 
-TEST_CASE("any name stays text in the status and in a metric's label") {
+TEST_CASE("any name or output stays text in the status and in a metric's label") {
   auto report = ready_report();
   report.services[0].name = "a\"} 1\nb\\\xff";
   report.services[0].state = SyncState::failing;
-  report.services[0].checks = {{.id = "c", .output = "a password"}};
+  report.services[0].checks = {{.id = "c", .output = "\"refused\"\n\xff"}};
 
-  const auto status = status_json(report);
-  CHECK(nlohmann::json::parse(status)["services"][0]["name"] == "a\"} 1\nb\\\ufffd");
-  CHECK(status.find("password") == std::string::npos);
+  const auto service = nlohmann::json::parse(status_json(report))["services"][0];
+  CHECK(service["name"] == "a\"} 1\nb\\\ufffd");
+  CHECK(service["checks"][0]["output"] == "\"refused\"\n\ufffd");
   CHECK(metrics_text(report).find(
             R"(consul_sync_service_failing{id="web-1",service="a\"} 1\\nb\\\\xff"} 1)") != std::string::npos);
 }

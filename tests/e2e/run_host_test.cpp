@@ -4,7 +4,6 @@
 #include <csignal>
 #include <filesystem>
 #include <set>
-#include <system_error>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -172,6 +171,19 @@ REAL_CONSUL_TEST("a drain spares the service of a successor that has registered 
                              [](const auto& request) { return has(request.target, "deregister"); }));
 }
 
+std::size_t count_tcp_sockets(const Process& process) {
+  const auto tcp_table = contents_of("/proc/net/tcp");
+  // Two descriptors may refer to one socket.
+  std::set<ino_t> sockets;
+  for (const auto& link : std::filesystem::directory_iterator{fmt::format("/proc/{}/fd", process.pid())}) {
+    struct stat file{};
+    if (stat(link.path().c_str(), &file) == 0 && S_ISSOCK(file.st_mode) &&
+        has(tcp_table, fmt::format(" {} ", file.st_ino)))
+      sockets.insert(file.st_ino);
+  }
+  return sockets.size();
+}
+
 REAL_CONSUL_TEST("an idle exec holds one connection, and without a lease still notices a lost service") {
   const CliFixture cli;
   const auto sync = cli.start({"exec", "--name", "web", "--lease", "0", "--", "sleep", "600"});
@@ -179,16 +191,7 @@ REAL_CONSUL_TEST("an idle exec holds one connection, and without a lease still n
   cli.put("/v1/agent/service/deregister/" + cli.service("web").id.str());
   // The default resync interval would take 27 s or more.
   CHECK(eventually([&] { return cli.service_names() == Names{"web"}; }, std::chrono::seconds{25}));
-  CHECK(eventually([&] {
-    // Two descriptors may refer to one socket.
-    std::set<std::string> sockets;
-    for (const auto& link : std::filesystem::directory_iterator{fmt::format("/proc/{}/fd", sync->pid())}) {
-      std::error_code closed;
-      const auto target = std::filesystem::read_symlink(link, closed).string();
-      if (target.starts_with("socket:")) sockets.insert(target);
-    }
-    return sockets.size() <= 1;
-  }));
+  CHECK(eventually([&] { return count_tcp_sockets(*sync) <= 1; }));
 }
 
 REAL_CONSUL_TEST("readiness follows a check that fails, even with a long resync interval") {

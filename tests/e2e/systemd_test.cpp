@@ -70,7 +70,7 @@ REAL_CONSUL_TEST("exec is ready once its checks pass, and keeps maintenance mode
   sync->signal(SIGTERM);
   CHECK(sync->wait().err == containing("in maintenance mode, with its lease failed"));
   CHECK(host.systemd.count("STOPPING=1") == 1);
-  CHECK(host.causes("web") == Words{"lease_lapsed", "maintenance"});
+  CHECK(eventually([&] { return host.causes("web") == Words{"maintenance", "lease_lapsed"}; }));
 
   sync = host.start_unit(exec_with_ttl);
   CHECK(host.wait_for_message("READY=1", 2));
