@@ -79,6 +79,9 @@ struct ServiceSummary {
   std::size_t serving{};
   CausesByNode causes{};  ///< Without those of whole nodes.
 
+  /// Whether it is enough to list the service with its count.
+  [[nodiscard]] bool is_brief() const { return causes.empty() && serving > 0; }
+
   [[nodiscard]] double share_serving() const {
     return static_cast<double>(serving) / static_cast<double>(instances);
   }
@@ -87,7 +90,7 @@ struct ServiceSummary {
 struct ClusterSummary {
   std::set<NodeName> nodes;
   CausesByNode node_causes;
-  /// Services with causes of their own come first, and among them those that have lost the most.
+  /// Services that need more than their count come first, and among them those that have lost the most.
   std::vector<ServiceSummary> services;
 };
 
@@ -107,7 +110,7 @@ ClusterSummary summary_of(const status::Findings& findings) {
     }
   }
   std::ranges::stable_sort(services, {}, [](const ServiceSummary& service) {
-    return std::pair{service.causes.empty(), service.share_serving()};
+    return std::pair{service.is_brief(), service.share_serving()};
   });
   return cluster;
 }
@@ -118,7 +121,7 @@ std::string heading_of(const ServiceSummary& service, Style style) {
                      style.paint(service.serving == 0 ? Colour::red : Colour::yellow, count));
 }
 
-/// Adds as many services as fit, and returns how many that is. Those with no cause share lines.
+/// Adds as many services as fit, and returns how many that is. Brief ones share lines.
 std::size_t add_services(const std::vector<ServiceSummary>& services, Style style, Lines& lines) {
   std::size_t shown = 0;
   bool line_is_shared = false;
@@ -128,7 +131,8 @@ std::size_t add_services(const std::vector<ServiceSummary>& services, Style styl
       lines.back() += ", " + brief;
     } else {
       auto added = service.causes.lines(lines_for_a_service);
-      line_is_shared = added.empty();
+      line_is_shared = service.is_brief();
+      if (added.empty() && !line_is_shared) added.emplace_back("  - see the causes of its nodes, above");
       added.insert(added.begin(), line_is_shared ? "Serving: " + brief : heading_of(service, style));
       if (lines.size() + added.size() > lines_for_details) break;
       lines.insert(lines.end(), added.begin(), added.end());

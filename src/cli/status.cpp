@@ -2,6 +2,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <fmt/format.h>
@@ -20,6 +21,9 @@
 
 namespace consul_sync::cli {
 namespace {
+
+constexpr std::string_view to_see_declared =
+    "to see why a declared service is missing, give its file or directory";
 
 bool looks_like_path(const std::string& operand) {
   return operand.find('/') != std::string::npos || input::has_input_extension(operand);
@@ -115,6 +119,8 @@ class StatusCommand final : public Command {
       console.print(status_text(findings, console.style()));
     }
     if (findings.empty() && survey->lacks_service) console.note(hidden_by_acls);
+    if (!json_ && !wait_ && !of_cluster_ && names_.empty() && !scope_.input_flags.has_input())
+      console.note(fmt::format("only registered services are listed; {}", to_see_declared));
     const auto outcome = wait_ ? require_passing(*survey, *wait_) : require_names(findings);
     return outcome.map([] { return ExitStatus::done; });
   }
@@ -129,8 +135,10 @@ class StatusCommand final : public Command {
       const auto missing =
           fmt::format("the {} has no service {}{}", of_cluster_ ? "catalog" : "agent", in_quotes(name),
                       owner ? " of the owner " + in_quotes(owner->str()) : "");
-      const auto as_file = check_exists(name);
-      return bad_usage(of_cluster_ || as_file ? missing : missing + ", and " + as_file.error().message);
+      if (of_cluster_ || scope_.input_flags.has_input()) return bad_usage(missing);
+      return bad_usage(fmt::format(
+          "{}, and no file or directory has that name; {}, and to search the other nodes, give --cluster",
+          missing, to_see_declared));
     }
     return {};
   }

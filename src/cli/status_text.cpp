@@ -36,6 +36,13 @@ std::string quoted_lines(std::string_view text, std::string_view prefix) {
   return out;
 }
 
+/// An input's error has several lines.
+std::string indent_later_lines(std::string_view text) {
+  std::string out;
+  for (const char c : text) out += c == '\n' ? "\n      " : std::string{c};
+  return out;
+}
+
 std::string state_text(Finding::State state, Style style) {
   if (state == Finding::State::serving) return style.paint(Colour::green, "serving    ");
   if (state == Finding::State::unconfirmed) return style.paint(Colour::yellow, "unconfirmed");
@@ -81,14 +88,15 @@ std::string cause_with_advice(const status::Cause& cause, const Service& service
   using enum status::Cause::Kind;
   switch (cause.kind) {
     case not_registered:
-      return cause.message + (cause.other_owner.empty() ? "; if `run` follows this input, its log says why, "
-                                                          "and otherwise `consul-sync apply` registers it"
-                                                        : "; to see it, give that owner as --owner");
+      return cause.message + (cause.other_owner.empty()
+                                  ? "; if `run` follows this input, its log and its /status page say why, "
+                                    "and otherwise `consul-sync apply` registers it"
+                                  : "; to see it, give that owner as --owner");
     case maintenance:
       return fmt::format("{}; `consul-sync maint disable {}` ends it", cause.message,
                          printable(service.name));
     case node_maintenance:
-      return cause.message + "; `consul maint -disable` ends it";
+      return cause.message + "; `consul maint -disable` on that node ends it";
     case not_in_catalog:
     case catalog_behind:
       return cause.message +
@@ -107,6 +115,11 @@ std::vector<std::string> remarks_on(const Finding& finding) {
         fmt::format("{}{}; DNS still returns the service, but a query for passing instances does not",
                     warning.message, output_excerpt(warning.output)));
   }
+  if (finding.owner.empty() && finding.health) {
+    remarks.emplace_back(
+        "consul-sync does not manage this service; if you declare one of this name, give its file or "
+        "directory to see what became of it");
+  }
   if (finding.mismatch) remarks.push_back(mismatch_text(*finding.mismatch));
   return remarks;
 }
@@ -114,7 +127,7 @@ std::vector<std::string> remarks_on(const Finding& finding) {
 std::string causes_text(const std::vector<status::Cause>& causes, const Service& service) {
   std::string out;
   for (const auto& cause : causes) {
-    out += fmt::format("    - {}\n{}", cause_with_advice(cause, service),
+    out += fmt::format("    - {}\n{}", indent_later_lines(cause_with_advice(cause, service)),
                        quoted_lines(cause.output, "      | "));
   }
   return out;
@@ -128,10 +141,12 @@ std::string totals_text(const status::Findings& findings) {
   const auto count = [&](Finding::State state) {
     return static_cast<std::size_t>(std::ranges::count(findings, state, &Finding::state));
   };
-  return fmt::format("{}: {} serving{}{}", counted(findings.size(), "service"),
+  const auto bad_inputs = static_cast<std::size_t>(std::ranges::count_if(findings, &Finding::is_bad_input));
+  return fmt::format("{}: {} serving{}{}{}", counted(findings.size() - bad_inputs, "service"),
                      count(Finding::State::serving),
                      and_also(count(Finding::State::unconfirmed), "unconfirmed"),
-                     and_also(count(Finding::State::not_serving), "not serving"));
+                     and_also(count(Finding::State::not_serving) - bad_inputs, "not serving"),
+                     bad_inputs > 0 ? "; " + counted(bad_inputs, "bad input") : "");
 }
 
 std::string status_text(const status::Findings& findings, Style style) {

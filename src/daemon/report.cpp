@@ -15,11 +15,12 @@ Json message_or_null(const std::optional<Error>& error) { return error ? Json(er
 
 Json service_json(const ServiceStatus& service) {
   auto checks = Json::array();
-  for (const auto& check : service.checks)
+  for (const auto& check : service.checks) {
     checks.push_back({{"id", check.id.str()},
                       {"name", check.name},
                       {"health", to_word(check.health)},
                       {"output", check.output}});
+  }
   return {{"id", service.id.str()},
           {"name", service.name},
           {"workload", service.workload.str()},
@@ -39,7 +40,11 @@ std::string_view state_word(SyncState state) {
 
 std::optional<std::string> why_not_ready(const Report& report) {
   if (report.draining) return "shutting down";
-  if (!report.inputs.all_loaded) return "not every input has loaded";
+  if (!report.inputs.all_loaded) {
+    const auto& errors = report.inputs.errors;
+    return "not every input has loaded" +
+           (errors.empty() ? "" : "; /status has the error of " + in_quotes(errors.begin()->first));
+  }
   if (report.agent_error) return report.agent_error->message;
   for (const auto& service : report.services) {
     if (service.leaving) continue;

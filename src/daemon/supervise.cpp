@@ -70,8 +70,11 @@ class Supervisor {
     const auto [signals, processes] = daemon_.wait(deadline);
     const bool was_running = child_.running();
     for (const auto& change : processes) child_.handle(change);
-    if (was_running && !child_.running())
-      daemon_.log(LogLevel::info, "the command " + describe_end(*child_.end()));
+    if (was_running && !child_.running()) {
+      const bool has_failed = !drain_ && child_.end()->shell_status() != 0;
+      daemon_.log(has_failed ? LogLevel::warning : LogLevel::info,
+                  "the command " + describe_end(*child_.end()));
+    }
     std::vector<Signal> stops;
     for (const auto signal : signals) {
       if (signal.asks_to_stop()) {

@@ -24,10 +24,11 @@ Error service_conflict(const Service& holder) {
   }
   return conflict_error(
       fmt::format(
-          "the ID {} belongs to a service with no owner. If it was adopted before, its file is probably "
-          "still in Consul's config directory, and `consul reload` stripped our marks: adopt it, remove "
-          "the file, and then reload",
-          in_quotes(holder.id.str())),
+          "the ID {} belongs to a service with no owner, {} on port {}. If you adopted it before, its file "
+          "is "
+          "probably still in Consul's config directory, and `consul reload` stripped its owner: adopt it "
+          "again, remove that file, and then reload",
+          in_quotes(holder.id.str()), in_quotes(holder.name), holder.port),
       Remedy::adopt);
 }
 

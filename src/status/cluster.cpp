@@ -15,6 +15,14 @@ namespace {
 // Each node takes two requests, so the round trips to the servers would add up on a single connection.
 constexpr std::size_t most_connections = 8;
 
+/// An agent sends a change of output alone to the catalog only after its `check_update_interval`.
+void explain_missing_output(Cause& cause) {
+  const bool is_of_check =
+      cause.kind == Cause::Kind::check_failing || cause.kind == Cause::Kind::node_check_failing;
+  if (is_of_check && cause.output.empty())
+    cause.message += "; output reaches the catalog minutes late, so run `status` on the node";
+}
+
 Result<Findings> diagnose_nodes(std::unique_ptr<Agent> agent, std::span<const NodeName> nodes,
                                 const Query& query) {
   Findings findings;
@@ -26,7 +34,10 @@ Result<Findings> diagnose_nodes(std::unique_ptr<Agent> agent, std::span<const No
     // The node's agent is not asked, so the catalog stands for it.
     Snapshot snapshot{.agent = {listed->services, listed->checks}};
     snapshot.catalog = Observed{std::move(listed->services), std::move(listed->checks)};
-    for (auto& finding : diagnose(query, snapshot)) findings.emplace_back(std::move(finding)).node = node;
+    for (auto& finding : diagnose(query, snapshot)) {
+      std::ranges::for_each(finding.causes, explain_missing_output);
+      findings.emplace_back(std::move(finding)).node = node;
+    }
   }
   return findings;
 }

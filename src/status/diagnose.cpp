@@ -80,8 +80,7 @@ class Diagnosis {
   /// A bad input is always shown, because it may be what declares a named service.
   [[nodiscard]] bool is_asked_for(const Finding& finding) const {
     const auto is_its_name = [&](const std::string& name) { return is_called(finding.service, name); };
-    return query_.names.empty() || std::ranges::any_of(query_.names, is_its_name) ||
-           std::ranges::count(finding.causes, Cause::Kind::bad_input, &Cause::kind) > 0;
+    return query_.names.empty() || std::ranges::any_of(query_.names, is_its_name) || finding.is_bad_input();
   }
 
   /// Turns the action that `apply` would take for a service into a cause or a mismatch.
@@ -139,6 +138,10 @@ class Diagnosis {
 };
 
 }  // namespace
+
+bool Finding::is_bad_input() const {
+  return std::ranges::count(causes, Cause::Kind::bad_input, &Cause::kind) > 0;
+}
 
 Finding::State Finding::state() const {
   if (causes.empty()) return State::serving;

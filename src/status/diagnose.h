@@ -81,6 +81,8 @@ struct Finding {
   bool awaited{};
 
   [[nodiscard]] State state() const;
+  /// Whether this reports on a bad file or container, and not on a service.
+  [[nodiscard]] bool is_bad_input() const;
   [[nodiscard]] bool delays_wait() const {
     return awaited && (state() != State::serving || !warnings.empty());
   }

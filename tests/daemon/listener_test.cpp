@@ -36,6 +36,8 @@ TEST_CASE("ready means that everything declared is synced") {
       {[](Report& r) { r.services[0].error = {.message = "no"}; }, "service \"web\" is failing: no"},
       {[](Report& r) { r.agent_error = {.message = "refused"}; }, "refused"},
       {[](Report& r) { r.inputs.all_loaded = false; }, "not every input has loaded"},
+      {[](Report& r) { r.inputs = {.errors = {{"a.hcl", "bad"}}}; },
+       "not every input has loaded; /status has the error of \"a.hcl\""},
       {[](Report& r) { r.draining = true; }, "shutting down"},
   };
   for (const auto& row : rows) {

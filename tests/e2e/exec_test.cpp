@@ -38,6 +38,7 @@ REAL_CONSUL_TEST("exec registers what its flags say for as long as the child liv
 
   cli.dir.write("stop", "");
   CHECK(sync->wait().status == 7);
+  CHECK(sync->err() == containing("warning the command exited with 7"));
   CHECK(sync->err() == containing("): the command exited with 7"));
   CHECK(cli.service_ids().empty());
 }

@@ -62,7 +62,7 @@ REAL_CONSUL_TEST("a service from Consul's config directory is adopted, and a rel
   cli.put("/v1/agent/reload");
   const auto stripped = cli.run({"apply", "web.json"});
   CHECK(stripped.status == 1);
-  CHECK(stripped.err == containing("`consul reload` stripped our marks"));
+  CHECK(stripped.err == containing("`consul reload` stripped its owner"));
 
   cli.run_ok({"apply", "web.json", "--adopt"});
   std::filesystem::remove(original);

@@ -26,6 +26,7 @@ REAL_CONSUL_TEST("status shows the whole cluster by service, with what is failin
     add_instance(cli, node, "db", "passing");
   }
   add_instance(cli, "n10", "cron", "passing");
+  add_instance(cli, "n29", "search", "passing");
   cli.put("/v1/catalog/register",
           {{"Node", "n29"},
            {"Address", "192.0.2.1"},
@@ -33,11 +34,13 @@ REAL_CONSUL_TEST("status shows the whole cluster by service, with what is failin
 
   CHECK(cli.run_ok({"status", "--cluster"}).out == R"(Nodes:
   - n29: its node's check "disk" is critical: full
+search: 0 of 1 serving
+  - see the causes of its nodes, above
 web: 14 of 20 serving
   - n10, n11, n12, 2 more: check "http" is critical: HTTP 503
 Serving: db 19/20, cron 1/1
 
-20 nodes with 41 services: 34 serving, 7 not serving.
+20 nodes with 42 services: 34 serving, 8 not serving.
 Add a service's name to see each of its instances, or --json for all.
 )");
   CHECK(cli.run_ok({"status", "--cluster", "web"}).out ==
@@ -48,9 +51,17 @@ Add a service's name to see each of its instances, or --json for all.
   CHECK(cli.run({"status", "--cluster", "web.hcl"}).status == 3);
 
   const auto rows = Json::parse(cli.run_ok({"status", "--cluster", "--json"}).out)["services"];
-  REQUIRE(rows.size() == 41);
+  REQUIRE(rows.size() == 42);
   CHECK(rows[0]["name"] == "cron");
   CHECK(rows[0]["node"] == "n10");
+}
+
+REAL_CONSUL_TEST("status says that a check's output may be missing only from the catalog") {
+  const CliFixture cli{ConsulOptions{}};
+  cli.dir.write("s.json", definitions({{{"name", "web"}, {"check", ttl("critical")}}}));
+  cli.run_ok({"apply", "s.json"});
+  CHECK(eventually([&] { return has(cli.run_ok({"status", "--cluster"}).out, "run `status` on the node"); }));
+  CHECK_FALSE(has(cli.run_ok({"status"}).out, "run `status` on the node"));
 }
 
 }  // namespace

@@ -136,13 +136,17 @@ REAL_CONSUL_TEST("status takes a name, and calls a service in warning serving") 
     CHECK(out == containing("DNS still returns"));
     CHECK(out == containing("1 service: 1 serving."));
   }
-  CHECK(cli.run_ok({"status", "unowned"}).out == containing("No owner\n"));
+  const auto unowned = cli.run_ok({"status", "unowned"}).out;
+  CHECK(unowned == containing("No owner\n"));
+  CHECK(unowned == containing("does not manage this service"));
+  CHECK(cli.run_ok({"status"}).err == containing("give its file or directory"));
   CHECK(cli.run({"status", "db", "--wait", "50s"}).status == 0);
   CHECK(cli.run({"status", "db", "absent", "--wait", "0"}).status == 1);
 
   const auto unknown = cli.run({"status", "absent"});
   CHECK(unknown.status == 3);
   CHECK(unknown.err == containing(R"(the agent has no service "absent")"));
+  CHECK(unknown.err == containing("--cluster"));
 }
 
 REAL_CONSUL_TEST("status finds the owner that holds an input's services") {
@@ -179,7 +183,8 @@ REAL_CONSUL_TEST("a bad file is one more line of status, and hides no service") 
     const auto reported = cli.run(arguments);
     CHECK(reported.status == 3);
     CHECK(reported.out == containing("d/web.hcl:1:"));
-    CHECK(reported.out == containing("3 services: 2 serving, 1 not serving."));
+    CHECK(reported.out == containing("2 services: 2 serving; 1 bad input."));
+    CHECK(reported.out == containing("\n          1 | service {"));
     CHECK_FALSE(has(reported.out, "would remove"));
   }
 }
