@@ -100,7 +100,11 @@ class ConvergenceCheck {
     check_checks(id, spec);
     if (!is_process()) return;
 
-    require(!environment_.is_deleted(stored.token), id, "is registered with a deleted token");
+    const auto left = environment_.token_left_by_removal.find(id);
+    const bool is_unnoticeable =
+        left != environment_.token_left_by_removal.end() && left->second == stored.token;
+    require(is_unnoticeable || !environment_.is_deleted(stored.token), id,
+            "is registered with a deleted token");
     // A case twin that waits for its successor shares the catalog's entry meanwhile.
     const auto listed = catalog_entry(node_, id);
     require(listed && (*listed == *held || has_case_twin(id)), id, "differs in the catalog");

@@ -63,6 +63,9 @@ class Environment {
   /// The checks that a process gave another type without knowing it, because someone else had just written
   /// them. The agent keeps the old probe beside the new one.
   std::set<CheckId> retyped_unknowingly;
+  /// The token that a failed removal registered a service with, if the operator has since dropped the
+  /// eviction check, which was the only sign of that.
+  std::map<ServiceId, Secret> token_left_by_removal;
   /// Runs after each call that a process makes. It may take steps, but must not destroy that process.
   std::function<void()> after_call{[] {}};
 

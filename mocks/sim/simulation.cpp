@@ -283,7 +283,11 @@ void Simulation::on(const step::AddCheck& drift) {
 }
 
 void Simulation::on(const step::DropCheck& drift) {
-  if (!is_maintenance(drift.id)) (void)as_operator().deregister_check(drift.id, {});
+  if (is_maintenance(drift.id) || !as_operator().deregister_check(drift.id, {})) return;
+  for (const auto& [id, held] : node().local.services()) {
+    if (eviction_check_id(id) == drift.id)
+      environment_.token_left_by_removal.insert_or_assign(id, held.token);
+  }
 }
 
 void Simulation::on(const step::Maintenance& drift) {
