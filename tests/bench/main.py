@@ -15,6 +15,7 @@ import containers
 import one_shot
 import running
 from agents import Lab
+from engines import EngineUnavailable, isolate
 
 MEASUREMENTS = {measure.__name__: measure for measure in (
     one_shot.bulk_apply, one_shot.nomad_fill, one_shot.single_apply, one_shot.render, one_shot.scaling,
@@ -36,6 +37,12 @@ def main():
     parser.add_argument("--no-nomad", action="store_true", help="leave Nomad out even if it is on PATH")
     arguments = parser.parse_args()
     with_nomad = not arguments.no_nomad and bool(shutil.which("nomad"))
+    try:
+        isolate()  # This starts the program again, so it comes before any measurement.
+    except EngineUnavailable as reason:
+        if with_nomad:
+            print(f"Nomad is left out, because it runs only on a private network: {reason}", file=sys.stderr)
+        with_nomad = False
     os.environ["CHECKPOINT_DISABLE"] = "1"
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
 
