@@ -23,6 +23,10 @@ class DeadlineCheck {
     const auto since = environment_.now() - process_.settings().lease;
     if (process_.settings().lease == Duration::zero() || since < told_at) return;
     if (local_.health_of(id) != Health::critical || !environment_.disturbances.none_since(since, id)) return;
+    // The lease may have kept a shorter TTL, and only the process that has ended knew to write it again.
+    const auto half_written = environment_.half_written.find(id);
+    if (half_written != environment_.half_written.end() && half_written->second < checker_.started_at())
+      return;
     const auto* lease = local_.find_check(lease_check_id(id));
     const auto* held = local_.find_service(id);
     if (lease != nullptr && lease->state.health == Health::critical && held != nullptr &&

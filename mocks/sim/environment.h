@@ -59,7 +59,8 @@ class Environment {
   Duration reply_delay{};
   Disturbances disturbances;
   /// The services whose last stored registration failed halfway, and left no sign of that on the agent.
-  std::set<ServiceId> half_written;
+  /// The value says when.
+  std::map<ServiceId, LogicalTime> half_written;
   /// The checks that a process gave another type without knowing it, because someone else had just written
   /// them. The agent keeps the old probe beside the new one.
   std::set<CheckId> retyped_unknowingly;

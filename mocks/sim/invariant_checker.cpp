@@ -196,7 +196,7 @@ Result<> InvariantChecker::register_service(const Service& service) {
     environment_.half_written.erase(service.id);
     if (!result && result.error().kind == Error::Kind::agent_fault && stored != nullptr &&
         !marks::is_unconfirmed(*stored)) {
-      environment_.half_written.insert(service.id);
+      environment_.half_written.emplace(service.id, environment_.next_event());
     }
   }
   return result;

@@ -61,6 +61,7 @@ class InvariantChecker final : public Agent {
   void watch_was_silent_until(std::uint64_t index, TimePoint time);
 
   [[nodiscard]] const OwnerScope& scope() const { return scope_; }
+  [[nodiscard]] LogicalTime started_at() const { return started_at_; }
   [[nodiscard]] bool was_told_of(const std::string& workload) const { return told_.contains(workload); }
   [[nodiscard]] std::optional<TimePoint> last_told_at(const std::string& workload) const;
   /// Whether the service was new to the process, or edited, when it was last told of its workload.
@@ -156,6 +157,7 @@ class InvariantChecker final : public Agent {
   [[noreturn]] void violated(const std::string& what, const std::string& id) const;
 
   Environment& environment_;
+  LogicalTime started_at_{environment_.next_event()};
   const Node& node_;
   const Declarations& declarations_;
   OwnerScope scope_;
