@@ -25,8 +25,7 @@ Error service_conflict(const Service& holder) {
   return conflict_error(
       fmt::format(
           "the ID {} belongs to a service with no owner, {} on port {}. If you adopted it before, its file "
-          "is "
-          "probably still in Consul's config directory, and `consul reload` stripped its owner: adopt it "
+          "is probably still in Consul's config directory, and `consul reload` stripped its owner: adopt it "
           "again, remove that file, and then reload",
           in_quotes(holder.id.str()), in_quotes(holder.name), holder.port),
       Remedy::adopt);

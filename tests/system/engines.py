@@ -37,10 +37,10 @@ class EngineUnavailable(Exception):
 
 def isolate(*programs):
     """Starts this program again in new namespaces, whose only network is loopback, unless it is in them already."""
-    if os.environ.get(_IS_ISOLATED):
-        return
     if missing := [name for name in (*programs, "busybox", "ip", "unshare") if not shutil.which(name)]:
         raise EngineUnavailable(f"{missing[0]} is not on PATH")
+    if os.environ.get(_IS_ISOLATED):
+        return
     if subprocess.run([*_ISOLATE, "true"], capture_output=True, check=False).returncode:
         raise EngineUnavailable("this user cannot make network and PID namespaces")
     os.execvpe("unshare", [*_ISOLATE, sys.executable, *sys.orig_argv[1:]], {**os.environ, _IS_ISOLATED: "1"})
