@@ -137,7 +137,10 @@ class ConvergenceCheck {
     const bool is_that_check =
         check.id.empty() ? is_hashed(held.state.id) && (check.name.empty() || check.name == held.state.name)
                          : check.id == held.state.id;
-    const bool may_be_stale = environment_.half_written.contains(service) ||
+    // The process that half wrote a service must write it again. No later one can tell that it is needed.
+    const auto half_written = environment_.half_written.find(service);
+    const bool may_be_stale = (half_written != environment_.half_written.end() &&
+                               half_written->second.writer != claim_.checker.started_at()) ||
                               environment_.retyped_unknowingly.contains(held.state.id);
     return is_that_check &&
            (held.runs_only(check) || (may_be_stale && held.state.type == type_of(check.probe)));

@@ -13,8 +13,9 @@ constexpr Duration time_for_a_write = std::chrono::seconds{3};
 
 class DeadlineCheck {
  public:
-  DeadlineCheck(const Process& process, const Environment& environment)
+  DeadlineCheck(const Process& process, const Declarations& declarations, const Environment& environment)
       : process_(process),
+        declarations_(declarations),
         checker_(process.checker()),
         environment_(environment),
         local_(environment.node().local) {}
@@ -25,7 +26,7 @@ class DeadlineCheck {
     if (local_.health_of(id) != Health::critical || !environment_.disturbances.none_since(since, id)) return;
     // The lease may have kept a shorter TTL, and only the process that has ended knew to write it again.
     const auto half_written = environment_.half_written.find(id);
-    if (half_written != environment_.half_written.end() && half_written->second < checker_.started_at())
+    if (half_written != environment_.half_written.end() && half_written->second.at < checker_.started_at())
       return;
     const auto* lease = local_.find_check(lease_check_id(id));
     const auto* held = local_.find_service(id);
@@ -37,9 +38,9 @@ class DeadlineCheck {
 
   void check_edit(const ServiceId& id, const ServiceSpec& spec, TimePoint told_at) const {
     if (!is_overdue(id, told_at)) return;
-    // A slow write of another service may hold a check ID that this one takes over.
+    // Two services between which a check ID moves cannot be written at the same time.
     const auto has_chosen_id = [](const CheckSpec& check) { return !check.id.empty(); };
-    if (std::ranges::any_of(spec.checks, has_chosen_id) &&
+    if ((std::ranges::any_of(spec.checks, has_chosen_id) || gives_up_a_check(id)) &&
         environment_.disturbances.any_slow_write_since(told_at))
       return;
     const auto* held = local_.find_service(id);
@@ -59,6 +60,17 @@ class DeadlineCheck {
   }
 
  private:
+  /// Whether the service, or its case twin, holds a check whose ID is declared for another service.
+  [[nodiscard]] bool gives_up_a_check(const ServiceId& id) const {
+    return std::ranges::any_of(declarations_.services(), [&](const auto& entry) {
+      return std::ranges::any_of(entry.second.spec.checks, [&](const CheckSpec& check) {
+        const auto* held = local_.find_check(check.id);
+        return held != nullptr && held->state.service != entry.first &&
+               (held->state.service == id || are_case_twins(held->state.service, id));
+      });
+    });
+  }
+
   [[nodiscard]] bool is_overdue(const ServiceId& id, TimePoint since) const {
     return since + time_for_a_write < environment_.now() && environment_.disturbances.none_since(since, id);
   }
@@ -77,6 +89,7 @@ class DeadlineCheck {
   }
 
   const Process& process_;
+  const Declarations& declarations_;
   const InvariantChecker& checker_;
   const Environment& environment_;
   const LocalState& local_;
@@ -87,7 +100,7 @@ class DeadlineCheck {
 void expect_on_time(const Process& process, const Declarations& declarations,
                     const Environment& environment) {
   if (!environment.disturbances.none_since(environment.now())) return;
-  const DeadlineCheck check{process, environment};
+  const DeadlineCheck check{process, declarations, environment};
   for (const auto& [id, declared] : declarations.services()) {
     if (!declared.wanted || declared.is_sidecar) continue;
     const auto told_at = process.checker().last_told_at(declared.workload);

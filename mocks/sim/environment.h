@@ -59,13 +59,16 @@ class Environment {
   Duration reply_delay{};
   Disturbances disturbances;
   /// The services whose last stored registration failed halfway, and left no sign of that on the agent.
-  /// The value says when.
-  std::map<ServiceId, LogicalTime> half_written;
+  struct HalfWrite {
+    LogicalTime at{};
+    LogicalTime writer{};  ///< When the process that sent it started, which identifies that process.
+  };
+  std::map<ServiceId, HalfWrite> half_written;
   /// The checks that a process gave another type without knowing it, because someone else had just written
   /// them. The agent keeps the old probe beside the new one.
   std::set<CheckId> retyped_unknowingly;
-  /// The token that a failed removal registered a service with, if the operator has since dropped the
-  /// eviction check, which was the only sign of that.
+  /// The token that a removal registered a service with, where nothing on the agent shows that: the service
+  /// was a case twin, or the removal failed and the operator has since dropped the eviction check.
   std::map<ServiceId, Secret> token_left_by_removal;
   /// Runs after each call that a process makes. It may take steps, but must not destroy that process.
   std::function<void()> after_call{[] {}};

@@ -194,9 +194,12 @@ Result<> InvariantChecker::register_service(const Service& service) {
   // A later registration that the agent stores either finishes the service or marks it as unfinished.
   if (const auto* stored = node_.local.find_service(service.id); stored != before.get()) {
     environment_.half_written.erase(service.id);
+    if (restores_twin(service))
+      environment_.token_left_by_removal.insert_or_assign(service.id, held_service(service.id).token);
     if (!result && result.error().kind == Error::Kind::agent_fault && stored != nullptr &&
         !marks::is_unconfirmed(*stored)) {
-      environment_.half_written.emplace(service.id, environment_.next_event());
+      environment_.half_written.emplace(service.id,
+                                        Environment::HalfWrite{environment_.next_event(), started_at_});
     }
   }
   return result;

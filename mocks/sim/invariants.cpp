@@ -159,6 +159,9 @@ void InvariantChecker::judge_check_removal(const CheckId& id) const {
   // A service with no checks counts as passing. The process is not to blame if someone else has just removed
   // the others.
   const auto* declared = declarations_.wanted(held->state.service);
+  // `judge_ownership` judges a check that is on someone else's service.
+  const auto* holder = node_.local.find_service(held->state.service);
+  if (holder == nullptr || !scope_.owns(*holder)) return;
   if (declared != nullptr && declared->changed < request_->decided && !declared->spec.checks.empty() &&
       others_writes() == request_->others_writes) {
     violated("left no check on", held->state.service.str());

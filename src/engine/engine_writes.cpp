@@ -143,7 +143,9 @@ void Engine::complete_maintenance_change(const work::SetMaintenance& sent, const
   cache_.record_maintenance(id, sent.change.reason);
   events_.push_back(events::maintenance_changed(subject_of(id), sent.change));
   if (!still_wanted) return;
-  record.maintenance_changed();
+  // If someone else has taken the ID meanwhile, the change must go with our next registration.
+  const bool is_taken = cache_.observed().find(id) != nullptr && context_.find_ours(id) == nullptr;
+  if (!is_taken) record.maintenance_changed();
   // An edit of the service may be waiting behind this change.
   schedule(id, now_);
 }

@@ -8,6 +8,7 @@ void ServiceRecord::declared(const Service& service, ListNumber lists_begun) {
   if (departure_ && departure_->last_declared.service.token != service.token)
     registered_with_ = RegisteredWith::replaced_token;
   departure_ = {};
+  declaration_was_written_ = false;
   lists_at_change_ = lists_begun;
   failures_.end();
   start_again(State::pending);
@@ -55,6 +56,7 @@ void ServiceRecord::needs_rewrite() {
 ServiceHistory ServiceRecord::history(bool has_token) const {
   return {.force = force_ || may_have_deleted_token(registered_with_, has_token),
           .is_written = is_written(),
+          .was_written = declaration_was_written_,
           .registered_with = registered_with_,
           .last_declared = departure_ ? &departure_->last_declared.service : nullptr};
 }
@@ -66,6 +68,7 @@ void ServiceRecord::start_again(State state) {
 
 void ServiceRecord::synced_as(State state) {
   state_ = state;
+  declaration_was_written_ = true;
   // While a change of maintenance mode is outstanding, the failures may be that change's.
   if (!maintenance_) failures_.end();
 }

@@ -93,6 +93,7 @@ class ServiceRecord {
   State state_{};
   RegisteredWith registered_with_{};
   bool force_{};
+  bool declaration_was_written_{};
   bool ever_confirmed_{};
   bool may_have_been_reaped_{};
   Revision revision_{};

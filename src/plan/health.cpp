@@ -50,7 +50,8 @@ class HealthTransfer {
   HealthTransfer(Service& service, Role role, const PlanContext& context)
       : service_(service), role_(role), context_(context), registered_(context.observed.find(service.id)) {}
 
-  void run(const std::vector<const Service*>& predecessors, std::vector<CheckReset>& resets) {
+  void run(const std::vector<const Service*>& predecessors, bool was_written,
+           std::vector<CheckReset>& resets) {
     const auto* past = registered_ != nullptr ? registered_ : context_.lost.find(service_.id);
     const bool moved = past != nullptr && has_moved(service_, *past, role_);
     if (past != nullptr) {
@@ -70,7 +71,7 @@ class HealthTransfer {
     // A declared status applies only to the first registration, at the first address.
     const bool repairing =
         past != nullptr && role_ == Role::parent && marks::same_declaration(*past, service_);
-    if (moved || repairing) {
+    if (moved || repairing || was_written) {
       for (auto* check : new_checks) check->initial_status.reset();
     }
     // A sidecar with no checks gets no maintenance check, because the agent would then leave out its two
@@ -162,10 +163,10 @@ class HealthTransfer {
 
 }  // namespace
 
-std::vector<CheckReset> carry_health(Service& service, const PlanContext& context) {
+std::vector<CheckReset> carry_health(Service& service, const PlanContext& context, bool was_written) {
   std::vector<CheckReset> resets;
   const auto predecessors = predecessors_of(service, context);
-  HealthTransfer{service, Role::parent, context}.run(predecessors, resets);
+  HealthTransfer{service, Role::parent, context}.run(predecessors, was_written, resets);
   if (service.sidecar) {
     std::vector<const Service*> their_sidecars;
     for (const auto* predecessor : predecessors) {
@@ -174,7 +175,7 @@ std::vector<CheckReset> carry_health(Service& service, const PlanContext& contex
         their_sidecars.push_back(sidecar);
       }
     }
-    HealthTransfer{*service.sidecar, Role::sidecar, context}.run(their_sidecars, resets);
+    HealthTransfer{*service.sidecar, Role::sidecar, context}.run(their_sidecars, was_written, resets);
   }
   return resets;
 }

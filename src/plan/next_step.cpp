@@ -23,7 +23,7 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
   const auto* registered = context.observed.find(wanted.id);
   if (registered == nullptr) {
     Register registration{.service = wanted};
-    registration.resets = carry_health(registration.service, context);
+    registration.resets = carry_health(registration.service, context, history.was_written);
     return registration;
   }
 
@@ -44,7 +44,7 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
     part->tags = held->tags;
     update.keep_catalog_tags.push_back(part->id);
   }
-  update.resets = carry_health(update.service, context);
+  update.resets = carry_health(update.service, context, history.was_written);
   return update;
 }
 

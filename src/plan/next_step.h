@@ -12,8 +12,10 @@ namespace consul_sync {
 struct ServiceHistory {
   /// Forces a write even if nothing differs.
   bool force{};
-  /// Whether the present declaration has reached the agent before.
+  /// Whether the agent had the present declaration when the process last looked.
   bool is_written{};
+  /// Whether it ever had it, even if someone else has taken the ID since.
+  bool was_written{};
   RegisteredWith registered_with{};
   /// The name and token with which the ID was last declared, if it no longer is.
   const Service* last_declared{};

@@ -139,7 +139,10 @@ void TargetCache::put_check(const ServiceId& service, const Check& check) {
     state.health = before->health;
     state.output = before->output;
     state.node = before->node;
-  } else if (lost().find_check(check.id) == nullptr) {
+  } else if (const auto* remembered = lost().find_check(check.id)) {
+    // The status that was sent may have become too old while the write was under way.
+    state.health = std::max(state.health, remembered->health);
+  } else {
     unseen_.insert(check.id);
   }
   observed_.put(std::move(state));
