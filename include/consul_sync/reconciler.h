@@ -24,6 +24,8 @@ class Reconciler final : public Registrar {
   Result<> promote(const WorkloadId& workload) override;
   Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,
                       std::string output) override;
+  Result<> update_role(const WorkloadId& workload, const std::string& service, const std::string& role,
+                       bool succeeded, const std::string& output) override;
   Result<> enable_maintenance(const WorkloadId& workload, std::string reason) override;
   Result<> disable_maintenance(const WorkloadId& workload) override;
   void resync() override;

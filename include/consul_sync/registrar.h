@@ -32,6 +32,7 @@ struct Event {
     agent_recovered,
     watch_failed,  ///< Until the watches recover, only the periodic pass finds changes that others make.
     watch_recovered,
+    role_changed,  ///< A role is to be granted or withdrawn, or its first probe has failed.
   };
 
   Kind kind{};
@@ -47,6 +48,14 @@ struct Event {
 
 enum class SyncState { pending, synced, failing };
 
+struct RoleStatus {
+  std::string name{};
+  bool held{};                            ///< Whether the agent has the service with this role.
+  std::optional<bool> probe_succeeded{};  ///< The last result. It is unset before the first.
+  std::string output{};
+  bool flapping{};  ///< The role has been withdrawn so often that grants are delayed.
+};
+
 struct ServiceStatus {
   WorkloadId workload{};
   ServiceId id{};
@@ -57,6 +66,7 @@ struct ServiceStatus {
   std::vector<CheckState> checks{};  ///< As last seen, with maintenance and other parties' checks.
   Health health{Health::critical};   ///< The worst of the checks; critical while unregistered.
   bool node_in_maintenance{};        ///< The agent shows this only to a token with `node:read`.
+  std::vector<RoleStatus> roles{};
 };
 
 struct SyncOptions {
@@ -126,6 +136,14 @@ class Registrar {
   /// Reports on the workload's TTL checks that have this name or ID.
   virtual Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,
                               std::string output) = 0;
+
+  /// Reports one result of a role's probe, for the workload's services that have this name or ID. If results
+  /// stop coming, the service's lease is no longer renewed.
+  virtual Result<> update_role(const WorkloadId& /*workload*/, const std::string& /*service*/,
+                               const std::string& /*role*/, bool /*succeeded*/,
+                               const std::string& /*output*/) {
+    return fail(Error::Kind::invalid, "this registrar has no roles");
+  }
 
   virtual Result<> enable_maintenance(const WorkloadId& workload, std::string reason) = 0;
   virtual Result<> disable_maintenance(const WorkloadId& workload) = 0;

@@ -7,11 +7,15 @@
 
 namespace consul_sync {
 
+class SyncerThreads;
+
 /// Keeps an agent in sync from threads of its own. Any thread may call it. It has no global state and
 /// handles no signal.
 class Syncer final : public Registrar {
  public:
   Syncer(std::unique_ptr<Agent> agent, SyncOptions options);
+  /// This is for the `consul-sync` program, which has further targets.
+  explicit Syncer(std::unique_ptr<SyncerThreads> threads);
   /// Returns promptly even if the agent hangs. Services stay registered.
   ~Syncer() override;
 
@@ -23,6 +27,8 @@ class Syncer final : public Registrar {
   Result<> promote(const WorkloadId& workload) override;
   Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,
                       std::string output) override;
+  Result<> update_role(const WorkloadId& workload, const std::string& service, const std::string& role,
+                       bool succeeded, const std::string& output) override;
   Result<> enable_maintenance(const WorkloadId& workload, std::string reason) override;
   Result<> disable_maintenance(const WorkloadId& workload) override;
   void resync() override;
@@ -38,8 +44,7 @@ class Syncer final : public Registrar {
   [[nodiscard]] Result<> drain(const WorkloadId& workload, Duration timeout);
 
  private:
-  class Threads;
-  std::unique_ptr<Threads> threads_;
+  std::unique_ptr<SyncerThreads> threads_;
 };
 
 }  // namespace consul_sync

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -55,6 +57,29 @@ struct Canary {
   bool operator==(const Canary&) const = default;
 };
 
+/// Tags, meta and weights that a service has only while a probe succeeds. The program that declares the role
+/// runs the probe, and gives each result to `Registrar::update_role`.
+struct Role {
+  std::string name{};  ///< By default its first tag, or else `role-1`, `role-2` and so on.
+  Tags tags{};         ///< These are added to the service's own.
+  Meta meta{};         ///< These and the weights replace the service's own, and those of earlier roles.
+  std::optional<Weights> weights{};
+  Probe probe{};  ///< An `HttpProbe` or a `LocalScriptProbe`.
+  Duration interval{std::chrono::seconds{1}};
+  Duration timeout{};  ///< By default the interval, but between 1 and 5 seconds.
+  int successes{1};    ///< The role is granted after this many successes in a row.
+  bool operator==(const Role&) const = default;
+};
+
+/// A node that has no agent, and exists only in the catalog.
+struct ExternalNode {
+  NodeName name{};
+  std::string address{};
+  Meta meta{};
+  std::map<std::string, std::string> tagged_addresses{};
+  bool operator==(const ExternalNode&) const = default;
+};
+
 /// One service. Whatever is left empty or zero is not sent.
 struct Service {
   std::string name{};
@@ -89,6 +114,10 @@ struct Service {
 
   Secret token{};        ///< Replaces the connection's token for this service. A sidecar may have its own.
   std::string origin{};  ///< Where it was declared, for messages: `web.hcl:12:3`.
+
+  std::vector<Role> roles{};  ///< A service with roles always gets a lease, of 15 seconds by default.
+  /// Set for an external service. The `consul-sync` program registers those, and a `Registrar` refuses them.
+  Boxed<ExternalNode> node{};
 
   bool operator==(const Service&) const = default;
 };

@@ -48,6 +48,7 @@ class ApplyCommand final : public Command {
     const auto applied = apply_once(target, prepared->goal(), std::ref(printer));
     if (!applied) return fail(prepared->final_error(applied.error()));
     printer.finish(*applied);
+    warn_of_unprobed_roles(prepared->declared.desired, console);
     note_running_daemon(*applied, console);
     if (!prepared->denial_note.empty() && std::ranges::any_of(applied->outcomes, was_denied))
       console.note(prepared->denial_note);

@@ -1,5 +1,6 @@
 #include "cli/daemon_flags.h"
 
+#include <algorithm>
 #include <memory>
 #include <random>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "cli/declared.h"
 #include "daemon/presence.h"
 #include "model/registration.h"
+#include "probe/network/network_prober.h"
 #include "probe/script/script_prober.h"
 
 namespace consul_sync::cli {
@@ -40,12 +42,14 @@ void DaemonFlags::declare(Flags& flags) {
   };
   flags.heading("Staying in sync");
   flags.option("lease", "DURATION", read_lease,
-               "Services turn critical this long after consul-sync is killed (15s under exec and --sidecar). "
+               "Services turn critical this long after consul-sync is killed (15s under exec and --sidecar, "
+               "and for a service with roles). "
                "0 turns it off.");
   flags.option("shutdown-delay", "DURATION", into(shutdown_delay_),
                "In a drain, how long traffic is given to stop (the job's shutdown_delay, or 3s).");
   flags.option("listen", "HOST:PORT", read_address, "Serve /healthz, /readyz, /status and /metrics.");
-  flags.toggle("enable-script-checks", enable_script_checks_, "Run script checks here, as this user.");
+  flags.toggle("enable-script-checks", enable_script_checks_,
+               "Run script checks and roles' commands here, as this user.");
   flags.option("resync-interval", "DURATION", into_positive(resync_interval_),
                "The time between full comparisons with the agent (2m, or 30s without watches). With --listen "
                "it is at most 8s.");
@@ -75,6 +79,8 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
       .with_advice = [](std::string message,
                         Remedy remedy) { return with_advice(std::move(message), remedy); },
       .denial_note = note_on_denial(agent)};
+  made.admit = [flags = *this](const Workload& workload) { return flags.admit(workload); };
+  made.probers.push_back(std::make_unique<probing::NetworkProber>());
   if (enable_script_checks_) made.probers.push_back(std::make_unique<probing::ScriptProber>());
   if (!listen_) return made;
   auto listener = daemon::Listener::bind(*listen_);
@@ -84,10 +90,31 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
   return made;
 }
 
+Result<> DaemonFlags::admit(const Workload& workload) const {
+  for (const auto& service : workload.services) {
+    const auto refuse = [&](std::string_view why) {
+      return fail(invalid(service, fmt::format("service {} {}", in_quotes(service.name), why)));
+    };
+    if (!service.roles.empty() && forbids_leases())
+      return refuse(
+          "has roles, which need a lease so that they cannot outlive this process; leave out --lease 0");
+    if (enable_script_checks_) continue;
+    const auto has_command = [](const auto& probed) {
+      return std::holds_alternative<LocalScriptProbe>(probed.probe);
+    };
+    if (std::ranges::any_of(service.roles, has_command))
+      return refuse("has a role that runs a command, which needs --enable-script-checks");
+    if (service.node && std::ranges::any_of(service.checks, has_command))
+      return refuse("has a script check, and no agent to run it; give --enable-script-checks");
+  }
+  return {};
+}
+
 Result<> DaemonFlags::prepare(input::Loaded& loaded, const AgentConfig& agent) const {
   // A container's script is never run here.
   const bool runs_scripts = enable_script_checks_ && loaded.kind != input::Loaded::Kind::containers;
   for (auto& workload : loaded.workloads) {
+    if (auto admitted = admit(workload); !admitted) return admitted;
     if (runs_scripts) {
       run_scripts_locally(workload);
       continue;

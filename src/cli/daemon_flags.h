@@ -24,6 +24,10 @@ class DaemonFlags {
   [[nodiscard]] Result<daemon::DaemonSettings> settings(const Ownership& ownership, const AgentConfig& agent,
                                                         Lifetime lifetime, Console& console) const;
 
+  /// Fails if the workload needs something that these flags do not allow.
+  [[nodiscard]] Result<> admit(const Workload& workload) const;
+  [[nodiscard]] bool forbids_leases() const { return lease_ == Duration::zero(); }
+
   /// Takes over a file's script checks, or adds a warning that they will not run. Then calls
   /// `prepare_for_agent`.
   [[nodiscard]] Result<> prepare(input::Loaded& loaded, const AgentConfig& agent) const;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/fit.h"
 #include "cli/wording.h"
+#include "model/describe.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -73,6 +74,17 @@ Result<Prepared> GoalFlags::prepare(Console& console) const {
       .ownership = owner_.ownership(declared->owner), .prune = whole && !no_prune_, .force = force_};
   return Prepared{connect_for_speed(*config), std::move(*declared), std::move(options),
                   note_on_denial(*config)};
+}
+
+void warn_of_unprobed_roles(const Desired& desired, Console& console) {
+  for (const auto& [id, registration] : desired) {
+    const auto& service = registration.service;
+    if (service.roles.empty()) continue;
+    console.warn(fmt::format(
+        "{} has roles, and roles need `consul-sync run` or `consul-sync exec`: {}", describe(service),
+        lease_of(service) > Duration::zero() ? "apply leaves them to the one that is running"
+                                             : "apply registers the service without them"));
+  }
 }
 
 void note_running_daemon(const Planned& planned, Console& console) {

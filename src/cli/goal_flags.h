@@ -40,6 +40,9 @@ class GoalFlags {
   bool force_{};
 };
 
+/// Call this after the goal has been compared with the agent, which shows whether a daemon probes the roles.
+void warn_of_unprobed_roles(const Desired& desired, Console& console);
+
 /// Says that some services still depend on a running daemon, in case the user meant to take them over from
 /// it.
 void note_running_daemon(const Planned& planned, Console& console);

@@ -65,6 +65,8 @@ Json finding_json(const status::Finding& finding) {
   json["health"] = finding.health ? Json(consul_sync::to_word(*finding.health)) : Json{};
   json["state"] = to_word(finding.state());
   json["remarks"] = remarks_on(finding);
+  for (const auto& role : finding.roles)
+    json["roles"].push_back({{"name", role.name}, {"held", role.held}, {"last_result", role.last_result}});
   auto& causes = json["causes"] = Json::array();
   for (const auto& cause : finding.causes) {
     causes.push_back({{"kind", to_word(cause.kind)},

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <system_error>
@@ -60,6 +61,7 @@ class RunCommand final : public Command {
     if (!agent) return fail(agent.error());
     const auto options = check_inputs().and_then([&] { return options_with_owner(console); });
     if (!options) return fail(options.error());
+    if (const auto admitted = check_roles_have_leases(*options); !admitted) return fail(admitted.error());
     if (const auto warning = remote_agent_warning(*agent, options->address)) console.warn(*warning);
     if (daemon_.shutdown_delay() && !as_sidecar_)
       console.warn("--shutdown-delay has no effect without --sidecar");
@@ -92,6 +94,23 @@ class RunCommand final : public Command {
         return bad_usage(fmt::format("cannot read {}: {}", in_quotes(name), problem.message()));
     }
     return inputs_.require_inputs_and(owner_.given());
+  }
+
+  /// With `--lease 0`, no edit of a file could make its roles work, so that is a usage error.
+  [[nodiscard]] Result<> check_roles_have_leases(input::Options options) const {
+    if (!daemon_.forbids_leases()) return {};
+    options.allow_streams = false;
+    for (const auto& name : inputs_.inputs) {
+      const auto files = expand_input(inputs_, name).value_or(std::vector<std::filesystem::path>{});
+      for (const auto& loaded : input::load_all(files, options)) {
+        for (const auto& workload : loaded ? loaded->workloads : std::vector<Workload>{}) {
+          const bool has_roles = std::ranges::any_of(
+              workload.services, [](const Service& service) { return !service.roles.empty(); });
+          if (has_roles) return daemon_.admit(workload);
+        }
+      }
+    }
+    return {};
   }
 
   [[nodiscard]] Result<input::Options> options_with_owner(Console& console) const {

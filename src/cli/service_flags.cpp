@@ -45,6 +45,16 @@ void ServiceFlags::declare(Flags& flags) {
                "check's ID in CONSUL_SYNC_CHECK_ID.");
   flags.option("check-interval", "DURATION", into_positive(interval_), "How often the port is checked (5s).");
   flags.toggle("no-check", no_check_, "Do not check the port.");
+  const auto read_role = [this](const std::string& text) -> Result<> {
+    const auto equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      return expecting("TAG=URL, such as primary=http://127.0.0.1:8008/primary");
+    roles_.push_back({.tags = {text.substr(0, equals)}, .probe = HttpProbe{text.substr(equals + 1)}});
+    return {};
+  };
+  flags.repeated("role", "TAG=URL", read_role, "A tag that the service has only while this URL answers 2xx.");
+  flags.option("role-interval", "DURATION", into_positive(role_interval_),
+               "How often each role's URL is probed (1s).");
 }
 
 std::optional<std::string> ServiceFlags::any_given() const {
@@ -56,6 +66,8 @@ std::optional<std::string> ServiceFlags::any_given() const {
   if (ttl_) return "--check-ttl";
   if (interval_) return "--check-interval";
   if (no_check_) return "--no-check";
+  if (!roles_.empty()) return "--role";
+  if (role_interval_) return "--role-interval";
   return {};
 }
 
@@ -65,6 +77,9 @@ Result<input::Loaded> ServiceFlags::load(const input::Options& options) const {
   if (!port) return fail(port.error());
   Service service{.name = name_, .port = *port, .tags = tags_, .address = options.address, .meta = meta_};
   if (weight_) service.weights.passing = *weight_;
+  if (role_interval_ && roles_.empty()) return bad_usage("--role-interval needs --role");
+  service.roles = roles_;
+  for (auto& role : service.roles) role.interval = role_interval_.value_or(role.interval);
   auto checks = checks_of(service);
   if (!checks) return fail(checks.error());
   service.checks = std::move(*checks);

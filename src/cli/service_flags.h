@@ -31,6 +31,8 @@ class ServiceFlags {
   std::optional<Duration> ttl_;
   std::optional<Duration> interval_;
   bool no_check_{};
+  std::vector<Role> roles_;
+  std::optional<Duration> role_interval_;
 };
 
 }  // namespace consul_sync::cli

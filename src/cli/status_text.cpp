@@ -162,6 +162,10 @@ std::string status_text(const status::Findings& findings, Style style) {
                        node_text(finding), endpoint_text(finding.service),
                        finding.health ? fmt::format(", {}", consul_sync::to_word(*finding.health)) : "");
     out += causes_text(finding.causes, finding.service);
+    for (const auto& role : finding.roles) {
+      out += fmt::format("    role {}: {}{}{}\n", printable(role.name), role.held ? "held" : "not held",
+                         role.last_result.empty() ? "" : "; last result: ", printable(role.last_result));
+    }
     for (const auto& remark : remarks_on(finding)) out += fmt::format("    # {}\n", remark);
   }
   return out + fmt::format("\n{}.\n", totals_text(findings));

@@ -68,6 +68,8 @@ int verify_and_explain(X509_STORE_CTX* chain, void* rejection) {
   return 0;
 }
 
+}  // namespace
+
 Result<> expect_peer(SSL_CTX* context, const std::string& peer, std::string& rejection) {
   auto* parameters = SSL_CTX_get0_param(context);
   // As in Go, a trusted certificate need not be a root.
@@ -81,8 +83,6 @@ Result<> expect_peer(SSL_CTX* context, const std::string& peer, std::string& rej
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
   return {};
 }
-
-}  // namespace
 
 Result<> configure_tls(SSL_CTX* context, const Credentials::Tls& tls, const std::string& peer, bool verify,
                        std::string& rejection) {

@@ -7,7 +7,6 @@
 #include "base/host_port.h"
 #include "base/text.h"
 #include "consul_sync/syncer.h"
-#include "daemon/declarations.h"
 #include "daemon/first_health.h"
 #include "model/describe.h"
 #include "runtime/event_log.h"
@@ -43,7 +42,7 @@ struct Daemon::Syncing {
       : syncer(std::move(agent), std::move(options)),
         probes(std::move(settings.probers), syncer),
         first_health(syncer, settings.log),
-        declarations(syncer, probes, first_health, settings.sync.owner),
+        declarations(syncer, probes, first_health, settings.sync.owner, settings.admit),
         sources(std::move(settings.sources), declarations, settings.log) {}
 
   Syncer syncer;

@@ -12,6 +12,7 @@
 
 #include "base/log.h"
 #include "consul_sync/agent.h"
+#include "daemon/declarations.h"
 #include "daemon/listener.h"
 #include "daemon/liveness.h"
 #include "daemon/report.h"
@@ -28,6 +29,7 @@ struct DaemonSettings {
   SyncOptions sync{};  ///< Its logger gets the events. It must not block, and neither must `log`.
   source::Sources sources{};
   probing::Probers probers{};
+  Admit admit{admit_all};
   std::optional<Listener> listener{};
   SystemdSettings systemd{};
   Descriptor presence{};      ///< From `announce_presence`.

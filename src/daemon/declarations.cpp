@@ -6,12 +6,12 @@
 namespace consul_sync::daemon {
 
 Result<> Declarations::set(Workload workload, const Environment& environment) {
-  auto checks = probes_.checks_to_run(workload, owner_);
-  if (!checks) return fail(checks.error());
+  auto jobs = admit_(workload).and_then([&] { return probing::jobs_of(workload, owner_); });
+  if (!jobs) return fail(jobs.error());
   const auto id = workload.id;
   const auto waits = FirstHealthLog::waits_of(workload);
   return registrar_.set(std::move(workload)).map([&] {
-    probes_.set(id, std::move(*checks), environment);
+    probes_.set(id, std::move(*jobs), environment);
     workloads_.insert(id);
     first_health_.declared(id, waits, TimePoint::clock::now());
   });

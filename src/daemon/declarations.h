@@ -11,13 +11,21 @@
 
 namespace consul_sync::daemon {
 
+/// Fails for a workload that this process cannot keep in sync with the settings that it was given.
+using Admit = std::function<Result<>(const Workload&)>;
+inline Result<> admit_all(const Workload& /*workload*/) { return {}; }
+
 /// Passes what the sources declare to the registrar, the probe scheduler and the log of first health, and
 /// keeps those in step.
 class Declarations final : public source::Sink {
  public:
   Declarations(Registrar& registrar, probing::ProbeScheduler& probes, FirstHealthLog& first_health,
-               Owner owner)
-      : registrar_(registrar), probes_(probes), first_health_(first_health), owner_(std::move(owner)) {}
+               Owner owner, Admit admit = admit_all)
+      : registrar_(registrar),
+        probes_(probes),
+        first_health_(first_health),
+        owner_(std::move(owner)),
+        admit_(std::move(admit)) {}
 
   /// A failure changes nothing.
   Result<> set(Workload workload, const Environment& environment) override;
@@ -45,6 +53,7 @@ class Declarations final : public source::Sink {
   probing::ProbeScheduler& probes_;
   FirstHealthLog& first_health_;
   Owner owner_;
+  Admit admit_;
   std::set<WorkloadId> workloads_;
   std::map<WorkloadId, SentReport> reports_;
 };

@@ -16,7 +16,7 @@ namespace {
 using prometheus::MetricFamily;
 using prometheus::MetricType;
 
-constexpr std::array<std::pair<Event::Kind, const char*>, 13> event_words{{
+constexpr std::array<std::pair<Event::Kind, const char*>, 14> event_words{{
     {Event::Kind::registered, "registered"},
     {Event::Kind::updated, "updated"},
     {Event::Kind::repaired, "repaired"},
@@ -30,6 +30,7 @@ constexpr std::array<std::pair<Event::Kind, const char*>, 13> event_words{{
     {Event::Kind::agent_recovered, "agent_recovered"},
     {Event::Kind::watch_failed, "watch_failed"},
     {Event::Kind::watch_recovered, "watch_recovered"},
+    {Event::Kind::role_changed, "role_changed"},
 }};
 
 MetricFamily family(const std::string& name, std::string help, MetricType type = MetricType::Gauge) {
@@ -97,6 +98,17 @@ MetricFamily failing_services(const Report& report) {
   return failing;
 }
 
+MetricFamily of_each_role(const Report& report, const std::string& name, std::string help,
+                          bool (*value_of)(const RoleStatus&)) {
+  auto each = family(name, std::move(help));
+  for (const auto& service : report.services) {
+    for (const auto& role : service.roles)
+      add_sample(each, value_of(role),
+                 {{"id", printable(service.id)}, {"service", printable(service.name)}, {"role", role.name}});
+  }
+  return each;
+}
+
 // Every kind is listed from the start. Otherwise Prometheus's `increase()` would miss its first event.
 MetricFamily event_counts(const Report& report) {
   auto counts = family("events_total", "Events since the start, by kind.", MetricType::Counter);
@@ -126,6 +138,12 @@ std::string metrics_text(const Report& report) {
       gauge("node_maintenance", "1 while the node is in maintenance mode.",
             std::ranges::any_of(report.services, &ServiceStatus::node_in_maintenance)),
       failing_services(report),
+      of_each_role(report, "role_held", "1 while the service is registered with the role.",
+                   [](const RoleStatus& role) { return role.held; }),
+      of_each_role(report, "role_probe_success", "1 if the role's last probe succeeded.",
+                   [](const RoleStatus& role) { return role.probe_succeeded == true; }),
+      of_each_role(report, "role_flapping", "1 while grants of the role are delayed.",
+                   [](const RoleStatus& role) { return role.flapping; }),
       event_counts(report),
       dropped_log_lines(report),
   });

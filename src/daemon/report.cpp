@@ -21,6 +21,14 @@ Json service_json(const ServiceStatus& service) {
                       {"health", to_word(check.health)},
                       {"output", check.output}});
   }
+  auto roles = Json::array();
+  for (const auto& role : service.roles) {
+    roles.push_back({{"name", role.name},
+                     {"held", role.held},
+                     {"probe_succeeded", role.probe_succeeded ? Json(*role.probe_succeeded) : Json{}},
+                     {"output", role.output},
+                     {"flapping", role.flapping}});
+  }
   return {{"id", service.id.str()},
           {"name", service.name},
           {"workload", service.workload.str()},
@@ -28,7 +36,8 @@ Json service_json(const ServiceStatus& service) {
           {"leaving", service.leaving},
           {"error", message_or_null(service.error)},
           {"health", to_word(service.health)},
-          {"checks", std::move(checks)}};
+          {"checks", std::move(checks)},
+          {"roles", std::move(roles)}};
 }
 
 }  // namespace

@@ -13,10 +13,13 @@ namespace {
 constexpr auto trim_interval = std::chrono::seconds{1};
 
 Signal wait_for_stop_signal(Daemon& daemon) {
-  for (;;) {
+  for (auto trim_at = Clock::now();;) {
     // Parsing and resyncs need several times the memory that is kept, and the allocator would not return it.
-    malloc_trim(0);
-    for (const auto signal : daemon.wait(Clock::now() + trim_interval).signals) {
+    if (Clock::now() >= trim_at) {
+      malloc_trim(0);
+      trim_at = Clock::now() + trim_interval;
+    }
+    for (const auto signal : daemon.wait(trim_at).signals) {
       if (signal.asks_to_stop()) return signal;
       daemon.log(LogLevel::info, "SIGHUP: reading every input again");
       daemon.reload();

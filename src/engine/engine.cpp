@@ -9,21 +9,20 @@
 namespace consul_sync {
 
 Engine::Engine(const SyncOptions& options)
-    : lease_(options.lease),
-      instance_(options.instance),
+    : instance_(options.instance),
       jitter_(options.seed ? *options.seed : std::random_device{}()),
       ownership_{.owner = options.owner,
                  .adopt = options.adopt,
                  .adopt_from = options.adopt_from,
                  .adopt_matching = options.adopt_matching,
                  .keep_maintenance = options.keep_maintenance},
-      desired_(options.owner, {options.lease, options.instance}),
+      desired_(options.owner, {options.lease, options.instance, default_lease}),
       context_{desired_.services(), desired_.by_endpoint(), cache_.observed(), cache_.lost(), ownership_},
       lists_(options.resync_interval, jitter_),
       queue_(options.longest_removal_hold),
       target_health_(options.lease, jitter_),
       heartbeats_(jitter_),
-      lease_watch_(options.lease, options.is_alive) {}
+      lease_watch_(options.lease > Duration::zero() ? options.lease : default_lease, options.is_alive) {}
 
 std::optional<Work> Engine::next_work(TimePoint now) {
   advance_to(now);
@@ -49,7 +48,7 @@ std::optional<Work> Engine::next_list_or_write() {
 }
 
 TimePoint Engine::next_due() const {
-  if (queue_.has_new_hold()) return now_;
+  if (queue_.has_new_hold() || roles_.has_news()) return now_;
   const auto list_or_write_due = std::min({lists_.urgent_due(target_health_.retry_at()), requested_list_due(),
                                            may_write() ? queue_.next_due() : TimePoint::max()});
   const auto due =
@@ -80,6 +79,7 @@ void Engine::advance_to(TimePoint now) {
   queue_.advance_to(now);
   heartbeats_.advance_to(now);
   cache_.expire_lost_health(now);
+  apply_role_results();
   if (lists_.watches_are_quiet() && target_is_usable()) freshness_.watches_are_quiet(now);
 }
 
@@ -96,8 +96,10 @@ const Registration& Engine::subject_of(const ServiceId& id) const {
 }
 
 Step Engine::step_of(const ServiceId& id) const {
-  const bool has_token = has_token_ || !subject_of(id).service.token.empty();
-  return next_step(id, context_, records_.at(id).history(has_token));
+  const auto& service = subject_of(id).service;
+  auto history = records_.at(id).history(has_token_ || !service.token.empty());
+  history.roles = roles_.verdicts(service, now_);
+  return next_step(id, context_, history);
 }
 
 void Engine::schedule(const ServiceId& id, TimePoint due) {

@@ -14,6 +14,7 @@
 #include "engine/list_schedule.h"
 #include "engine/reap_watch.h"
 #include "engine/restart_watch.h"
+#include "engine/role_tracker.h"
 #include "engine/service_records.h"
 #include "engine/target_health.h"
 #include "engine/work.h"
@@ -26,7 +27,7 @@ namespace consul_sync {
 /// Declarations and the time go in. Work and events come out, and the caller performs the work.
 ///
 /// Each member below owns one piece of state, and only the engine changes them. Its functions are in one file
-/// for each kind of input: declarations, lists, writes and reports.
+/// for each kind of input: declarations, lists, writes, reports and roles.
 class Engine final : public Registrar {
  public:
   /// The engine does not use the options' logger and event callback. See `take_events`.
@@ -53,6 +54,8 @@ class Engine final : public Registrar {
   Result<> promote(const WorkloadId& workload) override;
   Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,
                       std::string output) override;
+  Result<> update_role(const WorkloadId& workload, const std::string& service, const std::string& role,
+                       bool succeeded, const std::string& output) override;
   Result<> enable_maintenance(const WorkloadId& workload, std::string reason) override;
   Result<> disable_maintenance(const WorkloadId& workload) override;
   void resync() override;
@@ -116,11 +119,15 @@ class Engine final : public Registrar {
   void report_failed(const TtlReport& report, const Error& error);
   void resume_reports(const Service& service, std::optional<TimePoint> written_at);
 
+  // engine_roles.cpp
+  void apply_role_results();
+  bool roles_allow_renewal(const ServiceId& id);
+  [[nodiscard]] std::string role_results_of(const ServiceId& id) const;
+
   // engine_status.cpp
   [[nodiscard]] ServiceStatus status_of(const ServiceId& id) const;
   [[nodiscard]] const std::optional<Error>& obstacle_of(const ServiceRecord& record) const;
 
-  const Duration lease_;
   const std::string instance_;
   Jitter jitter_;
   Ownership ownership_;
@@ -136,6 +143,7 @@ class Engine final : public Registrar {
   TargetHealth target_health_;
   Heartbeats heartbeats_;
   LeaseWatch lease_watch_;
+  RoleTracker roles_;
   RestartWatch restarts_;
   ReapWatch reaps_;
   FlapDetector flaps_;

@@ -69,11 +69,13 @@ void Engine::apply_changes(DesiredState::Changes changes, bool was_complete) {
     records_.drop(std::move(dropped), freshness_.lists_begun(), now_);
     restarts_.forget(id);
     reaps_.forget(id);
+    roles_.forget(id);
     schedule(id, now_);
   }
   for (const auto& [id, is_new, token_changed] : changes.declared) {
     const auto& [workload, service] = desired_.services().at(id);
     auto& record = records_.declare(service, freshness_.lists_begun());
+    roles_.declared(service);
     if (token_changed) record.token_replaced();
     if (auto reason = is_new ? desired_.maintenance_of(workload) : std::nullopt)
       record.maintenance_requested({std::move(reason)}, freshness_.lists_begun());

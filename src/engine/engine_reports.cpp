@@ -57,6 +57,7 @@ std::optional<Work> Engine::next_report() {
       continue;
     if (report->is_lease && !may_renew_lease(*report)) continue;
     heartbeats_.sending(*report, now_);
+    if (report->is_lease) report->output += role_results_of(report->service);
     const auto& token = token_for(subject->service, report->service);
     return hand_out(InFlight::Kind::report, work::Report{std::move(*report), token}, std::move(keys));
   }
@@ -85,8 +86,12 @@ bool Engine::is_our_ttl_check(const TtlReport& report) const {
 bool Engine::may_renew_lease(const TtlReport& report) {
   auto permission = lease_watch_.may_renew();
   if (permission.warning) events_.push_back(std::move(*permission.warning));
-  if (permission.granted) return true;
-  const auto ask_again_in = std::min<Duration>(Heartbeats::renewal_interval(lease_), std::chrono::seconds{1});
+  // A sidecar has a copy of its parent's roles mark, and gets traffic only for its parent's roles.
+  const auto& holder = subject_of(report)->service.id;
+  if (permission.granted && (context_.find_ours(holder) == nullptr || roles_allow_renewal(holder)))
+    return true;
+  const auto ask_again_in =
+      std::min<Duration>(Heartbeats::renewal_interval(report.ttl), std::chrono::seconds{1});
   heartbeats_.resume(report.check, now_ + ask_again_in);
   return false;
 }
@@ -126,19 +131,20 @@ void Engine::report_failed(const TtlReport& report, const Error& error) {
 /// Queues the leases and the waiting reports of those of the service's checks that are on the agent. They go
 /// on even while an edit of the service is refused. `written_at` is set just after a write.
 void Engine::resume_reports(const Service& service, std::optional<TimePoint> written_at) {
+  const auto lease = lease_of(service);
   for (const auto* part : with_sidecar(service)) {
     for (const auto& check : part->checks) {
       const auto* state = cache_.observed().find_check(check.id);
       if (state == nullptr) continue;
-      if (lease_ == Duration::zero() || check.id != lease_check_id(part->id)) {
+      if (lease == Duration::zero() || check.id != lease_check_id(part->id)) {
         heartbeats_.resume(check.id, now_);
         continue;
       }
       // A lease that an earlier process left may be about to lapse, so it is renewed at once.
       const auto renewed_at = heartbeats_.is_queued(check.id) ? now_ : written_at;
       const bool can_wait = state->health == Health::passing && renewed_at;
-      const auto next_renewal = after(renewed_at.value_or(now_), Heartbeats::renewal_interval(lease_));
-      heartbeats_.keep_lease(part->id, lease_, can_wait ? next_renewal : now_);
+      const auto next_renewal = after(renewed_at.value_or(now_), Heartbeats::renewal_interval(lease));
+      heartbeats_.keep_lease(part->id, lease, can_wait ? next_renewal : now_);
     }
   }
 }

@@ -64,6 +64,7 @@ ServiceStatus Engine::status_of(const ServiceId& id) const {
     status.error = obstacle_of(record);
     status.state = status.error ? SyncState::failing : SyncState::pending;
   }
+  status.roles = roles_.status(id, context_.find_ours(id), now_);
   if (context_.find_ours(id) == nullptr) return status;
   const auto checks = cache_.observed().checks_of(id);
   status.checks.assign(checks.begin(), checks.end());

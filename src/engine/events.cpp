@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/duration.h"
 #include "base/text.h"
 #include "model/describe.h"
 #include "model/words.h"
@@ -102,6 +103,28 @@ Event health_changed(const Registration& subject, const CheckState& check) {
                                  to_word(check.health), with_output(check)));
   event.check = check;
   return event;
+}
+
+Event role_changed(const Registration& subject, const RoleTracker::Change& change) {
+  using enum RoleTracker::Change::Kind;
+  const auto role = fmt::format("role {} of {}", in_quotes(change.role), describe(subject.service));
+  if (change.kind == flapping) {
+    const auto message = fmt::format("{} is flapping, so its next grant waits {}; a withdrawal never waits",
+                                     role, format_duration(change.delay));
+    return failure(subject, Kind::failed, {.message = message}, change.repeats);
+  }
+  const auto* state = change.kind == granted     ? "granted"
+                      : change.kind == withdrawn ? "withdrawn"
+                                                 : "not held";
+  return about(subject, Kind::role_changed,
+               fmt::format("{} is {}{}{}", role, state, change.output.empty() ? "" : ": ", change.output));
+}
+
+Event roles_stalled(const Registration& subject) {
+  return about(
+      subject, Kind::failed,
+      fmt::format("the lease of {} is not being renewed, because the probe of one of its roles is overdue",
+                  describe(subject.service)));
 }
 
 Event restart_requested(const Registration& subject, const RestartWatch::Restart& restart) {

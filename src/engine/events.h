@@ -4,6 +4,7 @@
 
 #include "consul_sync/registrar.h"
 #include "engine/restart_watch.h"
+#include "engine/role_tracker.h"
 #include "engine/service_record.h"
 #include "plan/action.h"
 
@@ -21,6 +22,8 @@ Event found_as_declared(const Registration& subject);
 Event removed(const Registration& subject, const Action& removal, Outcome outcome);
 Event maintenance_changed(const Registration& subject, const MaintenanceChange& change);
 Event health_changed(const Registration& subject, const CheckState& check);
+Event role_changed(const Registration& subject, const RoleTracker::Change& change);
+Event roles_stalled(const Registration& subject);
 Event restart_requested(const Registration& subject, const RestartWatch::Restart& restart);
 
 /// Explains why our work on this service keeps being undone.

@@ -27,6 +27,11 @@ void ServiceRecord::token_replaced() {
   if (!is_leaving()) start_again(State::pending);
 }
 
+void ServiceRecord::roles_changed(ListNumber lists_begun) {
+  lists_at_change_ = lists_begun;
+  start_again(State::pending);
+}
+
 void ServiceRecord::maintenance_requested(MaintenanceChange change, ListNumber lists_begun) {
   maintenance_ = std::move(change);
   lists_at_change_ = lists_begun;
@@ -55,7 +60,6 @@ void ServiceRecord::needs_rewrite() {
 
 ServiceHistory ServiceRecord::history(bool has_token) const {
   return {.force = force_ || may_have_deleted_token(registered_with_, has_token),
-          .is_written = is_written(),
           .was_written = declaration_was_written_,
           .registered_with = registered_with_,
           .last_declared = departure_ ? &departure_->last_declared.service : nullptr};

@@ -38,6 +38,7 @@ class ServiceRecord {
   /// The service is leaving, and its removal must not be held back.
   void stopped_serving() { departure_->may_be_held = false; }
   void token_replaced();
+  void roles_changed(ListNumber lists_begun);
   void maintenance_requested(MaintenanceChange change, ListNumber lists_begun);
 
   // What has happened on the agent.

@@ -16,10 +16,14 @@ std::string describe(const CheckState& check) {
   return in_quotes(check.name.empty() ? check.id.str() : check.name);
 }
 
-std::string output_excerpt(std::string_view output) {
+std::string one_line_excerpt(std::string_view output) {
   constexpr std::size_t longest = 200;
-  const auto line = output.substr(0, output.find('\n')).substr(0, longest);
-  return line.empty() ? "" : ": " + printable(line);
+  return printable(output.substr(0, output.find('\n')).substr(0, longest));
+}
+
+std::string output_excerpt(std::string_view output) {
+  const auto line = one_line_excerpt(output);
+  return line.empty() ? "" : ": " + line;
 }
 
 }  // namespace consul_sync

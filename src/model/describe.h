@@ -13,7 +13,10 @@ std::string describe(const Service& service);
 /// Returns the check's name in quotes, or its ID if the agent has not named it yet.
 std::string describe(const CheckState& check);
 
-/// Returns a colon and the start of a check's output, safe to print on one line, or "" if there is no output.
+/// Returns the start of a probe's output, safe to print on one line.
+std::string one_line_excerpt(std::string_view output);
+
+/// Returns a colon and that excerpt, or "" if there is no output.
 std::string output_excerpt(std::string_view output);
 
 }  // namespace consul_sync

@@ -33,6 +33,9 @@ inline constexpr auto scripts_key = "sync-scripts";
 /// The process's `SyncOptions::instance`.
 inline constexpr auto instance_key = "sync-instance";
 
+/// Each role of a service that has a lease, and whether the service holds it: `primary=yes,replica=no`.
+inline constexpr auto roles_key = "sync-roles";
+
 /// Consul allows 64 pairs. The rest are reserved for marks.
 inline constexpr std::size_t max_user_meta_pairs = 56;
 inline constexpr std::size_t max_value_bytes = 512;

@@ -11,8 +11,10 @@
 #include "model/body.h"
 #include "model/claims.h"
 #include "model/describe.h"
+#include "model/external.h"
 #include "model/ids.h"
 #include "model/marks.h"
+#include "model/roles.h"
 #include "model/validate.h"
 #include "model/words.h"
 
@@ -105,7 +107,8 @@ Result<> add_marks(Service& service, const Owner& owner, const ProcessSettings& 
     part->meta[marks::digest_key] = *digest;
     if (part->enable_tag_override)
       part->meta[marks::tags_key] = hash_of_tags(part->tags.empty() ? service.tags : part->tags);
-    if (process.lease > Duration::zero()) part->meta[marks::lease_key] = format_duration(process.lease);
+    if (const auto lease = process.lease_of(service); lease > Duration::zero())
+      part->meta[marks::lease_key] = format_duration(lease);
     if (has_local_script(service)) part->meta[marks::scripts_key] = "local";
     if (!process.instance.empty()) part->meta[marks::instance_key] = process.instance;
   }
@@ -123,13 +126,15 @@ Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
   std::vector<Registration> registrations;
   registrations.reserve(workload.services.size());
   for (auto& service : workload.services) {
+    complete_roles(service);
+    const auto lease = process.lease_of(service);
     for (auto* part : with_sidecar(service)) {
       apply_canary(*part, workload.canary);
       link_references(*part, service.id, by_key);
       identify_checks(*part);
       // The agent gives a sidecar with no checks an alias of its parent, so the parent's lease covers it.
-      if (process.lease > Duration::zero() && (part == &service || !part->checks.empty())) {
-        part->checks.push_back(lease_check(part->id, process.lease));
+      if (lease > Duration::zero() && (part == &service || !part->checks.empty())) {
+        part->checks.push_back(lease_check(part->id, lease));
       }
     }
     if (auto marked = add_marks(service, owner, process); !marked) return fail(marked.error());
@@ -176,12 +181,21 @@ void run_scripts_locally(Workload& workload) {
   }
 }
 
+bool is_probed_locally(const Check& check, const Service& service) {
+  return service.node ? !external::is_left_to_esm(service.node->meta)
+                      : std::holds_alternative<LocalScriptProbe>(check.probe);
+}
+
 bool has_local_script(const Service& service) {
   const auto is_local = [](const Check& check) {
     return std::holds_alternative<LocalScriptProbe>(check.probe);
   };
   return std::ranges::any_of(service.checks, is_local) ||
          (service.sidecar && has_local_script(*service.sidecar));
+}
+
+Duration lease_of(const Service& resolved) {
+  return parse_duration(marks::value_of(resolved, marks::lease_key)).value_or(Duration{});
 }
 
 const Registration* find_holder(const Desired& desired, const ServiceId& id) {

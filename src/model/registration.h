@@ -22,13 +22,19 @@ using Desired = std::map<ServiceId, Registration>;
 /// Consul raises any shorter `DeregisterCriticalServiceAfter` to this.
 inline constexpr Duration shortest_reap_delay = std::chrono::minutes{1};
 
-/// The lease of `exec` and of `run` as a sidecar, unless the user chooses another.
+/// The lease of `exec`, of `run` as a sidecar and of a service with roles, unless the user chooses another.
 inline constexpr Duration default_lease = std::chrono::seconds{15};
 
-/// What a long-running process adds to each service that it registers. `SyncOptions` explains both fields.
+/// What a long-running process adds to each service that it registers. `SyncOptions` explains the first two
+/// fields.
 struct ProcessSettings {
   Duration lease{};
   std::string instance{};
+  Duration role_lease{};  ///< The lease of a service that has roles, where `lease` is zero.
+
+  [[nodiscard]] Duration lease_of(const Service& service) const {
+    return lease == Duration::zero() && !service.roles.empty() ? role_lease : lease;
+  }
 };
 
 /// Validates the workload, and gives its services their IDs, their marks and their leases.
@@ -45,8 +51,14 @@ Result<std::string> digest_of(const Service& unmarked);
 /// Turns the script checks that the agent would run into ones that consul-sync runs. Docker checks stay.
 void run_scripts_locally(Workload& workload);
 
+/// Whether consul-sync runs this check of the service, or of its sidecar.
+bool is_probed_locally(const Check& check, const Service& service);
+
 /// Whether the service or its sidecar has a script check that consul-sync runs.
 bool has_local_script(const Service& service);
+
+/// Returns the length of a resolved service's lease, or zero if it has none.
+Duration lease_of(const Service& resolved);
 
 /// Returns the registration whose service, or whose sidecar, has this ID.
 const Registration* find_holder(const Desired& desired, const ServiceId& id);

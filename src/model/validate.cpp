@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -15,9 +16,11 @@
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "model/ids.h"
+#include "model/local_probe_rules.h"
 #include "model/marks.h"
 #include "model/mesh.h"
 #include "model/mesh_rules.h"
+#include "model/roles.h"
 
 namespace consul_sync {
 namespace {
@@ -143,6 +146,7 @@ class Validator {
       in_sidecar_ = false;
       identity(service);
       fields(service);
+      roles(service);
       if (service.sidecar) sidecar(*service.sidecar);
       ++index_;
     }
@@ -182,6 +186,7 @@ class Validator {
     in_sidecar_ = true;
     if (!service.id.empty()) report(Field::id, "the agent chooses a sidecar's ID");
     if (service.sidecar) report(Field::whole, "a sidecar cannot have a sidecar");
+    if (!service.roles.empty()) report(Field::role, "a sidecar cannot have roles; give them to its service");
     fields(service);
   }
 
@@ -193,10 +198,26 @@ class Validator {
     for (const auto& [tag, at] : service.tagged_addresses) tagged_address(tag, at);
     meta(Field::meta, service.meta, service.kind);
     if (service.canary) meta(Field::canary_meta, service.canary->meta, service.kind);
-    weights(service.weights);
+    weights(Field::weights, service.weights);
     if (service.proxy) proxy(*service.proxy);
     if (!is_printable(service.token.reveal())) report(Field::whole, "its token holds a control character");
     for (std::size_t i = 0; i < service.checks.size(); ++i) check(service.checks[i], i);
+  }
+
+  void roles(const Service& service) {
+    if (service.roles.empty()) return;
+    auto all_meta = service.meta;
+    for (std::size_t i = 0; i < std::min(service.roles.size(), most_roles + 1); ++i) {
+      const auto& role = service.roles[i];
+      const auto earlier = found_.size();
+      if (const auto fault = fault_of_role(service, i); !fault.empty())
+        report(Field::role, fmt::format("role {} {}", in_quotes(role_name(service, i)), fault));
+      meta_pairs(Field::role, role.meta, service.kind);
+      all_meta.insert(role.meta.begin(), role.meta.end());
+      if (!role.meta.empty()) meta_count(Field::role, all_meta);
+      if (role.weights) weights(Field::role, *role.weights);
+      for (auto& violation : std::span{found_}.subspan(earlier)) violation.item = i;
+    }
   }
 
   void port(Field field, std::string_view what, int number, const std::string& key = {}) {
@@ -247,6 +268,11 @@ class Validator {
   }
 
   void meta(Field field, const Meta& pairs, ServiceKind kind) {
+    meta_count(field, pairs);
+    meta_pairs(field, pairs, kind);
+  }
+
+  void meta_count(Field field, const Meta& pairs) {
     if (const auto count = pairs.size() - pairs.count(marks::source_key);
         count > marks::max_user_meta_pairs) {
       report(field,
@@ -254,6 +280,9 @@ class Validator {
                          "within Consul's 64",
                          count, marks::max_user_meta_pairs));
     }
+  }
+
+  void meta_pairs(Field field, const Meta& pairs, ServiceKind kind) {
     for (const auto& [key, value] : pairs) {
       if (const auto fault = fault_of_meta(key, value, kind); !fault.empty()) {
         report(field, fmt::format("meta key {} {}", in_quotes(key), fault), key);
@@ -261,14 +290,12 @@ class Validator {
     }
   }
 
-  void weights(const Weights& given) {
+  void weights(Field field, const Weights& given) {
     if (given.passing < 1 || given.passing > max_weight) {
-      report(Field::weights,
-             fmt::format("the passing weight {} is outside 1 to {}", given.passing, max_weight));
+      report(field, fmt::format("the passing weight {} is outside 1 to {}", given.passing, max_weight));
     }
     if (given.warning < 0 || given.warning > max_weight) {
-      report(Field::weights,
-             fmt::format("the warning weight {} is outside 0 to {}", given.warning, max_weight));
+      report(field, fmt::format("the warning weight {} is outside 0 to {}", given.warning, max_weight));
     }
   }
 

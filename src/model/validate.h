@@ -29,7 +29,9 @@ struct Violation {
     sidecar,
     upstream,
     exposed_path,
-    envoy_extensions
+    envoy_extensions,
+    role,
+    node,
   };
 
   std::size_t service{};  ///< Index into the workload's services.
@@ -39,7 +41,7 @@ struct Violation {
   std::string key{};      ///< The key in the meta or the tagged addresses, if it is about one.
   std::string message{};  ///< Names the service, the value and the limit.
   std::optional<std::size_t>
-      item{};  ///< Index into the named ports, upstreams or exposed paths, if it is about one.
+      item{};  ///< Index into the named ports, roles, upstreams or exposed paths, if it is about one.
 };
 
 /// The errors: everything that every agent would refuse, or accept and then mishandle.

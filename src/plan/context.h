@@ -26,11 +26,4 @@ struct PlanContext {
   }
 };
 
-/// A service's place in a registration. The agent fills in what a sidecar leaves empty.
-enum class Role { parent, sidecar };
-
-inline Role role_of(const Service& part, const Service& parent) {
-  return &part == &parent ? Role::parent : Role::sidecar;
-}
-
 }  // namespace consul_sync

@@ -58,6 +58,14 @@ bool has_other_digest(const Service& wanted, const Service& registered) {
   return marks::value_of(registered, marks::digest_key) != marks::value_of(wanted, marks::digest_key);
 }
 
+void compare_roles(const Service& wanted, const Service& registered, Difference& difference) {
+  const std::string before{marks::value_of(registered, marks::roles_key)};
+  const std::string after{marks::value_of(wanted, marks::roles_key)};
+  difference.roles_changed = before != after;
+  const auto shown = [](const std::string& mark) { return mark.empty() ? FieldChange::Value{} : mark; };
+  if (difference.roles_changed) difference.changes.push_back({"roles", shown(before), shown(after)});
+}
+
 void compare_sidecar(const Service& parent, const PlanContext& context, Difference& difference) {
   const auto& wanted = *parent.sidecar;
   const auto* registered = context.observed.find(wanted.id);
@@ -77,6 +85,7 @@ Difference diff(const Service& wanted, const Service& registered, const PlanCont
   Difference difference{.changes = service_field_changes(wanted, registered),
                         .declaration_changed = has_other_digest(wanted, registered)};
   compare_checks("checks", wanted.checks, registered, context, difference);
+  compare_roles(wanted, registered, difference);
   if (wanted.sidecar) compare_sidecar(wanted, context, difference);
   return difference;
 }

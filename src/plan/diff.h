@@ -11,6 +11,7 @@ struct Difference {
   std::vector<FieldChange> changes{};
   std::vector<CheckId> stale_checks{};  ///< Checks of ours that the agent holds and that are not declared.
   bool declaration_changed{};           ///< The digest differs.
+  bool roles_changed{};                 ///< The roles mark differs.
   bool checks_missing{};                ///< A declared check is absent, or is of another type.
 
   [[nodiscard]] bool any() const {

@@ -12,9 +12,12 @@
 namespace consul_sync {
 namespace {
 
-bool has_moved(const Service& wanted, const Service& before, Role role) {
+/// A service's place in a registration. The agent fills in what a sidecar leaves empty.
+enum class Part { parent, sidecar };
+
+bool has_moved(const Service& wanted, const Service& before, Part part) {
   const auto differs = [&](const auto& now, const auto& then) {
-    return now != then && (role == Role::parent || now != std::remove_cvref_t<decltype(now)>{});
+    return now != then && (part == Part::parent || now != std::remove_cvref_t<decltype(now)>{});
   };
   return differs(wanted.address, before.address) || differs(wanted.socket_path, before.socket_path) ||
          differs(wanted.ports, before.ports) || (wanted.ports.empty() && differs(wanted.port, before.port));
@@ -47,13 +50,13 @@ constexpr std::array<MatchRule, 4> match_rules{
 /// Carries health to one service or sidecar, from its earlier registration and from the services it replaces.
 class HealthTransfer {
  public:
-  HealthTransfer(Service& service, Role role, const PlanContext& context)
-      : service_(service), role_(role), context_(context), registered_(context.observed.find(service.id)) {}
+  HealthTransfer(Service& service, Part part, const PlanContext& context)
+      : service_(service), part_(part), context_(context), registered_(context.observed.find(service.id)) {}
 
   void run(const std::vector<const Service*>& predecessors, bool was_written,
            std::vector<CheckReset>& resets) {
     const auto* past = registered_ != nullptr ? registered_ : context_.lost.find(service_.id);
-    const bool moved = past != nullptr && has_moved(service_, *past, role_);
+    const bool moved = past != nullptr && has_moved(service_, *past, part_);
     if (past != nullptr) {
       collect_checks_of(*past, context_.observed, !moved);
       collect_checks_of(*past, context_.lost, !moved);
@@ -70,14 +73,14 @@ class HealthTransfer {
     }
     // A declared status applies only to the first registration, at the first address.
     const bool repairing =
-        past != nullptr && role_ == Role::parent && marks::same_declaration(*past, service_);
+        past != nullptr && part_ == Part::parent && marks::same_declaration(*past, service_);
     if (moved || repairing || was_written) {
       for (auto* check : new_checks) check->initial_status.reset();
     }
     // A sidecar with no checks gets no maintenance check, because the agent would then leave out its two
     // default checks.
     if (maintenance_ != nullptr && registered_ == nullptr &&
-        (role_ == Role::parent || !service_.checks.empty())) {
+        (part_ == Part::parent || !service_.checks.empty())) {
       service_.checks.push_back(maintenance_check(service_.id, maintenance_->notes));
     }
   }
@@ -114,7 +117,7 @@ class HealthTransfer {
     const auto* held = context_.observed.find_check(check.id);
     const auto* holder = held != nullptr ? context_.observed.find(held->service) : nullptr;
     if (holder == nullptr) return false;
-    const bool moved = !is_hashed(check.id) && has_moved(service_, *holder, role_);
+    const bool moved = !is_hashed(check.id) && has_moved(service_, *holder, part_);
     const bool retyped = !held->type.empty() && held->type != type_of(check.probe);
     const bool taken = holder->id != service_.id;
     check.initial_status = moved ? Health::critical : true_status_of(*held);
@@ -154,7 +157,7 @@ class HealthTransfer {
   }
 
   Service& service_;
-  Role role_;
+  Part part_;
   const PlanContext& context_;
   const Service* registered_;
   std::vector<const CheckState*> earlier_checks_;  // A new check may take the status of one of these.
@@ -166,16 +169,16 @@ class HealthTransfer {
 std::vector<CheckReset> carry_health(Service& service, const PlanContext& context, bool was_written) {
   std::vector<CheckReset> resets;
   const auto predecessors = predecessors_of(service, context);
-  HealthTransfer{service, Role::parent, context}.run(predecessors, was_written, resets);
+  HealthTransfer{service, Part::parent, context}.run(predecessors, was_written, resets);
   if (service.sidecar) {
     std::vector<const Service*> their_sidecars;
     for (const auto* predecessor : predecessors) {
       const auto* sidecar = context.find_ours(sidecar_id(predecessor->id));
-      if (sidecar != nullptr && !has_moved(*service.sidecar, *sidecar, Role::sidecar)) {
+      if (sidecar != nullptr && !has_moved(*service.sidecar, *sidecar, Part::sidecar)) {
         their_sidecars.push_back(sidecar);
       }
     }
-    HealthTransfer{*service.sidecar, Role::sidecar, context}.run(their_sidecars, was_written, resets);
+    HealthTransfer{*service.sidecar, Part::sidecar, context}.run(their_sidecars, was_written, resets);
   }
   return resets;
 }

@@ -28,11 +28,13 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
   }
 
   // What the process that replaces us has written is not drift.
-  if (history.is_written && context.ownership.is_of_later_instance(*registered)) return Nothing{};
+  if (history.was_written && context.ownership.is_of_later_instance(*registered)) return Nothing{};
 
   auto difference = diff(wanted, *registered, context);
-  if (!difference.any() && !history.force && !marks::lacks_process_marks(*registered, wanted))
-    return Nothing{};
+  const bool is_forced = history.force || marks::lacks_process_marks(*registered, wanted);
+  if (!difference.any() && !is_forced) return Nothing{};
+  const bool only_roles_change = difference.roles_changed && !difference.declaration_changed &&
+                                 !difference.checks_missing && difference.stale_checks.empty() && !is_forced;
   Update update{.service = wanted,
                 .changes = std::move(difference.changes),
                 .declaration_changed = difference.declaration_changed,
@@ -45,6 +47,7 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
     update.keep_catalog_tags.push_back(part->id);
   }
   update.resets = carry_health(update.service, context, history.was_written);
+  if (only_roles_change && update.resets.empty()) leave_out_running_checks(update, context);
   return update;
 }
 
@@ -137,7 +140,8 @@ Step next_step(const ServiceId& id, const PlanContext& context, const ServiceHis
   if (const auto* holder = find_holder(context.desired, id)) {
     // A sidecar is written together with its parent.
     if (holder->service.id != id) return Nothing{};
-    return step_to_register(holder->service, context, history);
+    if (holder->service.roles.empty()) return step_to_register(holder->service, context, history);
+    return step_to_register(with_held_roles(holder->service, history.roles, context), context, history);
   }
   if (const auto* registered = context.observed.find(id))
     return step_to_remove(*registered, context, history);

@@ -5,6 +5,7 @@
 
 #include "plan/action.h"
 #include "plan/context.h"
+#include "plan/held_roles.h"
 
 namespace consul_sync {
 
@@ -12,13 +13,12 @@ namespace consul_sync {
 struct ServiceHistory {
   /// Forces a write even if nothing differs.
   bool force{};
-  /// Whether the agent had the present declaration when the process last looked.
-  bool is_written{};
-  /// Whether it ever had it, even if someone else has taken the ID since.
+  /// Whether the present declaration has reached the agent before.
   bool was_written{};
   RegisteredWith registered_with{};
   /// The name and token with which the ID was last declared, if it no longer is.
   const Service* last_declared{};
+  RoleVerdicts roles{};
 };
 
 /// The agent already has what is wanted under this ID.

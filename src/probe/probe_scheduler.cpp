@@ -1,87 +1,79 @@
 #include "probe/probe_scheduler.h"
 
 #include <algorithm>
-#include <chrono>
-#include <cstddef>
-#include <iterator>
 #include <tuple>
+#include <utility>
 
 #include "base/duration.h"
-#include "model/registration.h"
 
 namespace consul_sync::probing {
 namespace {
 
-// The agent uses the same values for the scripts that it runs.
-constexpr Duration default_timeout = std::chrono::seconds{30};
-constexpr Duration shortest_interval = std::chrono::seconds{1};
+using namespace std::chrono_literals;
 
 // One call starts only this many probes, so that the main loop can handle signals and edits in between.
-constexpr std::size_t max_starts_per_call = 8;
+constexpr int max_starts_per_call = 8;
+constexpr Duration wait_for_capacity = 50ms;
+// A probe that is first looked at this long after its deadline shows that the process was paused.
+constexpr Duration sign_of_a_pause = 2s;
+
+// For a check, these two use the same defaults as the agent.
+Duration interval_of(const ProbeJob& job) {
+  return job.role_of ? job.check.interval : std::max<Duration>(job.check.interval, 1s);
+}
 
 Duration timeout_of(const Check& check) {
-  return check.timeout > Duration::zero() ? check.timeout : default_timeout;
+  if (check.timeout > Duration::zero()) return check.timeout;
+  return std::holds_alternative<LocalScriptProbe>(check.probe) ? 30s : 10s;
 }
+
+auto identity_of(const ProbeJob& job) { return std::tuple{job.check.id, job.role_of, job.check.name}; }
 
 }  // namespace
 
-Result<std::vector<Check>> ProbeScheduler::checks_to_run(const Workload& workload, const Owner& owner) const {
-  std::vector<Check> checks;
-  const auto collect = [&](const Service& service) {
-    for (const auto* part : with_sidecar(service)) {
-      std::ranges::copy_if(part->checks, std::back_inserter(checks),
-                           [&](const Check& check) { return prober_for(check) != nullptr; });
-    }
-  };
-  // Resolving the IDs is slow, so it is skipped for a workload with nothing to run.
-  if (!probers_.empty()) std::ranges::for_each(workload.services, collect);
-  if (checks.empty()) return checks;
-
-  const auto registrations = resolve(workload, owner);
-  if (!registrations) return fail(registrations.error());
-  checks.clear();
-  std::ranges::for_each(*registrations, collect, &Registration::service);
-  return checks;
-}
-
-void ProbeScheduler::set(const WorkloadId& workload, std::vector<Check> checks,
+void ProbeScheduler::set(const WorkloadId& workload, std::vector<ProbeJob> jobs,
                          const Environment& environment) {
-  auto& current = checks_[workload];
-  std::list<ScheduledCheck> wanted;
-  for (auto& check : checks) {
-    const auto same = std::ranges::find(current, check, &ScheduledCheck::check);
-    if (same != current.end() && same->environment == environment) {
-      wanted.splice(wanted.end(), current, same);
-    } else {
-      wanted.push_back({workload, std::move(check), environment});
+  auto& numbers = by_workload_[workload];
+  std::map<decltype(identity_of({})), JobNumber> before;
+  for (const auto number : std::exchange(numbers, {}))
+    before.emplace(identity_of(jobs_.at(number).job), number);
+
+  for (auto& job : jobs) {
+    const auto same = before.find(identity_of(job));
+    if (same != before.end() && jobs_.at(same->second).job == job &&
+        jobs_.at(same->second).environment == environment) {
+      numbers.push_back(before.extract(same).mapped());
+    } else if (auto* prober = prober_for(job.check)) {
+      numbers.push_back(++last_number_);
+      jobs_.emplace(last_number_, Scheduled{workload, std::move(job), environment, prober});
+      waiting_.put(last_number_, TimePoint{});
     }
   }
-  current.swap(wanted);
-  if (current.empty()) remove(workload);
+  for (const auto& [identity, number] : before) {
+    running_.erase(number);
+    waiting_.erase(number);
+    jobs_.erase(number);
+  }
+  if (numbers.empty()) by_workload_.erase(workload);
 }
 
 Wakeup ProbeScheduler::wakeup() const {
-  Wakeup any;
-  for (const auto& [workload, checks] : checks_) {
-    for (const auto& scheduled : checks) {
-      if (scheduled.running) any.add(scheduled.running->wakeup());
-      any.deadline = std::min(any.deadline, scheduled.running ? scheduled.deadline : scheduled.next_start);
-    }
+  Wakeup any{.deadline = waiting_.next()};
+  for (const auto& prober : probers_) any.add(prober->wakeup());
+  for (const auto& [number, running] : running_) {
+    any.add(running.probe->wakeup());
+    any.deadline = std::min(any.deadline, running.deadline);
   }
   return any;
 }
 
 void ProbeScheduler::advance(std::span<const ProcessChange> reaped, TimePoint now) {
-  std::vector<ScheduledCheck*> due;
-  for (auto& [workload, checks] : checks_) {
-    for (auto& scheduled : checks) {
-      if (scheduled.running) collect_result(scheduled, reaped, now);
-      if (!scheduled.running && scheduled.next_start <= now) due.push_back(&scheduled);
-    }
+  for (const auto& prober : probers_) prober->clear_wakeup();
+  for (auto at = running_.begin(); at != running_.end();)
+    at = collect_result(at->first, at->second, reaped, now) ? running_.erase(at) : std::next(at);
+  for (int starts = 0; starts < max_starts_per_call; ++starts) {
+    if (const auto due = waiting_.take(now)) start(due->key, now);
   }
-  std::ranges::sort(due, {}, &ScheduledCheck::next_start);
-  due.resize(std::min(due.size(), max_starts_per_call));
-  for (auto* scheduled : due) start(*scheduled, now);
 }
 
 Prober* ProbeScheduler::prober_for(const Check& check) const {
@@ -90,38 +82,54 @@ Prober* ProbeScheduler::prober_for(const Check& check) const {
   return found == probers_.end() ? nullptr : found->get();
 }
 
-void ProbeScheduler::start(ScheduledCheck& scheduled, TimePoint now) {
-  const auto& check = scheduled.check;
-  scheduled.next_start = after(now, std::max(check.interval, shortest_interval));
-  scheduled.deadline = after(now, timeout_of(check));
-  if (auto started = prober_for(check)->start(check, scheduled.environment)) {
-    scheduled.running = std::move(*started);
+void ProbeScheduler::start(JobNumber number, TimePoint now) {
+  auto& scheduled = jobs_.at(number);
+  auto check = scheduled.job.check;
+  check.timeout = timeout_of(check);
+  const auto next_start = after(now, interval_of(scheduled.job));
+  if (auto started = scheduled.prober->start(check, scheduled.environment)) {
+    running_.emplace(number, Running{std::move(*started), after(now, check.timeout), next_start});
+  } else if (started.error().kind == Error::Kind::throttled) {
+    waiting_.put(number, now + wait_for_capacity);
   } else {
+    waiting_.put(number, next_start);
     report(scheduled, {Health::critical, started.error().message});
   }
 }
 
-void ProbeScheduler::collect_result(ScheduledCheck& scheduled, std::span<const ProcessChange> reaped,
+bool ProbeScheduler::collect_result(JobNumber number, Running& running, std::span<const ProcessChange> reaped,
                                     TimePoint now) {
-  auto result = scheduled.running->poll(reaped);
-  if (!result && now >= scheduled.deadline)
-    result = ProbeResult{Health::critical, scheduled.running->describe_timeout(timeout_of(scheduled.check))};
-  if (!result) return;
-  scheduled.running.reset();
+  // After a pause, a result may be out of date, and a timeout may be our own fault. So the probe is repeated.
+  if (now >= after(running.deadline, sign_of_a_pause)) {
+    waiting_.put(number, now);
+    return true;
+  }
+  auto result = running.probe->poll(reaped);
+  if (!result && now < running.deadline) return false;
+  auto& scheduled = jobs_.at(number);
+  if (!result) result = {Health::critical, running.probe->describe_timeout(timeout_of(scheduled.job.check))};
+  waiting_.put(number, running.next_start);
   report(scheduled, std::move(*result));
+  return true;
 }
 
-// The agent does not apply a check's thresholds to a TTL check, so they are applied here.
-void ProbeScheduler::report(ScheduledCheck& scheduled, ProbeResult result) {
-  const auto& check = scheduled.check;
+void ProbeScheduler::report(Scheduled& scheduled, ProbeResult result) {
+  const auto& [check, role_of] = scheduled.job;
+  if (role_of) {
+    std::ignore = registrar_.update_role(scheduled.workload, role_of->str(), check.name,
+                                         result.health == Health::passing, result.output);
+    return;
+  }
+
+  // Consul applies no thresholds to a status that it is given, so they are applied here.
   const bool failed = result.health == Health::critical;
   const int successes = scheduled.successes_in_a_row = failed ? 0 : scheduled.successes_in_a_row + 1;
   const int failures = scheduled.failures_in_a_row = failed ? scheduled.failures_in_a_row + 1 : 0;
   auto& reported = scheduled.reported;
   if (failed ? failures >= check.failures_before_critical : successes >= check.success_before_passing) {
     reported = result.health;
-  } else if (check.failures_before_warning > 0 && failures >= check.failures_before_warning) {
-    reported = std::max(reported.value_or(Health::critical), Health::warning);
+  } else if (reported && check.failures_before_warning > 0 && failures >= check.failures_before_warning) {
+    reported = std::max(*reported, Health::warning);
   }
   // The call fails only for a check that is not declared, and such a check is not scheduled.
   if (reported) {

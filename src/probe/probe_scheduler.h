@@ -1,58 +1,70 @@
 #pragma once
 
-#include <list>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
 #include <span>
-#include <utility>
 #include <vector>
 
+#include "base/due_queue.h"
 #include "consul_sync/registrar.h"
+#include "probe/probe_job.h"
 #include "probe/prober.h"
 
 namespace consul_sync::probing {
 
-/// Runs checks at their intervals, applies their timeouts and thresholds, and reports each result through the
-/// check's TTL. It has no thread: the caller waits for `wakeup`, and then calls `advance`.
+/// Runs the probes of checks and roles at their intervals, applies their timeouts, and gives each result to
+/// the registrar. It has no thread: the caller waits for `wakeup`, and then calls `advance`.
 class ProbeScheduler {
  public:
   ProbeScheduler(Probers probers, Registrar& registrar)
       : probers_(std::move(probers)), registrar_(registrar) {}
 
-  /// Returns the workload's checks that one of the probers handles, with the IDs that they have in Consul.
-  [[nodiscard]] Result<std::vector<Check>> checks_to_run(const Workload& workload, const Owner& owner) const;
-
-  /// Replaces the workload's checks with these, from `checks_to_run`. A check that is unchanged keeps its
-  /// schedule and its running probe.
-  void set(const WorkloadId& workload, std::vector<Check> checks, const Environment& environment);
-  void remove(const WorkloadId& workload) { checks_.erase(workload); }
+  /// Replaces the workload's jobs, and leaves out those that no prober handles. A job that is unchanged keeps
+  /// its schedule and its running probe.
+  void set(const WorkloadId& workload, std::vector<ProbeJob> jobs, const Environment& environment);
+  void remove(const WorkloadId& workload) { set(workload, {}, {}); }
 
   [[nodiscard]] Wakeup wakeup() const;
+
   /// Reports the probes that have ended or timed out, and starts those that are due.
   void advance(std::span<const ProcessChange> reaped, TimePoint now);
 
  private:
-  struct ScheduledCheck {
+  using JobNumber = std::uint64_t;
+
+  struct Scheduled {
     WorkloadId workload;
-    Check check;
+    ProbeJob job;
     Environment environment;
-    TimePoint next_start{};
-    TimePoint deadline{};
-    std::unique_ptr<RunningProbe> running{};
+    Prober* prober{};
     std::optional<Health> reported{};
     int successes_in_a_row{};
     int failures_in_a_row{};
   };
 
+  struct Running {
+    std::unique_ptr<RunningProbe> probe;
+    TimePoint deadline;
+    TimePoint next_start;
+  };
+
   [[nodiscard]] Prober* prober_for(const Check& check) const;
-  void start(ScheduledCheck& scheduled, TimePoint now);
-  void collect_result(ScheduledCheck& scheduled, std::span<const ProcessChange> reaped, TimePoint now);
-  void report(ScheduledCheck& scheduled, ProbeResult result);
+  void start(JobNumber number, TimePoint now);
+  /// Returns whether the probe is over.
+  bool collect_result(JobNumber number, Running& running, std::span<const ProcessChange> reaped,
+                      TimePoint now);
+  void report(Scheduled& scheduled, ProbeResult result);
 
   Probers probers_;
   Registrar& registrar_;
-  std::map<WorkloadId, std::list<ScheduledCheck>> checks_;
+  std::map<JobNumber, Scheduled> jobs_;
+  std::map<WorkloadId, std::vector<JobNumber>> by_workload_;
+  // Each job is in one of these two.
+  DueQueue<JobNumber> waiting_;
+  std::map<JobNumber, Running> running_;
+  JobNumber last_number_{};
 };
 
 }  // namespace consul_sync::probing

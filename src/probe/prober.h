@@ -44,7 +44,12 @@ class Prober {
   virtual ~Prober() = default;
 
   [[nodiscard]] virtual bool handles(const Check& check) const = 0;
+  /// The error is `throttled` if too many probes are running. That says nothing about the check.
   virtual Result<std::unique_ptr<RunningProbe>> start(const Check& check, const Environment& environment) = 0;
+
+  /// A prober may have one wakeup for all its probes. The caller clears it before it polls them.
+  [[nodiscard]] virtual Wakeup wakeup() const { return {}; }
+  virtual void clear_wakeup() {}
 };
 
 using Probers = std::vector<std::unique_ptr<Prober>>;

@@ -69,6 +69,11 @@ Result<> Reconciler::update_ttl(const WorkloadId& workload, const std::string& c
   return state_->engine.update_ttl(workload, check, health, std::move(output));
 }
 
+Result<> Reconciler::update_role(const WorkloadId& workload, const std::string& service,
+                                 const std::string& role, bool succeeded, const std::string& output) {
+  return state_->engine.update_role(workload, service, role, succeeded, output);
+}
+
 Result<> Reconciler::enable_maintenance(const WorkloadId& workload, std::string reason) {
   return state_->engine.enable_maintenance(workload, std::move(reason));
 }

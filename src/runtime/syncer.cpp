@@ -11,9 +11,9 @@
 namespace consul_sync {
 
 /// Connects the three kinds of thread: the engine's workers, the watches, and the one that delivers events.
-class Syncer::Threads {
+class SyncerThreads {
  public:
-  Threads(std::unique_ptr<Agent> agent, SyncOptions options)
+  SyncerThreads(std::unique_ptr<Agent> agent, SyncOptions options)
       : options_(std::move(options)),
         dispatcher_(options_),
         engine_(std::move(agent), options_, [this](Event event) { dispatcher_.post(std::move(event)); }) {}
@@ -53,9 +53,9 @@ class Syncer::Threads {
 };
 
 Syncer::Syncer(std::unique_ptr<Agent> agent, SyncOptions options)
-    : threads_(std::make_unique<Threads>(std::move(agent), std::move(options))) {
-  threads_->start();
-}
+    : Syncer(std::make_unique<SyncerThreads>(std::move(agent), std::move(options))) {}
+
+Syncer::Syncer(std::unique_ptr<SyncerThreads> threads) : threads_(std::move(threads)) { threads_->start(); }
 
 Syncer::~Syncer() { threads_->stop(); }
 
@@ -87,6 +87,12 @@ Result<> Syncer::update_ttl(const WorkloadId& workload, const std::string& check
                             std::string output) {
   return threads_->engine().change(
       [&](Engine& engine) { return engine.update_ttl(workload, check, health, std::move(output)); });
+}
+
+Result<> Syncer::update_role(const WorkloadId& workload, const std::string& service, const std::string& role,
+                             bool succeeded, const std::string& output) {
+  return threads_->engine().change(
+      [&](Engine& engine) { return engine.update_role(workload, service, role, succeeded, output); });
 }
 
 Result<> Syncer::enable_maintenance(const WorkloadId& workload, std::string reason) {

@@ -13,11 +13,21 @@
 #include "base/text.h"
 #include "model/ids.h"
 #include "model/marks.h"
+#include "model/roles.h"
 #include "plan/daemon_additions.h"
 #include "plan/next_step.h"
 
 namespace consul_sync::status {
 namespace {
+
+std::vector<RoleFinding> roles_of(const Service& registered, const Observed& agent) {
+  std::vector<RoleFinding> roles;
+  for (const auto& [name, held] : marked_roles(registered)) {
+    const auto* lease = agent.find_check(lease_check_id(registered.id));
+    roles.push_back({name, held, lease != nullptr ? role_result_in(lease->output, name) : ""});
+  }
+  return roles;
+}
 
 class Diagnosis {
  public:
@@ -36,7 +46,8 @@ class Diagnosis {
                       .service = service,
                       .health = health_of(service, agent),
                       .causes = causes_for(service, agent, snapshot_.catalog),
-                      .warnings = warnings_for(service, agent)};
+                      .warnings = warnings_for(service, agent),
+                      .roles = roles_of(service, agent)};
       if (query_.desired == nullptr) {
         finding.awaited = !parent_of_sidecar(id) && !is_being_evicted(id, agent);
       } else if (find_holder(*query_.desired, id) == nullptr) {
@@ -59,6 +70,12 @@ class Diagnosis {
     for (const auto& [id, registration] : desired) {
       const auto step = next_step(id, context);
       if (const auto* action = std::get_if<Action>(&step)) add_planned(*action);
+      if (const auto found = registered_.find(id);
+          found != registered_.end() && found->second.roles.empty()) {
+        for (const auto& role : registration.service.roles)
+          found->second.roles.push_back(
+              {role.name, false, "there is none, because no running consul-sync probes it"});
+      }
     }
   }
 

@@ -64,6 +64,12 @@ struct Outdated {
 };
 using Mismatch = std::variant<Undeclared, UpdateBlocked, Outdated>;
 
+struct RoleFinding {
+  std::string name;
+  bool held{};
+  std::string last_result{};  ///< As of the last renewal of the lease. It is empty if that is not known.
+};
+
 /// The report on one service.
 struct Finding {
   /// `unconfirmed` means that the service passes on the agent, but the catalog cannot be read.
@@ -76,6 +82,7 @@ struct Finding {
   std::vector<Cause> causes{};
   std::vector<Cause> warnings{};  ///< Checks that are in warning, which keeps no traffic away.
   std::optional<Mismatch> mismatch{};
+  std::vector<RoleFinding> roles{};
   /// Whether a wait for the services includes this one. It leaves out services that are filtered, undeclared
   /// or being evicted, and sidecars, whose proxy may be started only after the wait.
   bool awaited{};

@@ -40,7 +40,7 @@ Service service_with_every_field() {
   Service service;
   auto& [its_name, its_port, tags, its_address, meta, checks, tagged, weights, tag_override, canary, kind,
          its_proxy, native, sidecar, its_socket, ports, locality, its_namespace, its_partition, task, label,
-         key, id, token, origin] = service;
+         key, id, token, origin, roles, node] = service;
   id = its_name = its_address = its_socket = its_namespace = its_partition = task = label = key = origin =
       "x";
   its_port = 1;
@@ -57,6 +57,8 @@ Service service_with_every_field() {
   ports = {{"http", 1, true}};
   locality = Locality{"r", "z"};
   token = Secret{"x"};
+  roles = {{.tags = {"primary"}}};
+  node = ExternalNode{.name = "x"};
   return service;
 }
 

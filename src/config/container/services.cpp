@@ -11,6 +11,7 @@
 #include "base/scanning.h"
 #include "base/text.h"
 #include "config/container/checks.h"
+#include "config/container/roles.h"
 #include "model/ids.h"
 #include "model/validate.h"
 
@@ -109,6 +110,9 @@ class ServiceReader {
       if (!service.enable_tag_override && word != "false" && word != "0")
         return bad_key(*tag_override->setting, "must be true or false");
     }
+    auto roles = read_roles(keys, checked);
+    if (!roles) return tl::unexpected{std::move(roles.error())};
+    service.roles = std::move(*roles);
     return read_checks(keys, checked, settings_, warnings_).map([&](std::vector<Check>&& checks) {
       service.checks = std::move(checks);
       if (container_.healthcheck)
@@ -135,7 +139,9 @@ class ServiceReader {
   Meta read_meta(const Keys& keys) {
     Meta meta;
     for (const auto& [key, value] : keys) {
-      if (is_instruction(key)) continue;
+      if (is_instruction(key) || declares_role(key, value)) continue;
+      if (resembles_role(key, value))
+        warn(*value.setting, "declares no role; a role's value is a port and a path, such as 8008/primary");
       if (suggests_secret(key)) {
         warn(*value.setting, "is left out of the meta, because its name suggests a secret");
       } else {

@@ -61,17 +61,6 @@ ProbeTls tls_of(const Fields& check) {
   return {check.text("tls_server_name").value, check.flag("tls_skip_verify").value_or(false)};
 }
 
-HttpProbe http_probe_of(const Fields& check) {
-  HttpProbe probe{.url = check.text("http").value,
-                  .method = check.text("method").value,
-                  .body = check.text("body").value,
-                  .disable_redirects = check.flag("disable_redirects").value_or(false),
-                  .tls = tls_of(check)};
-  for (auto& [name, values] : check.lists("header"))
-    probe.headers[name.value] = fields::values_of(std::move(values));
-  return probe;
-}
-
 template <class Secured>
 Secured secured_probe_of(const Fields& check, const std::string& key) {
   return {check.text(key).value, check.flag(key + "_use_tls").value_or(Secured{}.use_tls), tls_of(check)};
@@ -150,6 +139,17 @@ std::optional<TopLevelCheck> read_top_level_check(const Fields& block) {
 }
 
 }  // namespace
+
+HttpProbe http_probe_of(const Fields& check) {
+  HttpProbe probe{.url = check.text("http").value,
+                  .method = check.text("method").value,
+                  .body = check.text("body").value,
+                  .disable_redirects = check.flag("disable_redirects").value_or(false),
+                  .tls = tls_of(check)};
+  for (auto& [name, values] : check.lists("header"))
+    probe.headers[name.value] = fields::values_of(std::move(values));
+  return probe;
+}
 
 std::vector<Check> read_checks(const Fields& service, const ServiceId& id, fields::ServiceRanges& ranges) {
   std::vector<Check> checks;

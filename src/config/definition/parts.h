@@ -15,6 +15,14 @@ std::vector<Check> read_checks(const fields::Fields& service, const ServiceId& i
 /// Reads the checks at the top level of a file. One that names no service is left out, with a warning.
 std::vector<TopLevelCheck> read_top_level_checks(const fields::Fields& file);
 
+/// Reads `http` and the keys that go with it, from a check or a role.
+HttpProbe http_probe_of(const fields::Fields& check);
+
+std::vector<Role> read_roles(const fields::Fields& service, fields::ServiceRanges& ranges);
+
+/// Reads the `weights` block of a service or a role.
+std::optional<Weights> read_weights(const fields::Fields& holder);
+
 Boxed<Proxy> read_proxy(const fields::Fields& service, fields::ServiceRanges& ranges);
 
 }  // namespace consul_sync::definition

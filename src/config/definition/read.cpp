@@ -57,14 +57,14 @@ const Layout file_layout{
                 "verify_outgoing",
                 "watches"},
     .others = Layout::Others::refuse_typos,
-    .misplaced = {"name", "id", "tags", "meta", "weights", "proxy"},
+    .misplaced = {"name", "id", "tags", "meta", "weights", "proxy", "role", "roles"},
 };
 
 const Layout service_layout{
     .values = {"id", "name", "kind", "tags", "address", "port", "socket_path", "enable_tag_override", "token",
                "namespace", "partition"},
     .maps = {"meta"},
-    .blocks = {"check", "checks", "weights", "proxy", "connect", "ports", "locality"},
+    .blocks = {"check", "checks", "weights", "proxy", "connect", "ports", "locality", "role", "roles"},
     .labelled_blocks = {"tagged_addresses"},
 };
 const Layout tagged_address_layout{.values = {"address", "port"}};
@@ -124,9 +124,8 @@ Service read_service(const Fields& block, const Service* parent, ServiceRanges& 
   for (const auto& [key, value] : meta) service.meta[key.value] = value.value;
   ranges.add_keys(Violation::Field::meta, meta);
 
-  if (const auto weights = block.block("weights", weights_layout)) {
-    service.weights = {weights->integer("passing").value_or(1), weights->integer("warning").value_or(1)};
-  }
+  service.weights = read_weights(block).value_or(Weights{});
+  service.roles = read_roles(block, ranges);
   if (const auto locality = block.block("locality", locality_layout)) {
     service.locality = Locality{locality->text("region").value, locality->text("zone").value};
   }
@@ -199,6 +198,12 @@ void report_violations(Contents& contents, hcl::Diagnostics& diagnostics) {
 }
 
 }  // namespace
+
+std::optional<Weights> read_weights(const Fields& holder) {
+  const auto weights = holder.block("weights", weights_layout);
+  if (!weights) return {};
+  return Weights{weights->integer("passing").value_or(1), weights->integer("warning").value_or(1)};
+}
 
 bool is_definition_file(const hcl::Data& root) {
   return std::ranges::any_of(root.members(), [](const hcl::Member& member) {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "config/container/checks.h"
+
+namespace consul_sync::container {
+
+/// Whether the key declares a role, as `SERVICE_ROLE_PRIMARY=8008/primary` does. A key such as
+/// `SERVICE_ROLE_ARN`, whose value has no such form, is meta.
+bool declares_role(std::string_view key, const KeyValue& value);
+
+/// Whether a key that declares no role was probably meant to: its value is a URL, or a path with no port.
+bool resembles_role(std::string_view key, const KeyValue& value);
+
+/// A label gives only a port and a path, so a container can have nothing probed but itself.
+hcl::Outcome<std::vector<Role>> read_roles(const Keys& keys, const CheckedPort& checked);
+
+}  // namespace consul_sync::container

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "consul_sync/registrar.h"
+#include "plan/held_roles.h"
+
+namespace consul_sync {
+
+/// Turns the results of roles' probes into verdicts, and decides whether a service with roles may have its
+/// lease renewed. What the caller gives it takes effect at the next `advance_to`, when the time is known.
+class RoleTracker {
+ public:
+  struct Change {
+    enum class Kind { granted, withdrawn, first_failure, flapping };
+
+    ServiceId service;
+    std::string role;
+    Kind kind{};
+    std::string output;
+    Duration delay{};  ///< For `flapping`: how long the next grant waits.
+    int repeats{};
+  };
+
+  /// A role that is unchanged keeps its state. A new or edited one stays as the agent has it, until its first
+  /// result.
+  void declared(const Service& service);
+  void forget(const ServiceId& id);
+  /// Returns false if the service has no such role.
+  bool add_result(const ServiceId& id, const std::string& role, bool succeeded, const std::string& output);
+
+  [[nodiscard]] bool has_news() const { return !news_.empty(); }
+  std::vector<Change> advance_to(TimePoint now);
+
+  /// A role whose results have stopped is kept for the length of the lease, which lapses meanwhile.
+  [[nodiscard]] RoleVerdicts verdicts(const Service& declared, TimePoint now) const;
+
+  /// Whether a result of one of the service's roles is overdue.
+  [[nodiscard]] bool is_stalled(const ServiceId& id, TimePoint now) const;
+  /// Returns true only for the first call since the service's last result.
+  bool is_first_warning_of_stall(const ServiceId& id);
+  /// Whether the last probe succeeded for each role that the agent's copy of the service holds.
+  [[nodiscard]] bool supports_roles_of(const Service& registered) const;
+
+  /// `registered` may be null.
+  [[nodiscard]] std::vector<RoleStatus> status(const ServiceId& id, const Service* registered,
+                                               TimePoint now) const;
+
+ private:
+  struct State {
+    Role role;
+    /// Unset until there has been a failure, or enough successes.
+    std::optional<bool> verdict{};
+    std::optional<bool> succeeded{};
+    std::string output{};
+    int successes_in_a_row{};
+    TimePoint overdue_at{TimePoint::max()};
+    int recent_withdrawals{};
+    TimePoint withdrawn_at{};
+    TimePoint no_grant_before{TimePoint::min()};
+  };
+
+  struct Tracked {
+    std::vector<State> roles;
+    bool warned_of_stall{};
+  };
+
+  /// A result, or else the start of probing.
+  struct News {
+    ServiceId service;
+    std::string role;
+    std::optional<bool> succeeded{};
+    std::string output{};
+  };
+
+  State* find(const ServiceId& id, const std::string& role);
+  static void record_success(const ServiceId& id, State& state, TimePoint now, std::vector<Change>& changes);
+  static void record_failure(const ServiceId& id, State& state, TimePoint now, std::vector<Change>& changes);
+
+  std::map<ServiceId, Tracked> services_;
+  std::vector<News> news_;
+};
+
+}  // namespace consul_sync

@@ -1,0 +1,48 @@
+#include "model/external.h"
+
+#include <string_view>
+
+#include "base/text.h"
+#include "model/ids.h"
+
+namespace consul_sync::external {
+namespace {
+
+std::string qualifier_of(const NodeName& node) { return lowercase(node.str()) + '/'; }
+
+/// Returns the length of the part of one of Consul's own check IDs that comes before the service's ID.
+std::size_t prefix_length(std::string_view id) {
+  for (const auto& prefix : {default_check_id({}, 0, 1), maintenance_check_id({})}) {
+    if (id.starts_with(prefix.str())) return prefix.str().size();
+  }
+  return 0;
+}
+
+}  // namespace
+
+ServiceId qualified(const NodeName& node, const ServiceId& id) { return qualifier_of(node) + id.str(); }
+
+CheckId qualified(const NodeName& node, const CheckId& id) {
+  if (is_hashed(id)) return id;
+  return std::string{id.str()}.insert(prefix_length(id.str()), qualifier_of(node));
+}
+
+NodeName node_of(const ServiceId& qualified_id) {
+  return qualified_id.str().substr(0, qualified_id.str().find('/'));
+}
+
+ServiceId plain(const ServiceId& qualified_id) {
+  return qualified_id.str().substr(qualified_id.str().find('/') + 1);
+}
+
+CheckId plain(const NodeName& node, const CheckId& qualified_id) {
+  if (is_hashed(qualified_id)) return qualified_id;
+  return std::string{qualified_id.str()}.erase(prefix_length(qualified_id.str()), qualifier_of(node).size());
+}
+
+bool is_left_to_esm(const Meta& node_meta) {
+  const auto found = node_meta.find("external-node");
+  return found != node_meta.end() && found->second == "true";
+}
+
+}  // namespace consul_sync::external

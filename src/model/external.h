@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "consul_sync/workload.h"
+
+// An external service is one on a node that has no agent.
+//
+// In the catalog an ID is unique only on its node, and the engine needs IDs that are unique everywhere. So
+// inside consul-sync, the IDs of external services and their checks are qualified: they include the node's
+// name, as in `rds-1/postgres`. The catalog holds the plain IDs.
+
+namespace consul_sync::external {
+
+/// With the empty ID, this gives the ID under which the node's own checks are listed.
+ServiceId qualified(const NodeName& node, const ServiceId& id);
+/// The node's name goes where Consul's own check IDs have their service's ID.
+CheckId qualified(const NodeName& node, const CheckId& id);
+
+/// Returns the node's name in lowercase, because the catalog ignores case.
+NodeName node_of(const ServiceId& qualified_id);
+ServiceId plain(const ServiceId& qualified_id);
+CheckId plain(const NodeName& node, const CheckId& qualified_id);
+
+/// Whether the node's meta asks consul-esm to probe its checks.
+bool is_left_to_esm(const Meta& node_meta);
+
+/// The check that the servers keep for each node that has an agent.
+inline CheckId agent_check_id() { return "serfHealth"; }
+
+}  // namespace consul_sync::external
