@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace consul_sync {
@@ -48,6 +49,14 @@ void Notifier::notify() const { eventfd_write(descriptor_.get(), 1); }
 void Notifier::clear() const {
   eventfd_t count = 0;
   eventfd_read(descriptor_.get(), &count);
+}
+
+void raise_descriptor_limit() {
+  constexpr rlim_t enough = 16384;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min(limit.rlim_max, enough));
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 void reserve_standard_descriptors() {

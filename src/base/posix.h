@@ -58,6 +58,9 @@ class Notifier {
   Descriptor descriptor_;
 };
 
+/// Raises the limit on open descriptors as far as the process may, up to 16,384.
+void raise_descriptor_limit();
+
 /// Occupies whichever of descriptors 0 to 2 is closed. Otherwise a socket could get that number, and log
 /// lines would be sent to the agent. Using such a descriptor still fails, and a child finds it closed.
 void reserve_standard_descriptors();

@@ -52,10 +52,10 @@ Result<AgentConfig> AgentFlags::config() const {
   return merged;
 }
 
-std::unique_ptr<Agent> connect_for_speed(AgentConfig config) {
+AgentConfig tuned_for_speed(AgentConfig config) {
   const auto endpoint = consul::parse_endpoint(config.address, config.use_tls);
   config.compress = !endpoint || !endpoint->is_local();
-  return connect(std::move(config));
+  return config;
 }
 
 std::string note_on_denial(const AgentConfig& config) {

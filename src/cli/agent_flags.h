@@ -20,9 +20,9 @@ class AgentFlags {
   AgentConfig given_{.address = ""};
 };
 
-/// Connects for a command that runs once. It turns gzip off for an agent on this host, where compressing a
+/// Turns gzip off for an agent on this host, where compressing a
 /// list takes longer than sending it.
-std::unique_ptr<Agent> connect_for_speed(AgentConfig config);
+AgentConfig tuned_for_speed(AgentConfig config);
 
 /// Returns the note to print after a denied write if no token is set, and otherwise "".
 std::string note_on_denial(const AgentConfig& config);

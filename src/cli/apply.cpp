@@ -8,7 +8,6 @@
 #include "cli/json_output.h"
 #include "cli/wait.h"
 #include "cli/wording.h"
-#include "target/agent/agent_target.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -43,12 +42,12 @@ class ApplyCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     auto prepared = flags_.prepare(console);
     if (!prepared) return fail(prepared.error());
-    AgentTarget target{*prepared->agent};
     ActionPrinter printer{console, json_};
-    const auto applied = apply_once(target, prepared->goal(), std::ref(printer));
+    const auto applied = apply_once(prepared->destination->target(), prepared->goal(), std::ref(printer));
     if (!applied) return fail(prepared->final_error(applied.error()));
     printer.finish(*applied);
     warn_of_unprobed_roles(prepared->declared.desired, console);
+    warn_of_unprobed_checks(*prepared, console);
     note_running_daemon(*applied, console);
     if (!prepared->denial_note.empty() && std::ranges::any_of(applied->outcomes, was_denied))
       console.note(prepared->denial_note);
@@ -58,7 +57,7 @@ class ApplyCommand final : public Command {
     if (!declared.errors.empty()) return ExitStatus::bad_usage;
     if (!all_succeeded(applied->outcomes)) return ExitStatus::failed;
     if (!wait_) return ExitStatus::done;
-    return wait_until_serving(*prepared->agent, declared, *wait_, console).map([&] {
+    return wait_until_serving(*prepared->destination, declared, *wait_, console).map([&] {
       if (!json_)
         console.print("Passing in the catalog: " + counted(declared.desired.size(), "service") + ".\n");
       return ExitStatus::done;

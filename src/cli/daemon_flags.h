@@ -26,6 +26,7 @@ class DaemonFlags {
 
   /// Fails if the workload needs something that these flags do not allow.
   [[nodiscard]] Result<> admit(const Workload& workload) const;
+  [[nodiscard]] bool asks_for_leases() const { return lease_ > Duration::zero(); }
   [[nodiscard]] bool forbids_leases() const { return lease_ == Duration::zero(); }
 
   /// Takes over a file's script checks, or adds a warning that they will not run. Then calls

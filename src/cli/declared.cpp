@@ -67,6 +67,7 @@ void warn_of_long_intervals(input::Loaded& loaded) {
   };
   for (const auto& workload : loaded.workloads) {
     for (const auto& service : workload.services) {
+      if (service.node) continue;
       for (const auto* part : with_sidecar(service)) {
         const auto slow = std::ranges::find_if(part->checks, is_slow);
         if (slow == part->checks.end()) continue;

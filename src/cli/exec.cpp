@@ -74,6 +74,9 @@ class ExecCommand final : public Command {
 
   void declare(Flags& flags) override {
     flags.trailing(command_);
+    flags.refuse(
+        "catalog",
+        "exec cannot use --catalog: the catalog has no leases, so a service would stay after exec is killed");
     service_.declare(flags);
     daemon_.declare(flags);
     const auto read_signal = [this](const std::string& text) -> Result<> {
@@ -123,7 +126,7 @@ class ExecCommand final : public Command {
       console.error(child.error().message + advice_on(command_.front(), child.error()));
       return child.error().kind == Error::Kind::not_found ? command_not_found : command_cannot_run;
     }
-    daemon::Daemon running{connect(*agent), std::move(*signals), std::move(*settings)};
+    daemon::Daemon running{connection_to(connect(*agent)), std::move(*signals), std::move(*settings)};
     const int status = supervise(running, *child, stop);
     if (const auto removed = running.confirm_removals(); !removed)
       running.log(LogLevel::error, with_purge_advice(removed.error(), instance->owner).message);

@@ -11,6 +11,7 @@
 #include "cli/fit.h"
 #include "cli/wording.h"
 #include "model/describe.h"
+#include "model/external.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -18,7 +19,7 @@ namespace {
 void warn_of_scripts(const Desired& desired, Console& console) {
   for (const auto& [id, registration] : desired) {
     for (const auto& check : registration.service.checks) {
-      if (!std::holds_alternative<LocalScriptProbe>(check.probe)) continue;
+      if (registration.service.node || !std::holds_alternative<LocalScriptProbe>(check.probe)) continue;
       console.warn(fmt::format(
           "apply does not run the script check {} of {}, so it will be critical; `consul-sync run` and "
           "`consul-sync exec` run it, with --enable-script-checks",
@@ -28,7 +29,9 @@ void warn_of_scripts(const Desired& desired, Console& console) {
 }
 
 bool any_without_address(const Desired& desired) {
-  return std::ranges::any_of(desired, [](const auto& entry) { return entry.second.service.address.empty(); });
+  return std::ranges::any_of(desired, [](const auto& entry) {
+    return entry.second.service.address.empty() && !entry.second.service.node;
+  });
 }
 
 }  // namespace
@@ -43,7 +46,7 @@ void GoalFlags::declare(Flags& flags) {
   flags.toggle("force", force_, "Write every service again, as after a change of token.");
   inputs_.declare(flags);
   inputs_.declare_allow_empty(flags);
-  inputs_.declare_containers(flags);
+  inputs_.declare_sources_and_target(flags);
   owner_.declare_with_adoption(flags);
   agent_.declare(flags);
 }
@@ -72,8 +75,9 @@ Result<Prepared> GoalFlags::prepare(Console& console) const {
 
   PassOptions options{
       .ownership = owner_.ownership(declared->owner), .prune = whole && !no_prune_, .force = force_};
-  return Prepared{connect_for_speed(*config), std::move(*declared), std::move(options),
-                  note_on_denial(*config)};
+  auto destination = connect_once(*config, inputs_.given.for_catalog, console, options.ownership);
+  if (!destination) return fail(destination.error());
+  return Prepared{std::move(*destination), std::move(*declared), std::move(options), note_on_denial(*config)};
 }
 
 void warn_of_unprobed_roles(const Desired& desired, Console& console) {
@@ -85,6 +89,14 @@ void warn_of_unprobed_roles(const Desired& desired, Console& console) {
         lease_of(service) > Duration::zero() ? "apply leaves them to the one that is running"
                                              : "apply registers the service without them"));
   }
+}
+
+void warn_of_unprobed_checks(const Prepared& prepared, Console& console) {
+  const auto needs_writer = [](const auto& entry) {
+    return external::needs_writer(entry.second.service, !entry.second.service.checks.empty());
+  };
+  if (std::ranges::any_of(prepared.declared.desired, needs_writer))
+    warn_of_missing_writers(prepared.destination->writers_of({prepared.declared.owner}), console);
 }
 
 void note_running_daemon(const Planned& planned, Console& console) {

@@ -5,6 +5,7 @@
 
 #include "cli/agent_flags.h"
 #include "cli/declared.h"
+#include "cli/destination.h"
 #include "cli/owner_flags.h"
 #include "runtime/one_shot.h"
 
@@ -12,7 +13,7 @@ namespace consul_sync::cli {
 
 /// The inputs of `plan` or `apply`, read and ready to be compared with the agent.
 struct Prepared {
-  std::unique_ptr<Agent> agent;
+  std::unique_ptr<Destination> destination;
   Declared declared;
   PassOptions options;
   std::string denial_note;  ///< What to print if a write is denied. It may be empty.
@@ -42,6 +43,9 @@ class GoalFlags {
 
 /// Call this after the goal has been compared with the agent, which shows whether a daemon probes the roles.
 void warn_of_unprobed_roles(const Desired& desired, Console& console);
+
+/// Warns if the services have checks that only `run --catalog` would probe, and none is running.
+void warn_of_unprobed_checks(const Prepared& prepared, Console& console);
 
 /// Says that some services still depend on a running daemon, in case the user meant to take them over from
 /// it.

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "cli/destination.h"
 #include "cli/input_wording.h"
 #include "config/input/input.h"
 #include "model/validate.h"
@@ -78,12 +79,24 @@ void InputFlags::declare_allow_empty(Flags& flags) {
   flags.toggle("allow-empty", allow_empty, "Take a directory with no input files to declare no services.");
 }
 
-void InputFlags::declare_containers(Flags& flags) {
+void InputFlags::declare_sources_and_target(Flags& flags) {
+  declare_catalog(flags, given.for_catalog);
   engine.declare(flags);
   declare_container_settings(flags, given.containers);
 }
 
 Result<input::Options> InputFlags::options(const std::optional<Owner>& owner) const {
+  if (given.for_catalog) {
+    if (engine.is_given())
+      return bad_usage(
+          "--docker cannot go with --catalog: the catalog has no leases, so nothing would remove a dead "
+          "container's services");
+    if (given.hash_ids)
+      return bad_usage("--hash-ids cannot go with --catalog, where each node has its own IDs");
+    if (!given.address.empty())
+      return bad_usage(
+          "--address cannot go with --catalog: an external service has its own address, or its node's");
+  }
   auto complete = given;
   complete.owner = owner.value_or(Owner{});
   complete.wording = &flag_wording();

@@ -25,7 +25,8 @@ struct InputFlags {
   /// Only `--address`, `--node-config` and `--attr`.
   void declare_node(Flags& flags);
   void declare_allow_empty(Flags& flags);
-  void declare_containers(Flags& flags);
+  /// `--catalog`, and the flags for containers.
+  void declare_sources_and_target(Flags& flags);
 
   [[nodiscard]] bool has_input() const { return !inputs.empty() || engine.is_given(); }
 

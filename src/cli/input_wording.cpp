@@ -54,6 +54,11 @@ class FlagWording final : public jobspec::Wording {
             in_quotes(subject));
       case describe_node_or_ignore_constraints:
         return "describe the node with --node-config or --attr, or pass --ignore-constraints";
+      case use_catalog:
+        return "pass --catalog to render, plan, apply, run, status or purge, with only external services as "
+               "input";
+      case use_agent:
+        return "to register it with the agent, leave out --catalog";
       case describe_node:
         break;
     }

@@ -11,8 +11,10 @@
 #include "cli/advice.h"
 #include "cli/status_text.h"
 #include "cli/wording.h"
+#include "consul/catalog_bodies.h"
 #include "model/body.h"
 #include "model/canonical_json.h"
+#include "model/external.h"
 #include "model/marks.h"
 #include "model/words.h"
 
@@ -38,9 +40,11 @@ Json value_json(const FieldChange::Value& value) {
 }
 
 Json identity_json(const Service& service, const std::optional<Owner>& owner) {
-  return {{"id", service.id.empty() ? Json{} : Json(service.id.str())},
-          {"name", service.name},
-          {"owner", owner ? Json(owner->str()) : Json{}}};
+  Json json{{"id", service.id.empty() ? Json{} : Json(external::stored_id_of(service).str())},
+            {"name", service.name},
+            {"owner", owner ? Json(owner->str()) : Json{}}};
+  if (service.node) json["node"] = service.node->name.str();
+  return json;
 }
 
 Json action_json(std::string_view verb, const Service& service, const Result<Outcome>* result) {
@@ -90,7 +94,8 @@ std::string json_string(std::string_view text) {
 Result<std::string> registrations_json(const Desired& desired) {
   canonical::Json all{R"({"services":[)"};
   for (const auto& [id, registration] : desired) {
-    const auto body = register_body(registration.service);
+    const auto& service = registration.service;
+    const auto body = service.node ? consul::catalog_register_body(service) : register_body(service);
     if (!body) return fail(body.error());
     all.text.append(all.text.ends_with('[') ? "" : ",").append(*body);
   }
@@ -136,10 +141,16 @@ std::string maintenance_json(std::string_view verb, const std::vector<Service>& 
   return document({{"actions", std::move(actions)}});
 }
 
-std::string status_json(const status::Findings& findings) {
+std::string status_json(const status::Findings& findings, std::span<const Writer> writers) {
   auto services = Json::array();
   for (const auto& finding : findings) services.push_back(finding_json(finding));
-  return document({{"services", std::move(services)}});
+  Json json{{"services", std::move(services)}};
+  for (const auto& [owner, description] : writers) {
+    json["writers"].push_back({{"owner", owner.str()},
+                               {"alive", description ? Json(description->has_value()) : Json{}},
+                               {"process", description && *description ? Json(**description) : Json{}}});
+  }
+  return document(json);
 }
 
 }  // namespace consul_sync::cli

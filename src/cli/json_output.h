@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/destination.h"
 #include "cli/flags.h"
 #include "config/input/input.h"
 #include "model/registration.h"
@@ -30,6 +31,6 @@ std::string plan_json(const Plan& plan, const Outcomes& outcomes = {});
 std::string maintenance_json(std::string_view verb, const std::vector<Service>& services,
                              const Outcomes& outcomes);
 
-std::string status_json(const status::Findings& findings);
+std::string status_json(const status::Findings& findings, std::span<const Writer> writers);
 
 }  // namespace consul_sync::cli

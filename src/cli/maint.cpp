@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/agent_flags.h"
 #include "cli/command.h"
+#include "cli/destination.h"
 #include "cli/json_output.h"
 #include "cli/owner_flags.h"
 #include "cli/suggest.h"
@@ -15,9 +16,6 @@
 #include "model/describe.h"
 #include "model/marks.h"
 #include "status/diagnose.h"
-#include "status/maintenance.h"
-#include "target/agent/agent_target.h"
-#include "target/errors.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -25,7 +23,8 @@ namespace {
 /// Finds consul-sync's services with this name or ID, or all of them. If an owner is given, only that owner's
 /// services count. Finding none is an error.
 Result<std::vector<Service>> select_services(const std::optional<std::string>& name,
-                                             const std::optional<Owner>& owner, const Observed& observed) {
+                                             const std::optional<Owner>& owner, const Observed& observed,
+                                             std::string_view place) {
   std::vector<Service> found;
   std::vector<std::string> known;
   std::string hint;
@@ -37,17 +36,18 @@ Result<std::vector<Service>> select_services(const std::optional<std::string>& n
     if (ours) {
       found.push_back(service);
     } else {
-      hint = holder ? fmt::format("; owner {} has one", in_quotes(holder->str()))
-                    : "; the one on the agent is not consul-sync's, so use `consul maint`";
+      hint = holder         ? fmt::format("; owner {} has one", in_quotes(holder->str()))
+             : service.node ? "; the one in the catalog is not consul-sync's"
+                            : "; the one on the agent is not consul-sync's, so use `consul maint`";
     }
   }
   if (!found.empty()) return found;
   if (hint.empty() && name) hint = did_you_mean(*name, known);
   if (hint.empty())
     hint = known.empty() ? fmt::format("; {}", hidden_by_acls) : "; `consul-sync status` lists them";
-  return fail(Error::Kind::not_found, fmt::format("{} has no service {}on this agent{}",
+  return fail(Error::Kind::not_found, fmt::format("{} has no service {}{}{}",
                                                   owner ? "owner " + in_quotes(owner->str()) : "consul-sync",
-                                                  name ? in_quotes(*name) + ' ' : "", hint));
+                                                  name ? in_quotes(*name) + ' ' : "", place, hint));
 }
 
 class MaintCommand final : public Command {
@@ -76,26 +76,29 @@ class MaintCommand final : public Command {
         "Wait until the catalog shows the change. Exit with status 1 if that takes longer than DURATION.");
     owner_.declare(flags);
     agent_.declare(flags);
+    declare_catalog(flags, to_catalog_);
     declare_json(flags, json_);
   }
 
   Result<ExitStatus> run(Console& console) override {
     const auto config = check_operands().and_then([&] { return agent_.config(); });
     if (!config) return fail(config.error());
-    const auto agent = connect_for_speed(*config);
-    AgentTarget target{*agent};
+    const auto destination = connect_once(*config, to_catalog_, console);
+    if (!destination) return fail(destination.error());
+    auto& target = (*destination)->target();
     const auto observed = observe(target);
     if (!observed) return fail(observed.error());
     const auto name = operands_.size() > 1 ? std::optional{operands_[1]} : std::nullopt;
-    const auto services = select_services(name, owner_.given(), *observed);
+    const auto services =
+        select_services(name, owner_.given(), *observed, to_catalog_ ? "in the catalog" : "on this agent");
     if (!services) return fail(services.error());
 
     Outcomes outcomes;
-    for (const auto& service : *services) outcomes.push_back(switch_mode(*agent, service, console));
+    for (const auto& service : *services) outcomes.push_back(switch_mode(target, service, console));
     if (json_) console.print(maintenance_json(operands_[0], *services, outcomes));
     if (!all_succeeded(outcomes)) return ExitStatus::failed;
     if (!wait_) return ExitStatus::done;
-    return status::wait_for_maintenance(*agent, observed->node(), *services, enables(), *wait_).map([] {
+    return (*destination)->wait_for_maintenance(observed->node(), *services, enables(), *wait_).map([] {
       return ExitStatus::done;
     });
   }
@@ -115,14 +118,12 @@ class MaintCommand final : public Command {
 
   [[nodiscard]] bool enables() const { return operands_[0] == "enable"; }
 
-  Result<Outcome> switch_mode(Agent& agent, const Service& service, Console& console) const {
+  Result<Outcome> switch_mode(Target& target, const Service& service, Console& console) const {
     const bool enable = enables();
-    const auto sent =
-        agent.set_maintenance(service.id, enable ? std::optional{reason_} : std::nullopt, service.token);
+    const auto sent = target.set_maintenance(service, enable ? std::optional{reason_} : std::nullopt);
     if (!sent) {
-      const auto error = explain_write(operands_[0] + " maintenance mode for", service, sent.error());
-      console.error(error.message);
-      return fail(error);
+      console.error(sent.error().message);
+      return fail(sent.error());
     }
     if (!json_)
       console.print(fmt::format("{} is {} maintenance mode.\n", describe(service), enable ? "in" : "out of"));
@@ -135,6 +136,7 @@ class MaintCommand final : public Command {
   AgentFlags agent_;
   std::optional<Duration> wait_;
   bool all_{};
+  bool to_catalog_{};
   bool json_{};
 };
 

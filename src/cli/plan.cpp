@@ -3,7 +3,6 @@
 #include "cli/json_output.h"
 #include "cli/plan_text.h"
 #include "cli/wording.h"
-#include "target/agent/agent_target.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -32,8 +31,7 @@ class PlanCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     auto prepared = flags_.prepare(console);
     if (!prepared) return fail(prepared.error());
-    AgentTarget target{*prepared->agent};
-    const auto planned = plan_once(target, prepared->goal());
+    const auto planned = plan_once(prepared->destination->target(), prepared->goal());
     if (!planned) return fail(prepared->final_error(planned.error()));
     console.print(json_ ? plan_json(planned->plan) : plan_text(planned->plan, console.style()));
     if (!prepared->declared.errors.empty()) return ExitStatus::bad_usage;

@@ -12,14 +12,15 @@
 #include "base/text.h"
 #include "cli/action_printer.h"
 #include "cli/command.h"
+#include "cli/destination.h"
 #include "cli/json_output.h"
 #include "cli/scope_flags.h"
 #include "cli/wording.h"
 #include "daemon/presence.h"
 #include "model/describe.h"
+#include "model/external.h"
 #include "model/ids.h"
 #include "model/marks.h"
-#include "target/agent/agent_target.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -43,7 +44,8 @@ struct Selection {
     // Once it has restarted, an agent no longer removes a sidecar with its parent.
     const auto parent = parent_of_sidecar(service.id);
     const bool is_sidecar = parent && service.proxy && service.proxy->destination_service_id == *parent;
-    return !by_id() || names(service.id) || (is_sidecar && names(*parent));
+    return !by_id() || names(service.id) || names(external::stored_id_of(service)) ||
+           (is_sidecar && names(*parent));
   }
 };
 
@@ -59,10 +61,10 @@ std::string preview_text(const Plan& plan, Style style) {
                            counted(plan.actions.size(), "service"));
 }
 
-/// Warns of each owner of the selected services that has a daemon running, on this host or with a passing
-/// lease.
+/// Warns of each owner of the selected services that has a daemon running, on this host, as the catalog's
+/// writer, or with a passing lease.
 void warn_of_live_daemons(const std::set<ServiceId>& selected, const Observed& observed,
-                          const AgentConfig& config, Console& console) {
+                          const AgentConfig& config, Destination& destination, Console& console) {
   std::map<Owner, bool> has_live_lease;
   for (const auto& id : selected) {
     const auto* lease = observed.find_check(lease_check_id(id));
@@ -71,12 +73,29 @@ void warn_of_live_daemons(const std::set<ServiceId>& selected, const Observed& o
     }
   }
   for (const auto& [owner, is_leased] : has_live_lease) {
-    if (!is_leased && !daemon::is_present(owner, config)) continue;
+    const auto writers = destination.writers_of({owner});
+    const bool has_writer = !writers.empty() && writers.front().description.value_or(std::nullopt);
+    if (!is_leased && !has_writer && !daemon::is_present(owner, config)) continue;
     console.warn(fmt::format(
         "a consul-sync with the owner {} is running, and will bring back each service that it declares; "
         "stop that process first, or take the services out of its input",
         in_quotes(owner.str())));
   }
+}
+
+/// Returns the owner's nodes that have no service but the selected ones.
+std::set<NodeName> nodes_left_empty(const std::set<ServiceId>& selected, const Observed& observed,
+                                    const Destination& destination, const Owner& owner) {
+  const auto empty = destination.empty_nodes_of(owner);
+  std::set<NodeName> nodes{empty.begin(), empty.end()};
+  for (const auto& id : selected) {
+    if (const auto& node = observed.find(id)->node; node && marks::owner_of(*node) == owner)
+      nodes.insert(node->name);
+  }
+  for (const auto& [id, service] : observed.services()) {
+    if (service.node && !selected.contains(id)) nodes.erase(service.node->name);
+  }
+  return nodes;
 }
 
 class PurgeCommand final : public Command {
@@ -89,7 +108,9 @@ class PurgeCommand final : public Command {
                 "Lists the services of an owner, which INPUT or --owner names; or those that --id and "
                 "--id-prefix name, whoever registered them. With --yes, removes them.\n\n"
                 "An ID that the agent cannot deregister, such as one with // in it, is evicted: it leaves "
-                "healthy answers at once, and Consul reaps it within about 90 seconds.",
+                "healthy answers at once, and Consul reaps it within about 90 seconds.\n\n"
+                "With --catalog, a purge of all an owner's services also deletes the nodes that the owner "
+                "created, if they are then empty.",
             .examples = {{"Remove a job's services", "consul-sync purge web.nomad.hcl --yes"},
                          {"Clear what an old Nomad left stuck",
                           "consul-sync purge --id-prefix _nomad-executor- --yes"}}};
@@ -107,8 +128,10 @@ class PurgeCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
-    const auto agent = connect_for_speed(*config);
-    AgentTarget target{*agent};
+    const auto connected = connect_once(*config, scope_.input_flags.given.for_catalog, console);
+    if (!connected) return fail(connected.error());
+    auto& destination = **connected;
+    auto& target = destination.target();
     auto observed = select_owner(*config, console).and_then([&](const std::vector<Secret>& tokens) {
       return observe(target, tokens);
     });
@@ -118,24 +141,45 @@ class PurgeCommand final : public Command {
     for (const auto& [id, service] : observed->services()) {
       if (selection_.holds(service)) selected.insert(id);
     }
-    if (selected.empty()) {
+    const auto nodes = selects_nodes() ? nodes_left_empty(selected, *observed, destination, *selection_.owner)
+                                       : std::set<NodeName>{};
+    if (selected.empty() && nodes.empty()) {
       console.print(json_ ? plan_json({}) : "Nothing to remove.\n");
-      console.note(why_nothing(*observed, agent->services_were_filtered()));
+      console.note(why_nothing(*observed, destination));
       return ExitStatus::done;
     }
-    warn_of_live_daemons(selected, *observed, *config, console);
+    warn_of_live_daemons(selected, *observed, *config, destination, console);
     if (!yes_) {
       const auto preview = plan_purge(std::move(*observed), std::move(selected));
+      for (const auto& node : nodes)
+        console.note(
+            fmt::format("the node {} would be empty, and would be deleted too", in_quotes(node.str())));
       console.print(json_ ? plan_json(preview) : preview_text(preview, console.style()));
       return ExitStatus::done;
     }
+
     ActionPrinter printer{console, json_};
     const auto applied = purge(target, std::move(*observed), std::move(selected), std::ref(printer));
-    printer.finish(applied);
+    if (json_ || !applied.outcomes.empty()) printer.finish(applied);
+    if (const auto deleted = nodes.empty() ? Result<>{} : delete_nodes(destination, console); !deleted)
+      return fail(deleted.error());
     return all_succeeded(applied.outcomes) ? ExitStatus::done : ExitStatus::failed;
   }
 
  private:
+  /// An owner's nodes are deleted only in a purge of all its services.
+  [[nodiscard]] bool selects_nodes() const { return selection_.owner && !selection_.by_id(); }
+
+  Result<> delete_nodes(Destination& destination, Console& console) const {
+    return destination.delete_empty_nodes_of(*selection_.owner)
+        .map([&](const std::vector<NodeName>& deleted) {
+          for (const auto& node : deleted) {
+            const auto line = fmt::format("deleted the empty node {}", in_quotes(node.str()));
+            json_ ? console.note(line) : console.print(line + '\n');
+          }
+        });
+  }
+
   /// Sets the owner of the selection. Returns the tokens that the input's services bring with them.
   Result<std::vector<Secret>> select_owner(const AgentConfig& config, const Console& console) {
     if (scope_.input_flags.has_input()) {
@@ -155,10 +199,11 @@ class PurgeCommand final : public Command {
         "`consul-sync status` lists the owners");
   }
 
-  [[nodiscard]] std::string why_nothing(const Observed& observed, bool some_are_hidden) const {
-    if (some_are_hidden)
+  [[nodiscard]] std::string why_nothing(const Observed& observed, const Destination& destination) const {
+    if (destination.list_was_filtered())
       return "no visible service matches, but the agent says that ACLs hid some services from this token";
-    if (observed.services().empty()) return fmt::format("the agent lists no services; {}", hidden_by_acls);
+    if (observed.services().empty())
+      return fmt::format("the {} lists no services; {}", destination.name(), hidden_by_acls);
     for (const auto& [id, service] : observed.services()) {
       if (!selection_.names(id) && selection_.names(service.name))
         return fmt::format("no service has such an ID, though {} has such a name", describe(service));

@@ -13,7 +13,8 @@ class RenderCommand final : public Command {
             .operands = "INPUT...",
             .summary = "Print the registrations as JSON. Needs no agent.",
             .description = R"(Prints {"services": [BODY, ...]}, each BODY as apply would send it to )"
-                           "/v1/agent/service/register. Needs no agent, and prints no token.",
+                           "/v1/agent/service/register. With --catalog, each BODY has the form of "
+                           "/v1/catalog/register. Needs no agent, and prints no token.",
             .examples = {{"What would this job register?",
                           "consul-sync render web.nomad.hcl --port http=8080 -var domain=example.org"}}};
   }
@@ -21,7 +22,7 @@ class RenderCommand final : public Command {
   void declare(Flags& flags) override {
     inputs_.declare(flags);
     inputs_.declare_allow_empty(flags);
-    inputs_.declare_containers(flags);
+    inputs_.declare_sources_and_target(flags);
     owner_.declare(flags);
     flags.heading("Output");
     flags.toggle("json", json_, "Changes nothing: the result is always JSON.");

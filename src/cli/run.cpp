@@ -11,8 +11,10 @@
 #include "cli/command.h"
 #include "cli/daemon_flags.h"
 #include "cli/declared.h"
+#include "cli/destination.h"
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
+#include "daemon/catalog_writer.h"
 #include "daemon/run_loop.h"
 #include "source/background_source.h"
 #include "source/files/file_source.h"
@@ -36,6 +38,8 @@ class RunCommand final : public Command {
             {"Follow a directory, with metrics",
              "consul-sync run /etc/consul-sync/services.d --owner edge --listen 127.0.0.1:9180"},
             {"Register this host's containers", "consul-sync run --docker --address 192.0.2.10"},
+            {"Register and probe external services",
+             "consul-sync run external.d --owner databases --catalog"},
             {"Register for the container next door",
              R"(consul-sync run web.hcl --sidecar --hash-ids --owner "$POD_NAME" --address "$POD_IP")"}}};
   }
@@ -46,7 +50,7 @@ class RunCommand final : public Command {
     flags.option(
         "empty-delay", "DURATION", into(empty_delay_),
         "With --allow-empty, how long a directory must stay empty before its services are removed (2s).");
-    inputs_.declare_containers(flags);
+    inputs_.declare_sources_and_target(flags);
     owner_.declare_with_adoption(flags);
     daemon_.declare(flags);
     flags.toggle("sidecar", as_sidecar_,
@@ -57,12 +61,16 @@ class RunCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     daemon::Signals::handle_while_run_starts();
     prepare_daemon_process(console);
+    // Each probe that is under way takes descriptors, and there may be thousands.
+    if (inputs_.given.for_catalog) raise_descriptor_limit();
     const auto agent = agent_.config();
     if (!agent) return fail(agent.error());
     const auto options = check_inputs().and_then([&] { return options_with_owner(console); });
     if (!options) return fail(options.error());
     if (const auto admitted = check_roles_have_leases(*options); !admitted) return fail(admitted.error());
-    if (const auto warning = remote_agent_warning(*agent, options->address)) console.warn(*warning);
+    if (const auto fits = check_catalog_usage(*agent); !fits) return fail(fits.error());
+    if (const auto warning = remote_agent_warning(*agent, options->address); warning && !options->for_catalog)
+      console.warn(*warning);
     if (daemon_.shutdown_delay() && !as_sidecar_)
       console.warn("--shutdown-delay has no effect without --sidecar");
 
@@ -78,7 +86,9 @@ class RunCommand final : public Command {
       settings->sources.push_back(follow_engine(*engine, {options->container_settings()}));
     }
 
-    daemon::Daemon running{connect(*agent), std::move(*signals), std::move(*settings)};
+    auto connection =
+        options->for_catalog ? catalog_connection(*agent, *settings) : connection_to(connect(*agent));
+    daemon::Daemon running{std::move(connection), std::move(*signals), std::move(*settings)};
     const auto stopped = run_until_stopped(
         running, {.drain_at_exit = as_sidecar_, .shutdown_delay = daemon_.shutdown_delay()});
     if (!stopped) return fail(with_purge_advice(stopped.error(), options->owner));
@@ -94,6 +104,22 @@ class RunCommand final : public Command {
         return bad_usage(fmt::format("cannot read {}: {}", in_quotes(name), problem.message()));
     }
     return inputs_.require_inputs_and(owner_.given());
+  }
+
+  [[nodiscard]] Result<> check_catalog_usage(const AgentConfig& agent) const {
+    if (!inputs_.given.for_catalog) return {};
+    if (as_sidecar_ || daemon_.asks_for_leases())
+      return bad_usage("--sidecar and --lease cannot go with --catalog, because the catalog has no leases");
+    return check_fit_for_catalog(agent);
+  }
+
+  [[nodiscard]] Connection catalog_connection(const AgentConfig& agent,
+                                              daemon::DaemonSettings& settings) const {
+    auto [connection, writer_report] =
+        daemon::connect_to_catalog(agent, owner_.ownership(settings.sync.owner), settings.log);
+    settings.writer_report = std::move(writer_report);
+    settings.sync.watch = false;
+    return std::move(connection);
   }
 
   /// With `--lease 0`, no edit of a file could make its roles work, so that is a usage error.

@@ -8,7 +8,7 @@ namespace consul_sync::cli {
 
 void ScopeFlags::declare(Flags& flags) {
   input_flags.declare(flags);
-  input_flags.declare_containers(flags);
+  input_flags.declare_sources_and_target(flags);
   owner.declare(flags);
   agent.declare(flags);
 }

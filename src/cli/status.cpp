@@ -63,20 +63,26 @@ class StatusCommand final : public Command {
     const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
     separate_names_from_inputs();
-    const auto agent = connect_for_speed(*config);
+    auto connected = connect_once(*config, scope_.input_flags.given.for_catalog, console);
+    if (!connected) return fail(connected.error());
+    destination_ = std::move(*connected);
     const status::Query query{.owner = scope_.owner.given(), .names = names_};
     if (of_cluster_) {
       if (scope_.input_flags.has_input()) return bad_usage("--cluster takes services' names, and no INPUT");
+      if (scope_.input_flags.given.for_catalog)
+        return bad_usage(
+            "give --cluster for every node, or --catalog for the external services, and not both");
+      const auto agent = connect(tuned_for_speed(*config));
       return report([&] { return survey_cluster(*agent, *config, query); }, console);
     }
-    if (!scope_.input_flags.has_input()) return report([&] { return survey_node(*agent, query); }, console);
+    if (!scope_.input_flags.has_input()) return report([&] { return survey_destination(query); }, console);
 
     auto inputs = StatusInputs::read(scope_, *config, console);
     if (!inputs) return fail(inputs.error());
     const auto bad_input = inputs->error();
     // The services of a bad input would never come.
     if (bad_input) wait_.reset();
-    auto reported = report([&] { return inputs->survey(*agent, names_, console); }, console);
+    auto reported = report([&] { return inputs->survey(*destination_, names_, console); }, console);
     if (!bad_input) return reported;
     if (!reported) console.error(reported.error().message);
     return fail(*bad_input);
@@ -93,8 +99,8 @@ class StatusCommand final : public Command {
     inputs.erase(names.begin(), names.end());
   }
 
-  static Result<status::Survey> survey_node(Agent& agent, const status::Query& query) {
-    return status::take_snapshot(agent, {}).map([&](const status::Snapshot& snapshot) {
+  [[nodiscard]] Result<status::Survey> survey_destination(const status::Query& query) const {
+    return destination_->snapshot({}).map([&](const status::Snapshot& snapshot) {
       return status::survey_of(status::diagnose(query, snapshot), query);
     });
   }
@@ -111,13 +117,24 @@ class StatusCommand final : public Command {
     const auto survey = survey_with_progress(look, wait_.value_or(Duration{}), console);
     if (!survey) return fail(survey.error());
     const auto& findings = survey->findings;
+    std::set<Owner> probing_owners;
+    for (const auto& finding : findings) {
+      if (finding.needs_writer) probing_owners.insert(finding.owner);
+    }
+    const auto writers = destination_->writers_of(probing_owners);
     if (json_) {
-      console.print(status_json(findings));
+      console.print(status_json(findings, writers));
     } else if (of_cluster_ && names_.empty() && !findings.empty()) {
       console.print(cluster_text(findings, console.style()));
     } else if (!findings.empty() || names_.empty()) {
       console.print(status_text(findings, console.style()));
     }
+    for (const auto& [owner, description] : writers) {
+      if (!json_ && description && *description)
+        console.print(
+            fmt::format("The writer for the owner {} is {}.\n", printable(owner), printable(**description)));
+    }
+    warn_of_missing_writers(writers, console);
     if (findings.empty() && survey->lacks_service) console.note(hidden_by_acls);
     if (!json_ && !wait_ && !of_cluster_ && names_.empty() && !scope_.input_flags.has_input())
       console.note(fmt::format("only registered services are listed; {}", to_see_declared));
@@ -133,8 +150,8 @@ class StatusCommand final : public Command {
       if (std::ranges::any_of(findings, has_name)) continue;
       const auto owner = scope_.owner.given();
       const auto missing =
-          fmt::format("the {} has no service {}{}", of_cluster_ ? "catalog" : "agent", in_quotes(name),
-                      owner ? " of the owner " + in_quotes(owner->str()) : "");
+          fmt::format("the {} has no service {}{}", of_cluster_ ? "catalog" : destination_->name(),
+                      in_quotes(name), owner ? " of the owner " + in_quotes(owner->str()) : "");
       if (of_cluster_ || scope_.input_flags.has_input()) return bad_usage(missing);
       return bad_usage(fmt::format(
           "{}, and no file or directory has that name; {}, and to search the other nodes, give --cluster",
@@ -144,6 +161,7 @@ class StatusCommand final : public Command {
   }
 
   ScopeFlags scope_;
+  std::unique_ptr<Destination> destination_;
   std::vector<std::string> names_;
   std::optional<Duration> wait_;
   bool of_cluster_{};

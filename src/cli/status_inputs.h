@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/destination.h"
 #include "cli/scope_flags.h"
 #include "status/survey.h"
 
@@ -17,7 +18,8 @@ class StatusInputs {
   static Result<StatusInputs> read(const ScopeFlags& scope, const AgentConfig& config, Console& console);
 
   /// Reads the agent, and reports on the declared services, or on those of them that have one of the names.
-  Result<status::Survey> survey(Agent& agent, const std::vector<std::string>& names, const Console& console);
+  Result<status::Survey> survey(Destination& destination, const std::vector<std::string>& names,
+                                const Console& console);
 
   /// The error of an input file that did not load, if there is one.
   [[nodiscard]] std::optional<Error> error() const;

@@ -50,9 +50,10 @@ std::string state_text(Finding::State state, Style style) {
 }
 
 std::string endpoint_text(const Service& service) {
-  if (service.port == 0) return service.address.empty() ? "" : " at " + printable(service.address);
-  if (service.address.empty()) return fmt::format(" on port {}", service.port);
-  return " at " + printable(host_and_port(service.address, service.port));
+  const auto& address = service.address.empty() && service.node ? service.node->address : service.address;
+  if (service.port == 0) return address.empty() ? "" : " at " + printable(address);
+  if (address.empty()) return fmt::format(" on port {}", service.port);
+  return " at " + printable(host_and_port(address, service.port));
 }
 
 std::string outdated_text(const status::Outdated& outdated) {
@@ -93,8 +94,8 @@ std::string cause_with_advice(const status::Cause& cause, const Service& service
                                     "and otherwise `consul-sync apply` registers it"
                                   : "; to see it, give that owner as --owner");
     case maintenance:
-      return fmt::format("{}; `consul-sync maint disable {}` ends it", cause.message,
-                         printable(service.name));
+      return fmt::format("{}; `consul-sync maint disable {}{}` ends it", cause.message,
+                         printable(service.name), service.node ? " --catalog" : "");
     case node_maintenance:
       return cause.message + "; `consul maint -disable` on that node ends it";
     case not_in_catalog:

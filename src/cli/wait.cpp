@@ -58,13 +58,13 @@ Result<> require_passing(const status::Survey& survey, Duration waited) {
               fmt::format("not passing in the catalog after {}:\n{}", format_duration(waited), reasons));
 }
 
-Result<> wait_until_serving(Agent& agent, const Declared& declared, Duration limit, Console& console) {
+Result<> wait_until_serving(Destination& destination, const Declared& declared, Duration limit,
+                            Console& console) {
   const auto query = query_for(declared);
   const auto look = [&] {
-    return status::take_snapshot(agent, tokens_of(declared.desired))
-        .map([&](const status::Snapshot& snapshot) {
-          return status::survey_of(status::diagnose(query, snapshot), query);
-        });
+    return destination.snapshot(tokens_of(declared.desired)).map([&](const status::Snapshot& snapshot) {
+      return status::survey_of(status::diagnose(query, snapshot), query);
+    });
   };
   return survey_with_progress(look, limit, console).and_then([&](const status::Survey& survey) {
     return require_passing(survey, limit);

@@ -5,6 +5,7 @@
 
 #include "cli/console.h"
 #include "cli/declared.h"
+#include "cli/destination.h"
 #include "consul_sync/agent.h"
 #include "status/survey.h"
 
@@ -24,6 +25,7 @@ Result<status::Survey> survey_with_progress(const std::function<Result<status::S
 Result<> require_passing(const status::Survey& survey, Duration waited);
 
 /// Waits for the declared services, and fails as `require_passing` does.
-Result<> wait_until_serving(Agent& agent, const Declared& declared, Duration limit, Console& console);
+Result<> wait_until_serving(Destination& destination, const Declared& declared, Duration limit,
+                            Console& console);
 
 }  // namespace consul_sync::cli

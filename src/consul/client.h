@@ -7,12 +7,13 @@
 #include <utility>
 
 #include "consul/http.h"
+#include "consul/transport.h"
 
 namespace consul_sync::consul {
 
 /// A connection with its credentials. It adds the token and the namespace to each request, and keeps secrets
 /// out of error replies.
-class Client {
+class Client final : public Transport {
  public:
   /// `last_good` is used if the credential files cannot be read at the first request.
   explicit Client(AgentConfig config, std::optional<Credentials> last_good = {})
@@ -25,15 +26,15 @@ class Client {
 
   /// Reads the credential files, and reconnects if a certificate has changed. After a failure the last good
   /// credentials stay in use. Returns true if the token has changed.
-  Result<bool> reload();
+  Result<bool> reload() override;
 
   /// The request's timeout, which is a blocking query's wait, is added to the configuration's timeout.
-  Result<HttpReply> send(HttpRequest request);
+  Result<HttpReply> send(HttpRequest request) override;
 
   /// The agent's address, for messages.
   [[nodiscard]] std::string address() const { return endpoint_.str(); }
 
-  void cancel() { watchdog_.cancel(); }
+  void cancel() override { watchdog_.cancel(); }
 
  private:
   /// Makes the connection use these credentials. It opens no socket.

@@ -1,7 +1,8 @@
 consul_needs = [model_dep, httplib, openssl, simdjson, threads]
 consul_lib = static_library(
   'consul',
-  files('client.cpp', 'config.cpp', 'credentials.cpp', 'endpoint.cpp', 'http.cpp', 'http_agent.cpp', 'replies.cpp',
+  files('catalog_api.cpp', 'catalog_bodies.cpp',
+        'client.cpp', 'config.cpp', 'credentials.cpp', 'endpoint.cpp', 'http.cpp', 'http_agent.cpp', 'replies.cpp',
         'status.cpp', 'tls.cpp', 'watchdog.cpp'),
   dependencies: consul_needs,
 )

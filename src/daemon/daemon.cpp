@@ -38,8 +38,8 @@ std::optional<Duration> resync_interval(const DaemonSettings& settings) {
 
 /// The parts that lead to requests to the agent. Each uses those above it.
 struct Daemon::Syncing {
-  Syncing(std::unique_ptr<Agent> agent, SyncOptions options, DaemonSettings& settings)
-      : syncer(std::move(agent), std::move(options)),
+  Syncing(Connection connection, SyncOptions options, DaemonSettings& settings)
+      : syncer(std::make_unique<SyncerThreads>(std::move(connection), std::move(options))),
         probes(std::move(settings.probers), syncer),
         first_health(syncer, settings.log),
         declarations(syncer, probes, first_health, settings.sync.owner, settings.admit),
@@ -52,16 +52,17 @@ struct Daemon::Syncing {
   source::SourceSet sources;
 };
 
-Daemon::Daemon(std::unique_ptr<Agent> agent, Signals signals, DaemonSettings settings)
+Daemon::Daemon(Connection connection, Signals signals, DaemonSettings settings)
     : settings_(std::move(settings)),
       signals_(std::move(signals)),
       systemd_(settings_.systemd, settings_.log),
       state_{.owner = settings_.sync.owner,
              .ready_needs_health = settings_.ready_needs_health,
              .watching = settings_.sync.watch} {
-  log(LogLevel::info, "syncing as the owner " + in_quotes(state_.owner.str()) +
-                          "; `consul-sync status` says whether its services get traffic");
-  auto syncing = std::make_unique<Syncing>(std::move(agent), sync_options(), settings_);
+  log(LogLevel::info, "syncing as the owner " + in_quotes(state_.owner.str()) + "; `consul-sync status" +
+                          (settings_.writer_report ? " --catalog" : "") +
+                          "` says whether its services get traffic");
+  auto syncing = std::make_unique<Syncing>(std::move(connection), sync_options(), settings_);
   {
     const std::scoped_lock lock{mutex_};
     syncing_ = std::move(syncing);
@@ -175,6 +176,7 @@ Report Daemon::report() const {
     report.agent_error = syncing_->syncer.agent_error();
   }
   lock.unlock();
+  if (settings_.writer_report) report.election = settings_.writer_report();
   report.dropped_log_lines = settings_.dropped_log_lines();
   const auto advise = [&](std::optional<Error>& error) {
     if (error) error->message = settings_.with_advice(std::move(error->message), error->remedy);

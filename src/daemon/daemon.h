@@ -19,6 +19,7 @@
 #include "daemon/signals.h"
 #include "daemon/systemd.h"
 #include "probe/prober.h"
+#include "runtime/syncer_threads.h"
 #include "source/source.h"
 
 namespace consul_sync::daemon {
@@ -38,6 +39,7 @@ struct DaemonSettings {
 
   Log log{};
   std::function<std::uint64_t()> dropped_log_lines{};
+  std::function<WriterReport()> writer_report{};  ///< It is set if the target is the catalog.
   /// Returns the message with advice on how the user applies the remedy.
   std::function<std::string(std::string message, Remedy)> with_advice{};
   std::string denial_note{};  ///< This is logged if the first service that fails was denied by ACLs.
@@ -47,7 +49,7 @@ struct DaemonSettings {
 /// it, and calls `wait` in a loop. Only that thread starts and reaps processes.
 class Daemon {
  public:
-  Daemon(std::unique_ptr<Agent> agent, Signals signals, DaemonSettings settings);
+  Daemon(Connection connection, Signals signals, DaemonSettings settings);
   Daemon(const Daemon&) = delete;
   Daemon& operator=(const Daemon&) = delete;
   ~Daemon();

@@ -126,10 +126,9 @@ MetricFamily dropped_log_lines(const Report& report) {
 }  // namespace
 
 std::string metrics_text(const Report& report) {
-  return prometheus::TextSerializer{}.Serialize({
+  std::vector families{
       gauge("ready", "1 while /readyz answers 200.", !why_not_ready(report)),
       gauge("agent_up", "0 while the Consul agent cannot be read.", !report.agent_error),
-      gauge("watching", "0 while drift is found by the periodic pass alone.", report.watching),
       gauge("input_errors", "Inputs that do not load, and keep their last good services.",
             report.inputs.errors.size()),
       services_by_state(report),
@@ -146,7 +145,17 @@ std::string metrics_text(const Report& report) {
                    [](const RoleStatus& role) { return role.flapping; }),
       event_counts(report),
       dropped_log_lines(report),
-  });
+  };
+  if (const auto& election = report.election) {
+    families.push_back(
+        gauge("catalog_writer", "1 while this process is the owner's writer.", election->is_this_process));
+    families.push_back(gauge("catalog_writer_alive", "0 while no process is known to be the owner's writer.",
+                             election->writer.has_value()));
+  } else {
+    families.push_back(
+        gauge("watching", "0 while drift is found by the periodic pass alone.", report.watching));
+  }
+  return prometheus::TextSerializer{}.Serialize(families);
 }
 
 }  // namespace consul_sync::daemon

@@ -55,6 +55,8 @@ std::optional<std::string> why_not_ready(const Report& report) {
            (errors.empty() ? "" : "; /status has the error of " + in_quotes(errors.begin()->first));
   }
   if (report.agent_error) return report.agent_error->message;
+  if (const auto& election = report.election; election && !election->writer)
+    return election->error ? election->error->message : "no process is the catalog's writer";
   for (const auto& service : report.services) {
     if (service.leaving) continue;
     const auto is = [&](std::string_view word) {
@@ -76,6 +78,10 @@ std::string status_json(const Report& report) {
               {"watching", report.watching},
               {"input_errors", report.inputs.errors},
               {"services", Json::array()}};
+  if (const auto& election = report.election) {
+    status["is_writer"] = election->is_this_process;
+    status["writer"] = election->writer ? Json(*election->writer) : Json{};
+  }
   for (const auto& service : report.services) status["services"].push_back(service_json(service));
   return status.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }

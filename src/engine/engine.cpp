@@ -37,12 +37,31 @@ std::optional<Work> Engine::next_work(TimePoint now) {
   return next_report();
 }
 
+std::vector<Work> Engine::next_batch(TimePoint now, std::size_t most) {
+  std::vector<Work> batch;
+  auto first = next_work(now);
+  if (!first) return batch;
+  const bool of_writes = std::holds_alternative<work::Write>(first->request);
+  const bool of_reports = std::holds_alternative<work::Report>(first->request);
+  batch.push_back(std::move(*first));
+  while (auto write = of_writes && batch.size() < most ? next_write() : std::nullopt)
+    batch.push_back(std::move(*write));
+  while (auto due = of_reports && batch.size() < most ? heartbeats_.take(now_) : std::nullopt) {
+    if (auto report = start_report(std::move(*due))) batch.push_back(std::move(*report));
+  }
+  return batch;
+}
+
+void Engine::set_writer(bool is_writer) {
+  if (is_writer == (duty_ != Duty::standby)) return;
+  duty_ = is_writer ? Duty::taking_over : Duty::standby;
+  if (is_writer) lists_.request_before_writes();
+}
+
 std::optional<Work> Engine::next_list_or_write() {
   if (now_ < in_flight_.list_or_write_may_start_at()) return {};
   if (lists_.urgent_due(target_health_.retry_at()) <= now_) return start_list_part();
-  while (const auto item = may_write() ? queue_.take(now_) : std::nullopt) {
-    if (auto write = start_step(item->key, item->due)) return write;
-  }
+  if (auto write = may_write() ? next_write() : std::nullopt) return write;
   if (requested_list_due() <= now_) return start_list_part();
   return {};
 }

@@ -36,6 +36,8 @@ class Engine final : public Registrar {
   /// Returns work that may start now. Call it again while work is in flight: it returns more when that is
   /// slow.
   [[nodiscard]] std::optional<Work> next_work(TimePoint now);
+  /// Returns that work with further writes or reports that are due, up to `most` pieces in all.
+  [[nodiscard]] std::vector<Work> next_batch(TimePoint now, std::size_t most);
   /// Hands back the result of work from `next_work`. Pieces of work may complete in any order, each once.
   void complete(const Work& work, WorkResult result, TimePoint now);
   /// When to call `next_work` again, unless work completes or something is declared before then.
@@ -44,6 +46,10 @@ class Engine final : public Registrar {
   [[nodiscard]] std::vector<Event> take_events();
   /// Whether a list has begun and some of its parts are still to be read.
   [[nodiscard]] bool is_listing() const { return lists_.is_under_way(); }
+
+  /// While another process is the writer, this one goes on listing and sends nothing else. When it becomes
+  /// the writer, it lists first.
+  void set_writer(bool is_writer);
 
   // `Registrar` and `Reconciler` document these.
   Result<> set(Workload workload) override;
@@ -96,6 +102,7 @@ class Engine final : public Registrar {
 
   // engine_writes.cpp
   [[nodiscard]] bool may_write() const;
+  std::optional<Work> next_write();
   std::optional<Work> start_step(const ServiceId& id, TimePoint due);
   std::optional<Work> start_maintenance_change(const ServiceId& id);
   std::optional<Work> start_action(const ServiceId& id, Action action, RequestKeys keys);
@@ -112,8 +119,10 @@ class Engine final : public Registrar {
   // engine_reports.cpp
   [[nodiscard]] TimePoint report_due() const;
   std::optional<Work> next_report();
+  std::optional<Work> start_report(TtlReport report);
+  bool add_report(const ServiceId& id, const std::string& check, Health health, const std::string& output);
   [[nodiscard]] const Registration* subject_of(const TtlReport& report) const;
-  [[nodiscard]] bool is_our_ttl_check(const TtlReport& report) const;
+  [[nodiscard]] bool takes_our_reports(const TtlReport& report) const;
   bool may_renew_lease(const TtlReport& report);
   void complete_report(const TtlReport& report, const WorkResult& result);
   void report_failed(const TtlReport& report, const Error& error);
@@ -151,6 +160,8 @@ class Engine final : public Registrar {
   std::vector<Event> events_;
 
   TimePoint now_;  // The last time given. What is declared afterwards is due from this time.
+  enum class Duty { writer, standby, taking_over };
+  Duty duty_{};
   bool has_token_{};
   int reports_in_a_row_{};
 };

@@ -76,6 +76,7 @@ void Engine::finish_list() {
   const auto listed_at = freshness_.listed_at();
   lists_.finish(now_, cache_.observed().size());
   if (const auto ended = target_health_.list_succeeded(now_)) target_recovered(*ended);
+  if (duty_ == Duty::taking_over && !lists_.is_requested_before_writes()) duty_ = Duty::writer;
   flaps_.forget_old(now_);
   heartbeats_.drop_if([&](const TtlReport& report) { return subject_of(report) == nullptr; });
 

@@ -21,47 +21,65 @@ Result<> Engine::update_ttl(const WorkloadId& workload, const std::string& check
   // This is far more than the agent keeps, and far less than the largest body that it takes.
   constexpr std::size_t longest_output = 65536;
   output.resize(std::min(output.size(), longest_output));
+  const auto& ids = desired_.ids_of(workload);
+  // One workload can have thousands of checks, so a check that is listed under this ID is looked up.
+  const auto* listed = cache_.observed().find_check(check);
+  if (listed != nullptr && ids.contains(listed->service) &&
+      desired_.services().at(listed->service).service.node &&
+      add_report(listed->service, check, health, output))
+    return {};
   bool found = false;
-  for (const auto& id : desired_.ids_of(workload)) {
-    for (const auto* part : with_sidecar(desired_.services().at(id).service)) {
-      for (const auto& declared : part->checks) {
-        const auto ttl = ttl_of(declared);
-        const bool is_named = declared.name == check || declared.id.str() == check;
-        if (!ttl || !is_named || declared.id == lease_check_id(part->id)) continue;
-        heartbeats_.add({declared.id, part->id, health, output, *ttl}, now_);
-        found = true;
-      }
-    }
-  }
+  for (const auto& id : ids) found |= add_report(id, check, health, output);
   if (found) return {};
   return fail(Error::Kind::not_found, fmt::format("workload {} declares no TTL check {}",
                                                   in_quotes(workload.str()), in_quotes(check)));
 }
 
+/// Queues the report for each check of the service that has this name or ID, and returns whether there is
+/// one.
+bool Engine::add_report(const ServiceId& id, const std::string& check, Health health,
+                        const std::string& output) {
+  bool found = false;
+  for (const auto* part : with_sidecar(desired_.services().at(id).service)) {
+    for (const auto& declared : part->checks) {
+      if (declared.name != check && declared.id.str() != check) continue;
+      const auto lifetime = part->node ? time_between_results(declared) : ttl_of(declared);
+      if (!lifetime || declared.id == lease_check_id(part->id)) continue;
+      heartbeats_.add({declared.id, part->id, health, output, *lifetime}, now_);
+      found = true;
+    }
+  }
+  return found;
+}
+
 TimePoint Engine::report_due() const {
-  if (target_health_.is_unreachable()) return TimePoint::max();
+  if (target_health_.is_unreachable() || duty_ != Duty::writer) return TimePoint::max();
   return in_flight_.report_may_start_at(heartbeats_.next_due());
 }
 
 std::optional<Work> Engine::next_report() {
-  while (auto report = report_due() <= now_ ? heartbeats_.take(now_) : std::nullopt) {
-    const auto* subject = subject_of(*report);
-    if (subject == nullptr) {
-      heartbeats_.drop(report->check);
-      continue;
-    }
-    // The application's reports must arrive in order. Lease renewals are identical, so a second may be sent
-    // while the first is unanswered.
-    RequestKeys keys{key_of(report->check)};
-    if (in_flight_.count_holding(keys) >= (report->is_lease ? 2U : 1U) || !is_our_ttl_check(*report))
-      continue;
-    if (report->is_lease && !may_renew_lease(*report)) continue;
-    heartbeats_.sending(*report, now_);
-    if (report->is_lease) report->output += role_results_of(report->service);
-    const auto& token = token_for(subject->service, report->service);
-    return hand_out(InFlight::Kind::report, work::Report{std::move(*report), token}, std::move(keys));
+  while (auto due = report_due() <= now_ ? heartbeats_.take(now_) : std::nullopt) {
+    if (auto report = start_report(std::move(*due))) return report;
   }
   return {};
+}
+
+/// Returns nothing if the report is obsolete, or must wait.
+std::optional<Work> Engine::start_report(TtlReport report) {
+  const auto* subject = subject_of(report);
+  if (subject == nullptr) {
+    heartbeats_.drop(report.check);
+    return {};
+  }
+  // The application's reports must arrive in order. Lease renewals are identical, so a second may be sent
+  // while the first is unanswered.
+  RequestKeys keys{key_of(report.check)};
+  if (in_flight_.count_holding(keys) >= (report.is_lease ? 2U : 1U) || !takes_our_reports(report)) return {};
+  if (report.is_lease && !may_renew_lease(report)) return {};
+  heartbeats_.sending(report, now_);
+  if (report.is_lease) report.output += role_results_of(report.service);
+  const auto& token = token_for(subject->service, report.service);
+  return hand_out(InFlight::Kind::report, work::Report{std::move(report), token}, std::move(keys));
 }
 
 /// Returns the service that a report is about, unless the report is obsolete. A lease is renewed until the
@@ -76,11 +94,12 @@ const Registration* Engine::subject_of(const TtlReport& report) const {
   return report.is_lease || std::ranges::count(part.checks, report.check, &Check::id) > 0 ? holder : nullptr;
 }
 
-bool Engine::is_our_ttl_check(const TtlReport& report) const {
+/// An agent takes reports only on a TTL check, and the catalog takes them on any.
+bool Engine::takes_our_reports(const TtlReport& report) const {
   const auto* check = cache_.observed().find_check(report.check);
-  return check != nullptr && check->service == report.service &&
-         context_.find_ours(report.service) != nullptr && marks::is_marked(*check) &&
-         (check->type.empty() || check->type == "ttl");
+  const auto* service = context_.find_ours(report.service);
+  return check != nullptr && check->service == report.service && service != nullptr &&
+         marks::is_marked(*check) && (check->type.empty() || check->type == "ttl" || service->node);
 }
 
 bool Engine::may_renew_lease(const TtlReport& report) {
@@ -123,7 +142,9 @@ void Engine::report_failed(const TtlReport& report, const Error& error) {
   lists_.request_soon();
   const auto* subject = subject_of(report);
   if (subject == nullptr || failures == nullptr || failures->repeats() == 0) return;
-  const auto explained = explain_write(report.is_lease ? "renew the lease of" : "update a TTL check of",
+  const auto explained = explain_write(report.is_lease         ? "renew the lease of"
+                                       : subject->service.node ? "update a check of"
+                                                               : "update a TTL check of",
                                        subject->service, error);
   events_.push_back(events::failure(*subject, Event::Kind::failed, explained, failures->repeats() - 1));
 }

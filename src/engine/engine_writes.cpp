@@ -32,9 +32,21 @@ bool Engine::may_write() const {
   return target_is_usable() && in_flight_.count(InFlight::Kind::write) < InFlight::most_writes;
 }
 
+std::optional<Work> Engine::next_write() {
+  while (const auto item = queue_.take(now_)) {
+    if (auto write = start_step(item->key, item->due)) return write;
+  }
+  return {};
+}
+
 /// Takes the next step of a service that is due. Returns nothing if the step needs no request, or must wait.
 std::optional<Work> Engine::start_step(const ServiceId& id, TimePoint due) {
   const auto& record = records_.at(id);
+  if (duty_ != Duty::writer) {
+    // Each list schedules the service again, until the writer has done what it needs.
+    if (record.is_leaving() && context_.find_ours(id) == nullptr) forget(id);
+    return {};
+  }
   if (record.is_leaving() && record.may_be_held() && queue_.delay_if_held(id, record.leaving_since(), now_))
     return {};
   if (record.maintenance() && context_.find_ours(id) != nullptr) return start_maintenance_change(id);

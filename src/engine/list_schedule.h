@@ -37,6 +37,7 @@ class ListSchedule {
   void abandon();
 
   [[nodiscard]] bool is_under_way() const { return under_way_; }
+  [[nodiscard]] bool is_requested_before_writes() const { return request_ == Request::before_writes; }
   [[nodiscard]] bool is_watching() const { return watching_; }
   /// Whether the watches work, and neither they nor anything else has asked for a list since the last one.
   [[nodiscard]] bool watches_are_quiet() const {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <variant>
+#include <vector>
 
 #include "engine/heartbeats.h"
 #include "engine/service_record.h"
@@ -57,5 +59,8 @@ using WorkResult = Result<Reply>;
 
 /// Sends the work's requests and waits for the replies.
 WorkResult perform(Target& target, const Work& work);
+
+/// The same for a batch, whose writes and reports are sent together. There is one result for each piece.
+std::vector<WorkResult> perform(Target& target, std::span<const Work> batch);
 
 }  // namespace consul_sync

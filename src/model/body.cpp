@@ -245,6 +245,10 @@ std::string ttl_update_body(Health health, const std::string& output) {
 std::optional<Duration> ttl_of(const Check& check) {
   if (const auto* probe = std::get_if<TtlProbe>(&check.probe)) return probe->ttl;
   if (!std::holds_alternative<LocalScriptProbe>(check.probe)) return {};
+  return time_between_results(check);
+}
+
+Duration time_between_results(const Check& check) {
   // Two reports can be an interval and a whole timeout apart, and a report then takes time to arrive. So the
   // TTL is the interval plus an allowance. That is at least 31 s, as in Nomad, which covers the default
   // timeout.

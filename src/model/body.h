@@ -23,6 +23,9 @@ Result<std::string> register_body(const ServiceId& service, const Check& check);
 /// The JSON for `/v1/agent/check/update`. Bytes of the output that are not UTF-8 become U+FFFD.
 std::string ttl_update_body(Health health, const std::string& output);
 
+/// How long a result of a check that consul-sync runs stays valid without a further one.
+Duration time_between_results(const Check& check);
+
 /// The TTL that the agent is given for this check, if it is a TTL check there.
 std::optional<Duration> ttl_of(const Check& check);
 

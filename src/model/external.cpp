@@ -40,6 +40,16 @@ CheckId plain(const NodeName& node, const CheckId& qualified_id) {
   return std::string{qualified_id.str()}.erase(prefix_length(qualified_id.str()), qualifier_of(node).size());
 }
 
+ServiceId stored_id_of(const Service& service) { return service.node ? plain(service.id) : service.id; }
+
+ServiceId node_checks_id_of(const Service& service) {
+  return service.node ? qualified(service.node->name, ServiceId{}) : ServiceId{};
+}
+
+bool needs_writer(const Service& service, bool has_checks) {
+  return service.node && has_checks && !is_left_to_esm(service.node->meta);
+}
+
 bool is_left_to_esm(const Meta& node_meta) {
   const auto found = node_meta.find("external-node");
   return found != node_meta.end() && found->second == "true";

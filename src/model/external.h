@@ -22,8 +22,16 @@ NodeName node_of(const ServiceId& qualified_id);
 ServiceId plain(const ServiceId& qualified_id);
 CheckId plain(const NodeName& node, const CheckId& qualified_id);
 
+/// Returns the ID that the catalog or the agent has for any service.
+ServiceId stored_id_of(const Service& service);
+/// Returns the ID under which the checks of any service's node are listed.
+ServiceId node_checks_id_of(const Service& service);
+
 /// Whether the node's meta asks consul-esm to probe its checks.
 bool is_left_to_esm(const Meta& node_meta);
+
+/// Whether the service is external, and has a check that only a running consul-sync would probe.
+bool needs_writer(const Service& service, bool has_checks);
 
 /// The check that the servers keep for each node that has an agent.
 inline CheckId agent_check_id() { return "serfHealth"; }

@@ -29,6 +29,12 @@ std::optional<Owner> owner_of(const Service& service) {
   return Owner{std::string{owner}};
 }
 
+std::optional<Owner> owner_of(const ExternalNode& node) {
+  const auto found = node.meta.find(owner_key);
+  if (found == node.meta.end() || found->second.empty()) return {};
+  return found->second;
+}
+
 bool same_declared_tags(const Service& a, const Service& b) {
   return value_of(a, tags_key) == value_of(b, tags_key);
 }

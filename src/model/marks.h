@@ -44,6 +44,8 @@ inline constexpr std::size_t max_value_bytes = 512;
 std::string_view value_of(const Service& service, const char* key);
 
 std::optional<Owner> owner_of(const Service& service);
+/// A node that consul-sync has created has the source mark and the owner mark too.
+std::optional<Owner> owner_of(const ExternalNode& node);
 
 /// With tag override, whether the two services were declared with the same tags.
 bool same_declared_tags(const Service& a, const Service& b);

@@ -112,6 +112,10 @@ Result<> add_marks(Service& service, const Owner& owner, const ProcessSettings& 
     if (has_local_script(service)) part->meta[marks::scripts_key] = "local";
     if (!process.instance.empty()) part->meta[marks::instance_key] = process.instance;
   }
+  if (service.node) {
+    service.node->meta[marks::source_key] = marks::source;
+    service.node->meta[marks::owner_key] = owner.str();
+  }
   return {};
 }
 
@@ -169,16 +173,18 @@ Result<std::string> digest_of(const Service& unmarked) {
   return register_body(unmarked).map([](const std::string& body) { return hash_of({body}); });
 }
 
-void run_scripts_locally(Workload& workload) {
-  for (auto& service : workload.services) {
-    for (auto* part : with_sidecar(service)) {
-      for (auto& check : part->checks) {
-        const auto* script = std::get_if<AgentScriptProbe>(&check.probe);
-        if (script != nullptr && script->docker_container_id.empty())
-          check.probe = LocalScriptProbe{script->args};
-      }
+void run_scripts_locally(Service& service) {
+  for (auto* part : with_sidecar(service)) {
+    for (auto& check : part->checks) {
+      const auto* script = std::get_if<AgentScriptProbe>(&check.probe);
+      if (script != nullptr && script->docker_container_id.empty())
+        check.probe = LocalScriptProbe{script->args};
     }
   }
+}
+
+void run_scripts_locally(Workload& workload) {
+  for (auto& service : workload.services) run_scripts_locally(service);
 }
 
 bool is_probed_locally(const Check& check, const Service& service) {

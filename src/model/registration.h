@@ -49,6 +49,7 @@ Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner)
 Result<std::string> digest_of(const Service& unmarked);
 
 /// Turns the script checks that the agent would run into ones that consul-sync runs. Docker checks stay.
+void run_scripts_locally(Service& service);
 void run_scripts_locally(Workload& workload);
 
 /// Whether consul-sync runs this check of the service, or of its sidecar.

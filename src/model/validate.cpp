@@ -15,6 +15,8 @@
 #include "base/host_port.h"
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "model/external.h"
+#include "model/external_rules.h"
 #include "model/ids.h"
 #include "model/local_probe_rules.h"
 #include "model/marks.h"
@@ -65,8 +67,9 @@ std::string fault_of_meta(const std::string& key, const std::string& value, Serv
   return {};
 }
 
-std::string fault_of_chosen_id(std::string_view id) {
-  if (!is_addressable(id)) {
+std::string fault_of_chosen_id(std::string_view id, const Service& holder) {
+  // A transaction has its IDs in the body, so it can remove any.
+  if (!holder.node && !is_addressable(id)) {
     return "could never be deregistered: the agent cannot address an ID with //, a leading /, a . or .. "
            "segment, or an unprintable character";
   }
@@ -147,6 +150,7 @@ class Validator {
       identity(service);
       fields(service);
       roles(service);
+      if (service.node) external_service(service);
       if (service.sidecar) sidecar(*service.sidecar);
       ++index_;
     }
@@ -168,7 +172,7 @@ class Validator {
       }
       return;
     }
-    if (const auto fault = fault_of_chosen_id(service.id.str()); !fault.empty()) {
+    if (const auto fault = fault_of_chosen_id(service.id.str(), service); !fault.empty()) {
       report(Field::id, fmt::format("the ID {} {}", in_quotes(service.id.str()), fault));
     }
     claim(service.id);
@@ -202,6 +206,11 @@ class Validator {
     if (service.proxy) proxy(*service.proxy);
     if (!is_printable(service.token.reveal())) report(Field::whole, "its token holds a control character");
     for (std::size_t i = 0; i < service.checks.size(); ++i) check(service.checks[i], i);
+  }
+
+  void external_service(const Service& service) {
+    for (const auto& [field, text] : external::problems_of(service)) report(field, text);
+    meta(Field::node, service.node->meta, ServiceKind::typical);
   }
 
   void roles(const Service& service) {
@@ -315,9 +324,11 @@ class Validator {
       const auto name = given.name.empty() ? std::to_string(index + 1) : in_quotes(given.name);
       report(field, fmt::format("check {} {}", name, fault)).check = index;
     };
+    const auto& service = workload_.services[index_];
     report_check(Field::whole, fault_of_check(given, in_sidecar_));
+    if (service.node) report_check(Field::whole, external::fault_of_check(given, *service.node));
     if (given.id.empty()) return;
-    auto fault = fault_of_chosen_id(given.id.str());
+    auto fault = fault_of_chosen_id(given.id.str(), service);
     if (!check_ids_.insert(lowercase(given.id.str())).second)
       fault = "is used twice; each check needs its own";
     if (!fault.empty())
@@ -356,6 +367,15 @@ std::vector<Violation> warnings_of(const Workload& workload) {
     const auto& service = workload.services[i];
     check_source(service, i, false);
     if (service.sidecar) check_source(*service.sidecar, i, true);
+    for (std::size_t k = 0; service.node && k < service.checks.size(); ++k) {
+      if (service.checks[k].deregister_critical_after == Duration::zero() ||
+          external::is_left_to_esm(service.node->meta))
+        continue;
+      found.push_back(violation_in(
+          workload, i, false, Field::whole,
+          "deregister_critical_service_after has no effect: a declared external service stays registered"));
+      found.back().check = k;
+    }
   }
   add_mesh_problems(workload, MeshProblem::Severity::warning, found);
   return found;

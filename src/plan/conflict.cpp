@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "model/marks.h"
 #include "model/registration.h"
+#include "plan/external_nodes.h"
 
 namespace consul_sync {
 namespace {
@@ -22,12 +23,13 @@ Error service_conflict(const Service& holder) {
                                       in_quotes(holder.id.str()), in_quotes(owner->str())),
                           Remedy::adopt_from);
   }
+  constexpr auto of_reloads =
+      ". If you adopted it before, its file is probably still in Consul's config directory, and `consul "
+      "reload` "
+      "stripped its owner: adopt it again, remove that file, and then reload";
   return conflict_error(
-      fmt::format(
-          "the ID {} belongs to a service with no owner, {} on port {}. If you adopted it before, its file "
-          "is probably still in Consul's config directory, and `consul reload` stripped its owner: adopt it "
-          "again, remove that file, and then reload",
-          in_quotes(holder.id.str()), in_quotes(holder.name), holder.port),
+      fmt::format("the ID {} belongs to a service with no owner, {} on port {}{}", in_quotes(holder.id.str()),
+                  in_quotes(holder.name), holder.port, holder.node ? "" : of_reloads),
       Remedy::adopt);
 }
 
@@ -63,7 +65,7 @@ std::optional<Error> find_conflict(const Service& wanted, const PlanContext& con
                       held->service.empty() ? "the node" : "service " + in_quotes(held->service.str())));
     }
   }
-  return {};
+  return find_node_conflict(wanted, context);
 }
 
 }  // namespace consul_sync

@@ -234,6 +234,11 @@ std::vector<FieldChange> sidecar_field_changes(const Service& wanted, const Serv
 
 std::vector<FieldChange> declared_fields(const Service& service) {
   FieldLister lister;
+  if (service.node) {
+    lister.list("node.name", service.node->name.str());
+    lister.list("node.address", service.node->address);
+    lister.list("node.meta", service.node->meta);
+  }
   lister.list("", service);
   return std::move(lister.fields);
 }

@@ -109,7 +109,7 @@ Step step_to_remove(const Service& registered, const PlanContext& context, const
     return Remove{.service = with_last_token(registered, history), .by_failing_lease = true};
   }
   const bool being_evicted = is_being_evicted(registered.id, context.observed);
-  auto removal = being_evicted || !is_addressable(registered.id.str())
+  auto removal = being_evicted || (!registered.node && !is_addressable(registered.id.str()))
                      ? Action{Evict{with_last_token(registered, history), being_evicted}}
                      : Action{Remove{.service = with_last_token(registered, history),
                                      .registered_with = history.registered_with,

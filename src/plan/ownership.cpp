@@ -14,6 +14,11 @@ bool Ownership::owns(const Service& registered) const {
          named.contains(registered.id);
 }
 
+bool Ownership::owns(const ExternalNode& node) const {
+  const auto mark = marks::owner_of(node);
+  return mark && (*mark == owner || std::ranges::count(adopt_from, *mark) > 0);
+}
+
 bool Ownership::may_overwrite(const Service& registered, const Service& declared) const {
   const bool matches = registered.name == declared.name && registered.port == declared.port;
   return owns(registered) || ((adopt || (adopt_matching && matches)) && !marks::owner_of(registered));

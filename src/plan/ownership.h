@@ -23,6 +23,9 @@ struct Ownership {
   /// Whether the service carries our owner or a former owner that we take over from, or was named.
   [[nodiscard]] bool owns(const Service& registered) const;
 
+  /// A node is ours only if we, or such a former owner, created it. No node is adopted otherwise.
+  [[nodiscard]] bool owns(const ExternalNode& node) const;
+
   /// Whether the declared service may take the registered one's ID.
   [[nodiscard]] bool may_overwrite(const Service& registered, const Service& declared) const;
   /// Whether a new service at this one's endpoint may take its health and maintenance mode.

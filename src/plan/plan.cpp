@@ -11,13 +11,13 @@ namespace {
 
 class Pass {
  public:
-  using CarryOut = std::function<std::optional<Outcome>(const Turn&)>;
-
-  Pass(const Desired& desired, Observed observed, const PassOptions& options, const CarryOut& carry_out)
+  Pass(const Desired& desired, Observed observed, const PassOptions& options, const CarryOut& carry_out,
+       std::size_t batch_size)
       : cache_(std::move(observed)),
         context_{desired, by_endpoint_, cache_.observed(), cache_.lost(), options.ownership},
         options_(options),
-        carry_out_(carry_out) {}
+        carry_out_(carry_out),
+        batch_size_(batch_size) {}
 
   Plan run() && {
     const auto leftovers = options_.prune ? find_leftovers(context_) : std::vector<ServiceId>{};
@@ -28,10 +28,13 @@ class Pass {
       // Only removals use the index.
       if (!leftovers.empty()) by_endpoint_.add(registration.service);
     }
+    // A removal must see which of its successors have been registered.
+    finish_batch();
     for (const auto& id : leftovers) {
       ++position_;
       take_step(id, {});
     }
+    while (!batch_.empty()) finish_batch();
     return std::move(plan_);
   }
 
@@ -55,22 +58,46 @@ class Pass {
   }
 
   void take_turn(Action&& due, std::optional<Error> obstacle) {
-    const auto& action = plan_.actions.emplace_back(std::move(due));
-    const bool removes = !obstacle && std::holds_alternative<Remove>(action);
-    if (const auto outcome = carry_out_({action, std::move(obstacle), position_, total_}))
-      cache_.record(action, *outcome);
-    if (!removes) return;
-    // Even a removal that failed may have taken effect.
-    for (const auto& affected : affected_by_removal(service_of(action).id, context_)) {
-      if (context_.find_ours(affected) != nullptr) take_step(affected, {.force = true});
+    batch_.push_back({plan_.actions.size(), std::move(obstacle), position_});
+    plan_.actions.push_back(std::move(due));
+    if (batch_.size() >= batch_size_) finish_batch();
+  }
+
+  void finish_batch() {
+    if (batch_.empty()) return;
+    std::vector<Turn> turns;
+    for (auto& [index, obstacle, position] : std::exchange(batch_, {}))
+      turns.push_back({plan_.actions[index], std::move(obstacle), position, total_});
+    const auto outcomes = carry_out_(turns);
+
+    std::vector<ServiceId> removed;
+    for (std::size_t i = 0; i < turns.size(); ++i) {
+      const auto& action = turns[i].action;
+      if (outcomes[i]) cache_.record(action, *outcomes[i]);
+      // Even a removal that failed may have taken effect.
+      if (!turns[i].obstacle && std::holds_alternative<Remove>(action))
+        removed.push_back(service_of(action).id);
+    }
+    for (const auto& id : removed) {
+      for (const auto& affected : affected_by_removal(id, context_)) {
+        if (context_.find_ours(affected) != nullptr) take_step(affected, {.force = true});
+      }
     }
   }
+
+  struct Waiting {
+    std::size_t index{};  // Into the plan's actions.
+    std::optional<Error> obstacle;
+    std::size_t position{};
+  };
 
   TargetCache cache_;
   EndpointIndex by_endpoint_;
   PlanContext context_;
   const PassOptions& options_;
   const CarryOut& carry_out_;
+  std::size_t batch_size_;
+  std::vector<Waiting> batch_;
   Plan plan_;
   std::size_t position_{};
   std::size_t total_{};
@@ -79,14 +106,15 @@ class Pass {
 }  // namespace
 
 Plan run_pass(const Desired& desired, Observed observed, const PassOptions& options,
-              const std::function<std::optional<Outcome>(const Turn&)>& carry_out) {
-  return Pass{desired, std::move(observed), options, carry_out}.run();
+              const CarryOut& carry_out, std::size_t batch_size) {
+  return Pass{desired, std::move(observed), options, carry_out, batch_size}.run();
 }
 
 Plan plan(const Desired& desired, Observed observed, const PassOptions& options) {
-  return run_pass(desired, std::move(observed), options, [](const Turn& turn) -> std::optional<Outcome> {
-    if (turn.obstacle) return {};
-    return std::holds_alternative<Evict>(turn.action) ? Outcome::evicting : Outcome::done;
+  return run_pass(desired, std::move(observed), options, [](std::span<const Turn> one) {
+    const auto outcome =
+        std::holds_alternative<Evict>(one.front().action) ? Outcome::evicting : Outcome::done;
+    return std::vector{one.front().obstacle ? std::nullopt : std::optional{outcome}};
   });
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "model/registration.h"
@@ -33,10 +34,13 @@ struct Turn {
   std::size_t total{};
 };
 
-/// Takes the next step of every service once, and returns the actions. `carry_out` is called for each action.
-/// If it returns an outcome, the later steps are decided as if the agent now held the result.
+/// Carries out a batch of actions, and returns for each its outcome, or nothing if it failed.
+using CarryOut = std::function<std::vector<std::optional<Outcome>>(std::span<const Turn>)>;
+
+/// Takes the next step of every service once, and returns the actions. `carry_out` gets up to `batch_size` of
+/// them at a time. The later steps are decided as if the target now held the results.
 Plan run_pass(const Desired& desired, Observed observed, const PassOptions& options,
-              const std::function<std::optional<Outcome>(const Turn&)>& carry_out);
+              const CarryOut& carry_out, std::size_t batch_size = 1);
 
 /// Returns the actions of a pass in which every request succeeds. It has no I/O and no clock.
 Plan plan(const Desired& desired, Observed observed, const PassOptions& options);

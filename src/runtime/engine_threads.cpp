@@ -6,8 +6,6 @@
 
 #include "base/duration.h"
 #include "base/quiet_thread.h"
-#include "target/agent/agent_target.h"
-#include "target/agent/connection.h"
 
 namespace consul_sync {
 namespace {
@@ -21,11 +19,10 @@ constexpr std::size_t most_workers = InFlight::most_writes + InFlight::most_repo
 
 }  // namespace
 
-EngineThreads::EngineThreads(std::unique_ptr<Agent> agent, const SyncOptions& options,
+EngineThreads::EngineThreads(std::unique_ptr<Target> target, const SyncOptions& options,
                              std::function<void(Event)> post_event)
-    : post_event_(std::move(post_event)), engine_(options) {
-  if (auto connection = connect_again(*agent)) template_ = std::move(*connection);
-  workers_.emplace_back().agent = std::move(agent);
+    : post_event_(std::move(post_event)), engine_(options), template_(target->another_connection()) {
+  workers_.emplace_back().target = std::move(target);
 }
 
 void EngineThreads::start() {
@@ -39,7 +36,7 @@ void EngineThreads::stop() {
     const std::scoped_lock lock{mutex_};
     if (std::exchange(stopping_, true)) return;
     for (auto& worker : workers_) {
-      if (worker.agent) cancel_requests(*worker.agent);
+      if (worker.target) worker.target->cancel();
       worker.wake.notify_one();
     }
   }
@@ -75,15 +72,15 @@ void EngineThreads::run_main(Worker& worker) {
 void EngineThreads::run_further(Worker& worker) {
   Lock lock{mutex_};
   while (!stopping_) {
-    const auto close_at = worker.agent ? worker.idle_since + idle_connection_lifetime : TimePoint::max();
+    const auto close_at = worker.target ? worker.idle_since + idle_connection_lifetime : TimePoint::max();
     const auto work_at = first_idle() == &worker ? engine_.next_due() : TimePoint::max();
     const auto now = Clock::now();
-    if (worker.agent && (now >= close_at || worker.token_changes != token_changes_)) {
+    if (worker.target && (now >= close_at || worker.token_changes != token_changes_)) {
       while_busy(worker, lock,
-                 [closing = std::shared_ptr{std::move(worker.agent)}]() mutable { closing.reset(); });
+                 [closing = std::shared_ptr{std::move(worker.target)}]() mutable { closing.reset(); });
     } else if (now < work_at) {
       worker.wake.wait_until(lock, std::min({close_at, work_at, now + std::chrono::hours{1}}));
-    } else if (worker.agent) {
+    } else if (worker.target) {
       do_next_work(worker, lock);
     } else if (!open_connection(worker, lock)) {
       worker.wake.wait_for(lock, between_connection_attempts, [&] { return stopping_; });
@@ -92,17 +89,15 @@ void EngineThreads::run_further(Worker& worker) {
 }
 
 bool EngineThreads::do_next_work(Worker& worker, Lock& lock) {
-  const auto work = engine_.next_work(Clock::now());
+  const auto batch = engine_.next_batch(Clock::now(), worker.target->batch_size());
   publish_progress();
-  if (!work) return false;
+  if (batch.empty()) return false;
   if (std::ranges::count(workers_, false, &Worker::busy) == 1) add_worker();
-  WorkResult result;
-  while_busy(worker, lock, [&] {
-    AgentTarget target{*worker.agent};
-    result = perform(target, *work);
-  });
+  std::vector<WorkResult> results;
+  while_busy(worker, lock, [&] { results = perform(*worker.target, batch); });
   if (stopping_) return true;
-  engine_.complete(*work, std::move(result), Clock::now());
+  for (std::size_t i = 0; i < batch.size(); ++i)
+    engine_.complete(batch[i], std::move(results[i]), Clock::now());
   publish_progress();
   // The result may have made work due, and another worker may be the one to take it.
   if (first_idle() != &worker) wake_first_idle();
@@ -122,7 +117,7 @@ void EngineThreads::while_busy(Worker& worker, Lock& lock, const std::function<v
 void EngineThreads::reload_main_credentials(Worker& worker, Lock& lock) {
   // The worker does not count as busy, so that no further connection opens for the sake of this short read.
   lock.unlock();
-  const auto token_changed = reload_credentials(*worker.agent);
+  const auto token_changed = worker.target->reload_credentials();
   lock.lock();
   if (token_changed) {
     reload_failures_.end();
@@ -145,12 +140,12 @@ bool EngineThreads::open_connection(Worker& worker, Lock& lock) {
   lock.unlock();
   auto connection = [&] {
     const std::scoped_lock copying{template_mutex_};
-    return connect_again(*template_);
+    return template_->another_connection();
   }();
-  const bool usable = connection && reload_credentials(**connection);
+  const bool usable = connection && connection->reload_credentials();
   lock.lock();
   worker.idle_since = Clock::now();
-  if (usable) worker.agent = std::move(*connection);
+  if (usable) worker.target = std::move(connection);
   return usable;
 }
 

@@ -10,7 +10,6 @@
 #include <type_traits>
 
 #include "base/failure_history.h"
-#include "consul_sync/agent.h"
 #include "engine/engine.h"
 
 namespace consul_sync {
@@ -23,14 +22,11 @@ namespace consul_sync {
 class EngineThreads {
  public:
   /// `post_event` is called with the lock held.
-  EngineThreads(std::unique_ptr<Agent> agent, const SyncOptions& options,
+  EngineThreads(std::unique_ptr<Target> target, const SyncOptions& options,
                 std::function<void(Event)> post_event);
   EngineThreads(const EngineThreads&) = delete;
   EngineThreads& operator=(const EngineThreads&) = delete;
   ~EngineThreads() { stop(); }
-
-  /// Only the main worker may use this once `start` has been called.
-  [[nodiscard]] const Agent& main_agent() const { return *workers_.front().agent; }
 
   void start();
   /// Cuts off the requests in flight, and ends the threads. The engine can still be used afterwards.
@@ -57,7 +53,7 @@ class EngineThreads {
   using Lock = std::unique_lock<std::mutex>;
 
   struct Worker {
-    std::unique_ptr<Agent> agent;
+    std::unique_ptr<Target> target;
     bool busy{};
     TimePoint idle_since;
     std::uint64_t token_changes{};  // The value of `token_changes_` when the connection was opened.
@@ -99,7 +95,7 @@ class EngineThreads {
   // Further connections are copied from this unused one, because the main connection is busy when they are
   // needed.
   std::mutex template_mutex_;
-  std::unique_ptr<Agent> template_;
+  std::unique_ptr<Target> template_;
 };
 
 }  // namespace consul_sync

@@ -41,22 +41,35 @@ void carry_out(Target& target, const Desired& desired, Observed observed, const 
   const auto node = observed.node();
   Blame blame;
   bool target_at_fault = false;
-  const auto send = [&](const Action& action) -> Result<Outcome> {
-    if (target_at_fault) {
-      return fail(failure_to("sync", service_of(action),
-                             {Error::Kind::unreachable, "not tried, since the agent has stopped answering"}));
+  const auto send = [&](std::span<const Turn> turns) {
+    std::vector<const Action*> actions;
+    for (const auto& turn : turns) {
+      if (!turn.obstacle) actions.push_back(&turn.action);
     }
-    auto result = target.write(action, node);
-    if (result) blame.write_succeeded();
-    target_at_fault = !result && blame.is_target_at_fault(service_of(action).id, result.error());
-    return result;
+    if (!target_at_fault) return target.write_all(actions, node);
+    Outcomes untried;
+    for (const auto* action : actions) {
+      untried.emplace_back(
+          fail(failure_to("sync", service_of(*action),
+                          {Error::Kind::unreachable, "not tried, since the agent has stopped answering"})));
+    }
+    return untried;
   };
-  applied.plan = run_pass(desired, std::move(observed), options, [&](const Turn& turn) {
-    const auto& result =
-        applied.outcomes.emplace_back(turn.obstacle ? fail(*turn.obstacle) : send(turn.action));
-    report(turn, result);
-    return result ? std::optional{*result} : std::nullopt;
-  });
+
+  const auto carry_out_batch = [&](std::span<const Turn> turns) {
+    const auto sent = send(turns);
+    auto next_sent = sent.begin();
+    std::vector<std::optional<Outcome>> outcomes;
+    for (const auto& turn : turns) {
+      const auto& result = applied.outcomes.emplace_back(turn.obstacle ? fail(*turn.obstacle) : *next_sent++);
+      if (result) blame.write_succeeded();
+      target_at_fault |= !result && blame.is_target_at_fault(service_of(turn.action).id, result.error());
+      report(turn, result);
+      outcomes.push_back(result ? std::optional{*result} : std::nullopt);
+    }
+    return outcomes;
+  };
+  applied.plan = run_pass(desired, std::move(observed), options, carry_out_batch, target.batch_size());
 }
 
 /// Skips a service whose action has failed, because its check may be someone else's.
@@ -86,8 +99,8 @@ bool shows_other_writer(const Action& still_needed) {
   return eviction == nullptr || !eviction->under_way;
 }
 
-/// Consul has no conditional write, so two commands of one owner that overlap can undo each other's work. At
-/// least one of them sees that afterwards.
+/// An agent has no conditional write, so two commands of one owner that overlap can undo each other's work.
+/// At least one of them sees that afterwards.
 Result<> read_back(Target& target, const Goal& goal) {
   auto observed = observe(target, tokens_of(goal.desired));
   if (!observed) {
@@ -133,7 +146,8 @@ Result<Applied> apply_once(Target& target, const Goal& goal, const ActionReport&
   carry_out(target, goal.desired, std::move(*observed), goal.options, report, applied);
   applied.read_back = send_reports(target, goal, applied);
   // The read-back is skipped after a failed action, because the command fails anyway.
-  if (applied.read_back && !applied.outcomes.empty() && all_succeeded(applied.outcomes))
+  if (applied.read_back && !target.writes_conditionally() && !applied.outcomes.empty() &&
+      all_succeeded(applied.outcomes))
     applied.read_back = read_back(target, goal);
   return applied;
 }

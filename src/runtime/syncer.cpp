@@ -1,59 +1,13 @@
 #include "consul_sync/syncer.h"
 
-#include <optional>
-#include <random>
 #include <utility>
 
-#include "runtime/dispatcher.h"
-#include "runtime/drift_watch.h"
-#include "runtime/engine_threads.h"
+#include "runtime/syncer_threads.h"
 
 namespace consul_sync {
 
-/// Connects the three kinds of thread: the engine's workers, the watches, and the one that delivers events.
-class SyncerThreads {
- public:
-  SyncerThreads(std::unique_ptr<Agent> agent, SyncOptions options)
-      : options_(std::move(options)),
-        dispatcher_(options_),
-        engine_(std::move(agent), options_, [this](Event event) { dispatcher_.post(std::move(event)); }) {}
-
-  // Starting and stopping are apart from construction and destruction, because a callback may use the Syncer
-  // for as long as the threads run.
-  void start() {
-    if (options_.watch) {
-      drift_watch_.emplace(engine_.main_agent(), drift_listener(),
-                           options_.seed.value_or(std::random_device{}()));
-    }
-    engine_.start();
-  }
-
-  void stop() {
-    engine_.stop();
-    drift_watch_.reset();
-    dispatcher_.stop();
-  }
-
-  EngineThreads& engine() { return engine_; }
-
- private:
-  DriftWatch::Listener drift_listener() {
-    return {.known_node = [this] { return engine_.read([](const Engine& engine) { return engine.node(); }); },
-            .request_list = [this] { engine_.change([](Engine& engine) { engine.resync(); }); },
-            .state =
-                [this](const Result<>& state) {
-                  engine_.change([&](Engine& engine) { engine.set_watching(state); });
-                }};
-  }
-
-  SyncOptions options_;
-  Dispatcher dispatcher_;
-  EngineThreads engine_;
-  std::optional<DriftWatch> drift_watch_;
-};
-
 Syncer::Syncer(std::unique_ptr<Agent> agent, SyncOptions options)
-    : Syncer(std::make_unique<SyncerThreads>(std::move(agent), std::move(options))) {}
+    : Syncer(std::make_unique<SyncerThreads>(connection_to(std::move(agent)), std::move(options))) {}
 
 Syncer::Syncer(std::unique_ptr<SyncerThreads> threads) : threads_(std::move(threads)) { threads_->start(); }
 

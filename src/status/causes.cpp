@@ -10,15 +10,13 @@
 
 #include "base/text.h"
 #include "model/describe.h"
+#include "model/external.h"
 #include "model/ids.h"
 #include "model/marks.h"
 #include "model/words.h"
 
 namespace consul_sync::status {
 namespace {
-
-/// `Observed::checks_of` lists the node's own checks under the empty service ID.
-const ServiceId the_node;
 
 Cause cause_from_check(const CheckState& check, const Service& service) {
   using enum Cause::Kind;
@@ -34,7 +32,7 @@ Cause cause_from_check(const CheckState& check, const Service& service) {
   if (check.id == eviction_check_id(service.id))
     return {evicting, "being evicted: it stays critical until Consul removes it, within about 90 s"};
 
-  const bool of_node = check.service == the_node;
+  const bool of_node = check.service != service.id;
   return {of_node ? node_check_failing : check_failing,
           fmt::format("{}check {} is {}{}", of_node ? "its node's " : "", describe(check),
                       consul_sync::to_word(check.health),
@@ -44,7 +42,7 @@ Cause cause_from_check(const CheckState& check, const Service& service) {
 
 std::vector<Cause> checks_in(Health health, const Service& service, const Observed& agent) {
   std::vector<Cause> found;
-  for (const auto& holder : {service.id, the_node}) {
+  for (const auto& holder : {service.id, external::node_checks_id_of(service)}) {
     for (const auto& check : agent.checks_of(holder)) {
       if (check.health == health) found.push_back(cause_from_check(check, service));
     }
@@ -102,7 +100,7 @@ std::vector<Cause> causes_for(const Service& registered, const Observed& agent,
     return causes;
   }
   // Some node checks, such as whether the servers can reach the node, exist only in the catalog.
-  for (const auto& check : catalog->checks_of(the_node)) {
+  for (const auto& check : catalog->checks_of(external::node_checks_id_of(registered))) {
     if (check.health == Health::critical && agent.find_check(check.id) == nullptr)
       causes.push_back(cause_from_check(check, registered));
   }
@@ -116,7 +114,7 @@ std::vector<Cause> warnings_for(const Service& registered, const Observed& agent
 
 Health health_of(const Service& registered, const Observed& agent) {
   auto worst = Health::passing;
-  for (const auto& holder : {registered.id, the_node}) {
+  for (const auto& holder : {registered.id, external::node_checks_id_of(registered)}) {
     for (const auto& check : agent.checks_of(holder)) worst = std::max(worst, check.health);
   }
   return worst;

@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "model/external.h"
 #include "model/ids.h"
 #include "model/marks.h"
 #include "model/roles.h"
@@ -42,12 +43,15 @@ class Diagnosis {
         continue;
       }
       if (!owner && query_.names.empty()) continue;
-      Finding finding{.owner = owner.value_or(Owner{}),
-                      .service = service,
-                      .health = health_of(service, agent),
-                      .causes = causes_for(service, agent, snapshot_.catalog),
-                      .warnings = warnings_for(service, agent),
-                      .roles = roles_of(service, agent)};
+      Finding finding{
+          .owner = owner.value_or(Owner{}),
+          .service = service,
+          .health = health_of(service, agent),
+          .causes = causes_for(service, agent, snapshot_.catalog),
+          .warnings = warnings_for(service, agent),
+          .roles = roles_of(service, agent),
+          .needs_writer = owner && external::needs_writer(
+                                       service, std::ranges::any_of(agent.checks_of(id), marks::is_marked))};
       if (query_.desired == nullptr) {
         finding.awaited = !parent_of_sidecar(id) && !is_being_evicted(id, agent);
       } else if (find_holder(*query_.desired, id) == nullptr) {
@@ -175,7 +179,7 @@ Findings diagnose(const Query& query, const Snapshot& snapshot) {
 }
 
 bool is_called(const Service& service, const std::string& name) {
-  return service.name == name || service.id.str() == name;
+  return service.name == name || service.id.str() == name || external::stored_id_of(service).str() == name;
 }
 
 std::string_view to_word(Finding::State state) {

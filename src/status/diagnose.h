@@ -83,6 +83,7 @@ struct Finding {
   std::vector<Cause> warnings{};  ///< Checks that are in warning, which keeps no traffic away.
   std::optional<Mismatch> mismatch{};
   std::vector<RoleFinding> roles{};
+  bool needs_writer{};  ///< Only a running `run --catalog` keeps its health up to date.
   /// Whether a wait for the services includes this one. It leaves out services that are filtered, undeclared
   /// or being evicted, and sidecars, whose proxy may be started only after the wait.
   bool awaited{};

@@ -6,3 +6,13 @@ target_lib = static_library(
   dependencies: target_needs,
 )
 target_dep = declare_dependency(link_with: target_lib, dependencies: target_needs)
+
+# The installed library has no catalog target, so this one is apart.
+catalog_needs = [target_dep, consul_dep]
+catalog_lib = static_library(
+  'catalog',
+  files('catalog/catalog_target.cpp', 'catalog/known_entries.cpp', 'catalog/operations.cpp', 'catalog/transactions.cpp',
+        'catalog/writer_lock.cpp'),
+  dependencies: catalog_needs,
+)
+catalog_dep = declare_dependency(link_with: catalog_lib, dependencies: catalog_needs)

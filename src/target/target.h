@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstddef>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,6 +44,20 @@ class Target {
   virtual Result<> set_maintenance(const Service& service, const std::optional<std::string>& reason) = 0;
 
   virtual Result<> report(const CheckResult& result) = 0;
+
+  /// How many writes or reports the target can use at once. The two calls below return one result for each.
+  [[nodiscard]] virtual std::size_t batch_size() const { return 1; }
+  virtual std::vector<Result<Outcome>> write_all(std::span<const Action* const> actions,
+                                                 const NodeName& node);
+  virtual std::vector<Result<>> report_all(std::span<const CheckResult> results);
+
+  /// Whether a write fails if someone else has changed its service since the list.
+  [[nodiscard]] virtual bool writes_conditionally() const { return false; }
+
+  // `Agent` documents these three. If there is no other connection, all work takes turns on this one.
+  virtual Result<bool> reload_credentials() = 0;
+  [[nodiscard]] virtual std::unique_ptr<Target> another_connection() const { return nullptr; }
+  virtual void cancel() = 0;
 };
 
 /// Lists with the connection's token and then with each further one, and merges the lists.

@@ -82,12 +82,13 @@ TEST_CASE("someone else's case twin is put back as listed, unless it is critical
 TEST_CASE("a replaced service stays until all its successors are registered") {
   const auto removal_waits = [](const std::vector<ServiceId>& failing) {
     bool waits = false;
-    run_pass(
-        desired_of({chosen("a"), chosen("b")}), agent_with({chosen("old")}), {{"me"}}, [&](const Turn& turn) {
-          if (std::holds_alternative<Remove>(turn.action)) waits = turn.obstacle.has_value();
-          return std::ranges::count(failing, service_of(turn.action).id) > 0 ? std::nullopt
-                                                                             : std::optional{Outcome::done};
-        });
+    run_pass(desired_of({chosen("a"), chosen("b")}), agent_with({chosen("old")}), {{"me"}},
+             [&](std::span<const Turn> one) {
+               const auto& turn = one.front();
+               if (std::holds_alternative<Remove>(turn.action)) waits = turn.obstacle.has_value();
+               const bool fails = std::ranges::count(failing, service_of(turn.action).id) > 0;
+               return std::vector{fails ? std::nullopt : std::optional{Outcome::done}};
+             });
     return waits;
   };
   CHECK_FALSE(removal_waits({}));

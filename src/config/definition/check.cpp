@@ -151,6 +151,11 @@ HttpProbe http_probe_of(const Fields& check) {
   return probe;
 }
 
+std::optional<Check> read_check_definition(const Fields& check, fields::CheckRanges& ranges) {
+  const auto definition = check.block("definition", check_layout);
+  return definition ? read_check(*definition, ranges) : std::nullopt;
+}
+
 std::vector<Check> read_checks(const Fields& service, const ServiceId& id, fields::ServiceRanges& ranges) {
   std::vector<Check> checks;
   for (const auto* key : {"checks", "check"}) {

@@ -23,6 +23,22 @@ std::vector<Role> read_roles(const fields::Fields& service, fields::ServiceRange
 /// Reads the `weights` block of a service or a role.
 std::optional<Weights> read_weights(const fields::Fields& holder);
 
+/// Reads a service with the IDs that are written in it. `parent` is null unless the block is a
+/// `sidecar_service`.
+Service read_service(const fields::Fields& block, const Service* parent, fields::ServiceRanges& ranges);
+
+/// Reads the `Definition` of a check in a body for `/v1/catalog/register`. It has the keys of an agent's
+/// check.
+std::optional<Check> read_check_definition(const fields::Fields& check, fields::CheckRanges& ranges);
+
+Boxed<ExternalNode> read_node(const fields::Fields& service, fields::ServiceRanges& ranges);
+
+/// Whether the file is a body for `/v1/catalog/register`.
+bool is_catalog_registration(const hcl::Data& root);
+/// Returns the service of such a body, if it has one.
+std::optional<Service> read_catalog_registration(const hcl::Data& root, fields::ValueReader& reader,
+                                                 fields::ServiceRanges& ranges);
+
 Boxed<Proxy> read_proxy(const fields::Fields& service, fields::ServiceRanges& ranges);
 
 }  // namespace consul_sync::definition

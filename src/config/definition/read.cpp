@@ -9,7 +9,9 @@
 
 #include "base/text.h"
 #include "config/definition/parts.h"
+#include "model/external.h"
 #include "model/ids.h"
+#include "model/registration.h"
 
 namespace consul_sync::definition {
 namespace {
@@ -64,7 +66,8 @@ const Layout service_layout{
     .values = {"id", "name", "kind", "tags", "address", "port", "socket_path", "enable_tag_override", "token",
                "namespace", "partition"},
     .maps = {"meta"},
-    .blocks = {"check", "checks", "weights", "proxy", "connect", "ports", "locality", "role", "roles"},
+    .blocks = {"check", "checks", "weights", "proxy", "connect", "ports", "locality", "role", "roles",
+               "node"},
     .labelled_blocks = {"tagged_addresses"},
 };
 const Layout tagged_address_layout{.values = {"address", "port"}};
@@ -98,49 +101,6 @@ ServiceId consul_id(const Service& service) {
   return service.id.empty() ? ServiceId{service.name} : service.id;
 }
 
-/// `parent` is null unless the block is a `sidecar_service`.
-Service read_service(const Fields& block, const Service* parent, ServiceRanges& ranges) {
-  using Kind = ServiceKind;
-  ranges = ServiceRanges::of(block);
-  Service service{
-      .name = block.text("name").value,
-      .tags = fields::values_of(block.texts("tags")),
-      .enable_tag_override = block.flag("enable_tag_override").value_or(false),
-      .kind = block
-                  .word("kind", {Kind::connect_proxy, Kind::mesh_gateway, Kind::terminating_gateway,
-                                 Kind::ingress_gateway, Kind::api_gateway})
-                  .value_or(Kind::typical),
-      .proxy = read_proxy(block, ranges),
-      .consul_namespace = block.text("namespace").value,
-      .partition = block.text("partition").value,
-      .id = block.text("id").value,
-      .token = Secret{block.text("token").value},
-      .origin = hcl::to_string(block.range())};
-  read_addresses(block, service, ranges);
-  service.checks =
-      read_checks(block, parent != nullptr ? sidecar_id(consul_id(*parent)) : consul_id(service), ranges);
-
-  const auto meta = block.pairs("meta");
-  for (const auto& [key, value] : meta) service.meta[key.value] = value.value;
-  ranges.add_keys(Violation::Field::meta, meta);
-
-  service.weights = read_weights(block).value_or(Weights{});
-  service.roles = read_roles(block, ranges);
-  if (const auto locality = block.block("locality", locality_layout)) {
-    service.locality = Locality{locality->text("region").value, locality->text("zone").value};
-  }
-  if (const auto connect = block.block("connect", connect_layout)) {
-    service.connect_native = connect->flag("native").value_or(false);
-    ranges.add(Violation::Field::native, connect->range_of("native"));
-    if (const auto sidecar = connect->block("sidecar_service", service_layout)) {
-      ranges.add(Violation::Field::sidecar, sidecar->range());
-      ranges.sidecar = ServiceRanges{};
-      service.sidecar = read_service(*sidecar, &service, *ranges.sidecar);
-    }
-  }
-  return service;
-}
-
 void assign_check_ids(Service& service, const ServiceId& id, Ids ids) {
   for (std::size_t i = 0; i < service.checks.size(); ++i) {
     auto& check = service.checks[i];
@@ -152,12 +112,22 @@ void assign_check_ids(Service& service, const ServiceId& id, Ids ids) {
   }
 }
 
+/// No agent runs an external service's scripts, and its IDs are qualified.
+void make_external(Service& service) {
+  const auto& node = service.node->name;
+  service.id = external::qualified(node, service.id);
+  for (auto& check : service.checks) check.id = external::qualified(node, check.id);
+  run_scripts_locally(service);
+}
+
 void assign_ids(Service& service, Ids ids) {
+  if (service.node) ids = Ids::as_consul;
   const auto id = consul_id(service);
   assign_check_ids(service, id, ids);
   if (service.sidecar) assign_check_ids(*service.sidecar, sidecar_id(id), ids);
   service.id = ids == Ids::hashed ? ServiceId{} : id;
   if (ids == Ids::hashed) service.key = id.str();
+  if (service.node) make_external(service);
 }
 
 /// An alias with a node names a service of that node, and nothing here tells what ID that service has.
@@ -199,6 +169,49 @@ void report_violations(Contents& contents, hcl::Diagnostics& diagnostics) {
 
 }  // namespace
 
+Service read_service(const Fields& block, const Service* parent, ServiceRanges& ranges) {
+  using Kind = ServiceKind;
+  ranges = ServiceRanges::of(block);
+  Service service{
+      .name = block.text("name").value,
+      .tags = fields::values_of(block.texts("tags")),
+      .enable_tag_override = block.flag("enable_tag_override").value_or(false),
+      .kind = block
+                  .word("kind", {Kind::connect_proxy, Kind::mesh_gateway, Kind::terminating_gateway,
+                                 Kind::ingress_gateway, Kind::api_gateway})
+                  .value_or(Kind::typical),
+      .proxy = read_proxy(block, ranges),
+      .consul_namespace = block.text("namespace").value,
+      .partition = block.text("partition").value,
+      .id = block.text("id").value,
+      .token = Secret{block.text("token").value},
+      .origin = hcl::to_string(block.range())};
+  read_addresses(block, service, ranges);
+  service.checks =
+      read_checks(block, parent != nullptr ? sidecar_id(consul_id(*parent)) : consul_id(service), ranges);
+
+  const auto meta = block.pairs("meta");
+  for (const auto& [key, value] : meta) service.meta[key.value] = value.value;
+  ranges.add_keys(Violation::Field::meta, meta);
+
+  service.weights = read_weights(block).value_or(Weights{});
+  service.node = read_node(block, ranges);
+  service.roles = read_roles(block, ranges);
+  if (const auto locality = block.block("locality", locality_layout)) {
+    service.locality = Locality{locality->text("region").value, locality->text("zone").value};
+  }
+  if (const auto connect = block.block("connect", connect_layout)) {
+    service.connect_native = connect->flag("native").value_or(false);
+    ranges.add(Violation::Field::native, connect->range_of("native"));
+    if (const auto sidecar = connect->block("sidecar_service", service_layout)) {
+      ranges.add(Violation::Field::sidecar, sidecar->range());
+      ranges.sidecar = ServiceRanges{};
+      service.sidecar = read_service(*sidecar, &service, *ranges.sidecar);
+    }
+  }
+  return service;
+}
+
 std::optional<Weights> read_weights(const Fields& holder) {
   const auto weights = holder.block("weights", weights_layout);
   if (!weights) return {};
@@ -206,16 +219,29 @@ std::optional<Weights> read_weights(const Fields& holder) {
 }
 
 bool is_definition_file(const hcl::Data& root) {
-  return std::ranges::any_of(root.members(), [](const hcl::Member& member) {
-    const auto key = lowercase(member.key);
-    return std::ranges::count(file_layout.blocks, key) + std::ranges::count(file_layout.ignored, key) > 0;
-  });
+  return is_catalog_registration(root) || std::ranges::any_of(root.members(), [](const hcl::Member& member) {
+           const auto key = lowercase(member.key);
+           return std::ranges::count(file_layout.blocks, key) + std::ranges::count(file_layout.ignored, key) >
+                  0;
+         });
 }
 
 Contents read(const hcl::Data& root, WorkloadId id, Ids ids, hcl::Diagnostics& diagnostics) {
   fields::ValueReader reader{fields::Dialect::consul, diagnostics};
-  const Fields file{reader, root, root.range, file_layout};
   Contents contents{.workload = {std::move(id)}};
+  if (is_catalog_registration(root)) {
+    ServiceRanges ranges;
+    const auto earlier_errors = diagnostics.errors_added();
+    auto service = read_catalog_registration(root, reader, ranges);
+    if (!service) return contents;
+    assign_ids(contents.workload.services.emplace_back(std::move(*service)), ids);
+    contents.ranges.push_back(diagnostics.errors_added() == earlier_errors ? std::optional{std::move(ranges)}
+                                                                           : std::nullopt);
+    report_violations(contents, diagnostics);
+    return contents;
+  }
+
+  const Fields file{reader, root, root.range, file_layout};
   for (const auto* key : {"services", "service"}) {
     file.for_each_block(key, service_layout, [&](const Fields& block) {
       auto& ranges = contents.ranges.emplace_back(ServiceRanges{});

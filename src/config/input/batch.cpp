@@ -21,6 +21,7 @@
 #include "config/input/job.h"
 #include "config/input/job_names.h"
 #include "config/input/linking.h"
+#include "config/input/target_fit.h"
 #include "config/jobspec/messages.h"
 
 namespace consul_sync::input {
@@ -100,6 +101,8 @@ class Batch {
     if (!input.parsed) {
       result.diagnostics.add(input.parsed.error());
       result.reads.unreadable = fields::is_read_failure(input.parsed.error());
+    } else if (options_.for_catalog && input.definitions() == nullptr) {
+      result.diagnostics.add(not_for_catalog(input, options_));
     } else if (input.job() != nullptr) {
       load_job(input, result);
     } else if (input.containers() != nullptr) {
@@ -116,6 +119,7 @@ class Batch {
     const auto name = "file:" + stable_name(input.file);
     const auto ids = options_.hash_ids ? definition::Ids::hashed : definition::Ids::as_consul;
     auto contents = definition::read(input.definitions()->root, name, ids, result.diagnostics);
+    if (purpose_ == Purpose::declare) check_fit(contents, options_, result.diagnostics);
     for (auto& service : contents.workload.services) {
       if (service.address.empty() && service.socket_path.empty()) service.address = options_.address;
     }

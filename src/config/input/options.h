@@ -34,6 +34,7 @@ struct Options {
   bool canary{};
 
   bool hash_ids{};
+  bool for_catalog{};                ///< Whether the services must all be external. Otherwise none may be.
   container::Settings containers{};  ///< Its address is taken from `address`.
   Owner owner{};                     ///< Empty means each file's default.
 

@@ -42,6 +42,9 @@ std::string Wording::advice(Hint hint, std::string_view subject) const {
       return fmt::format("add this block to the job:\nvariable {} {{}}", in_quotes(subject));
     case Hint::describe_host_network:
       return fmt::format("add {} to Allocation::host_networks", in_quotes(subject));
+    case Hint::use_catalog:
+    case Hint::use_agent:
+      return "only the consul-sync program registers external services";
     case Hint::describe_node:
     case Hint::describe_node_or_ignore_constraints:
       break;

@@ -18,6 +18,8 @@ enum class Hint {
   describe_node,
   describe_node_or_ignore_constraints,
   describe_host_network,  ///< The network's name.
+  use_catalog,
+  use_agent,
 };
 
 /// The parts of a message that depend on who is calling. This class speaks of the library's own types.

@@ -47,6 +47,10 @@ Result<Lists> AgentTarget::list(const Secret& token) {
 }
 
 Result<Outcome> AgentTarget::write(const Action& action, const NodeName& node) {
+  if (const auto& service = service_of(action); service.node)
+    return fail(failure_to(
+        "register", service,
+        {Error::Kind::invalid, "it has a node, so it belongs in the catalog and not on an agent"}));
   const auto done = [] { return Outcome::done; };
   const Overloaded send{
       [&](const Register& registration) { return send_registration(agent_, registration).map(done); },
@@ -67,5 +71,14 @@ Result<> AgentTarget::report(const CheckResult& result) {
   return calling_agent(
       [&] { return agent_.update_ttl(result.check, result.health, result.output, result.token); });
 }
+
+Result<bool> AgentTarget::reload_credentials() { return consul_sync::reload_credentials(agent_); }
+
+std::unique_ptr<Target> AgentTarget::another_connection() const {
+  auto connection = connect_again(agent_);
+  return connection ? std::make_unique<AgentTarget>(std::move(*connection)) : nullptr;
+}
+
+void AgentTarget::cancel() { cancel_requests(agent_); }
 
 }  // namespace consul_sync

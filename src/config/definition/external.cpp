@@ -1,0 +1,118 @@
+// The two ways to declare an external service: a `node` block, and a body for `/v1/catalog/register`.
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "config/definition/parts.h"
+
+namespace consul_sync::definition {
+namespace {
+
+const fields::Layout node_layout{.values = {"name", "address"}, .maps = {"meta", "tagged_addresses"}};
+
+const fields::Layout registration_layout{
+    .values = {"node", "address", "id", "datacenter"},
+    .maps = {"node_meta", "tagged_addresses"},
+    .blocks = {"service", "check", "checks"},
+    // consul-sync changes only a node that it has created, whatever SkipNodeUpdate says.
+    .ignored = {"skip_node_update"},
+};
+
+const fields::Layout registered_service_layout{
+    .values = {"id", "name", "kind", "tags", "address", "port", "socket_path", "enable_tag_override",
+               "namespace", "partition"},
+    .maps = {"meta"},
+    .blocks = {"weights", "proxy", "connect", "ports", "locality"},
+    .labelled_blocks = {"tagged_addresses"},
+    .ignored = {"create_index", "modify_index"},
+    .retired = {{"name", "in this format, the service's name is written as Service"}},
+    .spellings = {{"name", "service"}},
+};
+
+const fields::Layout registered_check_layout{
+    .values = {"check_id", "name", "notes", "status", "service_id"},
+    .blocks = {"definition"},
+    .ignored = {"node", "service_name", "service_tags", "type", "output", "create_index", "modify_index"},
+};
+
+Meta plain_pairs(const fields::Fields& block, std::string_view key) {
+  Meta pairs;
+  for (const auto& [name, value] : block.pairs(key)) pairs[name.value] = value.value;
+  return pairs;
+}
+
+void add_registered_check(const fields::Fields& block, Service& service, fields::ServiceRanges& ranges) {
+  fields::CheckRanges of_check;
+  auto check = read_check_definition(block, of_check);
+  if (!check) {
+    if (block.error_count() > 0) return;
+    return block.error(
+        block.range(), "this check has no Definition, so nothing would ever change its status",
+        R"(give it one, as in: "Definition": {"TCP": "db.example.org:5432", "Interval": "30s"})");
+  }
+  check->name = block.text("name").value;
+  check->id = block.has("check_id") ? block.text("check_id").value : check->name;
+  check->notes = block.text("notes").value;
+  check->initial_status = block.word("status", {Health::passing, Health::warning, Health::critical});
+  // consul-esm has the same default.
+  if (check->interval == Duration::zero()) check->interval = std::chrono::seconds{30};
+
+  const auto holder = block.text("service_id");
+  if (holder.empty()) {
+    block.warn(block.range(),
+               "this check has no ServiceID, and is registered as the service's check and not the node's",
+               "give it the service's ID as ServiceID");
+  } else if (holder.value != (service.id.empty() ? service.name : service.id.str())) {
+    block.error(holder.range, "this check is for another service than the one in this file");
+  }
+  service.checks.push_back(std::move(*check));
+  ranges.checks.push_back({block.range(), block.range_of("check_id"), of_check.target});
+}
+
+}  // namespace
+
+Boxed<ExternalNode> read_node(const fields::Fields& service, fields::ServiceRanges& ranges) {
+  const auto block = service.block("node", node_layout);
+  if (!block) return {};
+  ranges.add(Violation::Field::node, block->range());
+  return ExternalNode{block->text("name").value, block->text("address").value, plain_pairs(*block, "meta"),
+                      plain_pairs(*block, "tagged_addresses")};
+}
+
+bool is_catalog_registration(const hcl::Data& root) {
+  return std::ranges::any_of(root.members(), [](const hcl::Member& member) {
+    return member.value.kind == hcl::Data::Kind::string && lowercase(member.key) == "node";
+  });
+}
+
+std::optional<Service> read_catalog_registration(const hcl::Data& root, fields::ValueReader& reader,
+                                                 fields::ServiceRanges& ranges) {
+  const fields::Fields file{reader, root, root.range, registration_layout};
+  const auto block = file.block("service", registered_service_layout);
+  if (!block) {
+    file.error(file.range_of("node"), "this registration has no Service",
+               "consul-sync creates a node only for a service");
+    return {};
+  }
+  auto service = read_service(*block, nullptr, ranges);
+  service.node = ExternalNode{file.text("node").value, file.text("address").value,
+                              plain_pairs(file, "node_meta"), plain_pairs(file, "tagged_addresses")};
+  ranges.add(Violation::Field::node, file.range_of("node"));
+  for (const auto* key : {"checks", "check"}) {
+    file.for_each_block(key, registered_check_layout,
+                        [&](const fields::Fields& check) { add_registered_check(check, service, ranges); });
+  }
+
+  if (!file.text("id").empty())
+    file.warn(
+        file.range_of("id"),
+        "the node's ID is not sent, because an ID that another node has would delete that node's services");
+  if (!file.text("datacenter").empty())
+    file.warn(
+        file.range_of("datacenter"),
+        "Datacenter is not sent: the service goes to the datacenter of the agent that consul-sync talks to");
+  return service;
+}
+
+}  // namespace consul_sync::definition

@@ -1,0 +1,170 @@
+#include "consul/catalog_api.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <openssl/evp.h>
+
+#include "consul/endpoint.h"
+#include "consul/reply_fields.h"
+#include "consul/status.h"
+#include "model/external.h"
+
+namespace consul_sync::consul {
+namespace {
+
+constexpr auto http_get = HttpRequest::Method::get;
+constexpr auto http_put = HttpRequest::Method::put;
+
+template <class Visit>
+void for_each_item(const std::optional<element>& list, Visit visit) {
+  if (!list) return;
+  const array items = list->get_array().value();
+  for (const auto item : items) visit(Fields{item});
+}
+
+NodeEntry read_node_entry(const Fields& json) {
+  NodeEntry entry{{json.required("Node"), json.text("Address")}, json.text("ID"), json.index()};
+  if (const auto meta = json.find("Meta")) ValueReader::read(*meta, entry.node.meta);
+  if (const auto tagged = json.find("TaggedAddresses"))
+    ValueReader::read(*tagged, entry.node.tagged_addresses);
+  return entry;
+}
+
+CheckEntry read_check_entry(const Fields& json) {
+  const auto definition = json.find("Definition");
+  return {read_check(json), json.text("ServiceName"), definition ? simdjson::minify(*definition) : "",
+          json.index()};
+}
+
+Result<std::map<NodeName, Index>> parse_node_indexes(const HttpReply& reply) {
+  return parse_with<std::map<NodeName, Index>>(reply.body, [](element json) {
+    std::map<NodeName, Index> indexes;
+    for_each_item(json, [&](const Fields& node) { indexes.emplace(node.required("Node"), node.index()); });
+    return indexes;
+  });
+}
+
+/// The dump lacks the nodes' own indexes. A node that is not in it has an agent.
+CatalogListing read_dump(element json, std::map<NodeName, Index> indexes) {
+  CatalogListing listing;
+  auto& [nodes, services, checks] = listing.entries;
+  for_each_item(json.is_null() ? std::nullopt : std::optional{json}, [&](const Fields& dumped) {
+    // Such a node is another cluster's.
+    if (!dumped.text("PeerName").empty()) return;
+    auto& entry = nodes.emplace_back(read_node_entry(dumped));
+    if (const auto index = indexes.extract(entry.node.name)) entry.index = index.mapped();
+    for_each_item(dumped.find("Services"), [&](const Fields& service) {
+      services.push_back({entry.node.name, read_service(service), service.index()});
+    });
+    for_each_item(dumped.find("Checks"),
+                  [&](const Fields& check) { checks.push_back(read_check_entry(check)); });
+  });
+  for (const auto& [name, index] : indexes) listing.nodes_with_agents.push_back(name);
+  return listing;
+}
+
+TransactionReply read_transaction_reply(element json) {
+  TransactionReply reply;
+  for_each_item(Fields{json}.find("Errors"), [&](const Fields& error) {
+    const auto index = error.find("OpIndex");
+    reply.refusals.push_back({index ? index->get_uint64().value() : 0, error.text("What")});
+  });
+  for_each_item(Fields{json}.find("Results"), [&, &written = reply.written](const Fields& result) {
+    if (result.has("Node")) written.nodes.push_back(read_node_entry(result.nested("Node")));
+    if (result.has("Check")) written.checks.push_back(read_check_entry(result.nested("Check")));
+    if (result.has("Service"))
+      written.services.push_back(
+          {{}, read_service(result.nested("Service")), result.nested("Service").index()});
+  });
+  return reply;
+}
+
+std::string from_base64(const std::string& text) {
+  std::vector<unsigned char> bytes(text.size() + 1);
+  const std::vector<unsigned char> encoded(text.begin(), text.end());
+  EVP_DecodeBlock(bytes.data(), encoded.data(), static_cast<int>(encoded.size()));
+  return {bytes.begin(), std::ranges::find(bytes, 0)};
+}
+
+void ignore_reply(const HttpReply& /*reply*/) {}
+
+}  // namespace
+
+// No public endpoint lists services without a request for each node or name. The dump is what Consul's own UI
+// reads.
+Result<CatalogListing> CatalogApi::list() {
+  auto indexes = send(http_get, "/v1/catalog/nodes").and_then(parse_node_indexes);
+  if (!indexes) return fail(indexes.error());
+  const auto without_agent = fmt::format(R"(not (Checks.CheckID == "{}"))", external::agent_check_id().str());
+  const auto dump = send(http_get, "/v1/internal/ui/nodes?consistent&filter=" + escape(without_agent));
+  if (!dump) return fail(dump.error());
+  return parse_with<CatalogListing>(dump->body, [&](element json) {
+    auto listing = read_dump(json, std::move(*indexes));
+    listing.filtered_by_acls = dump->filtered_by_acls;
+    return listing;
+  });
+}
+
+Result<TransactionReply> CatalogApi::transact(std::span<const std::string> operations) {
+  constexpr int rolled_back = 409;
+  const auto reply = send(http_put, "/v1/txn", fmt::format("[{}]", fmt::join(operations, ",")), rolled_back);
+  if (!reply) return fail(reply.error());
+  auto parsed = parse_with<TransactionReply>(reply->body, read_transaction_reply);
+  // The client cuts a long error short, and then the reply tells only that nothing was written.
+  if (reply->status == rolled_back && (!parsed || parsed->refusals.empty()))
+    return fail(interpret(reply->status, reply->body).error());
+  return parsed;
+}
+
+Result<bool> CatalogApi::may_read_all_services() {
+  const auto reply = send(http_get, "/v1/agent/health/service/name/_any-name-at-all", {}, 404);
+  if (!reply && reply.error().kind != Error::Kind::denied) return fail(reply.error());
+  return reply.has_value();
+}
+
+Result<std::string> CatalogApi::create_session(Duration ttl, Duration lock_delay) {
+  auto body = fmt::format(R"({{"Name":"consul-sync","TTL":"{}","LockDelay":"{}"}})", format_duration(ttl),
+                          format_duration(lock_delay));
+  return send(http_put, "/v1/session/create", std::move(body)).and_then([](const HttpReply& reply) {
+    return parse_with<std::string>(reply.body, [](element json) { return Fields{json}.required("ID"); });
+  });
+}
+
+Result<> CatalogApi::renew_session(const std::string& session) {
+  return send(http_put, "/v1/session/renew/" + escape(session)).map(ignore_reply);
+}
+
+Result<> CatalogApi::destroy_session(const std::string& session) {
+  return send(http_put, "/v1/session/destroy/" + escape(session)).map(ignore_reply);
+}
+
+Result<LockEntry> CatalogApi::read_lock(const std::string& key) {
+  return send(http_get, "/v1/kv/" + key, {}, 404).and_then([](const HttpReply& reply) -> Result<LockEntry> {
+    if (reply.status == 404) return LockEntry{};
+    return parse_with<LockEntry>(reply.body, [](element json) {
+      const Fields entry{json.at(0).value()};
+      return LockEntry{entry.text("Session"), from_base64(entry.text("Value"))};
+    });
+  });
+}
+
+Result<bool> CatalogApi::acquire(const Fence& lock, std::string value) {
+  return send(http_put, fmt::format("/v1/kv/{}?acquire={}", lock.key, escape(lock.session)), std::move(value))
+      .map([](const HttpReply& reply) { return reply.body.starts_with("true"); });
+}
+
+Result<> CatalogApi::release(const Fence& lock) {
+  return send(http_put, fmt::format("/v1/kv/{}?release={}", lock.key, escape(lock.session)))
+      .map(ignore_reply);
+}
+
+Result<HttpReply> CatalogApi::send(HttpRequest::Method method, std::string target, std::string body,
+                                   int also_accepted) {
+  auto reply = transport_->send({method, std::move(target), std::move(body)});
+  if (!reply || reply->status == also_accepted) return reply;
+  return interpret(reply->status, reply->body).map([&] { return std::move(*reply); });
+}
+
+}  // namespace consul_sync::consul

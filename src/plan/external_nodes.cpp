@@ -1,0 +1,66 @@
+#include "plan/external_nodes.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "model/describe.h"
+#include "model/external.h"
+
+namespace consul_sync {
+namespace {
+
+void compare_node_pairs(const std::string& prefix, const Meta& before, const Meta& after,
+                        std::vector<FieldChange>& changes) {
+  for (const auto& [key, value] : after) {
+    const auto held = before.find(key);
+    if (held == before.end()) {
+      changes.push_back({prefix + key, {}, value});
+    } else if (held->second != value) {
+      changes.push_back({prefix + key, held->second, value});
+    }
+  }
+  for (const auto& [key, value] : before) {
+    if (!after.contains(key)) changes.push_back({prefix + key, value, {}});
+  }
+}
+
+}  // namespace
+
+std::vector<FieldChange> node_changes(const ExternalNode& wanted, const ExternalNode& registered) {
+  std::vector<FieldChange> changes;
+  if (wanted.address != registered.address)
+    changes.push_back({"node.address", registered.address, wanted.address});
+  compare_node_pairs("node.meta.", registered.meta, wanted.meta, changes);
+  compare_node_pairs("node.tagged_addresses.", registered.tagged_addresses, wanted.tagged_addresses, changes);
+  return changes;
+}
+
+std::vector<FieldChange> own_node_changes(const Service& wanted, const Service& registered,
+                                          const Ownership& ownership) {
+  if (!wanted.node || !registered.node || !ownership.owns(*registered.node)) return {};
+  return node_changes(*wanted.node, *registered.node);
+}
+
+std::optional<Error> find_node_conflict(const Service& wanted, const PlanContext& context) {
+  if (!wanted.node) return {};
+  const auto& node = *wanted.node;
+  if (context.observed.find_check(external::qualified(node.name, external::agent_check_id())) != nullptr) {
+    return Error{
+        Error::Kind::conflict,
+        fmt::format("the node {} has a Consul agent, which would remove the service within minutes; choose "
+                    "another name for the node, or register the service with that agent",
+                    in_quotes(node.name.str()))};
+  }
+  // The qualified IDs of a node's services have one prefix. The first of those services decides.
+  const auto first = context.desired.lower_bound(external::node_checks_id_of(wanted));
+  const auto& decider = first->second.service;
+  const auto changes = decider.node ? node_changes(node, *decider.node) : std::vector<FieldChange>{};
+  if (changes.empty()) return {};
+  return Error{
+      Error::Kind::conflict,
+      fmt::format("{} declares the node {} too, at {}, with another {}; make the two node blocks equal",
+                  describe(decider), in_quotes(node.name.str()), printable(decider.origin),
+                  printable(changes.front().field))};
+}
+
+}  // namespace consul_sync

@@ -1,0 +1,129 @@
+#include "target/catalog/catalog_target.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "model/marks.h"
+
+namespace consul_sync::catalog {
+namespace {
+
+bool registers(const Action& action) {
+  return std::holds_alternative<Register>(action) || std::holds_alternative<Update>(action);
+}
+
+Error explain_listing(Error error) {
+  if (error.kind != Error::Kind::unreachable) error.message = "cannot list the catalog: " + error.message;
+  return error;
+}
+
+}  // namespace
+
+Result<bool> CatalogTarget::reload_credentials() {
+  return api_.reload_credentials().map([](bool /*token_changed*/) { return false; });
+}
+
+Result<Lists> CatalogTarget::list(const Secret& /*token*/) {
+  return api_.list().map_error(explain_listing).map([&](consul::CatalogListing&& listing) {
+    list_was_filtered_ = listing.filtered_by_acls;
+    return known_.replace(std::move(listing));
+  });
+}
+
+Result<Outcome> CatalogTarget::write(const Action& action, const NodeName& node) {
+  return write_all(std::array{&action}, node).front();
+}
+
+Result<> CatalogTarget::report(const CheckResult& result) { return report_all({&result, 1}).front(); }
+
+std::vector<Result<Outcome>> CatalogTarget::write_all(std::span<const Action* const> actions,
+                                                      const NodeName& /*node*/) {
+  const auto results = commit(actions.size(), [&](std::size_t i) {
+    return operations_for(*actions[i], known_, settings_.ownership);
+  });
+  std::vector<Result<Outcome>> outcomes;
+  for (std::size_t i = 0; i < actions.size(); ++i) {
+    const auto& action = *actions[i];
+    if (results[i]) {
+      warn_of_foreign_node(action);
+      outcomes.emplace_back(Outcome::done);
+    } else {
+      const auto* verb = std::holds_alternative<Update>(action) ? "update"
+                         : registers(action)                    ? "register"
+                                                                : "deregister";
+      outcomes.emplace_back(fail(failure_to(verb, service_of(action), results[i].error())));
+    }
+  }
+  return outcomes;
+}
+
+std::vector<Result<>> CatalogTarget::report_all(std::span<const CheckResult> results) {
+  return commit(results.size(), [&](std::size_t i) { return operations_for(results[i], known_); });
+}
+
+Result<> CatalogTarget::set_maintenance(const Service& service, const std::optional<std::string>& reason) {
+  return commit(1, [&](std::size_t) { return operations_for_maintenance(service, reason, known_); })
+      .front()
+      .map_error([&](const Error& error) { return failure_to("set maintenance mode on", service, error); });
+}
+
+std::vector<NodeName> CatalogTarget::empty_nodes_of(const Owner& owner) const {
+  std::vector<NodeName> names;
+  for (const auto& entry : known_.empty_nodes()) {
+    if (marks::owner_of(entry.node) == owner) names.push_back(entry.node.name);
+  }
+  return names;
+}
+
+Result<std::vector<NodeName>> CatalogTarget::delete_empty_nodes_of(const Owner& owner) {
+  const auto sees_all = api_.may_read_all_services();
+  if (!sees_all) return fail(sees_all.error());
+  if (const auto listed = list({}); !listed) return fail(listed.error());
+  auto names = empty_nodes_of(owner);
+  if (!names.empty() && (!*sees_all || list_was_filtered_)) {
+    return fail(
+        Error::Kind::denied,
+        fmt::format(
+            "the node {} looks empty, but it is kept, because ACLs may hide someone else's service on it; to "
+            R"(delete nodes, the token needs service_prefix "" {{ policy = "read" }} and node_prefix "" {{ policy = "read" }})",
+            in_quotes(names.front().str())));
+  }
+  const auto results = commit(names.size(), [&](std::size_t i) {
+    return Operations{{consul::Operation::Verb::remove, *known_.node(names[i])}};
+  });
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!results[i])
+      return fail(results[i].error().kind,
+                  fmt::format("cannot delete the node {}: {}", in_quotes(names[i].str()),
+                              results[i].error().message));
+  }
+  return names;
+}
+
+std::vector<Result<>> CatalogTarget::commit(std::size_t count, const Change& change) {
+  return catalog::commit(count, change, settings_.fence ? std::optional{settings_.fence()} : std::nullopt,
+                         api_, known_);
+}
+
+void CatalogTarget::warn_of_foreign_node(const Action& action) {
+  if (!registers(action) || !settings_.log) return;
+  const auto& wanted = *service_of(action).node;
+  const auto* entry = known_.node(wanted.name);
+  if (entry == nullptr || settings_.ownership.owns(entry->node)) return;
+  const auto& node = entry->node;
+  const auto is_missing = [&](const auto& pair) {
+    return !marks::is_mark(pair.first) && std::ranges::count(node.meta, pair) == 0;
+  };
+  if ((node.address == wanted.address && std::ranges::none_of(wanted.meta, is_missing)) ||
+      !warned_of_.insert(node.name).second)
+    return;
+  settings_.log(LogLevel::warning, fmt::format("the node {} is someone else's, so it keeps its address {} "
+                                               "and its meta, which differ from the declared ones",
+                                               in_quotes(node.name.str()), in_quotes(node.address)));
+}
+
+}  // namespace consul_sync::catalog

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "consul/catalog_api.h"
+#include "plan/observed.h"
+
+namespace consul_sync::catalog {
+
+/// The catalog's entries as we last read or wrote them. A conditional write needs an entry's index, and a
+/// write of a check's status must repeat the rest of the check. Lookups ignore case, as the catalog does.
+class KnownEntries {
+ public:
+  /// Replaces all entries, and returns the listing as the engine takes it, with qualified IDs.
+  Lists replace(consul::CatalogListing listing);
+
+  // Each returns null if there is no such entry. The IDs are qualified.
+  [[nodiscard]] const consul::NodeEntry* node(const NodeName& name) const;
+  /// Of the service, only the ID and the name are kept.
+  [[nodiscard]] const consul::ServiceEntry* service(const ServiceId& id) const;
+  [[nodiscard]] const consul::CheckEntry* check(const CheckId& id) const;
+
+  /// Returns the nodes that have no service.
+  [[nodiscard]] std::vector<consul::NodeEntry> empty_nodes() const;
+
+  void put(consul::NodeEntry entry);
+  void put(const consul::ServiceEntry& entry);
+  void put(consul::CheckEntry entry);
+  /// Forgets the entry of an operation that has removed it. A service's checks go with it.
+  void erase(const consul::Operation& removal);
+
+ private:
+  struct KnownService {
+    consul::ServiceEntry entry;
+    std::vector<std::string> check_keys;  // Some of these may since have moved or gone.
+  };
+
+  std::map<std::string, consul::NodeEntry> nodes_;
+  std::map<std::string, KnownService> services_;
+  std::map<std::string, consul::CheckEntry> checks_;
+};
+
+// Each returns text that is the same for two entries exactly if the catalog takes them for one.
+std::string key_of(const consul::NodeEntry& entry);
+std::string key_of(const consul::ServiceEntry& entry);
+std::string key_of(const consul::CheckEntry& entry);
+
+}  // namespace consul_sync::catalog

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/ownership.h"
+#include "target/catalog/known_entries.h"
+#include "target/target.h"
+
+// Which operations each change takes. Every one is conditional on the index in `known`, so it fails if
+// someone else has written the entry since. There are no operations if the catalog already has what is
+// wanted.
+
+namespace consul_sync::catalog {
+
+using Operations = std::vector<consul::Operation>;
+
+/// A missing node is created, one of ours is updated, and any other is left as it is.
+Result<Operations> operations_for(const Action& action, const KnownEntries& known,
+                                  const Ownership& ownership);
+
+Result<Operations> operations_for_maintenance(const Service& service,
+                                              const std::optional<std::string>& reason,
+                                              const KnownEntries& known);
+
+/// Each write is a Raft entry and wakes every watcher. So only a change of status, or a check's first output,
+/// is written.
+Result<Operations> operations_for(const CheckResult& result, const KnownEntries& known);
+
+}  // namespace consul_sync::catalog

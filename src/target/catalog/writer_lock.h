@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "consul/catalog_api.h"
+
+namespace consul_sync::catalog {
+
+/// The key whose lock the owner's writer holds. It has a hash, because an owner can be any text.
+std::string writer_key_of(const Owner& owner);
+
+/// Returns how the owner's writer describes itself, or nothing if there is no writer.
+Result<std::optional<std::string>> find_writer(consul::CatalogApi& api, const Owner& owner);
+
+/// Takes part in the election of one writer among an owner's processes. It has no thread and no clock.
+///
+/// A process can believe that it is the writer when it no longer is, as after a pause. That is safe, because
+/// the fence makes Consul refuse its transactions.
+class WriterLock {
+ public:
+  struct State {
+    bool is_ours{};
+    std::optional<std::string>
+        writer{};  ///< Who holds the lock. It is unset if no one does, or that is unknown.
+    std::optional<Error> error{};
+    consul::Fence fence{};  ///< It names the last session with which we held the lock.
+  };
+
+  /// `description` tells an operator which process this is.
+  WriterLock(const Owner& owner, std::string description);
+
+  /// Renews the lock if it is ours, and takes it if it is free. Returns how long to wait before the next
+  /// call.
+  Duration advance(consul::CatalogApi& api);
+  /// Gives the lock up, so that a standby need not wait for the session to end.
+  void release(consul::CatalogApi& api);
+
+  [[nodiscard]] const State& state() const { return state_; }
+
+ private:
+  Result<> take_part(consul::CatalogApi& api);
+  Result<> try_to_acquire(consul::CatalogApi& api);
+
+  std::string description_;
+  std::string session_;  // It is empty while we have none.
+  State state_;
+};
+
+}  // namespace consul_sync::catalog
