@@ -15,6 +15,7 @@ mocks_lib = static_library(
         'agent/central_config.cpp', 'agent/mesh_admission.cpp', 'agent/router.cpp',
         'front/control.cpp', 'front/decode.cpp', 'front/encode.cpp', 'front/fake_server.cpp', 'front/filter.cpp',
         'front/reads.cpp', 'front/routes.cpp'),
+  files('servers/datacenter.cpp', 'servers/locks.cpp', 'servers/store.cpp', 'servers/transaction.cpp'),
   dependencies: mocks_needs,
 )
 mocks_dep = declare_dependency(link_with: mocks_lib, dependencies: mocks_needs)

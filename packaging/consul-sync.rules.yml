@@ -68,6 +68,24 @@ groups:
           summary: The service {{ $labels.service }} on {{ $labels.instance }} has been in maintenance mode for 12 hours
           description: Run consul-sync status on that host for the reason that was given.
 
+      - alert: ConsulSyncRoleFlapping
+        expr: consul_sync_role_flapping == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The service {{ $labels.service }} on {{ $labels.instance }} keeps losing the role {{ $labels.role }}
+          description: The page /status gives the last result of the role's probe.
+
+      - alert: ConsulSyncNoCatalogWriter
+        expr: consul_sync_catalog_writer_alive == 0
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: consul-sync on {{ $labels.instance }} sees no writer of its external services
+          description: Their checks keep their last status. The log of consul-sync says why it cannot become the writer.
+
       - alert: ConsulSyncContested
         expr: increase(consul_sync_events_total{kind="contested"}[15m]) > 0
         labels:

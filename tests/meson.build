@@ -11,7 +11,8 @@ subdir('bench')
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}`, and gets the program `build/tests/name-test`.
 suites = {}
 foreach folder : ['base', 'model', 'plan', 'status', 'consul', 'runtime', 'hcl', 'functions', 'jobspec', 'definition', 'input',
-                  'daemon', 'containers', 'cli', 'mocks', 'sim', 'e2e', 'compat', 'operations', 'chaos', 'fuzz']
+                  'daemon', 'containers', 'cli', 'mocks', 'sim', 'e2e', 'compat', 'operations', 'roles', 'external',
+                  'chaos', 'fuzz']
   subdir(folder)
 endforeach
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +12,8 @@
 #include "agent/central_config.h"
 
 namespace consul_sync::mocks {
+
+class Datacenter;
 
 /// Everything that the fake holds. Not thread-safe.
 struct Node {
@@ -31,6 +34,7 @@ struct Node {
   CentralConfig central_config;
   FakeAgent::Servers servers{};
   std::set<Operation> blocked;
+  std::shared_ptr<Datacenter> datacenter;  ///< The first request that needs it creates it.
 };
 
 /// The node's part of the catalog, as one token sees it.
@@ -50,6 +54,8 @@ class Api {
       : node_(node), local_(node.local), caller_(std::move(caller)), half_apply_(half_apply) {}
 
   [[nodiscard]] const Node& node() const { return node_; }
+  [[nodiscard]] const Caller& caller() const { return caller_; }
+  [[nodiscard]] std::shared_ptr<Datacenter>& datacenter() { return node_.datacenter; }
   /// Whether the reply says that ACLs hid entries. Only current Consul says so, and only to a valid token.
   [[nodiscard]] bool reports_filtering(std::size_t shown, std::size_t held) const {
     return shown < held && !caller_.token.empty() && !is_old();

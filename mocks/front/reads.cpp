@@ -134,6 +134,19 @@ Answer<http::Reply> service_health(const Api& api, const Query& query) {
   return json_reply(json, health == Health::warning ? 429 : 503);
 }
 
+Answer<http::Reply> named_services_health(const Api& api, const Query& query) {
+  if (!api.may_read(query.id)) return refuse(403, "Permission denied");
+  auto instances = Json::array();
+  int worst = 200;
+  for (const auto* held : api.services()) {
+    if (held->name != query.id) continue;
+    const auto reply = service_health(api, {query.request, held->id.str()}).value();
+    instances.push_back(Json::parse(reply.body));
+    worst = std::max(worst, reply.status);
+  }
+  return json_reply(instances, instances.empty() ? 404 : worst);
+}
+
 Answer<http::Reply> catalog_node(const Api& api, const Query& query) {
   return node_services(api, query, false);
 }

@@ -13,6 +13,7 @@
 #include "front/decode.h"
 #include "front/reads.h"
 #include "http/server.h"
+#include "servers/datacenter.h"
 
 namespace consul_sync::mocks {
 namespace {
@@ -101,6 +102,7 @@ constexpr auto consul_routes = std::to_array<Route>({
     {"/v1/agent/checks", Operation::list_checks, reads::checks},
     {"/v1/agent/service/", Operation::read_service, reads::service},
     {"/v1/agent/health/service/id/", Operation::read_service, reads::service_health},
+    {"/v1/agent/health/service/name/", Operation::read_service, reads::named_services_health},
     {"/v1/catalog/node/", Operation::read_catalog, reads::catalog_node},
     {"/v1/catalog/node-services/", Operation::read_catalog, reads::catalog_node_services},
     {"/v1/catalog/services", Operation::read_catalog, reads::catalog_services},
@@ -175,9 +177,42 @@ http::Reply reply_to(const Refusal& refusal, const http::Request& request, bool 
   return reply;
 }
 
+/// Applies a refusal or a fault to the reply.
+http::Reply deliver(const Exchange& outcome, http::Reply reply, const http::Request& request,
+                    bool from_router) {
+  if (!outcome.answer) reply = reply_to(outcome.answer.error(), request, from_router);
+
+  using enum Exchange::Delivery;
+  if (outcome.delivery == garbled) reply.body = R"({"web":{"ID":"web","Serv<html>)";
+  if (outcome.delivery == dripped) reply.delivery = http::Reply::Delivery::dripped;
+  if (outcome.delivery == dropped || outcome.delivery == refused_connection ||
+      (outcome.delay > Duration::zero() && !http::pause(outcome.delay, request.stopping))) {
+    reply.delivery = http::Reply::Delivery::dropped;
+  }
+  return reply;
+}
+
+http::Reply serve_datacenter(Core& core, const http::Request& request) {
+  http::Reply reply;
+  const Call call{
+      .operation = request.method == "GET" ? Operation::read_catalog : Operation::register_service,
+      .token = token_of({request, ""}),
+      .stopping = request.stopping};
+  const auto outcome = core.perform(call, [&](Api& api) -> Answer<> {
+    if (!api.node().has_servers()) return refuse(500, "No known Consul servers");
+    auto& servers = api.datacenter();
+    if (!servers) servers = std::make_shared<Datacenter>(core.options().node);
+    return servers->serve(request, api.caller(), core.clock().now()).map([&](http::Reply answered) {
+      reply = std::move(answered);
+    });
+  });
+  return deliver(outcome, std::move(reply), request, false);
+}
+
 }  // namespace
 
 http::Reply serve_consul(Core& core, const http::Request& request) {
+  if (Datacenter::serves(request, core.options().node)) return serve_datacenter(core, request);
   const auto profile = core.options().profile;
   const auto& route = route_of(request.path);
   const Query query{request, request.path.substr(std::min(route.path.size(), request.path.size()))};
@@ -196,16 +231,7 @@ http::Reply serve_consul(Core& core, const http::Request& request) {
     return route.read(api, query).map([&](http::Reply answered) { reply = std::move(answered); });
   };
   const auto outcome = core.perform(call, route.write != nullptr ? write.work : read);
-  if (!outcome.answer) reply = reply_to(outcome.answer.error(), request, !call.routed);
-
-  using enum Exchange::Delivery;
-  if (outcome.delivery == garbled) reply.body = R"({"web":{"ID":"web","Serv<html>)";
-  if (outcome.delivery == dripped) reply.delivery = http::Reply::Delivery::dripped;
-  if (outcome.delivery == dropped || outcome.delivery == refused_connection ||
-      (outcome.delay > Duration::zero() && !http::pause(outcome.delay, request.stopping))) {
-    reply.delivery = http::Reply::Delivery::dropped;
-  }
-  return reply;
+  return deliver(outcome, std::move(reply), request, !call.routed);
 }
 
 std::string describe_consul_routes() {
@@ -214,7 +240,7 @@ std::string describe_consul_routes() {
     if (route.operation == Operation::other) continue;
     text += fmt::format("  {} {:<33}{}\n", route.method(), route.path, word_for(route.operation));
   }
-  return text;
+  return text + Datacenter::describe_routes();
 }
 
 }  // namespace consul_sync::mocks

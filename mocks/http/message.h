@@ -26,6 +26,9 @@ struct Request {
   std::map<std::string, std::string> query{};
 };
 
+/// Fills in the request's path and query from its target.
+void decode_target(Request& request);
+
 struct Reply {
   enum class Delivery {
     whole,

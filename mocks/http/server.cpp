@@ -43,20 +43,6 @@ void leave_to_handler(httplib::Request& request) {
   if (gzip) request.set_header("Accept-Encoding", "gzip");
 }
 
-// httplib's own reading of a query splits a value at each `=`, and a filter is full of them.
-void decode_target(Request& request) {
-  using httplib_releases::decode;
-  std::istringstream target{request.target};
-  std::string part;
-  std::getline(target, part, '?');
-  request.path = decode(part, false);
-  while (std::getline(target, part, '&')) {
-    const auto equals = part.find('=');
-    request.query.emplace(decode(part.substr(0, equals), true),
-                          equals == std::string::npos ? "" : decode(part.substr(equals + 1), true));
-  }
-}
-
 /// Uses httplib to parse requests and write replies, but accepts connections itself, because httplib's loop
 /// has a fixed pool of workers and is slow to stop.
 class ThreadedServer final : public Server, private SigpipeSetting, private httplib_releases::StreamServer {
@@ -179,6 +165,20 @@ bool pause(Duration duration, const std::stop_token& stopping) {
   const auto until = after(std::chrono::steady_clock::now(), duration);
   std::condition_variable_any{}.wait_until(lock, stopping, until, [] { return false; });
   return !stopping.stop_requested();
+}
+
+// httplib's own reading of a query splits a value at each `=`, and a filter is full of them.
+void decode_target(Request& request) {
+  using httplib_releases::decode;
+  std::istringstream target{request.target};
+  std::string part;
+  std::getline(target, part, '?');
+  request.path = decode(part, false);
+  while (std::getline(target, part, '&')) {
+    const auto equals = part.find('=');
+    request.query.emplace(decode(part.substr(0, equals), true),
+                          equals == std::string::npos ? "" : decode(part.substr(equals + 1), true));
+  }
 }
 
 }  // namespace consul_sync::mocks::http

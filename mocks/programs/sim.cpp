@@ -17,6 +17,7 @@
 #include <fmt/format.h>
 
 #include "programs/usage.h"
+#include "sim/feature_runs.h"
 #include "sim/runner.h"
 #include "sim/scenario_file.h"
 
@@ -91,6 +92,28 @@ int run_seeds(std::uint64_t first, std::uint64_t runs) {
   return 0;
 }
 
+using FeatureRun = void (*)(std::uint64_t seed, const Trace& trace);
+
+int run_feature_seeds(FeatureRun simulate_feature, std::uint64_t first, std::uint64_t runs) {
+  const auto failure_of = [&](std::uint64_t seed, const Trace& trace) -> std::optional<std::string> {
+    try {
+      simulate_feature(seed, trace);
+    } catch (const std::exception& error) {
+      return error.what();
+    }
+    return {};
+  };
+  for (std::uint64_t run = 0; run < runs; ++run) {
+    if (!failure_of(first + run, {})) continue;
+    const auto failure = failure_of(first + run, [](const std::string& line) { fmt::print("{}", line); });
+    fmt::print(stderr, "seed {} failed: {}\nStandard output has what led to it.\n", first + run,
+               failure.value_or(""));
+    return 1;
+  }
+  fmt::print("{} runs are clean\n", runs);
+  return 0;
+}
+
 cli::Reader seed_into(std::optional<std::uint64_t>& seed) {
   return [&seed](const std::string& value) -> Result<> {
     const char* last = value.data() + value.size();
@@ -116,15 +139,24 @@ int run_sim(int argc, char** argv) {
   flags.option("seed", "N", seed_into(seed),
                "The first random run's seed; each further run takes the next. The default is 1.");
   flags.option("runs", "N", cli::into(runs, 1, 1'000'000'000), "How many random runs. The default is 1.");
+  FeatureRun feature = nullptr;
+  const auto read_feature = [&](const std::string& name) -> Result<> {
+    if (name != "roles" && name != "catalog") return cli::expecting("roles or catalog");
+    feature = name == "roles" ? simulate_roles : simulate_catalog;
+    return {};
+  };
+  flags.option("feature", "roles|catalog", read_feature,
+               "Make the random runs test roles, or external services.");
   flags.toggle("trace", traces, "Print each step and request of the scenario files.");
   if (const auto status = usage.parse(std::move(flags), argc, argv)) return *status;
 
-  const bool is_random = seed || runs;
+  const bool is_random = seed || runs || feature != nullptr;
   if (files.empty() && !is_random) return usage.report("give scenario files, or --runs N for random runs");
   if (is_random && !files.empty())
     return usage.report("--seed and --runs are for random runs; give no file with them");
   if (is_random && traces)
     return usage.report("--trace is for scenario files; a random run that fails writes one");
+  if (feature != nullptr) return run_feature_seeds(feature, seed.value_or(1), runs.value_or(1));
   if (is_random) return run_seeds(seed.value_or(1), runs.value_or(1));
 
   Trace trace;

@@ -11,7 +11,7 @@ namespace consul_sync::mocks {
 using namespace std::chrono_literals;
 
 Generator::Generator(std::uint64_t seed)
-    : random_(seed),
+    : Dice(seed),
       agent_{pick({Profile::v1_7, Profile::current}), one_in(3)},
       owners_(pick<std::size_t>({1, 1, 2, 2, 3})),
       chooses_ids_(one_in(2)),

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
-#include <random>
 #include <string>
 #include <vector>
 
+#include "sim/dice.h"
 #include "sim/simulation.h"
 
 namespace consul_sync::mocks {
@@ -14,7 +14,7 @@ namespace consul_sync::mocks {
 /// Makes random steps from a seed. Names, IDs and ports come from small sets, so that they collide. Each seed
 /// has its own mix of steps and leaves some kinds of fault out, so that a run can get far with the other
 /// kinds.
-class Generator {
+class Generator : private Dice {
  public:
   explicit Generator(std::uint64_t seed);
 
@@ -25,14 +25,6 @@ class Generator {
 
  private:
   using Make = Step::Action (Generator::*)(Simulation&);
-
-  // The standard distributions differ between libraries, and a seed must give the same run everywhere.
-  std::size_t below(std::size_t limit) { return random_() % limit; }
-  bool one_in(std::size_t n) { return below(n) == 0; }
-  template <class T>
-  T pick(std::initializer_list<T> choices) {
-    return choices.begin()[below(choices.size())];
-  }
 
   std::string owner();
   [[nodiscard]] Adoption adoption_of(const std::string& name) const;
@@ -64,7 +56,6 @@ class Generator {
   Step::Action maintain(Simulation& simulation);
   Step::Action change_health(Simulation& simulation);
 
-  std::mt19937_64 random_;
   step::UseAgent agent_;
   std::size_t owners_;
   bool chooses_ids_;

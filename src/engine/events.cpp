@@ -22,8 +22,11 @@ std::string what_differed(const Update& update) {
   return fields.empty() ? "check or proxy settings" : fields;
 }
 
-std::string reason_for_repair(const ServiceRecord& record, const Update* update) {
-  if (update != nullptr) return what_differed(*update) + " had changed on the agent";
+std::string reason_for_repair(const ServiceRecord& record, const Action& action) {
+  const bool is_external = static_cast<bool>(service_of(action).node);
+  if (const auto* update = std::get_if<Update>(&action))
+    return what_differed(*update) + " had changed " + (is_external ? "in the catalog" : "on the agent");
+  if (is_external) return "the catalog had lost it";
   return record.may_have_been_reaped() ? "it was reaped by Consul after being critical"
                                        : "the agent had lost it";
 }
@@ -50,7 +53,7 @@ Event written(const Registration& subject, const ServiceRecord& record, const Ac
   const auto* update = std::get_if<Update>(&action);
   if (record.state() == ServiceRecord::State::drifted) {
     return about(subject, Kind::repaired,
-                 fmt::format("repaired {}: {}", service, reason_for_repair(record, update)));
+                 fmt::format("repaired {}: {}", service, reason_for_repair(record, action)));
   }
   if (update == nullptr)
     return about(subject, Kind::registered, fmt::format("registered {}: it is declared", service));

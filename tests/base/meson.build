@@ -1,4 +1,4 @@
 suites += {'base': {
-  'sources': files('host_port_test.cpp', 'text_test.cpp'),
+  'sources': files('host_port_test.cpp', 'http_url_test.cpp', 'text_test.cpp'),
   'dependencies': [model_dep],
 }}

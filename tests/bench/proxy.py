@@ -14,6 +14,7 @@ class Exchange(NamedTuple):
     method: str
     target: str
     size: int
+    body: bytes  # The request's, if the proxy keeps bodies.
 
 
 def read_message(stream):
@@ -42,9 +43,9 @@ def connect(port):
 class CountingProxy:
     """With `identity`, it answers /v1/agent/self with that, since Nomad shuns a Consul older than 1.8."""
 
-    def __init__(self, agent_port, identity=None):
+    def __init__(self, agent_port, identity=None, keep_bodies=False):
         self.exchanges = []
-        self._agent_port, self._identity = agent_port, identity
+        self._agent_port, self._identity, self._keep_bodies = agent_port, identity, keep_bodies
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         self.address = f"127.0.0.1:{self.port}"
@@ -69,5 +70,6 @@ class CountingProxy:
                     if self._identity and target.startswith("/v1/agent/self"):
                         body = json.dumps(self._identity).encode()
                         reply = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n" % len(body), body
-                    self.exchanges.append(Exchange(time.monotonic(), method, target, sum(map(len, request + reply)) + 4))
+                    size, body = sum(map(len, request + reply)) + 4, request[1] if self._keep_bodies else b""
+                    self.exchanges.append(Exchange(time.monotonic(), method, target, size, body))
                     client.sendall(b"\r\n".join(reply))

@@ -2,6 +2,7 @@
 
 LEASE = 6
 CHECK_INTERVAL = 2
+ROLE_INTERVAL = ROLE_TIMEOUT = 1
 
 WRITE = 2  # An added or edited service is written.
 REMOVAL = 10  # A service that no input declares is removed.
@@ -11,6 +12,9 @@ REPORT_INPUT = 10  # A bad file or a conflict is logged.
 REPORT_AGENT = 20  # An agent that does not answer is logged.
 REPORT_ENGINE = 25  # A container engine that does not answer is logged.
 NEW_TOKEN = 5  # Every service is registered with a token that was replaced.
+
+WORST_WITHDRAWAL = ROLE_INTERVAL + ROLE_TIMEOUT + 2 + 2 * LEASE  # A role gets no traffic, whatever has failed.
+GRANT = ROLE_INTERVAL + 30  # A role is granted, even if it has been flapping.
 
 # The judge adds this to every bound, for Consul to update its catalog and for a busy machine.
 SLACK = 5

@@ -34,6 +34,12 @@ def has_tag(subject: Subject, tag: str) -> Expectation:
                        within=bounds.WRITE, delayed_by=Cause.STOPS_WRITES)
 
 
+def gains_role(subject: Subject, tag: str) -> Expectation:
+    return Expectation(Promise.DROP, subject, "a role whose probe succeeds is not held",
+                       lambda catalog: tag in catalog.get(subject.service, Entry()).tags,
+                       within=bounds.GRANT, delayed_by=Cause.STOPS_WRITES)
+
+
 def stays_applied(subject: Subject) -> Expectation:
     """No process is left to register the service again after a wipe."""
     return Expectation(Promise.DROP, subject, "an applied service is missing",
@@ -69,6 +75,17 @@ def lease_lapses(subject: Subject) -> Expectation:
     return Expectation(Promise.DEAD, subject, "a service is still passing a lease after its process stopped",
                        lambda catalog: not _is_serving(catalog, subject),
                        within=bounds.LEASE, delayed_by=Cause.STOPS_CONSUL)
+
+
+def loses_role(subject: Subject, tag: str) -> list[Expectation]:
+    """The first is the usual case. The second holds even if the process is dead, paused or cut off from the agent."""
+    def is_off(catalog: Catalog) -> bool:
+        return not _is_serving(catalog, subject) or tag not in catalog[subject.service].tags
+
+    return [Expectation(Promise.DEAD, subject, "a role was not withdrawn", is_off,
+                        within=bounds.ROLE_INTERVAL + bounds.ROLE_TIMEOUT, delayed_by=Cause.STOPS_WRITES),
+            Expectation(Promise.DEAD, subject, "a role is held past its bound", is_off,
+                        within=bounds.WORST_WITHDRAWAL, delayed_by=Cause.STOPS_CONSUL)]
 
 
 def is_drained(subject: Subject) -> Expectation:

@@ -8,6 +8,7 @@ from typing import Any
 from . import faults, file_faults
 from .apply_party import ApplyParty
 from .container_party import ContainerParty
+from .role_party import RoleParty
 from .run_party import RunParty
 
 STORM_SECONDS = 50
@@ -16,7 +17,8 @@ RUNS = ("run", "sidecar")
 EXECS = ("exec", "exec2")
 APPLIES = ("apply",)
 CONTAINERS = ("docker",)
-DAEMONS = RUNS + EXECS + CONTAINERS
+ROLES = ("roles",)
+DAEMONS = RUNS + EXECS + CONTAINERS + ROLES
 PARTIES = DAEMONS + APPLIES
 AGENT = "agent"
 
@@ -49,6 +51,10 @@ async def _apply(party: ApplyParty, random: Random, _seconds: float) -> None:
 
 async def _change_a_container(party: ContainerParty, random: Random, _seconds: float) -> None:
     await party.change_a_container(random)
+
+
+async def _fail_over(party: RoleParty, _random: Random, _seconds: float) -> None:
+    party.fail_over()
 
 
 WORK = [Kind(_edit, RUNS), Kind(_apply, APPLIES, needs="process"),
@@ -103,4 +109,6 @@ def draw_storm(seed: int, number: int) -> list[Step]:
         steps.append(step(AGENT_FAULT, AGENT, moment()))
     if random.random() < 0.7:
         steps += [step(ENGINE_FAULT, target, moment()) for target in CONTAINERS]
+    # There are few of these, so that the bound on a withdrawal has time to run out.
+    steps += [step(Kind(_fail_over, ROLES), target, moment()) for target in ROLES for _ in range(random.randint(1, 3))]
     return sorted(steps, key=lambda each: each.at)

@@ -18,6 +18,7 @@ from .faults import AgentTarget
 from .monitor import Monitor
 from .observer import Observer
 from .party import Party
+from .role_party import RoleParty
 from .run_party import RunParty
 from .schedule import AGENT, Step
 from .timeline import EVERYONE
@@ -75,6 +76,8 @@ class Trial:
             world.judge.expect(promises.is_untouched(Subject("foreign", service), entry))
         daemons: list[Daemon] = [RunParty(world, "run", sidecar=False), RunParty(world, "sidecar", sidecar=True),
                                  ExecParty(world, "exec"), ExecParty(world, "exec2")]
+        if world.program.has_roles:
+            daemons.append(RoleParty(world, "roles"))
         if self._engine:
             daemons.append(ContainerParty(world, "docker", self._engine))
         parties = [*daemons, ApplyParty(world, "apply")]

@@ -27,11 +27,13 @@ class Program:
     # The sanitizers need terabytes of address space, and a free descriptor to check a pointer.
     is_sanitized: bool
     follows_containers: bool  # Release 0.1.0 does not.
+    has_roles: bool  # Nor does it have these.
 
     @staticmethod
     def at(path: Path) -> "Program":
         flags = subprocess.check_output([path.resolve(), "run", "--help"], text=True)
-        return Program(path.resolve(), bool(re.search(rb"__(a|t|ub)san_", path.read_bytes())), "--docker" in flags)
+        return Program(path.resolve(), bool(re.search(rb"__(a|t|ub)san_", path.read_bytes())), "--docker" in flags,
+                       "roles" in flags)
 
 
 async def until(condition: Callable[[], object]) -> None:

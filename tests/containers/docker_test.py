@@ -2,14 +2,27 @@
 
 import json
 import os
+import subprocess
 
-from engines import Docker
+from engines import IMAGE, SERVE, WAIT, Docker
+from pages import blocks_in
 
 from .any_engine import SECOND, AnyEngine
 from .scene import Scene, main
 
 
 class DockerTest(AnyEngine, Scene):
+    def test_the_commands_in_the_readme_and_the_guide_work(self):
+        shell = ["env", f"PATH={self.program.parent}:{os.environ['PATH']}", f"DOCKER_HOST={self.engine.address}",
+                 f"CONSUL_HTTP_ADDR={self.consul.url}", "bash", "-ec"]
+        for page, heading, name in (("README.md", "Containers", "shop"), ("docs/containers.md", None, "web")):
+            script = "".join(blocks_in(page, "sh", heading)).replace("nginx", f"{IMAGE} sh -c '{SERVE}{WAIT}'")
+            *first, last = script.splitlines()
+            subprocess.run([*shell, "\n".join(first)], check=True, capture_output=True)
+            daemon = self.lab.start(self._testMethodName, *shell, f"exec {last}")
+            self.eventually(f"{name} to pass", lambda: self.consul.call(f"/v1/health/service/{name}?passing"))
+            self.stop(daemon)
+
     def test_a_container_is_deregistered_at_its_stop_signal_while_it_still_runs(self):
         self.follow()
         self.engine.run("web", on_stop="true", StopSignal="SIGUSR2", StopTimeout=600)

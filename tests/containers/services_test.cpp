@@ -125,6 +125,28 @@ TEST_CASE("a key whose name suggests a secret never becomes meta") {
   CHECK_FALSE(mentions(messages_about(container), "hidden"));
 }
 
+TEST_CASE("a role's label gives a port and a path, and never a host") {
+  const auto roles = only_service(web_container({{"SERVICE_ROLE_PRIMARY", "80/primary"}})).roles;
+  REQUIRE(roles.size() == 1);
+  CHECK(roles[0].tags == Tags{"primary"});
+  CHECK(std::get<HttpProbe>(roles[0].probe).url == "http://127.0.0.1:8080/primary");
+
+  for (const auto* value : {"http://other.test/primary", "/primary"}) {
+    CAPTURE(value);
+    const auto container = web_container({{"SERVICE_ROLE_PRIMARY", value}});
+    CHECK(only_service(container).roles.empty());
+    CHECK(mentions(messages_about(container), "declares no role"));
+  }
+  const auto unknown_port = web_container({{"SERVICE_ROLE_PRIMARY", "8500/v1/kv"}});
+  CHECK(services_of(unknown_port, nullptr, {}).diagnostics.has_errors());
+}
+
+TEST_CASE("a key that only starts like a role's is meta") {
+  const auto container = web_container({{"SERVICE_ROLE_ARN", "arn:aws:iam::1:role/web"}});
+  CHECK(only_service(container).meta == Meta{{"role_arn", "arn:aws:iam::1:role/web"}});
+  CHECK(messages_about(container).empty());
+}
+
 TEST_CASE("tag override follows the word that is given") {
   CHECK(only_service(web_container({{"SERVICE_ENABLE_TAG_OVERRIDE", "True"}})).enable_tag_override);
   CHECK_FALSE(only_service(web_container({{"SERVICE_ENABLE_TAG_OVERRIDE", "false"}})).enable_tag_override);

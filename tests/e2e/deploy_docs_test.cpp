@@ -99,8 +99,10 @@ TEST_CASE("the pages on run and exec have no blocks but those that are tested he
 REAL_CONSUL_TEST("the example of run follows a directory, and its pages hold what the docs list") {
   const Host host;
   host.put("/v1/agent/service/register", {{"Name", "taken"}});
+  const Json role{{"tags", {"primary"}}, {"http", "http://127.0.0.1:" + std::to_string(host.site.port())}};
   host.dir.write("services.d/s.json",
-                 definitions({{{"name", "a"}, {"check", ttl("passing")}}, {{"name", "taken"}}}));
+                 definitions({{{"name", "a"}, {"check", ttl("passing")}, {"roles", Json::array({role})}},
+                              {{"name", "taken"}}}));
   const auto sync = host.launch(lines_of(script_in(sidecar_page)).at(0));
   // One service is in conflict, so that the metric for a failing one is there too.
   REQUIRE(eventually([&] {
@@ -112,7 +114,8 @@ REAL_CONSUL_TEST("the example of run follows a directory, and its pages hold wha
   const auto metrics = host.page("/metrics").body;
   const auto table = page_text(operating_page);
   WordSet documented;
-  for (const auto& heading : all_between("\n| `", '`', table.substr(0, table.find("## systemd")))) {
+  for (const auto& heading :
+       all_between("\n| `", '`', table.substr(0, table.find("With `--catalog`, these")))) {
     CAPTURE(heading);
     const auto brace = heading.find('{');
     const auto name = heading.substr(0, brace);
@@ -123,6 +126,11 @@ REAL_CONSUL_TEST("the example of run follows a directory, and its pages hold wha
     if (name == "service_health") {
       CHECK(labels == "id,service,health");
       CHECK(metrics == containing(sample + R"(id="a",service="a",health="passing"} 1)"));
+      continue;
+    }
+    if (name.starts_with("role_")) {
+      CHECK(labels == "id,service,role");
+      CHECK(metrics == containing(sample + R"(id="a",service="a",role="primary"})"));
       continue;
     }
     if (name == "service_failing") {
@@ -136,8 +144,9 @@ REAL_CONSUL_TEST("the example of run follows a directory, and its pages hold wha
   CHECK(documented == all_between("# TYPE consul_sync_", ' ', metrics));
 
   const auto status = Json::parse(host.page("/status").body);
+  const auto& service = status["services"][0];
   WordSet keys;
-  for (const auto& object : {status, status["services"][0], status["services"][0]["checks"].at(0)}) {
+  for (const auto& object : {status, service, service["checks"].at(0), service["roles"].at(0)}) {
     for (const auto& item : object.items()) keys.insert(item.key());
   }
   CHECK(keys == all_between("`", '`', line_after("| `/status` |", page_text(sidecar_page))));

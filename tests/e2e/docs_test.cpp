@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "e2e/cli_fixture.h"
 #include "support/pages.h"
 
@@ -35,22 +33,6 @@ REAL_CONSUL_TEST("the commands in the page on migrating work") {
   run_page(cli, "docs/migrating.md");
   CHECK(cli.service_names() == Names{"cache", "web"});
   CHECK(cli.services()["cache"]["Meta"]["sync-owner"] == "edge");
-}
-
-REAL_CONSUL_TEST("the README shows what plan prints") {
-  const auto blocks = blocks_in("README.md", "");
-  const auto shown = std::ranges::find_if(blocks, [](const auto& block) { return block.starts_with("$ "); });
-  REQUIRE(shown != blocks.end());
-  const auto end_of_command = shown->find('\n');
-  const StubServer site;
-  const auto plan = replaced(shown->substr(2, end_of_command - 2), "8080", std::to_string(site.port()));
-
-  const CliFixture cli;
-  const auto job = contents_of(SOURCE_DIR "/examples/web.nomad.hcl");
-  cli.dir.write("web.nomad.hcl", job);
-  REQUIRE(cli.shell(replaced(plan, " plan ", " apply ")).status == 0);
-  cli.dir.write("web.nomad.hcl", replaced(job, "=302", "=301"));
-  CHECK(cli.shell(plan).out == shown->substr(end_of_command + 1));
 }
 
 }  // namespace

@@ -31,6 +31,7 @@ void check_quotes(const char* page, const std::string& example) {
 TEST_CASE("the pages' C++ is quoted from the examples") {
   check_quotes(harness_page, "lost_request_test.cpp");
   check_quotes(embedding_page, "embed.cpp");
+  check_quotes("README.md", "embed.cpp");
 }
 
 TEST_CASE("the commands in the page on the harness work") {

@@ -123,6 +123,33 @@ tests:
               summary: Services on a keep being lost or changed
               description: The log of consul-sync gives the reason for each repair.
 
+  # A takeover by a standby is too short to raise an alert.
+  - interval: 30s
+    input_series:
+      - series: 'consul_sync_catalog_writer_alive{instance="a"}'
+        values: 1 0x20
+      - series: 'consul_sync_catalog_writer_alive{instance="b"}'
+        values: 1 1 1 0 1x20
+      - series: 'consul_sync_role_flapping{instance="a",id="pg",service="pg",role="primary"}'
+        values: 1x20
+      - series: 'consul_sync_role_flapping{instance="a",id="pg",service="pg",role="replica"}'
+        values: 1 1 0x20
+    alert_rule_test:
+      - eval_time: 100s
+        alertname: ConsulSyncNoCatalogWriter
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: consul-sync on a sees no writer of its external services
+              description: Their checks keep their last status. The log of consul-sync says why it cannot become the writer.
+      - eval_time: 6m
+        alertname: ConsulSyncRoleFlapping
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, id: pg, service: pg, role: primary}
+            exp_annotations:
+              summary: The service pg on a keeps losing the role primary
+              description: The page /status gives the last result of the role's probe.
+
   # These two fire at the first event, and end by themselves.
   - interval: 1m
     input_series:

@@ -15,8 +15,7 @@ import unittest
 from pathlib import Path
 
 from agents import skip, wait_for
-
-CHECKOUT = Path(__file__).resolve().parents[2]
+from pages import CHECKOUT
 
 # Each line, as typed before Tab, and the only word that completes it.
 COMPLETIONS = {

@@ -15,11 +15,10 @@ import unittest
 from pathlib import Path
 
 from agents import CONSUL_SYNC, Agent, Lab, fetch, free_port, skip, wait_for
+from pages import CHECKOUT, blocks_in
 
 from .units import Unit
 
-CHECKOUT = Path(__file__).resolve().parents[2]
-GUIDE = (CHECKOUT / "docs/vm-guide.md").read_text()
 SERVICES = ("web", "worker")
 
 WEB_SERVER = """#!/usr/bin/env python3
@@ -36,7 +35,7 @@ http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_
 
 
 def blocks(language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", GUIDE)
+    return blocks_in("docs/vm-guide.md", language)
 
 
 class Poller(threading.Thread):

@@ -31,8 +31,8 @@ OutputPipe open_output_pipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
   OutputPipe opened{Descriptor{ends[0]}, Descriptor{ends[1]}};
-  // A new descriptor gets the lowest free number, so that number shows how many are in use. The HTTP client
-  // calls select(), and cannot use a number from FD_SETSIZE up.
+  // A new descriptor gets the lowest free number, so that number shows how many are in use. Some builds
+  // of the HTTP client call select(), and cannot use a number from FD_SETSIZE up.
   if (ends[0] >= std::min<long>(sysconf(_SC_OPEN_MAX), FD_SETSIZE) / 2) return {};
   fcntl(ends[0], F_SETFL, O_NONBLOCK);
   return opened;

@@ -99,6 +99,17 @@ Result<> send_in_one_step(Agent& agent, const Service& service, const Update& up
   return result;
 }
 
+/// A role must never be registered without the lease that limits it, and a registration that fails halfway
+/// can store the role alone. So if the agent may lack the lease, it gets that first.
+Result<> send_lease_before_roles(Agent& agent, const Update& update) {
+  const auto& service = update.service;
+  if (marks::value_of(service, marks::roles_key).empty() ||
+      std::ranges::count(update.changes, FieldChange::Kind::checks, &FieldChange::kind) == 0)
+    return {};
+  const auto lease = std::ranges::find(service.checks, lease_check_id(service.id), &Check::id);
+  return lease == service.checks.end() ? Result<>{} : agent.register_check(service.id, *lease, service.token);
+}
+
 /// The agent learns of another tool's tags only at its next full sync, so they are read from the catalog. If
 /// the token may not read the catalog, the agent's tags are used.
 Result<> take_catalog_tags(Agent& agent, const NodeName& node, Service& service,
@@ -135,6 +146,7 @@ Result<> send_registration(Agent& agent, const Register& registration) {
 Result<> send_update(Agent& agent, const Update& update, const NodeName& node) {
   auto service = update.service;
   auto result = take_catalog_tags(agent, node, service, update.keep_catalog_tags);
+  if (result) result = send_lease_before_roles(agent, update);
   // An agent with script checks disabled is known to fail halfway.
   const bool needs_draft = !update.resets.empty() || any_replays_maintenance(service) ||
                            update.last_write_failed ||

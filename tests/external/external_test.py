@@ -1,0 +1,227 @@
+"""Usage: python3 -m external.external_test PROGRAM [TEST...]
+
+Tries `--catalog` with the built program on a real Consul.
+"""
+
+import json
+import re
+import subprocess
+
+from agents import free_port, wait_for
+from one_server import Scene, main
+from pages import blocks_in
+
+PAGE = "docs/external-services.md"
+
+
+def external(name, node="rds", address="192.0.2.1", node_meta=None, **more):
+    return {"name": name, "port": 5432, "node": {"name": node, "address": address, "meta": node_meta or {}}, **more}
+
+
+class ExternalTest(Scene):
+    def tearDown(self):
+        self.doCleanups()
+        for node in self.nodes():
+            self.consul.call("/v1/catalog/deregister", {"Node": node}, "PUT")
+
+    def nodes(self):
+        return {node["Node"]: node for node in self.consul.call("/v1/catalog/nodes") if node["Node"] != "server"}
+
+    def services(self, node="rds"):
+        return (self.consul.call(f"/v1/catalog/node/{node}") or {"Services": {}})["Services"]
+
+    def checks(self, node="rds"):
+        return {check["CheckID"]: check for check in self.consul.call(f"/v1/health/node/{node}")}
+
+    def await_statuses(self, **statuses):
+        wanted = {f"service:{name}": status for name, status in statuses.items()}
+        wait_for(str(wanted), lambda: {id: check["Status"] for id, check in self.checks().items()} == wanted)
+
+    def register(self, node="rds", **more):
+        self.consul.call("/v1/catalog/register", {"Node": node, "Address": "198.51.100.9", **more}, "PUT")
+
+    def apply(self, *services, flags=(), **options):
+        return self.sync("apply", "--catalog", self.declare(*services), *flags, **options)
+
+    def probed(self, name, **more):
+        return external(name, check={"http": self.app.url(f"/{name}"), "interval": "1s", **more})
+
+    def test_apply_makes_the_catalog_equal_the_files_and_then_writes_nothing(self):
+        services = [external("db", tags=["a"]), external("db", node="other"), external("odd", id="a//b")]
+        self.apply(*services)
+        self.assertEqual((set(self.services()), set(self.services("other"))), ({"db", "a//b"}, {"db"}))
+        self.assertEqual(self.nodes()["rds"]["Meta"]["sync-owner"], self.owner)
+        self.assertIn("No changes", self.apply(*services).stdout)
+
+        self.register(ID="11111111-2222-3333-4444-555555555555", NodeMeta=self.nodes()["rds"]["Meta"])
+        plan = self.sync("plan", "--catalog", self.declare(external("db", id="DB", tags=["b"])))
+        self.assertIn('- remove "odd" (rds/a//b)', plan.stdout)
+        self.apply(external("db", id="DB", tags=["b"]))
+        self.assertEqual({id: service["Tags"] for id, service in self.services().items()}, {"DB": ["b"]})
+        node = self.nodes()["rds"]
+        self.assertEqual((node["Address"], node["ID"][:8]), ("192.0.2.1", "11111111"))
+        self.assertEqual((self.services("other"), "other" in self.nodes()), ({}, True))
+
+    def test_the_wrong_target_is_refused_by_name(self):
+        file = self.declare(external("db"))
+        self.assertIn("--catalog", self.sync("apply", file, status=3).stderr)
+        self.assertIn("no leases", self.sync("exec", "--catalog", file, "--", "true", status=3).stderr)
+        self.assertIn("no leases", self.sync("run", "--catalog", "--docker", status=3).stderr)
+        self.assertIn("no leases", self.sync("run", "--catalog", "--lease", "5s", file, status=3).stderr)
+        self.assertIn("no node block", self.apply({"name": "db"}, status=3).stderr)
+        self.assertIn("has a Consul agent", self.apply(external("db", node="SERVER"), status=1).stderr)
+        self.assertEqual((self.nodes(), set(self.services("server"))), ({}, {"consul"}))
+
+    def test_what_is_someone_elses_is_kept_unless_it_is_adopted(self):
+        self.register(NodeMeta={"team": "dba"}, Service={"Service": "db", "Port": 1},
+                      Check={"CheckID": "theirs", "Name": "theirs", "ServiceID": "db", "Status": "warning"})
+        self.register(Service={"Service": "cache"}, SkipNodeUpdate=True)
+        node, check = self.nodes()["rds"], self.checks()["theirs"]
+        done = self.apply(external("db"), external("web"), status=1)
+        self.assertIn("--adopt", done.stderr)
+        self.assertIn("keeps its address", done.stderr)
+        self.assertEqual({id: service["Port"] for id, service in self.services().items()}, {"db": 1, "cache": 0, "web": 5432})
+
+        self.apply(external("db"), flags=["--adopt"])
+        self.assertEqual({id: service["Port"] for id, service in self.services().items()}, {"db": 5432, "cache": 0})
+        self.assertEqual(self.checks()["theirs"], check)
+        self.consul.call("/v1/catalog/deregister", {"Node": "rds", "ServiceID": "cache"}, "PUT")
+        self.sync("purge", "--catalog", "--yes")
+        self.assertEqual((self.services(), self.nodes()["rds"]), ({}, node))
+
+    def test_a_check_whose_id_differs_from_someone_elses_only_in_case_is_a_conflict(self):
+        self.register(Service={"Service": "theirs"}, Check={"CheckID": "PING", "Name": "theirs", "ServiceID": "theirs"})
+        ours = external("db", check={"id": "ping", "tcp": "192.0.2.1:5432", "interval": "10s"})
+        self.assertIn("someone else's check", self.apply(ours, status=1).stderr)
+        self.assertEqual(self.checks()["PING"]["ServiceID"], "theirs")
+
+    def test_only_purge_deletes_a_node_and_only_one_that_it_knows_to_be_empty(self):
+        self.apply(external("db"), external("db", node="shared"))
+        self.register("shared", Service={"Service": "hidden"}, SkipNodeUpdate=True)
+        self.assertIn('"rds" would be empty', self.sync("purge", "--catalog").stderr)
+        narrow = self.make_token('node_prefix "" { policy = "write" } service "db" { policy = "write" }')
+        self.assertIn("ACLs may hide", self.sync("purge", "--catalog", "--yes", token=narrow, status=1).stderr)
+        self.assertEqual((set(self.nodes()), self.services()), ({"rds", "shared"}, {}))
+        self.assertIn('deleted the empty node "rds"', self.sync("purge", "--catalog", "--yes").stdout)
+        self.assertEqual((set(self.nodes()), set(self.services("shared"))), ({"shared"}, {"hidden"}))
+
+    def test_a_refused_service_holds_up_no_other(self):
+        token = self.make_token('node "rds" { policy = "write" } service_prefix "ok-" { policy = "write" }')
+        allowed = [self.probed(f"ok-{number}") for number in range(100)]
+        denied = [self.probed(f"no-{number}") for number in range(40)]
+        too_large = external("ok-large", tags=["x" * 600_000])
+        done = self.apply(*allowed, *denied, external("ok-elsewhere", node="other"), too_large, token=token, status=1)
+        self.assertEqual(set(self.services()), {service["name"] for service in allowed})
+        for expected in ('service "no-7" { policy = "write" }', 'node "other" { policy = "write" }', "does not fit"):
+            self.assertIn(expected, done.stderr)
+
+    def test_two_declarations_of_one_node_must_agree(self):
+        done = self.apply(external("a"), external("b", address="192.0.2.2"), status=1)
+        self.assertIn("with another node.address", done.stderr)
+        self.assertEqual((set(self.services()), self.nodes()["rds"]["Address"]), ({"a"}, "192.0.2.1"))
+
+    def test_apply_invents_no_health_and_says_that_no_one_probes(self):
+        self.app.statuses["/db"] = 200
+        self.assertIn("no one is probing", self.apply(self.probed("db")).stderr)
+        self.await_statuses(db="critical")
+        status = self.sync("status", "--catalog", "--json")
+        self.assertEqual(json.loads(status.stdout)["writers"], [{"owner": self.owner, "alive": False, "process": None}])
+        self.assertIn("no writer is alive", status.stderr)
+
+        daemon = self.start("run", "--catalog", self.declare(self.probed("db")))
+        self.await_statuses(db="passing")
+        self.assertIn(f"is process {daemon.pid} on", self.sync("status", "--catalog").stdout)
+        self.assertEqual(self.sync("apply", "--catalog", "services.json", "--force", "--wait", "50s").stderr, "")
+        self.stop(daemon)
+        self.apply(self.probed("db") | {"tags": ["edited"]})
+        self.assertEqual(self.checks()["service:db"]["Status"], "passing")
+        self.assertIn(": 200", self.checks()["service:db"]["Output"])
+
+    def test_run_probes_as_an_agent_would_and_writes_only_changes(self):
+        self.app.statuses = {"/up": 200, "/busy": 429, "/redirects": 302, "/moved": 200, "/hangs": None}
+        self.start("run", "--catalog", "--enable-script-checks", self.declare(
+            *map(self.probed, ["busy", "redirects", "down"]), self.probed("up", failures_before_critical=3),
+            self.probed("hangs", timeout="1s", status="passing"),
+            external("tcp", check={"tcp": f"127.0.0.1:{self.app.server_port}", "interval": "1s"}),
+            external("closed", check={"tcp": f"127.0.0.1:{free_port()}", "interval": "1s", "status": "passing"}),
+            external("script", check={"args": ["true"], "interval": "1s"})))
+        statuses = {"up": "passing", "busy": "warning", "redirects": "passing", "down": "critical", "hangs": "critical",
+                    "tcp": "passing", "closed": "critical", "script": "passing"}
+        self.await_statuses(**statuses)
+        self.app.await_probes("/up", 1)
+        before = self.checks()
+        self.app.await_probes("/up", 2)
+        self.assertEqual(self.checks(), before)
+
+        probes = self.app.requests.count("/up")
+        self.app.statuses["/up"] = 500
+        self.await_statuses(**statuses | {"up": "critical"})
+        self.assertGreaterEqual(self.app.requests.count("/up") - probes, 3)
+
+    def test_a_node_for_consul_esm_is_not_probed_and_only_it_has_the_headers(self):
+        check = {"http": self.app.url("/esm"), "interval": "1s", "header": {"Authorization": ["secret"]}}
+        self.app.statuses = {"/esm": 200, "/db": 200}
+        self.start("run", "--catalog", self.declare(
+            external("db", node="esm", node_meta={"external-node": "true"}, check=check),
+            self.probed("db", header=check["header"])))
+        self.await_statuses(db="passing")
+        self.app.await_probes("/db", 1)
+        self.assertNotIn("/esm", self.app.requests)
+        self.assertEqual(self.checks("esm")["service:db"]["Definition"]["Header"], check["header"])
+        self.assertNotIn("secret", json.dumps(self.checks()))
+
+    def test_maintenance_mode_outlasts_edits_and_probes(self):
+        self.app.statuses["/db"] = 200
+        file = self.declare(self.probed("db"))
+        self.start("run", "--catalog", file)
+        self.await_statuses(db="passing")
+        self.sync("maint", "enable", "db", "--catalog", "--reason", "upgrade", "--wait", "5s")
+        self.declare(self.probed("db") | {"tags": ["edited"]})
+        wait_for("the edit", lambda: self.services()["db"]["Tags"] == ["edited"])
+        self.assertEqual(self.consul.call("/v1/health/service/db?passing"), [])
+        self.assertIn('in maintenance mode: "upgrade"', self.sync("status", "--catalog", "db").stdout)
+        self.sync("maint", "disable", "db", "--catalog")
+        self.await_statuses(db="passing")
+
+    def test_a_standby_takes_over_with_no_status_reset(self):
+        self.app.statuses["/db"] = 200
+        file = self.declare(self.probed("db"))
+        token = self.make_token(next(block for block in blocks_in(PAGE, "hcl") if "session_prefix" in block))
+        first = self.start("run", "--catalog", file, token=token)
+        self.await_statuses(db="passing")
+        second = self.start("run", "--catalog", file, token=token)
+        wait_for("the standby", lambda: f"writer is process {first.pid}" in second.log())
+        self.assertIn("consul_sync_catalog_writer 0\n", second.page("/metrics"))
+        self.assertIn("consul_sync_catalog_writer_alive 1\n", second.page("/metrics"))
+
+        before = self.checks()
+        self.stop(first)
+        wait_for("the takeover", lambda: json.loads(second.page("/status"))["is_writer"])
+        self.app.await_probes("/db", 2)
+        self.assertEqual(self.checks(), before)
+        self.app.statuses["/db"] = 500
+        self.await_statuses(db="critical")
+
+    def test_a_token_that_cannot_take_the_lock_is_told_the_rules(self):
+        token = self.make_token('node_prefix "" { policy = "write" } service_prefix "" { policy = "write" }')
+        daemon = self.start("run", "--catalog", self.declare(external("db")), token=token)
+        wait_for("the error", lambda: 'key_prefix "consul-sync/"' in daemon.log())
+        self.assertIn("consul_sync_catalog_writer_alive 0\n", daemon.page("/metrics"))
+        self.assertEqual(self.nodes(), {})
+
+    def test_the_commands_and_files_on_the_page_work(self):
+        self.lab.write("external.d/orders-db.hcl", blocks_in(PAGE, "hcl")[0])
+        self.lab.write("external.d/search.json", blocks_in(PAGE, "json")[0])
+        environment = {"PATH": f"{self.program.parent}:/usr/bin:/bin", "CONSUL_HTTP_ADDR": self.consul.url,
+                       "CONSUL_HTTP_TOKEN": self.token}
+        # `run` would probe the examples' hosts, so the other tests stand for that line.
+        script = re.sub(r"(?m)^consul-sync run .*$", "", "".join(blocks_in(PAGE, "sh")))
+        done = subprocess.run(["bash", "-ec", script], cwd=self.lab.dir, env=environment, text=True, capture_output=True,
+                              check=False)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("2 added", done.stdout)
+        self.assertEqual(self.nodes(), {})
+
+
+if __name__ == "__main__":
+    main()
