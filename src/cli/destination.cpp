@@ -39,10 +39,11 @@ class AgentDestination final : public Destination {
 
 class CatalogDestination final : public Destination {
  public:
-  CatalogDestination(AgentConfig config, Ownership ownership, Console& console)
-      : target_(std::make_unique<consul::Client>(std::move(config)),
+  CatalogDestination(const AgentConfig& config, Ownership ownership, Console& console)
+      : target_(std::make_unique<consul::Client>(config),
                 {std::move(ownership),
-                 [&console](LogLevel /*level*/, const std::string& message) { console.warn(message); }}) {}
+                 [&console](LogLevel /*level*/, const std::string& message) { console.warn(message); }},
+                std::make_unique<consul::Client>(config)) {}
 
   Target& target() override { return target_; }
   [[nodiscard]] std::string_view name() const override { return "catalog"; }

@@ -115,6 +115,16 @@ class ExternalTest(Scene):
         for expected in ('service "no-7" { policy = "write" }', 'node "other" { policy = "write" }', "does not fit"):
             self.assertIn(expected, done.stderr)
 
+    def test_a_large_apply_on_interleaved_nodes_fails_only_what_is_refused(self):
+        token = self.make_token('node_prefix "" { policy = "write" } service_prefix "ok" { policy = "write" }')
+        names = [f"{'ok' if index % 50 else 'no'}-{index}" for index in range(300)]
+        services = [external(name, node=f"Node-{index % 7}") for index, name in enumerate(names)]
+        self.assertEqual(self.apply(*services, token=token, status=1).stderr.count("permission denied"), 6)
+        self.assertEqual({id for node in self.nodes() for id in self.services(node)},
+                         {name for name in names if name.startswith("ok")})
+        self.sync("purge", "--catalog", "--yes")
+        self.assertEqual(self.nodes(), {})
+
     def test_two_declarations_of_one_node_must_agree(self):
         done = self.apply(external("a"), external("b", address="192.0.2.2"), status=1)
         self.assertIn("with another node.address", done.stderr)

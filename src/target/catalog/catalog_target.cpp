@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "model/external.h"
 #include "model/marks.h"
 
 namespace consul_sync::catalog {
@@ -23,8 +26,21 @@ Error explain_listing(Error error) {
 
 }  // namespace
 
+CatalogTarget::CatalogTarget(std::unique_ptr<consul::Transport> transport, Settings settings,
+                             std::unique_ptr<consul::Transport> second)
+    : api_(std::move(transport)), settings_(std::move(settings)) {
+  if (second) second_api_.emplace(std::move(second));
+}
+
 Result<bool> CatalogTarget::reload_credentials() {
-  return api_.reload_credentials().map([](bool /*token_changed*/) { return false; });
+  auto reloaded = api_.reload_credentials();
+  if (reloaded && second_api_) reloaded = second_api_->reload_credentials();
+  return reloaded.map([](bool /*token_changed*/) { return false; });
+}
+
+void CatalogTarget::cancel() {
+  api_.cancel();
+  if (second_api_) second_api_->cancel();
 }
 
 Result<Lists> CatalogTarget::list(const Secret& /*token*/) {
@@ -42,7 +58,7 @@ Result<> CatalogTarget::report(const CheckResult& result) { return report_all({&
 
 std::vector<Result<Outcome>> CatalogTarget::write_all(std::span<const Action* const> actions,
                                                       const NodeName& /*node*/) {
-  const auto results = commit(actions.size(), [&](std::size_t i) {
+  const auto results = commit(share_out(actions), [&](std::size_t i) {
     return operations_for(*actions[i], known_, settings_.ownership);
   });
   std::vector<Result<Outcome>> outcomes;
@@ -104,9 +120,30 @@ Result<std::vector<NodeName>> CatalogTarget::delete_empty_nodes_of(const Owner& 
   return names;
 }
 
+/// All the actions on one node go through one connection, because they may depend on each other.
+std::vector<Share> CatalogTarget::share_out(std::span<const Action* const> actions) {
+  std::vector<Share> shares{{&api_}};
+  if (second_api_ && actions.size() > consul::CatalogApi::most_operations) shares.push_back({&*second_api_});
+  std::map<NodeName, Share*> share_of_node;
+  for (std::size_t i = 0; i < actions.size(); ++i) {
+    auto& smallest =
+        *std::ranges::min_element(shares, {}, [](const Share& share) { return share.changes.size(); });
+    const auto chosen =
+        share_of_node.try_emplace(external::node_of(service_of(*actions[i]).id), &smallest).first;
+    chosen->second->changes.push_back(i);
+  }
+  return shares;
+}
+
+std::vector<Result<>> CatalogTarget::commit(std::span<const Share> shares, const Change& change) {
+  return catalog::commit(shares, change, settings_.fence ? std::optional{settings_.fence()} : std::nullopt,
+                         known_);
+}
+
 std::vector<Result<>> CatalogTarget::commit(std::size_t count, const Change& change) {
-  return catalog::commit(count, change, settings_.fence ? std::optional{settings_.fence()} : std::nullopt,
-                         api_, known_);
+  Share all{&api_, std::vector<std::size_t>(count)};
+  std::iota(all.changes.begin(), all.changes.end(), 0);
+  return commit({&all, 1}, change);
 }
 
 void CatalogTarget::warn_of_foreign_node(const Action& action) {

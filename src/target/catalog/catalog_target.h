@@ -15,7 +15,7 @@ namespace consul_sync::catalog {
 /// Consul's catalog as the target, for services on nodes that have no agent.
 ///
 /// Each write is conditional on what this object last read or wrote, which must be what the engine decided
-/// from. So there is no second connection, whose list could overtake a write.
+/// from. So `another_connection` gives none, because its list could overtake a write.
 class CatalogTarget final : public Target {
  public:
   struct Settings {
@@ -25,13 +25,15 @@ class CatalogTarget final : public Target {
     std::function<consul::Fence()> fence{};
   };
 
-  CatalogTarget(std::unique_ptr<consul::Transport> transport, Settings settings)
-      : api_(std::move(transport)), settings_(std::move(settings)) {}
+  /// With a `second` transport, a large batch of writes is sent through both at once. Consul then works on
+  /// one transaction while we prepare another.
+  CatalogTarget(std::unique_ptr<consul::Transport> transport, Settings settings,
+                std::unique_ptr<consul::Transport> second = nullptr);
 
   /// The catalog does not keep the token that wrote a service, so a new token calls for no write.
   [[nodiscard]] bool has_token() const override { return false; }
   Result<bool> reload_credentials() override;
-  void cancel() override { api_.cancel(); }
+  void cancel() override;
 
   Result<Lists> list(const Secret& token) override;
   Result<Outcome> write(const Action& action, const NodeName& node) override;
@@ -39,7 +41,7 @@ class CatalogTarget final : public Target {
   Result<> report(const CheckResult& result) override;
 
   /// This is enough for several transactions, so that few of them are left half full.
-  [[nodiscard]] std::size_t batch_size() const override { return 256; }
+  [[nodiscard]] std::size_t batch_size() const override { return second_api_ ? 1024 : 256; }
   std::vector<Result<Outcome>> write_all(std::span<const Action* const> actions,
                                          const NodeName& node) override;
   std::vector<Result<>> report_all(std::span<const CheckResult> results) override;
@@ -56,10 +58,13 @@ class CatalogTarget final : public Target {
   consul::CatalogApi& api() { return api_; }
 
  private:
+  std::vector<Share> share_out(std::span<const Action* const> actions);
+  std::vector<Result<>> commit(std::span<const Share> shares, const Change& change);
   std::vector<Result<>> commit(std::size_t count, const Change& change);
   void warn_of_foreign_node(const Action& action);
 
   consul::CatalogApi api_;
+  std::optional<consul::CatalogApi> second_api_;
   Settings settings_;
   KnownEntries known_;
   bool list_was_filtered_{};

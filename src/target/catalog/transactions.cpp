@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <deque>
+#include <future>
 #include <map>
-#include <numeric>
+#include <mutex>
 #include <set>
 #include <utility>
 
@@ -116,25 +117,34 @@ const consul::ServiceEntry* find_stored(const Service& sent,
   return found == results.end() ? nullptr : &*found;
 }
 
+/// What the committers of all shares use.
+struct CommonState {
+  KnownEntries& known;
+  std::vector<Result<>> results;
+  std::mutex mutex{};  ///< A committer holds it all the time, except while it waits for Consul.
+};
+
 class Committer {
  public:
-  Committer(std::size_t count, const Change& change, const std::optional<consul::Fence>& fence,
-            CatalogApi& api, KnownEntries& known)
+  Committer(const Share& share, const Change& change, const std::optional<consul::Fence>& fence,
+            CommonState& common)
       : change_(change),
         fence_(fence),
-        api_(api),
-        known_(known),
-        results_(count),
-        waiting_(count),
-        most_changes_(count) {
-    std::iota(waiting_.begin(), waiting_.end(), 0);
-  }
+        api_(*share.api),
+        mutex_(common.mutex),
+        known_(common.known),
+        results_(common.results),
+        waiting_(share.changes.begin(), share.changes.end()),
+        most_changes_(share.changes.size()) {}
 
-  std::vector<Result<>> run() && {
+  void run() {
+    std::unique_lock lock{mutex_};
     while (!waiting_.empty()) {
       const auto transaction = fill_transaction();
       if (transaction.changes().empty()) continue;
+      lock.unlock();
       const auto reply = api_.transact(transaction.json());
+      lock.lock();
       if (!reply) {
         handle_failure(transaction, reply.error());
       } else if (!reply->refusals.empty()) {
@@ -144,7 +154,6 @@ class Committer {
         most_changes_ = std::min(2 * most_changes_, results_.size());
       }
     }
-    return std::move(results_);
   }
 
  private:
@@ -222,18 +231,26 @@ class Committer {
   const Change& change_;
   const std::optional<consul::Fence>& fence_;
   CatalogApi& api_;
+  std::mutex& mutex_;
   KnownEntries& known_;
-  std::vector<Result<>> results_;
+  std::vector<Result<>>& results_;
   std::deque<std::size_t> waiting_;
   std::size_t most_changes_;
 };
 
 }  // namespace
 
-std::vector<Result<>> commit(std::size_t count, const Change& change,
-                             const std::optional<consul::Fence>& fence, consul::CatalogApi& api,
-                             KnownEntries& known) {
-  return Committer{count, change, fence, api, known}.run();
+std::vector<Result<>> commit(std::span<const Share> shares, const Change& change,
+                             const std::optional<consul::Fence>& fence, KnownEntries& known) {
+  CommonState common{known, {}};
+  for (const auto& share : shares) common.results.resize(common.results.size() + share.changes.size());
+  const auto send = [&](const Share& share) { Committer{share, change, fence, common}.run(); };
+
+  std::vector<std::future<void>> others;
+  for (const auto& share : shares.subspan(1)) others.push_back(std::async(send, std::cref(share)));
+  send(shares.front());
+  for (auto& other : others) other.get();
+  return std::move(common.results);
 }
 
 }  // namespace consul_sync::catalog

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "target/catalog/operations.h"
@@ -12,11 +13,18 @@ namespace consul_sync::catalog {
 /// Returns the operations of one change, from what is known at that moment.
 using Change = std::function<Result<Operations>(std::size_t number)>;
 
-/// Makes `count` changes in as few transactions as Consul allows, and returns the result of each. A change is
-/// never split between transactions. If Consul refuses one, the others are sent again without it.
+/// A connection, and the numbers of the changes that it carries, in order.
+struct Share {
+  consul::CatalogApi* api{};
+  std::vector<std::size_t> changes{};
+};
+
+/// Makes the changes in as few transactions as Consul allows, and returns the result of each by its number. A
+/// change is never split between transactions. If Consul refuses one, the others are sent again without it.
 /// What is written is recorded in `known`.
-std::vector<Result<>> commit(std::size_t count, const Change& change,
-                             const std::optional<consul::Fence>& fence, consul::CatalogApi& api,
-                             KnownEntries& known);
+///
+/// The shares are sent at the same time, so no two of them may touch one node.
+std::vector<Result<>> commit(std::span<const Share> shares, const Change& change,
+                             const std::optional<consul::Fence>& fence, KnownEntries& known);
 
 }  // namespace consul_sync::catalog
