@@ -136,6 +136,8 @@ class StatusCommand final : public Command {
     }
     warn_of_missing_writers(writers, console);
     if (findings.empty() && survey->lacks_service) console.note(hidden_by_acls);
+    if (findings.empty() && !json_ && !of_cluster_ && !scope_.input_flags.given.for_catalog)
+      console.note("external services are listed only with --catalog");
     if (!json_ && !wait_ && !of_cluster_ && names_.empty() && !scope_.input_flags.has_input())
       console.note(fmt::format("only registered services are listed; {}", to_see_declared));
     const auto outcome = wait_ ? require_passing(*survey, *wait_) : require_names(findings);

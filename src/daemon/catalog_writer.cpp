@@ -103,7 +103,8 @@ class Election {
     if (before.is_ours && !state.is_ours)
       log_(LogLevel::warning, "this process has lost the writer's lock, and stops writing");
     if (state.is_ours && state.fence.session != before.fence.session)
-      log_(LogLevel::info, "this process is now the catalog's writer");
+      log_(LogLevel::info,
+           "this process is now the catalog's writer: it alone writes the owner's external services");
     if (!state.is_ours && state.writer && state.writer != before.writer)
       log_(LogLevel::info, "standing by: the catalog's writer is " + printable(*state.writer));
   }

@@ -1,5 +1,6 @@
 #include "daemon/run_loop.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include <malloc.h>
@@ -36,6 +37,12 @@ Result<> run_until_stopped(Daemon& daemon, const RunSettings& settings) {
   if (!settings.drain_at_exit) {
     daemon.log(LogLevel::info,
                cause + ": exiting, and leaving the services for the next run or `consul-sync purge`");
+    const auto has_roles = [](const ServiceStatus& service) { return !service.roles.empty(); };
+    if (std::ranges::any_of(daemon.report().services, has_roles)) {
+      daemon.log(LogLevel::warning,
+                 "a service that has roles gets no traffic once its lease lapses, so start consul-sync again "
+                 "at once");
+    }
     return {};
   }
 

@@ -52,7 +52,10 @@ std::optional<Error> find_node_conflict(const Service& wanted, const PlanContext
                     in_quotes(node.name.str()))};
   }
   // The qualified IDs of a node's services have one prefix. The first of those services decides.
-  const auto first = context.desired.lower_bound(external::node_checks_id_of(wanted));
+  const auto prefix = external::node_checks_id_of(wanted);
+  // A caller of the library gives plain IDs. Its target is an agent, which refuses the service.
+  if (!wanted.id.str().starts_with(prefix.str())) return {};
+  const auto first = context.desired.lower_bound(prefix);
   const auto& decider = first->second.service;
   const auto changes = decider.node ? node_changes(node, *decider.node) : std::vector<FieldChange>{};
   if (changes.empty()) return {};

@@ -97,6 +97,58 @@ def among_a_thousand(lab, with_nomad):
             yield "One edit among 1,000, until the agent has it", "floor", duration(median(send_raw(consul.port, write) for _ in range(7)))
 
 
+def a_file_each(count):
+    return {f"job{index}": job_file(1, f"job{index}") for index in range(count)}
+
+
+def edit_one_file(consul, sidecar, service, tag):
+    """Returns the seconds until the agent has the edit."""
+    submit, start = sidecar.prepare("job50", job_file(1, "job50", lambda _: tag)), time.monotonic()
+    submit()
+    return consul.moment_it_has(service, tag) - start
+
+
+def edit_among_files(lab, _with_nomad):
+    work = "One edit among 1,000 files, until the agent has it"
+    for consul, sidecar in each_running(lab, False, a_file_each(1000), 1000):
+        service, write = consul.id_of("job50-0"), registrations(lab.write("job.hcl", job_file(1)))
+        ours, floor = [], []
+        for turn in range(9):
+            ours.append(edit_one_file(consul, sidecar, service, f"edit-{turn}"))
+            time.sleep(SETTLE)
+            floor.append(send_raw(consul.port, write))
+            time.sleep(SETTLE)
+        yield work, "ours", duration(median(ours))
+        yield work, "floor", duration(median(floor))
+
+
+@contextlib.contextmanager
+def on_fake_agent(lab, jobs, count):
+    """Yields the agent, the sidecar and the registered services. The real agent is too slow for these many writes."""
+    fake = Consul(lab)
+    fake.process = lab.start("fake", CONSUL_SYNC.with_name("consul-sync-fake-agent"), "--listen", fake.address)
+    with contextlib.ExitStack() as stack:
+        stack.callback(fake.kill)
+        sidecar = stack.enter_context(Sidecar(lab, fake))
+        sidecar.start(jobs)
+        yield fake, sidecar, wait_for("the services", lambda: len(listed := fake.call("/v1/agent/services")) == count and listed, 300)
+
+
+def cpu_of_an_edit(lab, _with_nomad):
+    """This includes what follows the write: the scan of the directory, and the list that the watch asks for."""
+    for count in (100, 10000):
+        with on_fake_agent(lab, a_file_each(count), count) as (fake, sidecar, services):
+            service = next(id for id, listed in services.items() if listed["Service"] == "job50-0")
+            time.sleep(SETTLE)
+            spent = []
+            for turn in range(5):
+                before = cpu_seconds(sidecar.process)
+                edit_one_file(fake, sidecar, service, f"edit-{turn}")
+                time.sleep(SETTLE + 2)
+                spent.append(cpu_seconds(sidecar.process) - before)
+        yield "Our CPU for one edit, among 100 and 10,000 files", "ours", duration(median(spent))
+
+
 def under_flapping(consul, sidecar):
     consul.ask("PUT", "/v1/agent/service/register", '{"Name":"other","Check":{"TTL":"1h"}}')
     flaps, start, spent = 1000, time.monotonic(), cpu_seconds(sidecar.process)
@@ -128,13 +180,8 @@ def idle(lab, with_nomad):
 
 
 def endurance(lab, _with_nomad):
-    fake = Consul(lab)
-    fake.process = lab.start("fake", CONSUL_SYNC.with_name("consul-sync-fake-agent"), "--listen", fake.address)
-    with contextlib.ExitStack() as stack:
-        stack.callback(fake.kill)
-        sidecar = stack.enter_context(Sidecar(lab, fake))
-        sidecar.start({"bench": job_file(1000)})
-        last = max(wait_for("the services", lambda: len(listed := fake.call("/v1/agent/services")) == 1000 and listed))
+    with on_fake_agent(lab, {"bench": job_file(1000)}, 1000) as (fake, sidecar, services):
+        last = max(services)
         sizes = []
         for thousands in range(1, 101):
             sidecar.prepare("bench", job_file(1000, tag=lambda _: f"round-{thousands}."))()

@@ -5,6 +5,7 @@
 
 #include <doctest/doctest.h>
 
+#include "source/files/file_source.h"
 #include "support/temp_dir.h"
 
 namespace consul_sync::source {
@@ -59,6 +60,26 @@ TEST_CASE("every way of changing a file gives a hint, and its neighbours give no
     row.act(dir);
     CHECK(watch.take_hints({}) == row.hint);
   }
+}
+
+TEST_CASE("a known file that a rename replaces is read before the next scan, and no other file is") {
+  const TempDir dir;
+  const auto web = dir.write("d/web.hcl", R"(service { name = "old" })");
+  dir.write("d/db.hcl", R"(service { name = "old" })");
+  FileSource source{{.inputs = {dir / "d"}, .options = {.owner = "me"}, .follow = true}};
+  const TimePoint start;
+  REQUIRE(source.poll(start).value().changed.size() == 2);
+
+  std::ofstream{dir / "d/db.hcl"} << R"(service { name = "written-in-place" })";
+  CHECK_FALSE(source.poll(start).has_value());
+  std::filesystem::rename(dir.write("new", R"(service { name = "renamed" })"), web);
+  const auto update = source.poll(start).value();
+  CHECK(update.changed.size() == 1);
+  CHECK(update.changed.at(web).declaration.value().workloads.at(0).services.at(0).name == "renamed");
+  CHECK(update.complete);
+  CHECK(update.being_edited);
+
+  CHECK(source.poll(start + 1s).value().changed.contains(dir / "d/db.hcl"));
 }
 
 TEST_CASE("a file is being written from its first write until it is closed, or for ten seconds") {

@@ -168,6 +168,10 @@ class ExternalTest(Scene):
         self.await_statuses(**statuses | {"up": "critical"})
         self.assertGreaterEqual(self.app.requests.count("/up") - probes, 3)
 
+    def test_a_closed_port_is_not_blamed_on_the_name(self):
+        self.start("run", "--catalog", self.declare(external("db", check={"tcp": f"localhost:{free_port()}", "interval": "1s"})))
+        self.assertIn("refused", wait_for("a result", lambda: self.checks().get("service:db", {}).get("Output")))
+
     def test_a_node_for_consul_esm_is_not_probed_and_only_it_has_the_headers(self):
         check = {"http": self.app.url("/esm"), "interval": "1s", "header": {"Authorization": ["secret"]}}
         self.app.statuses = {"/esm": 200, "/db": 200}

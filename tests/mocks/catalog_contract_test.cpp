@@ -109,7 +109,11 @@ CONTRACT(whole_entries, "a write replaces the whole entry, and a removal takes a
 CONTRACT(transaction_limits, "a transaction holds 64 operations and 512 KiB") {
   CHECK(transact(agent, TxnOps(64, node_op("set"))).starts_with("200"));
   CHECK(transact(agent, TxnOps(65, node_op("set"))) == "413");
-  CHECK(transact(agent, {service_op("set", std::string(std::size_t{512} * 1024, 'x'))}) == "413");
+  // The server may close the connection while the body is still being sent, and the client then sees no
+  // status.
+  const auto too_large = transact(agent, {service_op("set", std::string(std::size_t{512} * 1024, 'x'))});
+  CHECK((too_large == "413" || too_large == "0"));
+  CHECK(transact(agent, {service_op("set", std::string(std::size_t{500} * 1024, 'x'))}).starts_with("200"));
 }
 
 CONTRACT(dump, "the dump has the nodes with no agent, with their entries' indexes") {

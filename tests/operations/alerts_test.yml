@@ -129,13 +129,13 @@ tests:
       - series: 'consul_sync_catalog_writer_alive{instance="a"}'
         values: 1 0x20
       - series: 'consul_sync_catalog_writer_alive{instance="b"}'
-        values: 1 1 1 0 1x20
+        values: 1 1 1 1 0 1x20
       - series: 'consul_sync_role_flapping{instance="a",id="pg",service="pg",role="primary"}'
         values: 1x20
       - series: 'consul_sync_role_flapping{instance="a",id="pg",service="pg",role="replica"}'
         values: 1 1 0x20
     alert_rule_test:
-      - eval_time: 100s
+      - eval_time: 2m
         alertname: ConsulSyncNoCatalogWriter
         exp_alerts:
           - exp_labels: {severity: critical, instance: a}

@@ -98,6 +98,7 @@ TEST_CASE("every field of the register body is in the field table, or is exempt"
 
 TEST_CASE("the fields that a plan shows for a new service are the fields that the diff compares") {
   auto service = service_with_every_field();
+  service.node = {};  // `node_changes` compares the node.
   KeySet expected{"kind",
                   "address",
                   "port",

@@ -97,6 +97,12 @@ class RolesTest(Scene):
         wait_for("the grant", lambda: "is granted" in second.log() and second.page("/readyz"))
         self.assertEqual(self.entry()["Service"]["ModifyIndex"], index)
 
+    def test_run_warns_at_its_exit_that_the_service_will_lose_its_traffic(self):
+        daemon = self.start("run", self.declare({"name": "left", "roles": [{"tags": ["a"], "http": self.app.url("/a")}]}))
+        self.app.await_probes("/a", 1)
+        self.stop(daemon)
+        self.assertIn("gets no traffic once its lease lapses", daemon.log())
+
     def test_a_role_does_not_outlive_its_prober(self):
         self.app.statuses["/primary"] = 200
         file = self.declare_pg()

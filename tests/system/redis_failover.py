@@ -3,6 +3,7 @@
 the promotion Consul's DNS gives the new one. This script needs `consul`, `redis-server` and `redis-cli` on PATH."""
 
 import argparse
+import contextlib
 import shutil
 import socket
 import struct
@@ -16,11 +17,13 @@ INTERVAL = 0.5  # As in the example.
 
 
 def ask_redis(port, command):
-    """The command's reply must be a bulk string."""
-    with socket.create_connection(("127.0.0.1", port)) as connection:
+    """The command's reply must be a bulk string. Returns "" if Redis drops the client, as it does at a promotion."""
+    with socket.create_connection(("127.0.0.1", port)) as connection, contextlib.suppress(ConnectionError):
         connection.sendall(f"{command}\r\n".encode())
         reply = connection.makefile("rb")
-        return reply.read(int(reply.readline()[1:])).decode()
+        if length := reply.readline()[1:]:
+            return reply.read(int(length)).decode()
+    return ""
 
 
 def ports_in_dns(dns_port, name):

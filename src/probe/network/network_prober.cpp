@@ -17,7 +17,12 @@ namespace {
 
 constexpr std::size_t longest_output = 4096;  // The agent's default.
 constexpr int most_redirects = 10;            // As in Go's client, which the agent uses.
-constexpr auto no_connection = "cannot resolve the name or connect";
+
+/// cpp-httplib gives one error for both causes. It opens a socket only once it has an address.
+std::string why_not_connected(Cancellation& cancellation) {
+  return cancellation.has_socket() ? "the connection was refused, or the host is unreachable"
+                                   : "cannot resolve the name";
+}
 
 /// The scheduler enforces the timeout. cpp-httplib's comes later, and only ends a thread that a cancellation
 /// has missed.
@@ -51,7 +56,7 @@ ProbeResult probe_tcp(const TcpProbe& probe, Duration timeout, Cancellation& can
   TcpClient client{target.host, target.port.value()};
   prepare_client(client, timeout, cancellation);
   if (client.can_connect()) return {Health::passing, subject_of(probe) + ": Success"};
-  return {Health::critical, fmt::format("{}: {}", subject_of(probe), no_connection)};
+  return {Health::critical, fmt::format("{}: {}", subject_of(probe), why_not_connected(cancellation))};
 }
 
 std::string method_of(const HttpProbe& probe) { return probe.method.empty() ? "GET" : probe.method; }
@@ -134,7 +139,8 @@ Result<ProbeReply> fetch(const HttpProbe& probe, const HttpUrl& url, Duration ti
 
   if (!rejection.empty())
     return fail(Error::Kind::unreachable, "the certificate is not trusted: " + rejection);
-  if (error == httplib::Error::Connection) return fail(Error::Kind::unreachable, no_connection);
+  if (error == httplib::Error::Connection)
+    return fail(Error::Kind::unreachable, why_not_connected(cancellation));
   if (error == httplib::Error::SSLConnection)
     return fail(Error::Kind::unreachable, "the TLS handshake failed");
   return fail(Error::Kind::no_answer, "the connection ended without a whole HTTP reply");

@@ -66,6 +66,11 @@ void Cancellation::cancel() {
   if (socket_) shutdown(socket_.get(), SHUT_RDWR);
 }
 
+bool Cancellation::has_socket() {
+  const std::scoped_lock lock{mutex_};
+  return static_cast<bool>(socket_);
+}
+
 bool Cancellation::is_cancelled() {
   const std::scoped_lock lock{mutex_};
   return cancelled_;

@@ -17,6 +17,7 @@ class Cancellation {
   void watch(int socket);
   void cancel();
   [[nodiscard]] bool is_cancelled();
+  [[nodiscard]] bool has_socket();
 
  private:
   std::mutex mutex_;

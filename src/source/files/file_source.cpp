@@ -30,10 +30,14 @@ std::optional<SourceUpdate> FileSource::poll(TimePoint now) {
   }
   // The watch is renewed by the poll after a scan, so that this work does not delay the scan's update.
   if (std::exchange(watch_is_stale_, false)) renew_watch(now);
-  if (now < std::min(scan_at_, files_.next_due())) return {};
+  const auto being_written = [&](const std::filesystem::path& file) {
+    return watch_.being_written(file, now);
+  };
+  const auto renamed = watch_.take_renamed();
+  // A rename puts a whole file in place, so that file need not wait for the scan.
+  if (now < std::min(scan_at_, files_.next_due())) return files_.read_changed(renamed, now, being_written);
 
-  auto update =
-      files_.scan(now, [&](const std::filesystem::path& file) { return watch_.being_written(file, now); });
+  auto update = files_.scan(now, being_written);
   std::ranges::move(std::exchange(warnings_, {}), std::back_inserter(update.warnings));
   scan_at_ = now + (watch_works_ ? scan_interval : scan_interval_without_watch);
   watch_is_stale_ = std::exchange(hinted_, false) || update.being_edited || !watch_works_;

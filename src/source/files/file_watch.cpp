@@ -102,6 +102,7 @@ bool FileWatch::is_hint(const inotify_event& event, TimePoint now) {
       hint = writing_since_.try_emplace(file, now).second || hint;
     } else {
       if ((event.mask & IN_ATTRIB) == 0) writing_since_.erase(file);
+      if ((event.mask & IN_MOVED_TO) != 0) renamed_.insert(name);
       hint = true;
     }
   }

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <sys/inotify.h>
@@ -29,6 +30,8 @@ class FileWatch {
 
   /// Returns whether a watched path may have changed since the last call. It never blocks.
   bool take_hints(TimePoint now);
+  /// Returns the names that the hints since the last call have shown files being renamed to.
+  std::set<std::string> take_renamed() { return std::exchange(renamed_, {}); }
 
   /// Whether a program began to write the file within `longest_write`, and has not closed it.
   [[nodiscard]] bool being_written(const std::filesystem::path& file, TimePoint now) const;
@@ -49,6 +52,7 @@ class FileWatch {
   Interests interests_;
   std::multimap<int, std::string> paths_;  ///< By watch descriptor. Mounts can give one file two paths.
   std::map<std::string, TimePoint> writing_since_;
+  std::set<std::string> renamed_;
 };
 
 }  // namespace consul_sync::source

@@ -29,6 +29,10 @@ bool is_large(const std::vector<FileStamp>& stamps) {
   return !stamps.empty() && stamps.front().size() > largest_small_file;
 }
 
+bool has_changed(const std::vector<FileStamp>& stamps) {
+  return stamps.empty() || std::ranges::any_of(stamps, &FileStamp::changed);
+}
+
 }  // namespace
 
 bool is_stream(const fs::path& input) {
@@ -48,9 +52,7 @@ SourceUpdate InputFiles::scan(TimePoint now, const BeingWritten& being_written) 
       std::exchange(listing_warnings_, {scan.listing_warnings.begin(), scan.listing_warnings.end()});
   std::ranges::set_difference(listing_warnings_, warned, std::back_inserter(scan.update.warnings));
   expire_missing_files(scan);
-  read(files_to_read(scan), scan);
-  read_files_for_linker(scan);
-  report_declarations(scan);
+  read_and_report(files_to_read(scan), scan);
   has_scanned_ = true;
 
   for (const auto& [path, file] : files_) {
@@ -62,6 +64,31 @@ SourceUpdate InputFiles::scan(TimePoint now, const BeingWritten& being_written) 
   scan.update.complete = unlisted_.empty() && std::ranges::all_of(files_, has_been_read);
   scan.update.may_be_partial = now < partial_until_;
   if (scan.update.may_be_partial) scan_again_by(partial_until_);
+  standing_ = {.missing = scan.update.missing,
+               .problems = scan.update.problems,
+               .complete = scan.update.complete,
+               .may_be_partial = scan.update.may_be_partial};
+  return std::move(scan.update);
+}
+
+std::optional<SourceUpdate> InputFiles::read_changed(const std::set<std::string>& names, TimePoint now,
+                                                     const BeingWritten& being_written) {
+  // A chosen group is looked for in all jobs together.
+  if (!settings_.options.group.empty()) return {};
+  Scan scan{now, being_written, standing_};
+  std::set<fs::path> chosen;
+  for (const auto& input : settings_.inputs) {
+    for (const auto& name : names) {
+      const auto path = input.filename() == name && !directories_.contains(input) ? input : input / name;
+      const auto file = files_.find(path);
+      if (file != files_.end() && file->second.hash && has_changed(file->second.stamps) &&
+          can_read_now(path, file->second, scan))
+        chosen.insert(path);
+    }
+  }
+  if (chosen.empty()) return {};
+  changed_since_scan_ = true;
+  read_and_report({chosen.begin(), chosen.end()}, scan);
   return std::move(scan.update);
 }
 
@@ -195,9 +222,9 @@ bool InputFiles::can_read_now(const std::string& path, const File& file, Scan& s
 
 std::vector<fs::path> InputFiles::files_to_read(Scan& scan) {
   std::set<std::string> chosen;
-  bool any_changed = scan.update.being_edited;
+  bool any_changed = std::exchange(changed_since_scan_, false) || scan.update.being_edited;
   for (const auto& [path, file] : files_) {
-    const bool changed = file.stamps.empty() || std::ranges::any_of(file.stamps, &FileStamp::changed);
+    const bool changed = has_changed(file.stamps);
     if (!(changed || (file.retry_at && scan.now >= *file.retry_at)) || !can_read_now(path, file, scan))
       continue;
     chosen.insert(path);
@@ -211,6 +238,12 @@ std::vector<fs::path> InputFiles::files_to_read(Scan& scan) {
     if ((read_all || may_be_mended) && can_read_now(path, file, scan)) chosen.insert(path);
   }
   return {chosen.begin(), chosen.end()};
+}
+
+void InputFiles::read_and_report(const std::vector<fs::path>& paths, Scan& scan) {
+  read(paths, scan);
+  read_files_for_linker(scan);
+  report_declarations(scan);
 }
 
 void InputFiles::read(const std::vector<fs::path>& paths, Scan& scan) {

@@ -43,6 +43,10 @@ class InputFiles {
 
   /// Returns what has changed since the last scan. A file that is being written is left for a later scan.
   SourceUpdate scan(TimePoint now, const BeingWritten& being_written);
+  /// Reads those known files that have one of these names and have changed. Unlike a scan, this takes no
+  /// longer among many files. A scan must follow, because other files may depend on these.
+  std::optional<SourceUpdate> read_changed(const std::set<std::string>& names, TimePoint now,
+                                           const BeingWritten& being_written);
   /// Makes the next scan read every file.
   void forget_stamps();
   /// When a scan is needed even if no file changes.
@@ -84,6 +88,7 @@ class InputFiles {
   [[nodiscard]] bool is_listed(const File& file) const;
   bool can_read_now(const std::string& path, const File& file, Scan& scan);
   std::vector<std::filesystem::path> files_to_read(Scan& scan);
+  void read_and_report(const std::vector<std::filesystem::path>& paths, Scan& scan);
   void read(const std::vector<std::filesystem::path>& paths, Scan& scan);
   void record_reading(const std::string& path, const input::Reads& reads, FileStamp::FileTime read_at,
                       Scan& scan);
@@ -99,6 +104,8 @@ class InputFiles {
   std::map<std::size_t, TimePoint> kept_until_;  ///< For each empty directory, the end of the `empty_delay`.
   std::set<std::string> listing_warnings_;       ///< Those of the last scan, which are not repeated.
   bool has_scanned_{};
+  bool changed_since_scan_{};  ///< `read_changed` has found a change, which the next scan will not see.
+  SourceUpdate standing_;      ///< The part of the last scan's update that says how things stand.
   TimePoint partial_until_{TimePoint::min()};
   TimePoint next_due_{TimePoint::max()};
 };
