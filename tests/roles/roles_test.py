@@ -5,9 +5,11 @@ Tries roles with the built program on a real Consul.
 
 import json
 import signal
+import ssl
+from unittest import mock
 
 from agents import wait_for
-from one_server import Scene, main
+from one_server import App, Scene, main
 
 
 class RolesTest(Scene):
@@ -76,6 +78,26 @@ class RolesTest(Scene):
         self.app.statuses |= {"/primary": None, "/standby": 307}
         self.await_tags("db")
         self.assertNotIn("/moved", self.app.requests)
+
+    def test_a_probe_takes_the_tls_method_and_header_settings_of_a_check(self):
+        for what in (["ca", "create"], ["cert", "create", "-server"]):
+            self.assertEqual(self.lab.start("tls", "consul", "tls", *what).wait(), 0)
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(self.lab.dir / "dc1-server-consul-0.pem", self.lab.dir / "dc1-server-consul-0-key.pem")
+        self.app = App(tls)
+        self.addCleanup(self.app.close)
+        self.app.statuses = dict.fromkeys(("/named", "/misnamed", "/unverified"), 200)
+        file = self.declare_pg(
+            self.role("named", tls_server_name="server.dc1.consul", method="OPTIONS", header={"X-Key": ["k"]}),
+            self.role("misnamed", tls_server_name="other.test"),
+            self.role("unverified", tls_server_name="other.test", tls_skip_verify=True))
+        with mock.patch.dict("os.environ", SSL_CERT_FILE=str(self.lab.dir / "consul-agent-ca.pem")):
+            daemon = self.start("run", file)
+        self.await_tags("db", "named", "unverified")
+        wait_for("the refusal", lambda: "the certificate is not trusted" in daemon.log())
+        self.assertNotIn("/misnamed", self.app.requests)
+        method, headers = self.app.last_request["/named"]
+        self.assertEqual((method, headers["X-Key"]), ("OPTIONS", "k"))
 
     def test_a_command_needs_the_flag_and_only_exit_status_zero_grants(self):
         status = self.lab.write("status", "0")

@@ -17,13 +17,16 @@ from agents import Agent, Lab, fetch, free_port, skip, wait_for
 class App(http.server.ThreadingHTTPServer):
     """Answers each path with the status in `statuses`, by default 503. A status of None never answers."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _AppHandler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.statuses, self.requests, self.closing = {}, [], threading.Event()
+        self._scheme, self.last_request = "https" if tls else "http", {}
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
 
     def url(self, path):
-        return f"http://127.0.0.1:{self.server_port}{path}"
+        return f"{self._scheme}://127.0.0.1:{self.server_port}{path}"
 
     def await_probes(self, path, count):
         """Returns when `count` further requests for the path have come."""
@@ -42,6 +45,7 @@ class App(http.server.ThreadingHTTPServer):
 class _AppHandler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         status = self.server.statuses.get(self.path, 503)
+        self.server.last_request[self.path] = self.command, self.headers
         self.server.requests.append(self.path)
         if status is None:
             self.server.closing.wait()
@@ -50,6 +54,8 @@ class _AppHandler(http.server.BaseHTTPRequestHandler):
         self.send_header("Location", "/moved")
         self.send_header("Content-Length", "0")
         self.end_headers()
+
+    do_OPTIONS = do_GET
 
     def log_message(self, *_):
         pass
