@@ -65,6 +65,18 @@ class JudgeTest(unittest.TestCase):
                     self.wait(1)
                 self.assertEqual(self.broken(), [] if excused else [Promise.DROP])
 
+    def test_a_lease_may_lapse_only_while_its_own_registration_is_unanswered(self) -> None:
+        self.judge.expect(promises.serves(WEB, checked=False, needs_heartbeats=True))
+        for expected in ([], [Promise.DROP]):
+            with self.judge.excusing(Cause.WRITES, "run"):
+                self.judge.observe(UP)
+                self.wait(bounds.LEASE)
+                self.judge.observe(CRITICAL)
+                self.wait(1)
+            self.judge.observe(UP)
+            self.wait(60)
+            self.assertEqual(self.broken(), expected)
+
     def test_an_excuse_runs_out(self) -> None:
         self.serve(leased=True)
         with self.judge.excusing(Cause.PAUSED, "run"):
