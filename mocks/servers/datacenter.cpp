@@ -78,9 +78,10 @@ bool Datacenter::serves(const http::Request& request, const NodeName& agent_node
 
 std::string Datacenter::describe_routes() {
   std::string text;
-  for (const auto& route : routes())
+  for (const auto& route : routes()) {
     text += fmt::format("  {} {:<33}{}\n", route.method, route.path,
                         route.method == "GET" ? "read-catalog" : "register-service");
+  }
   return text;
 }
 
@@ -109,9 +110,10 @@ Answer<http::Reply> Datacenter::list_nodes(const Asked& asked) {
 
 Answer<http::Reply> Datacenter::dump_nodes(const Asked& asked) {
   constexpr auto only_filter = R"(not (Checks.CheckID == "serfHealth"))";
-  if (http::value_of(asked.request.query, "filter") != only_filter)
+  if (http::value_of(asked.request.query, "filter") != only_filter) {
     return refuse(
         400, fmt::format("the fake dumps only nodes with no agent, so it needs the filter {}", only_filter));
+  }
   auto nodes = Store::Json::array();
   if (!asked.caller.may_on_node(Access::read)) return json_reply(nodes);
   for (const auto& [key, node] : store_.nodes()) {

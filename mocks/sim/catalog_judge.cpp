@@ -61,9 +61,10 @@ class CatalogJudge {
   }
 
   void judge_convergence(const Store& store, const std::string& status) const {
-    for (const auto& [key, service] : store.services())
+    for (const auto& [key, service] : store.services()) {
       require(!is_ours(service) || is_declared(key) || waits_for_successor(store, service), key,
               "is left over");
+    }
     for (const auto& spec : facts_.declared) {
       if (is_blocked(store, spec)) continue;
       const auto key = Store::key_of(spec.node, spec.id);

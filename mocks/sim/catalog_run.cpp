@@ -153,10 +153,11 @@ class CatalogRun : private Dice {
                                                  .tags = {std::to_string(spec.version)},
                                                  .id = external::qualified(spec.node, ServiceId{spec.id}),
                                                  .node = ExternalNode{spec.node, external_address}});
-      for (const auto& id : spec.checks)
+      for (const auto& id : spec.checks) {
         service.checks.push_back({.probe = TcpProbe{"localhost:1"},
                                   .interval = tick,
                                   .id = external::qualified(spec.node, CheckId{id})});
+      }
     }
     return workload;
   }

@@ -63,10 +63,11 @@ class RoleRun : private Dice {
                     .meta = {{"version", std::to_string(version_)}},
                     .id = "pg"};
     service.checks = {{.name = "alive", .probe = TcpProbe{"localhost:5432"}, .interval = 5s}};
-    for (const auto& role : roles_)
+    for (const auto& role : roles_) {
       service.roles.push_back({.tags = {role.tag},
                                .probe = HttpProbe{"http://localhost/" + role.tag},
                                .successes = role.successes});
+    }
     return {"w", {service}};
   }
 

@@ -15,9 +15,10 @@ int usual_port(bool is_https) { return is_https ? 443 : 80; }
 
 std::string request_target(std::string_view text) {
   std::string target = text.starts_with('/') ? "" : "/";
-  for (const unsigned char byte : text.substr(0, text.find('#')))
+  for (const unsigned char byte : text.substr(0, text.find('#'))) {
     target +=
         byte > ' ' && byte < 0x7f ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+  }
   return target;
 }
 

@@ -95,9 +95,10 @@ Result<> DaemonFlags::admit(const Workload& workload) const {
     const auto refuse = [&](std::string_view why) {
       return fail(invalid(service, fmt::format("service {} {}", in_quotes(service.name), why)));
     };
-    if (!service.roles.empty() && forbids_leases())
+    if (!service.roles.empty() && forbids_leases()) {
       return refuse(
           "has roles, which need a lease so that they cannot outlive this process; leave out --lease 0");
+    }
     if (enable_script_checks_) continue;
     const auto has_command = [](const auto& probed) {
       return std::holds_alternative<LocalScriptProbe>(probed.probe);

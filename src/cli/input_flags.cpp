@@ -87,15 +87,17 @@ void InputFlags::declare_sources_and_target(Flags& flags) {
 
 Result<input::Options> InputFlags::options(const std::optional<Owner>& owner) const {
   if (given.for_catalog) {
-    if (engine.is_given())
+    if (engine.is_given()) {
       return bad_usage(
           "--docker cannot go with --catalog: the catalog has no leases, so nothing would remove a dead "
           "container's services");
+    }
     if (given.hash_ids)
       return bad_usage("--hash-ids cannot go with --catalog, where each node has its own IDs");
-    if (!given.address.empty())
+    if (!given.address.empty()) {
       return bad_usage(
           "--address cannot go with --catalog: an external service has its own address, or its node's");
+    }
   }
   auto complete = given;
   complete.owner = owner.value_or(Owner{});

@@ -20,6 +20,13 @@
 namespace consul_sync::cli {
 namespace {
 
+std::string hint_about_foreign(const Service& service) {
+  if (const auto holder = marks::owner_of(service))
+    return fmt::format("; owner {} has one", in_quotes(holder->str()));
+  return service.node ? "; the one in the catalog is not consul-sync's"
+                      : "; the one on the agent is not consul-sync's, so use `consul maint`";
+}
+
 /// Finds consul-sync's services with this name or ID, or all of them. If an owner is given, only that owner's
 /// services count. Finding none is an error.
 Result<std::vector<Service>> select_services(const std::optional<std::string>& name,
@@ -36,9 +43,7 @@ Result<std::vector<Service>> select_services(const std::optional<std::string>& n
     if (ours) {
       found.push_back(service);
     } else {
-      hint = holder         ? fmt::format("; owner {} has one", in_quotes(holder->str()))
-             : service.node ? "; the one in the catalog is not consul-sync's"
-                            : "; the one on the agent is not consul-sync's, so use `consul maint`";
+      hint = hint_about_foreign(service);
     }
   }
   if (!found.empty()) return found;

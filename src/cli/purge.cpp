@@ -151,9 +151,10 @@ class PurgeCommand final : public Command {
     warn_of_live_daemons(selected, *observed, *config, destination, console);
     if (!yes_) {
       const auto preview = plan_purge(std::move(*observed), std::move(selected));
-      for (const auto& node : nodes)
+      for (const auto& node : nodes) {
         console.note(
             fmt::format("the node {} would be empty, and would be deleted too", in_quotes(node.str())));
+      }
       console.print(json_ ? plan_json(preview) : preview_text(preview, console.style()));
       return ExitStatus::done;
     }

@@ -69,9 +69,10 @@ class StatusCommand final : public Command {
     const status::Query query{.owner = scope_.owner.given(), .names = names_};
     if (of_cluster_) {
       if (scope_.input_flags.has_input()) return bad_usage("--cluster takes services' names, and no INPUT");
-      if (scope_.input_flags.given.for_catalog)
+      if (scope_.input_flags.given.for_catalog) {
         return bad_usage(
             "give --cluster for every node, or --catalog for the external services, and not both");
+      }
       const auto agent = connect(tuned_for_speed(*config));
       return report([&] { return survey_cluster(*agent, *config, query); }, console);
     }
@@ -130,9 +131,10 @@ class StatusCommand final : public Command {
       console.print(status_text(findings, console.style()));
     }
     for (const auto& [owner, description] : writers) {
-      if (!json_ && description && *description)
+      if (!json_ && description && *description) {
         console.print(
             fmt::format("The writer for the owner {} is {}.\n", printable(owner), printable(**description)));
+      }
     }
     warn_of_missing_writers(writers, console);
     if (findings.empty() && survey->lacks_service) console.note(hidden_by_acls);

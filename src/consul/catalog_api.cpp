@@ -74,9 +74,10 @@ TransactionReply read_transaction_reply(element json) {
   for_each_item(Fields{json}.find("Results"), [&, &written = reply.written](const Fields& result) {
     if (result.has("Node")) written.nodes.push_back(read_node_entry(result.nested("Node")));
     if (result.has("Check")) written.checks.push_back(read_check_entry(result.nested("Check")));
-    if (result.has("Service"))
+    if (result.has("Service")) {
       written.services.push_back(
           {{}, read_service(result.nested("Service")), result.nested("Service").index()});
+    }
   });
   return reply;
 }

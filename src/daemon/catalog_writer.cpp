@@ -97,14 +97,16 @@ class Election {
       engine.set_writer(state.is_ours);
     });
 
-    if (state.error && state.error != before.error)
+    if (state.error && state.error != before.error) {
       log_(LogLevel::error,
            "cannot take part in the election of the catalog's writer: " + state.error->message);
+    }
     if (before.is_ours && !state.is_ours)
       log_(LogLevel::warning, "this process has lost the writer's lock, and stops writing");
-    if (state.is_ours && state.fence.session != before.fence.session)
+    if (state.is_ours && state.fence.session != before.fence.session) {
       log_(LogLevel::info,
            "this process is now the catalog's writer: it alone writes the owner's external services");
+    }
     if (!state.is_ours && state.writer && state.writer != before.writer)
       log_(LogLevel::info, "standing by: the catalog's writer is " + printable(*state.writer));
   }

@@ -102,9 +102,10 @@ MetricFamily of_each_role(const Report& report, const std::string& name, std::st
                           bool (*value_of)(const RoleStatus&)) {
   auto each = family(name, std::move(help));
   for (const auto& service : report.services) {
-    for (const auto& role : service.roles)
+    for (const auto& role : service.roles) {
       add_sample(each, value_of(role),
                  {{"id", printable(service.id)}, {"service", printable(service.name)}, {"role", role.name}});
+    }
   }
   return each;
 }

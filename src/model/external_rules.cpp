@@ -15,16 +15,18 @@ std::vector<Problem> problems_of(const Service& service) {
   const auto& node = *service.node;
   if (node.name.empty() || node.name.str().find('/') != std::string::npos || !is_printable(node.name.str()))
     problems.push_back({Field::node, "its node needs a name, with no / and no control character"});
-  if (!is_reachable_host(node.address))
+  if (!is_reachable_host(node.address)) {
     problems.push_back(
         {Field::node, "its node needs an address: a host name or an IP address, with no port"});
+  }
 
   const auto refuse_dropped = [&](bool is_set, Field field, std::string_view name) {
-    if (is_set)
+    if (is_set) {
       problems.push_back(
           {field, fmt::format(
                       "an external service cannot have {}, because Consul 1.7's transactions drop that field",
                       name)});
+    }
   };
   refuse_dropped(service.kind != ServiceKind::typical, Field::kind, "kind");
   refuse_dropped(static_cast<bool>(service.proxy), Field::proxy, "proxy");
@@ -34,14 +36,16 @@ std::vector<Problem> problems_of(const Service& service) {
   refuse_dropped(!service.ports.empty(), Field::ports, "ports");
   refuse_dropped(!service.socket_path.empty(), Field::whole, "socket_path");
   refuse_dropped(static_cast<bool>(service.locality), Field::whole, "locality");
-  if (!service.roles.empty())
+  if (!service.roles.empty()) {
     problems.push_back(
         {Field::role,
          "an external service cannot have roles, because they need a lease and the catalog has none"});
-  if (!service.token.empty())
+  }
+  if (!service.token.empty()) {
     problems.push_back(
         {Field::whole,
          "an external service cannot have its own token, because one transaction writes many services"});
+  }
   return problems;
 }
 

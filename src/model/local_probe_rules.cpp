@@ -80,9 +80,10 @@ std::string fault_of_role(const Service& service, std::size_t index) {
   if (role.timeout < Duration::zero()) return "has a negative timeout";
   if (role.successes < 1) return "needs successes of at least 1";
   for (const auto& tag : role.tags) {
-    if (std::ranges::count(service.tags, tag) > 0)
+    if (std::ranges::count(service.tags, tag) > 0) {
       return fmt::format("gives the tag {}, which the service always has, so it could never be withdrawn",
                          in_quotes(tag));
+    }
   }
   const auto of_name = fault_of_role_name(service, index);
   return of_name.empty() ? fault_of_local_probe(role.probe) : of_name;

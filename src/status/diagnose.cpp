@@ -76,9 +76,10 @@ class Diagnosis {
       if (const auto* action = std::get_if<Action>(&step)) add_planned(*action);
       if (const auto found = registered_.find(id);
           found != registered_.end() && found->second.roles.empty()) {
-        for (const auto& role : registration.service.roles)
+        for (const auto& role : registration.service.roles) {
           found->second.roles.push_back(
               {role.name, false, "there is none, because no running consul-sync probes it"});
+        }
       }
     }
   }

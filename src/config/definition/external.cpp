@@ -104,14 +104,16 @@ std::optional<Service> read_catalog_registration(const hcl::Data& root, fields::
                         [&](const fields::Fields& check) { add_registered_check(check, service, ranges); });
   }
 
-  if (!file.text("id").empty())
+  if (!file.text("id").empty()) {
     file.warn(
         file.range_of("id"),
         "the node's ID is not sent, because an ID that another node has would delete that node's services");
-  if (!file.text("datacenter").empty())
+  }
+  if (!file.text("datacenter").empty()) {
     file.warn(
         file.range_of("datacenter"),
         "Datacenter is not sent: the service goes to the datacenter of the agent that consul-sync talks to");
+  }
   return service;
 }
 

@@ -122,9 +122,10 @@ Result<ProbeReply> fetch(const HttpProbe& probe, const HttpUrl& url, Duration ti
   auto& client = **made;
   prepare_client(client, timeout, cancellation);
   httplib_releases::send_targets_as_given(client);
-  if (const auto colon = url.login.find(':'); !url.login.empty())
+  if (const auto colon = url.login.find(':'); !url.login.empty()) {
     client.set_basic_auth(url.login.substr(0, colon),
                           colon == std::string::npos ? "" : url.login.substr(colon + 1));
+  }
 
   std::string body;
   auto request = request_for(probe, url);

@@ -47,10 +47,11 @@ Result<Lists> AgentTarget::list(const Secret& token) {
 }
 
 Result<Outcome> AgentTarget::write(const Action& action, const NodeName& node) {
-  if (const auto& service = service_of(action); service.node)
+  if (const auto& service = service_of(action); service.node) {
     return fail(failure_to(
         "register", service,
         {Error::Kind::invalid, "it has a node, so it belongs in the catalog and not on an agent"}));
+  }
   const auto done = [] { return Outcome::done; };
   const Overloaded send{
       [&](const Register& registration) { return send_registration(agent_, registration).map(done); },

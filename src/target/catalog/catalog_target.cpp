@@ -112,10 +112,11 @@ Result<std::vector<NodeName>> CatalogTarget::delete_empty_nodes_of(const Owner& 
     return Operations{{consul::Operation::Verb::remove, *known_.node(names[i])}};
   });
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (!results[i])
+    if (!results[i]) {
       return fail(results[i].error().kind,
                   fmt::format("cannot delete the node {}: {}", in_quotes(names[i].str()),
                               results[i].error().message));
+    }
   }
   return names;
 }

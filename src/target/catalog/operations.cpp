@@ -70,9 +70,10 @@ Result<Operations> registration_of(const Service& service, std::span<const Check
   entry.service.id = external::plain(service.id);
   operations.push_back({Verb::write, std::move(entry)});
 
-  for (const auto& check : service.checks)
+  for (const auto& check : service.checks) {
     operations.push_back(
         check_write(check, service, std::ranges::count(resets, check.id, &CheckReset::check) > 0, known));
+  }
   for (const auto& reset : resets) {
     const auto* holder = reset.placeholder ? exact_entry_of(reset.holder, known) : nullptr;
     if (holder != nullptr)

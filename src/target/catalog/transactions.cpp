@@ -91,9 +91,10 @@ class Transaction {
 };
 
 Error error_of_refusal(const std::string& reason, const consul::Operation& refused) {
-  if (reason.find("index is stale") != std::string::npos)
+  if (reason.find("index is stale") != std::string::npos) {
     return {Error::Kind::conflict,
             "someone else changed it in the catalog after it was read, so nothing was written"};
+  }
   if (reason.find("Permission denied") == std::string::npos)
     return {Error::Kind::rejected, "the catalog refused it: " + printable(reason)};
   const auto* node = std::get_if<consul::NodeEntry>(&refused.entry);
@@ -185,9 +186,10 @@ class Committer {
     }
     for (const auto number : changes) results_[number] = fail(error);
     if (error.kind == Error::Kind::rejected) return;
-    for (const auto number : std::exchange(waiting_, {}))
+    for (const auto number : std::exchange(waiting_, {})) {
       results_[number] =
           fail(error.kind, "not tried, since the transaction before it failed: " + error.message);
+    }
   }
 
   void handle_refusals(const Transaction& transaction,
@@ -196,10 +198,11 @@ class Committer {
     for (const auto& [index, reason] : refusals) {
       const auto* step = transaction.step_at(index);
       // As with an agent that cannot be reached, nothing has changed and no service is at fault.
-      if (step == nullptr)
+      if (step == nullptr) {
         return handle_failure(transaction,
                               {Error::Kind::unreachable,
                                "this process no longer holds the writer's lock, so nothing was written"});
+      }
       for (const auto number : step->changes) {
         if (refused.insert(number).second) results_[number] = fail(error_of_refusal(reason, step->operation));
       }
