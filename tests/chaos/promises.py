@@ -17,12 +17,14 @@ def _owned_by(catalog: Catalog, owner: str) -> set[str]:
 
 # Never drop a healthy service.
 
-def serves(subject: Subject, *, checked: bool, needs_heartbeats: bool) -> Expectation:
+def serves(subject: Subject, *, checked: bool, needs_heartbeats: bool, has_roles: bool = False) -> Expectation:
     excuses = Cause.STALL | Cause.WIPE
     if checked:
         excuses |= Cause.APP | Cause.AGENT  # A restarted agent reports a check as critical until it has run.
     if needs_heartbeats:
         excuses |= Cause.STOPS_HEARTBEATS
+    if has_roles:
+        excuses |= Cause.WRITES  # The lease is left to lapse while a withdrawal cannot be written.
     return Expectation(Promise.DROP, subject, "a healthy service is missing or critical",
                        lambda catalog: _is_serving(catalog, subject), within=bounds.WRITE + bounds.CHECK_INTERVAL,
                        delayed_by=Cause.STOPS_WRITES | Cause.APP, interrupted_by=excuses,

@@ -25,7 +25,8 @@ class RoleParty(Daemon):
         roles = [{"tags": [role], "http": apps.check_url(f"{self._service}-{role}"), **times} for role in ROLES]
         self.world.lab.write(f"{self.name}.json", json.dumps({"service": {"name": self._service, "roles": roles}}))
         with self.judge.excusing(Cause.DOWN, self.name):
-            self.judge.expect(promises.serves(self.subject(self._service), checked=False, needs_heartbeats=True))
+            self.judge.expect(promises.serves(self.subject(self._service), checked=False, needs_heartbeats=True,
+                                              has_roles=True))
             self.fail_over()
             await self.start(random)
 
