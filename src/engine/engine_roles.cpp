@@ -38,7 +38,13 @@ void Engine::apply_role_results() {
 /// A role must not outlive its prober. So the lease is left to lapse while results are overdue, and while the
 /// agent has a role that the last result does not support, as when its withdrawal keeps failing.
 bool Engine::roles_allow_renewal(const ServiceId& id) {
-  if (!roles_.is_stalled(id, now_)) return roles_.supports_roles_of(*cache_.observed().find(id));
+  if (!roles_.is_stalled(id, now_)) {
+    if (!roles_.supports_roles_of(*cache_.observed().find(id))) return false;
+    if (records_.at(id).is_written() || freshness_.is_usable({key_of(id)}, now_)) return true;
+    // A write that failed may have granted any role, and only a list can show which.
+    return std::ranges::all_of(roles_.status(id, nullptr, now_),
+                               [](const RoleStatus& role) { return role.probe_succeeded != false; });
+  }
   if (roles_.is_first_warning_of_stall(id)) events_.push_back(events::roles_stalled(subject_of(id)));
   return false;
 }

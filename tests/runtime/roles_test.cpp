@@ -71,6 +71,19 @@ TEST_CASE("the lease lapses while a withdrawal cannot be written") {
   CHECK(scene.lease() == Health::critical);
 }
 
+TEST_CASE("the lease lapses if a grant's reply was lost, no list works, and the probe now fails") {
+  WithRole scene;
+  REQUIRE_FALSE(scene.probe(false));
+  scene.fake.inject({.kind = Fault::Kind::drop_after, .operations = {Operation::register_service}});
+  scene.fake.inject(always({.status = 500, .operations = {Operation::list_services}}));
+  REQUIRE(scene.probe(true));
+  for (int second = 0; second < 16; ++second) {
+    REQUIRE(scene.probe(false));
+    scene.run(1s);
+  }
+  CHECK(scene.lease() == Health::critical);
+}
+
 TEST_CASE("a write that fails halfway leaves no role without a lease") {
   WithRole scene;
   REQUIRE_FALSE(scene.probe(false));
