@@ -127,8 +127,9 @@ class RolesTest(Scene):
 
     def test_a_role_does_not_outlive_its_prober(self):
         self.app.statuses["/primary"] = 200
-        file = self.declare_pg()
-        daemon = self.start("run", file, "--lease", "2s")
+        # The lease takes longer to lapse than a result of these probes stays valid.
+        file = self.declare_pg(self.role("primary", timeout="1s"), self.role("replica", timeout="1s"))
+        daemon = self.start("run", file, "--lease", "7s")
         self.await_tags("db", "primary")
         daemon.send_signal(signal.SIGSTOP)
         wait_for("the lease to lapse", lambda: self.statuses()["consul-sync lease"] == "critical")
