@@ -102,6 +102,7 @@ class Engine final : public Registrar {
 
   // engine_writes.cpp
   [[nodiscard]] bool may_write() const;
+  [[nodiscard]] bool is_being_written(const ServiceId& id) const;
   std::optional<Work> next_write();
   std::optional<Work> start_step(const ServiceId& id, TimePoint due);
   std::optional<Work> start_maintenance_change(const ServiceId& id);
@@ -126,6 +127,7 @@ class Engine final : public Registrar {
   bool may_renew_lease(const TtlReport& report);
   void complete_report(const TtlReport& report, const WorkResult& result);
   void report_failed(const TtlReport& report, const Error& error);
+  void start_new_leases(const Service& service);
   void resume_reports(const Service& service, std::optional<TimePoint> written_at);
 
   // engine_roles.cpp

@@ -9,9 +9,9 @@
 #include "base/text.h"
 #include "engine/engine.h"
 #include "engine/events.h"
-#include "model/body.h"
 #include "model/ids.h"
 #include "model/marks.h"
+#include "model/reports.h"
 #include "target/errors.h"
 
 namespace consul_sync {
@@ -43,7 +43,7 @@ bool Engine::add_report(const ServiceId& id, const std::string& check, Health he
   for (const auto* part : with_sidecar(desired_.services().at(id).service)) {
     for (const auto& declared : part->checks) {
       if (declared.name != check && declared.id.str() != check) continue;
-      const auto lifetime = part->node ? time_between_results(declared) : ttl_of(declared);
+      const auto lifetime = report_lifetime(declared, *part);
       if (!lifetime || declared.id == lease_check_id(part->id)) continue;
       heartbeats_.add({declared.id, part->id, health, output, *lifetime}, now_);
       found = true;
@@ -94,12 +94,13 @@ const Registration* Engine::subject_of(const TtlReport& report) const {
   return report.is_lease || std::ranges::count(part.checks, report.check, &Check::id) > 0 ? holder : nullptr;
 }
 
-/// An agent takes reports only on a TTL check, and the catalog takes them on any.
 bool Engine::takes_our_reports(const TtlReport& report) const {
   const auto* check = cache_.observed().find_check(report.check);
+  // The agent may already have a lease whose registration it has not answered.
+  if (check == nullptr) return report.is_lease && is_being_written(subject_of(report)->service.id);
   const auto* service = context_.find_ours(report.service);
-  return check != nullptr && check->service == report.service && service != nullptr &&
-         marks::is_marked(*check) && (check->type.empty() || check->type == "ttl" || service->node);
+  return check->service == report.service && service != nullptr && marks::is_marked(*check) &&
+         takes_reports(*check, *service);
 }
 
 bool Engine::may_renew_lease(const TtlReport& report) {
@@ -107,8 +108,8 @@ bool Engine::may_renew_lease(const TtlReport& report) {
   if (permission.warning) events_.push_back(std::move(*permission.warning));
   // A sidecar has a copy of its parent's roles mark, and gets traffic only for its parent's roles.
   const auto& holder = subject_of(report)->service.id;
-  if (permission.granted && (context_.find_ours(holder) == nullptr || roles_allow_renewal(holder)))
-    return true;
+  const bool may_be_registered = context_.find_ours(holder) != nullptr || is_being_written(holder);
+  if (permission.granted && (!may_be_registered || roles_allow_renewal(holder))) return true;
   const auto ask_again_in =
       std::min<Duration>(Heartbeats::renewal_interval(report.ttl), std::chrono::seconds{1});
   heartbeats_.resume(report.check, now_ + ask_again_in);
@@ -147,6 +148,20 @@ void Engine::report_failed(const TtlReport& report, const Error& error) {
                                                                : "update a TTL check of",
                                        subject->service, error);
   events_.push_back(events::failure(*subject, Event::Kind::failed, explained, failures->repeats() - 1));
+}
+
+/// Queues the leases that a write of the service is about to create. Each runs from the moment when the agent
+/// receives the write, and the reply may take longer than the lease.
+void Engine::start_new_leases(const Service& service) {
+  const auto lease = lease_of(service);
+  if (lease == Duration::zero()) return;
+  for (const auto* part : with_sidecar(service)) {
+    const auto id = lease_check_id(part->id);
+    if (std::ranges::count(part->checks, id, &Check::id) == 0 || cache_.observed().find_check(id) != nullptr)
+      continue;
+    heartbeats_.drop(id);
+    heartbeats_.keep_lease(part->id, lease, after(now_, Heartbeats::renewal_interval(lease)));
+  }
 }
 
 /// Queues the leases and the waiting reports of those of the service's checks that are on the agent. They go

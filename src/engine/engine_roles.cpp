@@ -39,9 +39,11 @@ void Engine::apply_role_results() {
 /// agent has a role that the last result does not support, as when its withdrawal keeps failing.
 bool Engine::roles_allow_renewal(const ServiceId& id) {
   if (!roles_.is_stalled(id, now_)) {
-    if (!roles_.supports_roles_of(*cache_.observed().find(id))) return false;
-    if (records_.at(id).is_written() || freshness_.is_usable({key_of(id)}, now_)) return true;
-    // A write that failed may have granted any role, and only a list can show which.
+    if (const auto* registered = context_.find_ours(id)) {
+      if (!roles_.supports_roles_of(*registered)) return false;
+      if (records_.at(id).is_written() || freshness_.is_usable({key_of(id)}, now_)) return true;
+    }
+    // A failed write or an unanswered registration may have granted any role, and only a list can show which.
     return std::ranges::all_of(roles_.status(id, nullptr, now_),
                                [](const RoleStatus& role) { return role.probe_succeeded != false; });
   }

@@ -32,6 +32,10 @@ bool Engine::may_write() const {
   return target_is_usable() && in_flight_.count(InFlight::Kind::write) < InFlight::most_writes;
 }
 
+bool Engine::is_being_written(const ServiceId& id) const {
+  return in_flight_.count_holding({key_of(id)}) > 0;
+}
+
 std::optional<Work> Engine::next_write() {
   while (const auto item = queue_.take(now_)) {
     if (auto write = start_step(item->key, item->due)) return write;
@@ -95,8 +99,12 @@ std::optional<Work> Engine::start_action(const ServiceId& id, Action action, Req
   }
   if (auto* registration = std::get_if<Register>(&action); registration != nullptr && record.maintenance())
     include_maintenance(registration->service, *record.maintenance());
-  // If the removal fails, the lease lapses and takes the service out of traffic all the same.
-  if (is_removal(action)) heartbeats_.drop(lease_check_id(id));
+  if (is_removal(action)) {
+    // If the removal fails, the lease lapses and takes the service out of traffic all the same.
+    heartbeats_.drop(lease_check_id(id));
+  } else {
+    start_new_leases(subject_of(id).service);
+  }
   return hand_out(InFlight::Kind::write, work::Write{std::move(action), node(), record.revision()},
                   std::move(keys));
 }

@@ -45,8 +45,6 @@ class Expectation:
     delayed_by: Cause = Cause.STALL
     # If this is set, even a short interruption is a violation, unless one of these causes excuses it.
     interrupted_by: Cause | None = None
-    # One of these excuses an interruption only if the expectation began to hold during it.
-    unconfirmed_by: Cause = Cause.NONE
     # Nothing is expected any more once one of these has happened.
     cancelled_by: Cause = Cause.NONE
     # It is about an event, such as a line in the log, so it is finished as soon as it holds.
@@ -66,7 +64,6 @@ class _Progress:
     since: float
     holds: bool = False
     has_held: bool = False
-    unconfirmed_during: Collection[Disturbance] = ()
 
 
 class Judge:
@@ -147,14 +144,10 @@ class Judge:
         if progress.holds and not progress.has_held:
             progress.has_held = True
             self.met[expectation.promise] += 1
-        if progress.holds and not held:
-            progress.unconfirmed_during = self.disturbances.between(self.now(), self.now(), expectation.subject,
-                                                                    expectation.unconfirmed_by)
         if progress.holds and expectation.once:
             self.withdraw(expectation)
         elif held and not progress.holds and expectation.interrupted_by is not None:
-            if all(each.ended < self.now() - bounds.SLACK for each in progress.unconfirmed_during):
-                self._interruptions.append((self.now(), expectation, expectation.interrupted_by))
+            self._interruptions.append((self.now(), expectation, expectation.interrupted_by))
             progress.since = self.now()
 
     def _judge_interruption(self, at: float, expectation: Expectation, causes: Cause) -> None:

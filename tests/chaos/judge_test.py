@@ -65,17 +65,21 @@ class JudgeTest(unittest.TestCase):
                     self.wait(1)
                 self.assertEqual(self.broken(), [] if excused else [Promise.DROP])
 
-    def test_a_lease_may_lapse_only_while_its_own_registration_is_unanswered(self) -> None:
+    def test_an_unanswered_registration_does_not_excuse_a_lapse(self) -> None:
         self.judge.expect(promises.serves(WEB, checked=False, needs_heartbeats=True))
-        for expected in ([], [Promise.DROP]):
-            with self.judge.excusing(Cause.WRITES, "run"):
-                self.judge.observe(UP)
-                self.wait(bounds.LEASE)
-                self.judge.observe(CRITICAL)
-                self.wait(1)
+        with self.judge.excusing(Cause.WRITES, "run"):
             self.judge.observe(UP)
-            self.wait(60)
-            self.assertEqual(self.broken(), expected)
+            self.wait(bounds.LEASE)
+            self.judge.observe(CRITICAL)
+            self.wait(1)
+        self.assertEqual(self.broken(), [Promise.DROP])
+
+    def test_a_role_that_outlives_its_probe_is_a_failure_even_while_its_process_is_paused(self) -> None:
+        self.judge.observe({WEB.service: Entry(tags=("primary",))})
+        with self.judge.excusing(Cause.PAUSED, "run"):
+            for expectation in promises.loses_role(WEB, "primary"):
+                self.judge.expect(expectation)
+            self.assert_broken_after(bounds.WORST_WITHDRAWAL, Promise.DEAD)
 
     def test_an_excuse_runs_out(self) -> None:
         self.serve(leased=True)

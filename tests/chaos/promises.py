@@ -27,9 +27,7 @@ def serves(subject: Subject, *, checked: bool, needs_heartbeats: bool, has_roles
         excuses |= Cause.WRITES  # The lease is left to lapse while a withdrawal cannot be written.
     return Expectation(Promise.DROP, subject, "a healthy service is missing or critical",
                        lambda catalog: _is_serving(catalog, subject), within=bounds.WRITE + bounds.CHECK_INTERVAL,
-                       delayed_by=Cause.STOPS_WRITES | Cause.APP, interrupted_by=excuses,
-                       # No heartbeat is sent until the agent has answered the service's registration.
-                       unconfirmed_by=Cause.WRITES if needs_heartbeats else Cause.NONE)
+                       delayed_by=Cause.STOPS_WRITES | Cause.APP, interrupted_by=excuses)
 
 
 def has_tag(subject: Subject, tag: str) -> Expectation:

@@ -85,6 +85,31 @@ TEST_CASE("a slow write lets no lease lapse, not even its own service's") {
   CHECK(sim.events.count(Event::Kind::failed) == 0);
 }
 
+TEST_CASE("a lease is renewed while the registration that created it is unanswered") {
+  SlowReplies sim{3s};
+  sim.delay_writes_of("slow", 9s);
+  sim.set_tag("slow", "first");
+  sim.run(20s);
+  CHECK_FALSE(sim.lease_lapsed);
+  CHECK(sim.events.count(Event::Kind::failed) == 0);
+}
+
+TEST_CASE("an unanswered registration's lease lapses if a role's probe has failed meanwhile") {
+  for (const bool still_succeeds : {true, false}) {
+    CAPTURE(still_succeeds);
+    SlowReplies sim{3s};
+    sim.delay_writes_of("db", 9s);
+    const Role primary{
+        .name = "primary", .tags = {"primary"}, .probe = HttpProbe{"http://db/"}, .successes = 1};
+    must(sim.engine.set({"db", {{.name = "db", .id = "db", .roles = {primary}}}}));
+    for (int second = 0; second < 8; ++second) {
+      must(sim.engine.update_role("db", "db", "primary", second == 0 || still_succeeds, ""));
+      sim.run(1s);
+    }
+    CHECK(sim.lease_lapsed != still_succeeds);
+  }
+}
+
 TEST_CASE("a slow write holds up no other service, and its own service's next write waits for it") {
   SlowReplies sim;
   sim.delay_writes_of("slow", 9s);

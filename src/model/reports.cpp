@@ -1,0 +1,15 @@
+#include "model/reports.h"
+
+#include "model/body.h"
+
+namespace consul_sync {
+
+std::optional<Duration> report_lifetime(const Check& check, const Service& service) {
+  return service.node ? time_between_results(check) : ttl_of(check);
+}
+
+bool takes_reports(const CheckState& check, const Service& service) {
+  return service.node || check.type.empty() || check.type == "ttl";
+}
+
+}  // namespace consul_sync
