@@ -1,6 +1,7 @@
 #pragma once
 
 #include <csignal>
+#include <system_error>
 #include <thread>
 #include <utility>
 
@@ -18,7 +19,13 @@ std::thread quiet_thread(Work work) {
     }
     ~AllBlocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
   } const while_starting;
-  return std::thread{std::move(work)};
+  try {
+    return std::thread{std::move(work)};
+  } catch (const std::system_error& refusal) {
+    throw std::system_error{
+        refusal.code(),
+        "cannot start a thread; raise the limit on processes (ulimit -u) or on address space (ulimit -v)"};
+  }
 }
 
 }  // namespace consul_sync

@@ -3,7 +3,9 @@
 #include <atomic>
 #include <cerrno>
 #include <chrono>
+#include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -11,6 +13,7 @@
 #include <httplib.h>
 #include <sys/socket.h>
 
+#include "base/catching.h"
 #include "base/host_port.h"
 #include "base/quiet_thread.h"
 #include "base/text.h"
@@ -19,7 +22,7 @@
 namespace consul_sync::daemon {
 namespace {
 
-constexpr int clients_at_once = 8;
+constexpr std::size_t clients_at_once = 8;
 constexpr auto pause_after_failed_accept = std::chrono::milliseconds{50};
 constexpr auto plain_text = "text/plain; charset=utf-8";
 
@@ -56,7 +59,10 @@ std::optional<ListenAddress> ListenAddress::parse(std::string_view text) {
 class Listener::Server : public httplib_releases::StreamServer {
  public:
   ~Server() override {
-    stopping_ = true;
+    {
+      const std::scoped_lock lock{mutex_};
+      stopping_ = true;
+    }
     stop_.notify();
     for (auto& worker : workers_) worker.join();
   }
@@ -77,19 +83,37 @@ class Listener::Server : public httplib_releases::StreamServer {
   }
 
   void start() {
-    for (int count = 0; count < clients_at_once; ++count)
-      workers_.push_back(quiet_thread([this] { work(); }));
+    const std::scoped_lock lock{mutex_};
+    add_worker();
   }
 
   ListenAddress address;
 
  private:
+  void add_worker() {
+    workers_.push_back(quiet_thread([this] { work(); }));
+  }
+
+  /// Each thread's stack takes address space, so a further one starts only when all the others have a client.
+  void keep_one_worker_free() {
+    const std::scoped_lock lock{mutex_};
+    if (stopping_ || clients_ < workers_.size() || workers_.size() == clients_at_once) return;
+    // If the system refuses a thread, the next client waits for one of the others.
+    std::ignore = catching("the listener", [&] {
+      add_worker();
+      return Result<>{};
+    });
+  }
+
   void work() {
     while (!stopping_) {
       if (Descriptor client{accept4(listening_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)}) {
         TimedStream stream{std::move(client), stop_.descriptor()};
         bool closed = false;
+        ++clients_;
+        keep_one_worker_free();
         serve_one(stream, closed, close_after_reply);
+        --clients_;
       } else if (errno == EAGAIN) {
         wait_for({{listening_.get(), stop_.descriptor()}});
       } else {
@@ -101,6 +125,8 @@ class Listener::Server : public httplib_releases::StreamServer {
   Descriptor listening_;
   Notifier stop_;
   std::atomic<bool> stopping_{false};
+  std::atomic<std::size_t> clients_{0};
+  std::mutex mutex_;  // No worker is added without this lock, nor after `stopping_` is set.
   std::vector<std::thread> workers_;
 };
 

@@ -58,7 +58,7 @@ async def lower_limits(party: Party, random: Random, _seconds: float) -> None:
     """Restarts the party under other limits, which stay until this fault hits it again."""
     party.limits = [f"--nofile={random.choice([64, 128])}:"]
     if not party.world.program.is_sanitized:
-        party.limits.append(f"--as={random.randrange(170, 400) << 20}")  # docs/operating.md gives the least.
+        party.limits.append(f"--as={random.randrange(150, 400) << 20}")  # docs/operating.md gives the least.
     party.note(f"the limits are {' '.join(party.limits)}")
     if isinstance(party, Daemon):
         await party.restart(random, 0)

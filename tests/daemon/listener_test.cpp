@@ -1,6 +1,7 @@
 #include "daemon/listener.h"
 
 #include <cstdint>
+#include <list>
 #include <thread>
 
 #include <doctest/doctest.h>
@@ -124,6 +125,17 @@ TEST_CASE("a client that drips its request holds neither a thread nor the exit f
     stopper = std::jthread{[&] { listener.reset(); }};
   }
   CHECK(testing::eventually([&] { return dripper.is_cut_off(); }));
+}
+
+TEST_CASE("seven slow clients keep no other client waiting") {
+  auto listener = Listener::bind({"127.0.0.1", 0}).value();
+  listener.serve(ready_report);
+  const int port = listener.address().port;
+  std::list<Dripper> drippers;
+  for (int count = 0; count < 7; ++count) drippers.emplace_back(port);
+  CHECK(testing::send_request(testing::loopback(port), {.target = "/healthz"}).status == 200);
+  // The first byte that is sent to a closed connection is still accepted.
+  for (int byte = 0; byte < 2; ++byte) CHECK_FALSE(drippers.front().is_cut_off());
 }
 
 TEST_CASE("a request that is far too long is refused") {
