@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "model/external.h"
 #include "model/marks.h"
 #include "model/registration.h"
 #include "plan/external_nodes.h"
@@ -48,24 +47,7 @@ bool may_take_check(const CheckState& held, const ServiceId& service, const Plan
 /// Returns the check that a write of this one would replace. The catalog ignores the case of IDs, so for an
 /// external service that can be any check of its node whose ID differs in case alone.
 const CheckState* check_replaced_by(const Check& check, const Service& service, const Observed& observed) {
-  const auto* exact = observed.find_check(check.id);
-  if (exact != nullptr || !service.node) return exact;
-
-  const auto id = lowercase(check.id.str());
-  const auto twin_among_checks_of = [&](const ServiceId& holder) -> const CheckState* {
-    const auto checks = observed.checks_of(holder);
-    const auto twin =
-        std::ranges::find(checks, id, [](const auto& held) { return lowercase(held.id.str()); });
-    return twin == checks.end() ? nullptr : &*twin;
-  };
-  // The qualified IDs of the node's services all start with this one.
-  const auto node = external::node_checks_id_of(service);
-  const auto* twin = twin_among_checks_of(node);
-  for (auto other = observed.services().lower_bound(node);
-       twin == nullptr && other != observed.services().end() && other->first.str().starts_with(node.str());
-       ++other)
-    twin = twin_among_checks_of(other->first);
-  return twin;
+  return service.node ? observed.find_check_in_any_case(check.id) : observed.find_check(check.id);
 }
 
 }  // namespace

@@ -3,7 +3,17 @@
 #include <algorithm>
 #include <string>
 
+#include "base/text.h"
+
 namespace consul_sync {
+
+std::size_t Observed::IdHash::operator()(const ServiceId& id) const {
+  return std::hash<std::string>{}(id.str());
+}
+
+std::size_t Observed::IdHash::operator()(const CheckId& id) const {
+  return std::hash<std::string>{}(lowercase(id.str()));
+}
 
 Observed::Observed(std::vector<Service> services, std::vector<CheckState> checks) {
   add({std::move(services), std::move(checks)});
@@ -18,6 +28,15 @@ const CheckState* Observed::find_check(const CheckId& id) const {
   const auto service = service_of_check_.find(id);
   if (service == service_of_check_.end()) return nullptr;
   return &*std::ranges::find(checks_.at(service->second), id, &CheckState::id);
+}
+
+const CheckState* Observed::find_check_in_any_case(const CheckId& id) const {
+  if (const auto* exact = find_check(id)) return exact;
+  const auto bucket = service_of_check_.bucket(id);
+  for (auto entry = service_of_check_.begin(bucket); entry != service_of_check_.end(bucket); ++entry) {
+    if (lowercase(entry->first.str()) == lowercase(id.str())) return find_check(entry->first);
+  }
+  return nullptr;
 }
 
 std::span<const CheckState> Observed::checks_of(const ServiceId& id) const {

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "consul_sync/workload.h"
@@ -31,6 +32,8 @@ class Observed {
   [[nodiscard]] const Service* find(const ServiceId& id) const;
   [[nodiscard]] const CheckState* find_check(const CheckId& id) const;
 
+  /// Returns a check whose ID equals this one if case is ignored. It prefers an exact match.
+  [[nodiscard]] const CheckState* find_check_in_any_case(const CheckId& id) const;
   /// The empty ID gives the node's own checks.
   [[nodiscard]] std::span<const CheckState> checks_of(const ServiceId& id) const;
 
@@ -54,9 +57,15 @@ class Observed {
   void erase_check(const CheckId& id);
 
  private:
+  struct IdHash {
+    std::size_t operator()(const ServiceId& id) const;
+    /// This ignores case, so that IDs which differ in case alone share a bucket.
+    std::size_t operator()(const CheckId& id) const;
+  };
+
   std::map<ServiceId, Service> services_;
-  std::map<ServiceId, std::vector<CheckState>> checks_;
-  std::map<CheckId, ServiceId> service_of_check_;
+  std::unordered_map<ServiceId, std::vector<CheckState>, IdHash> checks_;
+  std::unordered_map<CheckId, ServiceId, IdHash> service_of_check_;
   EndpointIndex by_endpoint_;
   ServiceIndex<CaseTwin> case_twins_;
   NodeName node_;

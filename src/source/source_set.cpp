@@ -82,9 +82,14 @@ void SourceSet::forget(const UnitId& id, const std::string& reason, void (Sink::
 
 void SourceSet::accept_candidates(bool of_third_parties) {
   ClaimsByHolder wanted;
-  for (const auto& [id, unit] : units_) {
-    if (unit.candidate && unit.is_third_party == of_third_parties && !is_missing(id))
+  for (auto& [id, unit] : units_) {
+    if (!unit.candidate || unit.is_third_party != of_third_parties || is_missing(id)) continue;
+    // Most edits keep the IDs that the unit holds. Those cannot clash, so no other unit is looked at.
+    if (std::ranges::equal(unit.candidate->claims, unit.claims, {}, &Claim::key, &Claim::key)) {
+      accept(unit);
+    } else {
       wanted.emplace(id, unit.candidate->claims);
+    }
   }
   if (wanted.empty()) return;
 

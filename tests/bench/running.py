@@ -131,7 +131,13 @@ def on_fake_agent(lab, jobs, count):
         stack.callback(fake.kill)
         sidecar = stack.enter_context(Sidecar(lab, fake))
         sidecar.start(jobs)
-        yield fake, sidecar, wait_for("the services", lambda: len(listed := fake.call("/v1/agent/services")) == count and listed, 300)
+
+        def all_services():
+            time.sleep(SETTLE)  # The agent takes no write while it makes a list.
+            listed = fake.call("/v1/agent/services")
+            return len(listed) == count and listed
+
+        yield fake, sidecar, wait_for("the services", all_services, 300)
 
 
 def cpu_of_an_edit(lab, _with_nomad):

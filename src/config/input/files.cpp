@@ -32,7 +32,8 @@ hcl::Outcome<Listing> list_directory(const std::filesystem::path& directory) {
     return tl::unexpected{
         hcl::error({}, fmt::format("cannot list {}: {}", printable(directory.string()), error.message()))};
   }
-  for (auto* list : {&listing.files, &listing.special_files, &listing.directories}) std::ranges::sort(*list);
+  for (auto* list : {&listing.files, &listing.special_files, &listing.directories})
+    std::ranges::sort(*list, {}, &std::filesystem::path::native);
   return listing;
 }
 
