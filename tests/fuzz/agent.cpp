@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -10,6 +11,8 @@
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
+#include "base/http_url.h"
+#include "consul/catalog_api.h"
 #include "consul/endpoint.h"
 #include "consul/replies.h"
 #include "consul/status.h"
@@ -65,6 +68,46 @@ void check_reply(std::string_view text) {
   checked_reply(consul::parse_catalog_checks, body);
   checked_reply(consul::parse_node_name, body);
   for (const int status : {403, 500}) require_printable(consul::interpret(status, body).error().message);
+}
+
+/// Answers each request with the next line of a text, and repeats the last line.
+class LinesAsReplies final : public consul::Transport {
+ public:
+  explicit LinesAsReplies(std::string_view text) : lines_(split_at(text, '\n')) {}
+
+  Result<consul::HttpReply> send(consul::HttpRequest /*request*/) override {
+    return consul::HttpReply{.status = 200, .body = lines_[std::min(sent_++, lines_.size() - 1)]};
+  }
+  Result<bool> reload() override { return false; }
+  void cancel() override {}
+
+ private:
+  std::vector<std::string> lines_;
+  std::size_t sent_{};
+};
+
+void check_catalog_replies(std::string_view text) {
+  consul::CatalogApi api{std::make_unique<LinesAsReplies>(text)};
+  const auto check = [](const auto& reply) {
+    require(reply || reply.error().kind == Error::Kind::garbled, "a bad reply is reported as garbled");
+  };
+  check(api.list());
+  check(api.transact({}));
+  check(api.read_lock("key"));
+  check(api.create_session({}, {}));
+}
+
+/// The first line is a probe's URL, and the second is the `Location` of a redirect.
+void check_probe_url(std::string_view text) {
+  const auto lines = split_at(text, '\n', 2);
+  const auto first = HttpUrl::parse(lines[0]);
+  for (const auto& url : {first, first ? first->follow(lines[1]) : std::nullopt}) {
+    if (!url) continue;
+    require(url->target.starts_with('/') && is_ascii(url->target) && is_printable(url->target) &&
+                url->target.find(' ') == std::string::npos,
+            "a target cannot break the request line", url->target);
+    require_printable(url->str());
+  }
 }
 
 /// Returns the body that we would send for the service in `body`, or "" if the fake or we refuse it.
@@ -123,6 +166,8 @@ void check_scenario(std::string_view text) {
 void fuzz_agent(std::string_view input) {
   static constexpr auto parsers = std::to_array<Parser>({{'a', check_agent_address},
                                                          {'r', check_reply},
+                                                         {'c', check_catalog_replies},
+                                                         {'u', check_probe_url},
                                                          {'b', check_request_body},
                                                          {'f', check_filter},
                                                          {'s', check_scenario}});

@@ -1,5 +1,6 @@
 // Reads each input as a job, as service definitions and as a node's configuration. After a NUL byte the input
 // may hold, one to a line, a variable, a node attribute, a port and an address, as they are typed in flags.
+// Any text on a fifth line stands for `--catalog`.
 
 #include <cstddef>
 #include <string>
@@ -57,7 +58,7 @@ void check_workload(const Workload& workload) {
 }
 
 input::Options options_from(std::string_view flags) {
-  const auto values = split_at(flags, '\n', 4);
+  const auto values = split_at(flags, '\n', 5);
   const auto list_of = [](const std::string& value) {
     return value.empty() ? std::vector<std::string>{} : std::vector{value};
   };
@@ -66,6 +67,7 @@ input::Options options_from(std::string_view flags) {
   options.attrs = list_of(values[1]);
   options.ports = list_of(values[2]);
   options.address = values[3];
+  options.for_catalog = !values[4].empty();
   options.pick_port = [](const auto&...) -> Result<int> { return any_port; };
   return options;
 }
