@@ -2,6 +2,8 @@
 
 import subprocess
 
+from pages import blocks_in
+
 from .fake_engine import FakeEngine
 from .scene import Scene, main
 
@@ -28,6 +30,14 @@ class RegistratorTest(Scene):
         self.await_names("web")
         service = self.service("web")
         self.assertEqual((service["Address"], service["Port"], service["Tags"]), ("172.17.0.2", 80, ["a", "b,c"]))
+
+    def test_the_command_in_the_guide_works(self):
+        self.engine.run("web")
+        self.leave("host-a:web:80", "web")
+        line = blocks_in("docs/migrating.md", "shell")[0]
+        _, command, *flags = line.replace("127.0.0.1:8500", self.consul.url.removeprefix("http://")).split()
+        self.start(command, "--docker-host", self.engine.address, *flags)
+        self.eventually("the move", lambda: [each["Address"] for each in self.services().values()] == ["192.0.2.10"])
 
     def test_what_is_not_supported_is_refused_by_name(self):
         for arguments, word in [(["etcd://127.0.0.1:1"], "etcd"),

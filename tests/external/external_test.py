@@ -224,16 +224,28 @@ class ExternalTest(Scene):
         self.assertEqual(self.nodes(), {})
 
     def test_the_commands_and_files_on_the_page_work(self):
-        self.lab.write("external.d/orders-db.hcl", blocks_in(PAGE, "hcl")[0])
-        self.lab.write("external.d/search.json", blocks_in(PAGE, "json")[0])
-        environment = {"PATH": f"{self.program.parent}:/usr/bin:/bin", "CONSUL_HTTP_ADDR": self.consul.url,
-                       "CONSUL_HTTP_TOKEN": self.token}
-        # `run` would probe the examples' hosts, so the other tests stand for that line.
-        script = re.sub(r"(?m)^consul-sync run .*$", "", "".join(blocks_in(PAGE, "sh")))
-        done = subprocess.run(["bash", "-ec", script], cwd=self.lab.dir, env=environment, text=True, capture_output=True,
-                              check=False)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertIn("2 added", done.stdout)
+        # The checks probe our own server, and not the examples' hosts.
+        self.app.statuses["/ping"] = 200
+        self.lab.write("external.d/orders-db.hcl", blocks_in(PAGE, "hcl")[0].replace(
+            "orders.db.example.org:5432", f"127.0.0.1:{self.app.server_port}").replace("10s", "1s"))
+        self.lab.write("external.d/search.json", blocks_in(PAGE, "json")[0].replace(
+            "https://search.example.org/ping", self.app.url("/ping")))
+        shell = ["env", "-i", f"PATH={self.program.parent}:/usr/bin:/bin", f"CONSUL_HTTP_ADDR={self.consul.url}",
+                 f"CONSUL_HTTP_TOKEN={self.token}", "bash", "-ec"]
+        script = "".join(blocks_in(PAGE, "sh")).replace("9180", str(free_port()))
+        before, daemon_line, after = re.split(r"(?m)^(consul-sync run .*)$", script)
+
+        def run_to_end(lines):
+            done = subprocess.run([*shell, lines], cwd=self.lab.dir, text=True, capture_output=True, check=False)
+            self.assertEqual(done.returncode, 0, done.stderr)
+            return done.stdout
+
+        self.assertIn("2 added", run_to_end(before))
+        daemon = self.lab.start("page", *shell, f"exec {daemon_line}")
+        wait_for("a passing check", lambda: self.consul.call("/v1/health/service/orders-db?passing"))
+        daemon.terminate()
+        self.assertEqual(daemon.wait(60), 0)
+        run_to_end(after)
         self.assertEqual(self.nodes(), {})
 
 
