@@ -1,10 +1,10 @@
 #include "base/http_url.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/format.h>
 
+#include "base/encodings.h"
 #include "base/host_port.h"
 #include "base/text.h"
 
@@ -14,25 +14,9 @@ namespace {
 int usual_port(bool is_https) { return is_https ? 443 : 80; }
 
 std::string request_target(std::string_view text) {
-  std::string target = text.starts_with('/') ? "" : "/";
-  for (const unsigned char byte : text.substr(0, text.find('#'))) {
-    target +=
-        byte > ' ' && byte < 0x7f ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
-  }
-  return target;
-}
-
-std::string without_escapes(std::string_view text) {
-  std::string plain;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool is_escape =
-        text.size() >= 3 && text[0] == '%' &&
-        std::from_chars(text.begin() + 1, text.begin() + 3, byte, 16).ptr == text.begin() + 3;
-    plain += is_escape ? static_cast<char>(byte) : text[0];
-    text.remove_prefix(is_escape ? 3 : 1);
-  }
-  return plain;
+  const auto is_visible_ascii = [](unsigned char byte) { return byte > ' ' && byte < 0x7f; };
+  return (text.starts_with('/') ? "" : "/") +
+         percent_encoded(text.substr(0, text.find('#')), is_visible_ascii);
 }
 
 }  // namespace
@@ -46,7 +30,8 @@ std::optional<HttpUrl> HttpUrl::parse(std::string_view text) {
   auto authority = text.substr(0, text.find_first_of("/?#"));
   HttpUrl url{.is_https = scheme == "https", .target = request_target(text.substr(authority.size()))};
   if (const auto at = authority.rfind('@'); at != authority.npos) {
-    url.login = without_escapes(authority.substr(0, at));
+    const std::string login{authority.substr(0, at)};
+    url.login = percent_decoded(login).value_or(login);
     authority.remove_prefix(at + 1);
   }
   const auto address = parse_host_port(authority);

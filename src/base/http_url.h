@@ -12,8 +12,8 @@ struct HttpUrl {
   std::string login;  ///< `user:password`, or empty.
   std::string host;   ///< An IPv6 address has no brackets.
   int port{};
-  std::string
-      target;  ///< The path and the query, with each space, control character and non-ASCII byte escaped.
+  /// The path and the query, with each space, control character and non-ASCII byte escaped.
+  std::string target;
 
   /// Returns nothing unless the text has one of the two schemes, a host, and a valid port or none.
   static std::optional<HttpUrl> parse(std::string_view text);

@@ -1,8 +1,10 @@
 #include "base/posix.h"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <chrono>
+#include <climits>
 #include <system_error>
 
 #include <fcntl.h>
@@ -49,6 +51,12 @@ void Notifier::notify() const { eventfd_write(descriptor_.get(), 1); }
 void Notifier::clear() const {
   eventfd_t count = 0;
   eventfd_read(descriptor_.get(), &count);
+}
+
+std::string own_host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
 }
 
 void raise_descriptor_limit() {

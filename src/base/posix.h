@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -57,6 +58,8 @@ class Notifier {
  private:
   Descriptor descriptor_;
 };
+
+std::string own_host_name();
 
 /// Raises the limit on open descriptors as far as the process may, up to 16,384.
 void raise_descriptor_limit();

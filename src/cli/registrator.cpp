@@ -9,9 +9,9 @@
 
 #include <fmt/format.h>
 #include <netdb.h>
-#include <unistd.h>
 
 #include "base/host_port.h"
+#include "base/posix.h"
 #include "base/text.h"
 #include "cli/agent_flags.h"
 #include "cli/command.h"
@@ -24,12 +24,6 @@
 
 namespace consul_sync::cli {
 namespace {
-
-std::string own_host_name() {
-  std::array<char, NI_MAXHOST> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
 
 /// Returns the name's first IPv4 address, or "" if it has none.
 std::string ipv4_address_of(const std::string& host_name) {

@@ -4,8 +4,8 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <openssl/evp.h>
 
+#include "base/encodings.h"
 #include "consul/endpoint.h"
 #include "consul/reply_fields.h"
 #include "consul/status.h"
@@ -82,13 +82,6 @@ TransactionReply read_transaction_reply(element json) {
   return reply;
 }
 
-std::string from_base64(const std::string& text) {
-  std::vector<unsigned char> bytes(text.size() + 1);
-  const std::vector<unsigned char> encoded(text.begin(), text.end());
-  EVP_DecodeBlock(bytes.data(), encoded.data(), static_cast<int>(encoded.size()));
-  return {bytes.begin(), std::ranges::find(bytes, 0)};
-}
-
 void ignore_reply(const HttpReply& /*reply*/) {}
 
 }  // namespace
@@ -146,7 +139,7 @@ Result<LockEntry> CatalogApi::read_lock(const std::string& key) {
     if (reply.status == 404) return LockEntry{};
     return parse_with<LockEntry>(reply.body, [](element json) {
       const Fields entry{json.at(0).value()};
-      return LockEntry{entry.text("Session"), from_base64(entry.text("Value"))};
+      return LockEntry{entry.text("Session"), from_base64(entry.text("Value")).value_or("")};
     });
   });
 }

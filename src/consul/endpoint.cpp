@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <sys/un.h>
 
+#include "base/encodings.h"
 #include "base/host_port.h"
 #include "base/text.h"
 
@@ -84,15 +85,7 @@ Result<Endpoint> parse_endpoint(std::string_view address, bool use_tls) {
 std::string escape(std::string_view text) {
   // Dots alone would make a dot segment, which a proxy on the way might resolve.
   const bool only_dots = text.find_first_not_of('.') == std::string_view::npos;
-  std::string escaped;
-  for (const char c : text) {
-    if (is_unreserved(c) && !only_dots) {
-      escaped += c;
-    } else {
-      escaped += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return escaped;
+  return percent_encoded(text, [&](char c) { return is_unreserved(c) && !only_dots; });
 }
 
 }  // namespace consul_sync::consul

@@ -9,13 +9,10 @@
 #include <simdjson.h>
 
 #include "base/duration.h"
+#include "consul/replies.h"
 #include "model/field_table.h"
 #include "model/mesh.h"
 #include "model/words.h"
-
-// This file uses simdjson and not nlohmann/json, because reading these lists is most of the work of a pass.
-
-#include "consul/replies.h"
 
 // What the readers of Consul's replies share. They use simdjson and not nlohmann/json, because reading the
 // lists is most of the work of a pass.

@@ -1,6 +1,5 @@
 #include "daemon/catalog_writer.h"
 
-#include <array>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -9,6 +8,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/posix.h"
 #include "base/quiet_thread.h"
 #include "base/text.h"
 #include "consul/client.h"
@@ -38,19 +38,13 @@ class PublishedState {
   WriterLock::State state_;
 };
 
-std::string describe_this_process() {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return fmt::format("process {} on {}", getpid(), host.data());
-}
-
 class Election {
  public:
   Election(const AgentConfig& config, const Owner& owner, EngineThreads& engine,
            std::shared_ptr<PublishedState> published, Log log)
       : config_(config),
         api_(std::make_unique<consul::Client>(config)),
-        lock_(owner, describe_this_process()),
+        lock_(owner, fmt::format("process {} on {}", getpid(), own_host_name())),
         engine_(engine),
         published_(std::move(published)),
         log_(std::move(log)) {

@@ -1,5 +1,8 @@
 #include "plan/external_nodes.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -7,31 +10,17 @@
 #include "model/external.h"
 
 namespace consul_sync {
-namespace {
-
-void compare_node_pairs(const std::string& prefix, const Meta& before, const Meta& after,
-                        std::vector<FieldChange>& changes) {
-  for (const auto& [key, value] : after) {
-    const auto held = before.find(key);
-    if (held == before.end()) {
-      changes.push_back({prefix + key, {}, value});
-    } else if (held->second != value) {
-      changes.push_back({prefix + key, held->second, value});
-    }
-  }
-  for (const auto& [key, value] : before) {
-    if (!after.contains(key)) changes.push_back({prefix + key, value, {}});
-  }
-}
-
-}  // namespace
 
 std::vector<FieldChange> node_changes(const ExternalNode& wanted, const ExternalNode& registered) {
   std::vector<FieldChange> changes;
   if (wanted.address != registered.address)
     changes.push_back({"node.address", registered.address, wanted.address});
-  compare_node_pairs("node.meta.", registered.meta, wanted.meta, changes);
-  compare_node_pairs("node.tagged_addresses.", registered.tagged_addresses, wanted.tagged_addresses, changes);
+  const auto compare = [&](const std::string& name, const Meta& before, const Meta& after) {
+    const auto every_key = [](std::string_view /*key*/) { return true; };
+    std::ranges::move(pair_changes(name, before, after, every_key), std::back_inserter(changes));
+  };
+  compare("node.meta", registered.meta, wanted.meta);
+  compare("node.tagged_addresses", registered.tagged_addresses, wanted.tagged_addresses);
   return changes;
 }
 

@@ -1,6 +1,7 @@
 #include "plan/field_changes.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <string_view>
 #include <utility>
@@ -152,18 +153,7 @@ class FieldComparer {
   }
 
   void compare(const std::string& name, const Meta& have, const Meta& want) {
-    for (const auto& [key, value] : want) {
-      if (!is_compared_meta(key)) continue;
-      const auto held = have.find(key);
-      if (held == have.end()) {
-        changes_.push_back({joined(name, key), {}, value});
-      } else if (held->second != value) {
-        changes_.push_back({joined(name, key), held->second, value});
-      }
-    }
-    for (const auto& [key, value] : have) {
-      if (is_compared_meta(key) && !want.contains(key)) changes_.push_back({joined(name, key), value, {}});
-    }
+    std::ranges::move(pair_changes(name, have, want, is_compared_meta), std::back_inserter(changes_));
   }
 
   void compare(const std::string& name, const TaggedAddresses& have, const TaggedAddresses& want) {
@@ -223,6 +213,24 @@ struct FieldLister {
 };
 
 }  // namespace
+
+std::vector<FieldChange> pair_changes(const std::string& name, const Meta& before, const Meta& after,
+                                      bool (*is_compared)(std::string_view key)) {
+  std::vector<FieldChange> changes;
+  for (const auto& [key, value] : after) {
+    if (!is_compared(key)) continue;
+    const auto held = before.find(key);
+    if (held == before.end()) {
+      changes.push_back({joined(name, key), {}, value});
+    } else if (held->second != value) {
+      changes.push_back({joined(name, key), held->second, value});
+    }
+  }
+  for (const auto& [key, value] : before) {
+    if (is_compared(key) && !after.contains(key)) changes.push_back({joined(name, key), value, {}});
+  }
+  return changes;
+}
 
 std::vector<FieldChange> service_field_changes(const Service& wanted, const Service& registered) {
   return FieldComparer{wanted, registered, false}.run();

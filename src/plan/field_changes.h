@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -26,6 +27,10 @@ struct FieldChange {
   Kind kind{};
   bool operator==(const FieldChange&) const = default;
 };
+
+/// Compares two maps of strings. Each change's field is `name`, a dot and the key.
+std::vector<FieldChange> pair_changes(const std::string& name, const Meta& before, const Meta& after,
+                                      bool (*is_compared)(std::string_view key));
 
 /// Compares the name, and each field of the field table, of a declared service and the one that the agent
 /// lists. It allows for what the agent adds.

@@ -1,4 +1,5 @@
 suites += {'base': {
-  'sources': files('host_port_test.cpp', 'http_url_test.cpp', 'text_test.cpp'),
-  'dependencies': [model_dep],
+  'sources': files('encodings_test.cpp', 'host_port_test.cpp', 'http_url_test.cpp', 'quiet_thread_test.cpp',
+                   'text_test.cpp'),
+  'dependencies': [model_dep, threads],
 }}

@@ -36,12 +36,6 @@ const fields::Layout registered_check_layout{
     .ignored = {"node", "service_name", "service_tags", "type", "output", "create_index", "modify_index"},
 };
 
-Meta plain_pairs(const fields::Fields& block, std::string_view key) {
-  Meta pairs;
-  for (const auto& [name, value] : block.pairs(key)) pairs[name.value] = value.value;
-  return pairs;
-}
-
 void add_registered_check(const fields::Fields& block, Service& service, fields::ServiceRanges& ranges) {
   fields::CheckRanges of_check;
   auto check = read_check_definition(block, of_check);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "config/definition/read.h"
@@ -19,6 +20,9 @@ std::vector<TopLevelCheck> read_top_level_checks(const fields::Fields& file);
 HttpProbe http_probe_of(const fields::Fields& check);
 
 std::vector<Role> read_roles(const fields::Fields& service, fields::ServiceRanges& ranges);
+
+/// Reads a map of strings, without their positions.
+Meta plain_pairs(const fields::Fields& block, std::string_view key);
 
 /// Reads the `weights` block of a service or a role.
 std::optional<Weights> read_weights(const fields::Fields& holder);

@@ -212,6 +212,12 @@ Service read_service(const Fields& block, const Service* parent, ServiceRanges& 
   return service;
 }
 
+Meta plain_pairs(const fields::Fields& block, std::string_view key) {
+  Meta pairs;
+  for (const auto& [name, value] : block.pairs(key)) pairs[name.value] = value.value;
+  return pairs;
+}
+
 std::optional<Weights> read_weights(const Fields& holder) {
   const auto weights = holder.block("weights", weights_layout);
   if (!weights) return {};

@@ -23,7 +23,7 @@ Role read_role(const fields::Fields& block) {
             .interval = block.duration("interval").value_or(Role{}.interval),
             .timeout = block.duration("timeout").value_or(Duration{}),
             .successes = block.integer("successes").value_or(Role{}.successes)};
-  for (const auto& [key, value] : block.pairs("meta")) role.meta[key.value] = value.value;
+  role.meta = plain_pairs(block, "meta");
   if (block.has("args")) role.probe = LocalScriptProbe{fields::values_of(block.texts("args"))};
 
   if (block.has("http") && block.has("args")) {

@@ -1,9 +1,10 @@
+#include "base/encodings.h"
+
 #include <algorithm>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
-#include <openssl/evp.h>
 
 #include "config/functions/families.h"
 #include "config/hcl/data.h"
@@ -109,46 +110,24 @@ std::string json_text(Call& call, const Value& value) {
   return hcl::to_json(value);
 }
 
-std::string to_base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                  reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size()));
-  return text;
-}
-
 Value base64encode(Call& call) { return call.budget().text(to_base64(call.string(0))); }
 
 Value base64decode(Call& call) {
   auto text = call.string(0);
   call.budget().spend(text.size() / 4);
   std::erase_if(text, [](char c) { return c == '\n' || c == '\r'; });
-  // OpenSSL accepts spaces and misplaced padding, so those are checked here. It also decodes padding as
-  // bytes.
-  const auto digits = static_cast<std::size_t>(
-      std::ranges::find_if_not(text,
-                               [](char c) { return is_ascii_alphanumeric(c) || c == '+' || c == '/'; }) -
-      text.begin());
-  const auto padding = text.size() - digits;
-  if (text.size() % 4 != 0 || padding > 2 || text.find_first_not_of('=', digits) != text.npos)
-    call.fail(0, "this is not base64");
-  std::string bytes(text.size() / 4 * 3, '\0');
-  EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                  reinterpret_cast<const unsigned char*>(text.data()), static_cast<int>(text.size()));
-  bytes.resize(bytes.size() - padding);
-  return checked_text(call, std::move(bytes), "the decoded text");
+  auto bytes = from_base64(text);
+  if (!bytes) call.fail(0, "this is not base64");
+  return checked_text(call, std::move(*bytes), "the decoded text");
 }
 
 Value urlencode(Call& call) {
   call.budget().spend(call.string(0).size());
-  std::string out;
-  for (const char c : call.string(0)) {
-    if (is_ascii_alphanumeric(c) || c == '-' || c == '_' || c == '.' || c == '~') {
-      out += c;
-    } else {
-      out += c == ' ' ? "+" : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
-  }
-  return call.budget().text(std::move(out));
+  auto text = percent_encoded(call.string(0), [](char c) {
+    return is_ascii_alphanumeric(c) || std::string_view{"-_.~ "}.find(c) != std::string_view::npos;
+  });
+  std::ranges::replace(text, ' ', '+');
+  return call.budget().text(std::move(text));
 }
 
 Value jsonencode(Call& call) { return call.budget().text(json_text(call, call.nullable(0))); }

@@ -45,7 +45,6 @@ Implementation abspath, basename, dirname, file, filebase64, fileexists, fileset
 // control.cpp
 Implementation can, coalesce, convert, try_each;
 
-std::string to_base64(std::string_view bytes);
 /// Like `hcl::to_json`, but charges the budget and fails on infinity.
 std::string json_text(Call& call, const Value& value);
 /// Makes a string value from `bytes`, or fails if they are not UTF-8. `what` names them in the message.

@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "base/encodings.h"
 #include "config/functions/families.h"
 #include "config/functions/patterns.h"
 #include "config/hcl/diagnostic.h"

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/encodings.h"
 #include "base/host_port.h"
 #include "base/text.h"
 #include "config/jobspec/render.h"
@@ -206,10 +207,7 @@ WorkloadId workload_id(const JobSpec& job, const GroupSpec& group, const Allocat
 }
 
 std::string escaped_part(std::string_view part) {
-  std::string text;
-  for (const char c : part)
-    text += c == '%' || c == '/' || c == ',' ? fmt::format("%{:02X}", int{c}) : std::string{c};
-  return text;
+  return percent_encoded(part, [](char c) { return c != '%' && c != '/' && c != ','; });
 }
 
 }  // namespace consul_sync::jobspec

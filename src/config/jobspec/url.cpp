@@ -1,12 +1,12 @@
 #include "config/jobspec/url.h"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "base/encodings.h"
 #include "config/jobspec/scanning.h"
 
 namespace consul_sync::jobspec {
@@ -22,35 +22,15 @@ bool is_plain(char c, std::string_view plain) {
   return is_ascii_alphanumeric(c) || plain.find(c) != plain.npos;
 }
 
-std::optional<std::string> unescaped(std::string_view text) {
-  std::string bytes;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '%') {
-      bytes += text[i];
-      continue;
-    }
-    const auto digits = text.substr(i + 1, 2);
-    unsigned char byte{};
-    if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2) return {};
-    bytes += static_cast<char>(byte);
-    i += 2;
-  }
-  return bytes;
-}
-
 /// Text that is properly escaped stays as it is. Any other is decoded and escaped afresh.
 std::optional<std::string> escaped(std::string_view text, std::string_view plain) {
-  const auto bytes = unescaped(text);
+  const auto bytes = percent_decoded(text);
   if (!bytes) return {};
   if (std::ranges::all_of(text,
                           [&](char c) { return is_plain(c, plain) || is_plain(c, tolerated_in_url); })) {
     return std::string{text};
   }
-  std::string result;
-  for (const char c : *bytes) {
-    result += is_plain(c, plain) ? std::string{c} : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return result;
+  return percent_encoded(*bytes, [&](char c) { return is_plain(c, plain); });
 }
 
 std::string without_dot_segments(std::string_view path) {

@@ -11,12 +11,12 @@
 #include "base/text.h"
 #include "consul/httplib_releases.h"
 #include "consul/tls.h"
+#include "model/consul_limits.h"
 
 namespace consul_sync::probing {
 namespace {
 
-constexpr std::size_t longest_output = 4096;  // The agent's default.
-constexpr int most_redirects = 10;            // As in Go's client, which the agent uses.
+constexpr int most_redirects = 10;  // As in Go's client, which the agent uses.
 
 /// cpp-httplib gives one error for both causes. It opens a socket only once it has an address.
 std::string why_not_connected(Cancellation& cancellation) {
@@ -130,12 +130,12 @@ Result<ProbeReply> fetch(const HttpProbe& probe, const HttpUrl& url, Duration ti
   std::string body;
   auto request = request_for(probe, url);
   request.content_receiver = [&](const char* data, std::size_t size, auto /*offset*/, auto /*total*/) {
-    body.append(data, std::min(size, longest_output - body.size()));
-    return body.size() < longest_output;
+    body.append(data, std::min(size, default_max_output_bytes - body.size()));
+    return body.size() < default_max_output_bytes;
   };
   httplib::Response response;
   auto error = httplib::Error::Success;
-  if (client.send(request, response, error) || body.size() == longest_output)
+  if (client.send(request, response, error) || body.size() == default_max_output_bytes)
     return ProbeReply{response.status, response.get_header_value("Location"), std::move(body)};
 
   if (!rejection.empty())

@@ -14,11 +14,11 @@
 #include <unistd.h>
 
 #include "base/duration.h"
+#include "model/consul_limits.h"
 
 namespace consul_sync::probing {
 namespace {
 
-constexpr std::size_t default_max_output = 4096;   // The agent's default.
 constexpr std::size_t largest_max_output = 65536;  // A registrar sends no more than this.
 
 struct OutputPipe {
@@ -107,7 +107,7 @@ Result<std::unique_ptr<RunningProbe>> ScriptProber::start(const Check& check,
   if (!pid) return fail(pid.error());
   const auto max_output = check.output_max_size > 0
                               ? std::min<std::size_t>(check.output_max_size, largest_max_output)
-                              : default_max_output;
+                              : default_max_output_bytes;
   return std::make_unique<RunningScript>(*pid, std::move(output.read_end), max_output);
 }
 

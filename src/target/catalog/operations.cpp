@@ -6,6 +6,7 @@
 
 #include "base/overloaded.h"
 #include "consul/catalog_bodies.h"
+#include "model/consul_limits.h"
 #include "model/external.h"
 #include "model/ids.h"
 #include "plan/external_nodes.h"
@@ -129,10 +130,9 @@ Result<Operations> operations_for(const CheckResult& result, const KnownEntries&
   if (before->state.health == result.health && (!before->state.output.empty() || result.output.empty()))
     return Operations{};
 
-  constexpr std::size_t longest_output = 4096;  // An agent's default.
   auto entry = *before;
   entry.state.health = result.health;
-  entry.state.output = result.output.substr(0, longest_output);
+  entry.state.output = result.output.substr(0, default_max_output_bytes);
   return Operations{{Verb::write, std::move(entry)}};
 }
 
