@@ -18,7 +18,7 @@ int main() {
   const consul_sync::Workload web{.id = "alloc-1",
                                   .services = {{.name = "web", .port = 8080, .tags = {"urlprefix-/"}}}};
   syncer.set(web);    // Returns at once. A later set() of the same workload replaces it.
-  syncer.restored();  // Everything is declared, so an earlier run's other services may be removed.
+  syncer.restored();  // All workloads are set, so the syncer may remove this owner's other services.
 
   auto done = syncer.wait_synced(web.id, 30s);
   if (done) std::cout << "registered " << syncer.status(web.id).front().id.str() << '\n';
