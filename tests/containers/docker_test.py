@@ -5,7 +5,7 @@ import os
 import subprocess
 
 from engines import IMAGE, SERVE, WAIT, Docker
-from pages import blocks_in
+from pages import blocks_in, command_in
 
 from .any_engine import SECOND, AnyEngine
 from .scene import Scene, main
@@ -22,6 +22,8 @@ class DockerTest(AnyEngine, Scene):
             daemon = self.lab.start(self._testMethodName, *shell, f"exec {last}")
             self.eventually(f"{name} to pass", lambda: self.consul.call(f"/v1/health/service/{name}?passing"))
             self.stop(daemon)
+        subprocess.run([*shell, command_in("README.md", "consul-sync purge", "Containers")], check=True, capture_output=True)
+        self.eventually("shop to be removed", lambda: not self.consul.call("/v1/catalog/service/shop"))
 
     def test_a_container_is_deregistered_at_its_stop_signal_while_it_still_runs(self):
         self.follow()

@@ -8,7 +8,7 @@ import subprocess
 
 from agents import free_port, wait_for
 from one_server import Scene, main
-from pages import CHECKOUT, blocks_in
+from pages import CHECKOUT, blocks_in, command_in
 
 from . import screenshot
 
@@ -41,6 +41,11 @@ class ReadmeTest(Scene):
         self.addCleanup(process.terminate)
         return process
 
+    def purge(self, heading, name):
+        """Runs the section's command for cleaning up, and waits until the service is gone."""
+        self.run_to_end(command_in("README.md", "consul-sync purge", heading))
+        wait_for(f"{name} to be removed", lambda: not self.consul.call(f"/v1/catalog/service/{name}"))
+
     def passing(self, name, query=""):
         return self.consul.call(f"/v1/health/service/{name}?passing{query}")
 
@@ -51,8 +56,7 @@ class ReadmeTest(Scene):
         daemon.terminate()
         self.assertEqual(daemon.wait(), 0)
         self.assertIn("web", self.run_to_end("consul-sync status"))
-        self.run_to_end(re.search(r"`(consul-sync purge .*?)`", (CHECKOUT / "README.md").read_text())[1])
-        self.assertNotIn("web", self.consul.call("/v1/agent/services"))
+        self.purge("Files", "web")
 
     def test_a_command(self):
         daemon = self.follow("A command")
@@ -62,16 +66,22 @@ class ReadmeTest(Scene):
         self.assertEqual(self.passing("site"), [])
 
     def test_roles(self):
-        self.follow("Roles", "pg.hcl")
+        daemon = self.follow("Roles", "pg.hcl")
         wait_for("pg", lambda: self.passing("pg"))
         self.assertEqual(self.passing("pg", "&tag=primary"), [])
         self.app.statuses["/primary"] = 200
         wait_for("the role", lambda: self.passing("pg", "&tag=primary"))
+        daemon.terminate()
+        daemon.wait()
+        self.purge("Roles", "pg")
 
     def test_external_services(self):
-        self.follow("External services", "orders-db.hcl")
+        daemon = self.follow("External services", "orders-db.hcl")
         self.assertEqual(wait_for("orders-db", lambda: self.passing("orders-db"))[0]["Node"]["Node"], "rds-orders")
         self.assertIn("orders-db", self.run_to_end("consul-sync status --catalog"))
+        daemon.terminate()
+        daemon.wait()
+        self.purge("External services", "orders-db")
 
     def test_the_test_harness(self):
         self.assertIn("no reply\n", self.run_to_end(self.example("The test harness", "sh")))
