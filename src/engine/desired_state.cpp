@@ -26,21 +26,23 @@ Result<DesiredState::Changes> DesiredState::set(Workload workload) {
   if (workload.id.empty()) return fail(Error::Kind::invalid, "a workload needs an ID");
   const auto id = workload.id;
   auto canary = workload.canary ? Boxed{workload} : Boxed<Workload>{};
-  auto registrations = admit(std::move(workload));
-  if (!registrations) {
-    refusals_.insert_or_assign(id, registrations.error());
-    return fail(registrations.error());
+  auto edit = resolve(std::move(workload), owner_, process_).and_then([&](std::vector<Registration>&& all) {
+    return admit(edit_of(id, std::move(all)));
+  });
+  if (!edit) {
+    refusals_.insert_or_assign(id, edit.error());
+    return fail(edit.error());
   }
   refusals_.erase(id);
   auto& declared = workloads_[id];
   declared.canary = std::move(canary);
-  return replace_services(declared, std::move(*registrations));
+  return apply(std::move(*edit), declared);
 }
 
 DesiredState::Changes DesiredState::remove(const WorkloadId& workload) {
   refusals_.erase(workload);
   auto declared = workloads_.extract(workload);
-  return declared ? replace_services(declared.mapped(), {}) : Changes{};
+  return declared ? apply({.outgoing = declared.mapped().ids}, declared.mapped()) : Changes{};
 }
 
 Result<DesiredState::Changes> DesiredState::promote(const WorkloadId& workload) {
@@ -78,12 +80,25 @@ bool DesiredState::is_complete() const {
                           refusals_, [&](const auto& refusal) { return workloads_.contains(refusal.first); });
 }
 
-Result<std::vector<Registration>> DesiredState::admit(Workload workload) const {
+DesiredState::Edit DesiredState::edit_of(const WorkloadId& workload,
+                                         std::vector<Registration> registrations) const {
+  Edit edit{.outgoing = ids_of(workload)};
+  for (auto& registration : registrations) {
+    const auto& service = registration.service;
+    const auto held = edit.outgoing.find(service.id);
+    if (held != edit.outgoing.end() && services_.at(service.id).service == service) {
+      edit.outgoing.erase(held);
+    } else {
+      edit.incoming.push_back(std::move(registration));
+    }
+  }
+  return edit;
+}
+
+Result<DesiredState::Edit> DesiredState::admit(Edit edit) const {
   auto list_size = list_size_;
-  for (const auto& id : ids_of(workload.id)) list_size.subtract(services_.at(id).service);
-  auto registrations = resolve(std::move(workload), owner_, process_);
-  if (!registrations) return registrations;
-  for (const auto& registration : *registrations) {
+  for (const auto& id : edit.outgoing) list_size.subtract(services_.at(id).service);
+  for (const auto& registration : edit.incoming) {
     if (auto free = claims_.check(registration); !free) return fail(free.error());
     // Claims cover chosen IDs. A caller can still copy another workload's hashed ID.
     const auto held = services_.find(registration.service.id);
@@ -95,7 +110,7 @@ Result<std::vector<Registration>> DesiredState::admit(Workload workload) const {
     list_size.add(registration.service);
   }
   if (auto fits = check_list_growth(list_size_, list_size); !fits) return fail(fits.error());
-  return registrations;
+  return edit;
 }
 
 Result<DesiredState::DeclaredWorkload*> DesiredState::find_workload(const WorkloadId& workload) {
@@ -104,12 +119,11 @@ Result<DesiredState::DeclaredWorkload*> DesiredState::find_workload(const Worklo
   return fail(Error::Kind::not_found, "no workload " + in_quotes(workload.str()) + " is declared");
 }
 
-DesiredState::Changes DesiredState::replace_services(DeclaredWorkload& workload,
-                                                     std::vector<Registration> registrations) {
+DesiredState::Changes DesiredState::apply(Edit edit, DeclaredWorkload& workload) {
   Changes changes;
-  const auto before = std::exchange(workload.ids, {});
-  for (const auto& registration : registrations) workload.ids.insert(registration.service.id);
-  for (const auto& id : before) {
+  for (const auto& id : edit.outgoing) workload.ids.erase(id);
+  for (const auto& registration : edit.incoming) workload.ids.insert(registration.service.id);
+  for (const auto& id : edit.outgoing) {
     const auto held = services_.find(id);
     unindex(held->second);
     if (workload.ids.contains(id)) continue;
@@ -117,24 +131,25 @@ DesiredState::Changes DesiredState::replace_services(DeclaredWorkload& workload,
       changes.dropped.push_back(dropped_part(held->second, *part));
     services_.erase(held);
   }
-  for (auto& registration : registrations) store(std::move(registration), changes);
-  for (const auto& id : workload.ids) index(services_.at(id));
+  for (auto& registration : edit.incoming) index(store(std::move(registration), changes));
   // The same edit may have declared a dropped sidecar as a service of its own.
   std::erase_if(changes.dropped,
                 [&](const Registration& gone) { return services_.contains(gone.service.id); });
   return changes;
 }
 
-void DesiredState::store(Registration registration, Changes& changes) {
+const Registration& DesiredState::store(Registration registration, Changes& changes) {
   const auto& service = registration.service;
   const auto [slot, is_new] = services_.try_emplace(service.id);
   auto& held = slot->second;
+  // A service that has only moved within its file needs no write.
   held.service.origin = service.origin;
-  if (!is_new && held.service == service) return;
+  if (!is_new && held.service == service) return held;
   if (held.service.sidecar && !service.sidecar)
     changes.dropped.push_back(dropped_part(held, *held.service.sidecar));
   changes.declared.push_back({service.id, is_new, !is_new && !same_tokens(held.service, service)});
   held = std::move(registration);
+  return held;
 }
 
 void DesiredState::index(const Registration& registration) {

@@ -59,10 +59,18 @@ class DesiredState {
     std::optional<std::string> maintenance;
   };
 
-  [[nodiscard]] Result<std::vector<Registration>> admit(Workload workload) const;
+  /// How a declaration differs from the last one of its workload. A service that has changed is in both
+  /// lists.
+  struct Edit {
+    std::set<ServiceId> outgoing;
+    std::vector<Registration> incoming;
+  };
+
+  [[nodiscard]] Edit edit_of(const WorkloadId& workload, std::vector<Registration> registrations) const;
+  [[nodiscard]] Result<Edit> admit(Edit edit) const;
   Result<DeclaredWorkload*> find_workload(const WorkloadId& workload);
-  Changes replace_services(DeclaredWorkload& workload, std::vector<Registration> registrations);
-  void store(Registration registration, Changes& changes);
+  Changes apply(Edit edit, DeclaredWorkload& workload);
+  const Registration& store(Registration registration, Changes& changes);
   void index(const Registration& registration);
   void unindex(const Registration& registration);
 

@@ -56,6 +56,23 @@ TEST_CASE("while removals are held, a service can move between workloads untouch
   CHECK(sim.writes() == 1);
 }
 
+TEST_CASE("an edit frees only the IDs that it drops, and writes only the services that it changes") {
+  Simulated sim;
+  const Service kept{.name = "kept", .id = "kept"};
+  const Service dropped{.name = "dropped", .id = "dropped"};
+  Service edited{.name = "edited", .id = "edited"};
+  sim.establish({"a", {kept, dropped, edited}});
+  const auto writes_before = sim.writes();
+  edited.port = 81;
+  must(sim.reconciler.set({"a", {kept, edited}}));
+  CHECK(error_of(sim.reconciler.set({"b", {kept}})) == containing("used twice"));
+  CHECK(error_of(sim.reconciler.set({"b", {edited}})) == containing("used twice"));
+  must(sim.reconciler.set({"b", {dropped}}));
+  sim.run();
+  CHECK(sim.names() == "dropped edited kept");
+  CHECK(sim.writes() == writes_before + 1);
+}
+
 TEST_CASE("remove_now is not delayed by a hold, and does not end it") {
   Simulated sim;
   sim.establish(workload_of("held"));
