@@ -43,6 +43,11 @@ job "{0}" {{
                      name, variable);
 }
 
+/// A file that is read in the same tick of the clock as it was written gets a doubtful stamp.
+void await_next_tick() {
+  REQUIRE(testing::eventually([written = FileStamp::now()] { return FileStamp::now() > written + 10ms; }));
+}
+
 /// Scans the files at every poll, and treats `open_file` as being written.
 class ScanningSource final : public Source {
  public:
@@ -76,8 +81,7 @@ struct Followed {
 
   /// Lets this much time pass, and returns the calls that the registrar then gets.
   Words refresh(Duration later = {}) {
-    // Files that were written in the current tick of the clock would be read twice.
-    REQUIRE(testing::eventually([written = FileStamp::now()] { return FileStamp::now() > written + 10ms; }));
+    await_next_tick();
     if (!sources) {
       sources.emplace(make_sources(), declarations, [this](LogLevel level, const std::string& message) {
         if (level == LogLevel::error) errors.push_back(message);
@@ -443,6 +447,27 @@ TEST_CASE("a file that changes as it is read is read again") {
   const auto file = dir.write("a.hcl", "text");
   CHECK(FileStamp{file, before}.changed());
   CHECK_FALSE(FileStamp{file, FileStamp::now() + 1s}.changed());
+}
+
+TEST_CASE("a file that is read as soon as it is saved is loaded again only if its text then changes") {
+  const testing::TempDir dir;
+  InputFiles files{{.inputs = {dir / "a.hcl"}, .options = {.owner = "me"}, .follow = true}};
+  const auto is_loaded = [&] {
+    return !files.scan({}, [](const fs::path&) { return false; }).changed.empty();
+  };
+  // Most rounds save and read within one tick of the clock. Every version of the file has the same size.
+  for (int port = 10; port < 40; port += 3) {
+    std::ofstream{dir / "a.hcl"} << defining({"a"}, port);
+    CHECK(is_loaded());
+    await_next_tick();
+    CHECK_FALSE(is_loaded());
+
+    std::ofstream{dir / "a.hcl"} << defining({"a"}, port + 1);
+    CHECK(is_loaded());
+    std::ofstream{dir / "a.hcl"} << defining({"a"}, port + 2);
+    await_next_tick();
+    CHECK(is_loaded());
+  }
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "config/input/input.h"
 
+#include <functional>
+#include <string_view>
 #include <system_error>
 #include <utility>
 
@@ -13,6 +15,11 @@ namespace {
 
 Result<Loaded> load_one(const ParsedInput& input, const Options& options) {
   return std::move(load_parsed({&input, 1}, options).front());
+}
+
+std::optional<std::size_t> text_hash_of(const hcl::SourcePtr& source) {
+  if (!source) return {};
+  return std::hash<std::string_view>{}(source->text());
 }
 
 }  // namespace
@@ -29,6 +36,10 @@ Result<std::vector<std::filesystem::path>> expand(const std::filesystem::path& i
   return std::move(listing->files);
 }
 
+std::optional<std::size_t> read_text_hash(const std::filesystem::path& file) {
+  return text_hash_of(fields::read_source(file, fields::Streams::refused).value_or(nullptr));
+}
+
 Result<Loaded> load(const std::filesystem::path& file, const Options& options) {
   return load_one(read_input(file, streams_of(options)), options);
 }
@@ -42,7 +53,10 @@ std::vector<Result<Loaded>> load_all(const std::vector<std::filesystem::path>& f
   std::vector<ParsedInput> inputs;
   inputs.reserve(files.size());
   for (const auto& file : files) inputs.push_back(read_input(file, streams_of(options)));
-  return load_parsed(inputs, options, reads);
+  auto results = load_parsed(inputs, options, reads);
+  for (std::size_t index = 0; reads != nullptr && index < inputs.size(); ++index)
+    (*reads)[index].text_hash = text_hash_of(inputs[index].source);
+  return results;
 }
 
 std::vector<Result<Loaded>> load_linked(const std::vector<std::filesystem::path>& files,

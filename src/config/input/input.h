@@ -77,7 +77,11 @@ struct Reads {
   /// Loading failed, and the file or one of those could not be read. A later attempt may succeed even though
   /// no file has changed.
   bool unreadable{};
+  std::optional<std::size_t> text_hash{};  ///< Of the text that was loaded, if the file could be read.
 };
+
+/// Returns the `text_hash` that loading the file would give now, without parsing it. A stream is not read.
+std::optional<std::size_t> read_text_hash(const std::filesystem::path& file);
 
 /// Reads a file, or standard input for `-`. An empty file is an error.
 Result<Loaded> load(const std::filesystem::path& file, const Options& options);

@@ -220,10 +220,18 @@ bool InputFiles::can_read_now(const std::string& path, const File& file, Scan& s
   return !is_open;
 }
 
+/// A file that is read as soon as it is saved gets a doubtful stamp. Comparing its text saves a second parse.
+void InputFiles::confirm_doubtful_stamp(const std::string& path, File& file) {
+  if (file.is_stream || !file.text_hash || file.stamps.empty() || !file.stamps.front().is_doubtful()) return;
+  const auto read_at = FileStamp::now();
+  if (input::read_text_hash(path) == file.text_hash) file.stamps.front() = {path, read_at};
+}
+
 std::vector<fs::path> InputFiles::files_to_read(Scan& scan) {
   std::set<std::string> chosen;
   bool any_changed = std::exchange(changed_since_scan_, false) || scan.update.being_edited;
-  for (const auto& [path, file] : files_) {
+  for (auto& [path, file] : files_) {
+    confirm_doubtful_stamp(path, file);
     const bool changed = has_changed(file.stamps);
     if (!(changed || (file.retry_at && scan.now >= *file.retry_at)) || !can_read_now(path, file, scan))
       continue;
@@ -280,6 +288,7 @@ void InputFiles::record_reading(const std::string& path, const input::Reads& rea
     hash = hash_file(path, hash);
     for (const auto& other : reads.other_files) hash = hash_file(other, hash);
   }
+  file.text_hash = reads.text_hash;
   file.stamps = {{path, read_at}};
   for (const auto& other : reads.other_files) file.stamps.emplace_back(other, read_at);
   // Saving the same bytes again is no edit. With a doubtful stamp, the loader may have seen other bytes.

@@ -61,7 +61,8 @@ class InputFiles {
     /// Its own stamp, and then those of the files that it depends on. It is empty if the file must be read.
     std::vector<FileStamp> stamps{};
     std::optional<std::size_t> hash{};  ///< Of the bytes of all those files. It is set by the first reading.
-    std::optional<Error> error{};       ///< Why the last reading failed.
+    std::optional<std::size_t> text_hash{};  ///< Of the file's own text, as the loader last saw it.
+    std::optional<Error> error{};            ///< Why the last reading failed.
     /// Set if that error came from the system, so that a retry may succeed though nothing has changed.
     std::optional<TimePoint> retry_at{};
     Duration retry_wait{};
@@ -87,6 +88,7 @@ class InputFiles {
 
   [[nodiscard]] bool is_listed(const File& file) const;
   bool can_read_now(const std::string& path, const File& file, Scan& scan);
+  static void confirm_doubtful_stamp(const std::string& path, File& file);
   std::vector<std::filesystem::path> files_to_read(Scan& scan);
   void read_and_report(const std::vector<std::filesystem::path>& paths, Scan& scan);
   void read(const std::vector<std::filesystem::path>& paths, Scan& scan);
