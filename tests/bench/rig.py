@@ -177,12 +177,13 @@ class Sidecar:
         self.process.wait()
 
     def prepare(self, name, job):
-        """Returns what submits the job."""
-        return lambda: self.lab.write(f"{self.folder}/{name}.hcl", job)
+        """Writes the job outside the folder. Returns what submits it, which is a rename."""
+        draft = self.lab.write(f"drafts/{name}.hcl", job)
+        return lambda: draft.replace(self.lab.dir / self.folder / draft.name)
 
     def start(self, jobs):
         for name, job in jobs.items():
-            self.prepare(name, job)()
+            self.lab.write(f"{self.folder}/{name}.hcl", job)
         self.process = self.lab.start("sidecar", *ours("run", self.folder, "--http-addr", self._address))
 
 

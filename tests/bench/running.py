@@ -88,13 +88,14 @@ def among_a_thousand(lab, with_nomad):
             start = time.monotonic()
             submit()
             times.append(consul.moment_it_has(service, f"edit-{edit}") - start)
-        yield "One edit among 1,000, until the agent has it", registrar.name, duration(median(times))
+        yield "One edit in a file of 1,000, until the agent has it", registrar.name, duration(median(times))
         yield "Repair among 1,000", registrar.name, repairs(consul, registrar)
         yield "Resident with 1,000", registrar.name, f"{resident_mebibytes(registrar.process):.1f} MiB"
         if registrar.name == "ours":
             yield "Others' checks flap 50 times a second", "ours", under_flapping(consul, registrar)
             write = registrations(lab.write("job.hcl", job_file(1)))
-            yield "One edit among 1,000, until the agent has it", "floor", duration(median(send_raw(consul.port, write) for _ in range(7)))
+            floor = [time.sleep(SETTLE) or send_raw(consul.port, write) for _ in range(7)]  # After a pause, like each edit.
+            yield "One edit in a file of 1,000, until the agent has it", "floor", duration(median(floor))
 
 
 def a_file_each(count):
