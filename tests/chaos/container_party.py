@@ -6,6 +6,7 @@ import os
 import signal
 from random import Random
 
+from agents import wait_for
 from engines import Docker
 
 from . import bounds, promises
@@ -65,6 +66,7 @@ class ContainerParty(Daemon):
 
     async def disturb_engine(self, random: Random, seconds: float) -> None:
         """The containers outlive the engine, but one of them may die while it is away."""
+        await asyncio.to_thread(wait_for, "the engine's health checks", self._engine_finds_all_healthy)
         engine, victim = self._engine, random.choice(self.service_ids())
         pid = (await asyncio.to_thread(engine.inspect, victim))["State"]["Pid"]
         how = random.choice([signal.SIGTERM, signal.SIGKILL, signal.SIGSTOP])
@@ -85,6 +87,11 @@ class ContainerParty(Daemon):
                 await asyncio.to_thread(engine.process.wait)
                 await asyncio.to_thread(engine.start)
         self.note("the engine is back")
+
+    def _engine_finds_all_healthy(self) -> bool:
+        """After a restart, Docker before 23.0 runs no more health checks. A container that was starting would stay so."""
+        return all(self._engine.inspect(name)["State"]["Health"]["Status"] == "healthy"
+                   for name in self._with_healthcheck & self._running.keys())
 
     def _expecting_report_of_engine(self) -> contextlib.AbstractContextManager[None]:
         if self.judge.was_disturbed(self.name, bounds.REPORT_ENGINE):
