@@ -9,6 +9,7 @@
 
 #include <re2/re2.h>
 
+#include "base/text.h"
 #include "config/input/input.h"
 #include "config/jobspec/node.h"
 #include "consul_sync/jobspec.h"
@@ -72,12 +73,20 @@ input::Options options_from(std::string_view flags) {
   return options;
 }
 
-void check_loading(const std::string& text, const input::Options& options) {
-  const auto loaded = input::load_text(text, file_name, options);
+void check_loading(const std::string& text, std::string_view flags) {
+  const auto loaded = input::load_text(text, file_name, options_from(flags));
   if (!loaded) return check_message(loaded.error().message, text);
   for (const auto& warning : loaded->warnings) check_message(warning, text);
   for (const auto& group : loaded->filtered) check_message(group.message, text);
-  for (const auto& workload : loaded->workloads) check_workload(workload);
+  for (const auto& workload : loaded->workloads) {
+    // A flag can bring in text that is not UTF-8. It is `resolve`, and not the reader, that refuses such
+    // text.
+    if (is_utf8(flags)) {
+      check_workload(workload);
+    } else if (const auto registrations = resolve(workload, "owner"); !registrations) {
+      check_message(registrations.error().message, text);
+    }
+  }
 }
 
 void check_job_library(const std::string& text) {
@@ -106,7 +115,7 @@ void check_node_configuration(const std::string& text) {
 
 void fuzz_inputs(std::string_view input) {
   const auto parts = split_at(without_file_functions(std::string{input}), '\0', 2);
-  check_loading(parts[0], options_from(parts[1]));
+  check_loading(parts[0], parts[1]);
   check_job_library(parts[0]);
   check_node_configuration(parts[0]);
 }
