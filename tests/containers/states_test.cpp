@@ -107,6 +107,17 @@ TEST_CASE("the result of a HEALTHCHECK is fetched and reported again each minute
   CHECK(one.last.changed.begin()->second.declaration->reports.at(0).output == "healthy");
 }
 
+TEST_CASE("a result that Podman stores only after its event is reported a second later") {
+  OneContainer one;
+  one.container.healthcheck = {Health::passing, "healthy"};
+  const auto event = parse_event(R"({"Type":"container","Action":"health_status","Actor":{"ID":"c"}})");
+  CHECK(one.event(event.value().kind) == "declared");
+  one.container.healthcheck = {Health::critical, "disk full"};
+  REQUIRE(one.after(1s) == "declared");
+  CHECK(one.last.changed.begin()->second.declaration->reports.at(0).health == Health::critical);
+  CHECK(one.after(59s).empty());
+}
+
 TEST_CASE("a failed inspection is an error that removes nothing, and it is tried again") {
   OneContainer one;
   one.event(Happening::changed);

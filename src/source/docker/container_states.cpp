@@ -21,6 +21,8 @@ using source::SourceUpdate;
 constexpr Duration healthcheck_renewal = container::healthcheck_ttl / 3;
 // At its stop timeout the engine kills a container, and this long is allowed for that.
 constexpr Duration time_to_kill = 2s;
+// Podman 4.3 sends the event of a HEALTHCHECK before it stores the result.
+constexpr Duration time_to_store_result = 1s;
 constexpr Duration wait_after_failure = 10s;
 
 source::UnitId unit_of(const std::string& id, const std::string& name) {
@@ -49,11 +51,12 @@ TimePoint ContainerStates::State::stopping_until() const {
 void ContainerStates::on_event(const ContainerEvent& event, TimePoint now, SourceUpdate& update) {
   using enum ContainerEvent::Kind;
   const auto& id = event.container;
-  if (event.kind == changed) states_.try_emplace(id);
+  if (event.kind == changed || event.kind == probed) states_.try_emplace(id);
   // A container joins its network before it starts, and is of no interest until then.
   const auto known = states_.find(id);
   if (known == states_.end()) return;
   auto& state = known->second;
+  if (event.kind == probed) state.result_stored_by = now + time_to_store_result;
 
   if (event.kind == signalled) {
     if (event.signal != 0) state.signals[event.signal] = now;
@@ -118,6 +121,7 @@ void ContainerStates::on_inspected(const Container& container, const Container* 
     declare(state, container, network_holder, update);
     if (container.healthcheck && !state.unit.empty())
       inspections_.bring_forward(container.id, now + healthcheck_renewal);
+    if (now < state.result_stored_by) inspections_.bring_forward(container.id, state.result_stored_by);
   }
 }
 

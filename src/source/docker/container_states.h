@@ -50,6 +50,7 @@ class ContainerStates {
     std::string started_at{};
     int stop_signal{};  ///< It is 0 until the container has been inspected.
     Duration stop_timeout{};
+    TimePoint result_stored_by{TimePoint::min()};  ///< An earlier inspection may show the previous result.
     std::map<int, TimePoint> signals{};            ///< When it was last sent each signal, since it started.
     std::optional<source::Declaration> to_keep{};  ///< With `keep_failed`, what it last declared.
 

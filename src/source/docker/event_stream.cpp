@@ -44,7 +44,8 @@ std::optional<ContainerEvent> parse_event(std::string line) {
   const auto parsed = hcl::parse_json_data(hcl::Source::make("event", std::move(line)));
   if (!parsed) return {};
   // Docker writes "health_status: healthy", and Podman only "health_status".
-  const auto action = split(text_at(&parsed->root, "Action"), ':').front();
+  const auto whole_action = text_at(&parsed->root, "Action");
+  const auto action = split(whole_action, ':').front();
   const auto* known = std::ranges::find_if(actions, [&](const auto& entry) { return entry.first == action; });
   if (known == actions.end()) return {};
   const bool is_about_network = known->second == EventKind::network_changed;
@@ -56,8 +57,8 @@ std::optional<ContainerEvent> parse_event(std::string line) {
   auto container = is_about_network ? text_at(attributes, "container") : "";
   if (container.empty()) container = text_at(actor, "ID");
   if (container.empty()) return {};
-  return ContainerEvent{known->second, std::string{container},
-                        parse_number<int>(text_at(attributes, "signal")).value_or(0)};
+  return ContainerEvent{whole_action == "health_status" ? EventKind::probed : known->second,
+                        std::string{container}, parse_number<int>(text_at(attributes, "signal")).value_or(0)};
 }
 
 EventStream::EventStream(const EngineClient& engine, const Notifier& on_news)

@@ -17,6 +17,7 @@ namespace consul_sync::docker {
 struct ContainerEvent {
   enum class Kind {
     changed,          ///< It has started, or its state, name or health has changed.
+    probed,           ///< Podman has run its HEALTHCHECK, and may not have stored the result yet.
     network_changed,  ///< It has joined or left a network.
     signalled,
     ended,
