@@ -98,8 +98,8 @@ REAL_CONSUL_TEST("a broken file keeps its services and is reported once, while t
     slow << definition("second");
   }
   CHECK(cli.wait_for_services({"empty", "cut", "first", "second", "good"}));
-  CHECK(occurrences(sync->err(), R"("level":"error")") == 2);
-  CHECK(occurrences(sync->err(), "removed") == 1);
+  CHECK(eventually([&] { return occurrences(sync->err(), R"("level":"error")") == 2; }));
+  CHECK(eventually([&] { return occurrences(sync->err(), "removed") == 1; }));
   CHECK(cli.page("/metrics").body == containing("consul_sync_input_errors 2\n"));
   CHECK(cli.page("/status").body == containing("d/cut.hcl"));
   CHECK(cli.page("/readyz").status == 200);
@@ -158,7 +158,8 @@ REAL_CONSUL_TEST("a sidecar stays while it is declared, and goes with its connec
   CHECK(cli.wait_for_services({"web", "web-sidecar-proxy"}));
   cli.dir.write("web.hcl", definition("web"));
   CHECK(cli.wait_for_services({"web"}));
-  CHECK(occurrences(sync->err(), "removed") == 2);
+  // A line reaches the log a moment after its write has reached the agent.
+  CHECK(eventually([&] { return occurrences(sync->err(), "removed") == 2; }));
 }
 
 REAL_CONSUL_TEST("an ID in two files fails only the second, and apply then removes nothing") {
