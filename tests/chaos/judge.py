@@ -45,6 +45,8 @@ class Expectation:
     delayed_by: Cause = Cause.STALL
     # If this is set, even a short interruption is a violation, unless one of these causes excuses it.
     interrupted_by: Cause | None = None
+    # After failed requests, the excuse lasts this much longer, because the process waits before it tries again.
+    retry_wait: float = 0
     # Nothing is expected any more once one of these has happened.
     cancelled_by: Cause = Cause.NONE
     # It is about an event, such as a line in the log, so it is finished as soon as it holds.
@@ -152,6 +154,8 @@ class Judge:
 
     def _judge_interruption(self, at: float, expectation: Expectation, causes: Cause) -> None:
         excuses = self.disturbances.between(at - bounds.SLACK, at, expectation.subject, causes)
+        excuses = excuses or self.disturbances.between(at - bounds.SLACK - expectation.retry_wait, at,
+                                                       expectation.subject, causes & Cause.BACKS_OFF)
         if not excuses:
             self._fail(at, expectation)
         elif all(excuse.on_drop for excuse in excuses):

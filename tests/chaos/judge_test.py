@@ -65,6 +65,20 @@ class JudgeTest(unittest.TestCase):
                     self.wait(1)
                 self.assertEqual(self.broken(), [] if excused else [Promise.DROP])
 
+    def test_a_script_check_may_lapse_until_the_process_has_tried_the_agent_again(self) -> None:
+        longest = bounds.RETRY_WITHOUT_LEASE + bounds.SLACK
+        for cause, seconds, excused in (Cause.CUT, longest - 1, True), (Cause.CUT, longest + 1, False), (Cause.PAUSED, longest - 1, False):
+            with self.subTest(cause=cause, seconds=seconds):
+                self.setUp()
+                self.judge.expect(promises.serves(WEB, checked=True, needs_heartbeats=True, retry_wait=bounds.RETRY_WITHOUT_LEASE))
+                self.judge.observe(UP)
+                with self.judge.excusing(cause, "run"):
+                    self.wait(25)
+                self.wait(seconds)
+                self.judge.observe(CRITICAL)
+                self.wait(1)
+                self.assertEqual(self.broken(), [] if excused else [Promise.DROP])
+
     def test_an_unanswered_registration_does_not_excuse_a_lapse(self) -> None:
         self.judge.expect(promises.serves(WEB, checked=False, needs_heartbeats=True))
         with self.judge.excusing(Cause.WRITES, "run"):

@@ -17,7 +17,8 @@ def _owned_by(catalog: Catalog, owner: str) -> set[str]:
 
 # Never drop a healthy service.
 
-def serves(subject: Subject, *, checked: bool, needs_heartbeats: bool, has_roles: bool = False) -> Expectation:
+def serves(subject: Subject, *, checked: bool, needs_heartbeats: bool, has_roles: bool = False,
+           retry_wait: float = 0) -> Expectation:
     excuses = Cause.STALL | Cause.WIPE
     if checked:
         excuses |= Cause.APP | Cause.AGENT  # A restarted agent reports a check as critical until it has run.
@@ -27,7 +28,7 @@ def serves(subject: Subject, *, checked: bool, needs_heartbeats: bool, has_roles
         excuses |= Cause.WRITES  # The lease is left to lapse while a withdrawal cannot be written.
     return Expectation(Promise.DROP, subject, "a healthy service is missing or critical",
                        lambda catalog: _is_serving(catalog, subject), within=bounds.WRITE + bounds.CHECK_INTERVAL,
-                       delayed_by=Cause.STOPS_WRITES | Cause.APP, interrupted_by=excuses)
+                       delayed_by=Cause.STOPS_WRITES | Cause.APP, interrupted_by=excuses, retry_wait=retry_wait)
 
 
 def has_tag(subject: Subject, tag: str) -> Expectation:

@@ -126,7 +126,8 @@ class RunParty(Daemon):
         file.services.append(service)
         self.note(f"{name} is added to {file.path.name}, with {kind} check")
         self._serves[name] = self.judge.expect(promises.serves(
-            self.subject(name), checked=bool(check), needs_heartbeats=self.has_lease or check is script))
+            self.subject(name), checked=bool(check), needs_heartbeats=self.has_lease or check is script,
+            retry_wait=bounds.RETRY_WITHOUT_LEASE if check is script and not self.has_lease else 0))
         self._publish(service, file)
 
     def _drop(self, file: File, service: Service) -> None:
