@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -90,6 +91,9 @@ class Fields {
     value.get_to(into);
   }
   static void convert(const Json& value, Duration& into) {
+    if (value.is_number_float() &&
+        std::abs(value.get<double>()) >= static_cast<double>(Duration::max().count()))
+      throw BadBody{"Request decode failed: " + value.dump() + " is too long a duration"};
     const auto parsed =
         value.is_number() ? Duration{value.get<std::int64_t>()} : parse_duration(value.get<std::string>());
     if (!parsed) throw BadBody{"Request decode failed: time: invalid duration " + value.dump()};

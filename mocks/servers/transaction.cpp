@@ -57,8 +57,8 @@ class TransactionRun {
     const auto key =
         Store::key_of(node, kind == "Node" ? "" : given.value(kind == "Service" ? "ID" : "CheckID", ""));
     const auto held = table.contains(key) ? table.at(key) : Json{};
-    const bool is_stale = held.is_null() ? deletes || given.value("ModifyIndex", 0U) != 0
-                                         : held["ModifyIndex"] != given.value("ModifyIndex", 0U);
+    const auto index = given.value("ModifyIndex", Json(0));
+    const bool is_stale = held.is_null() ? deletes || index != 0 : held["ModifyIndex"] != index;
     if (verb.ends_with("cas") && is_stale) return refuse(409, "failed to write the entry, index is stale");
 
     if (!deletes) return write(kind, node, given, held);
