@@ -1,6 +1,7 @@
 #include "config/input/input.h"
 
 #include <functional>
+#include <new>
 #include <string_view>
 #include <system_error>
 #include <utility>
@@ -37,7 +38,11 @@ Result<std::vector<std::filesystem::path>> expand(const std::filesystem::path& i
 }
 
 std::optional<std::size_t> read_text_hash(const std::filesystem::path& file) {
-  return text_hash_of(fields::read_source(file, fields::Streams::refused).value_or(nullptr));
+  try {
+    return text_hash_of(fields::read_source(file, fields::Streams::refused).value_or(nullptr));
+  } catch (const std::bad_alloc&) {
+    return {};  // The caller then loads the file, which reports the lack of memory as that file's error.
+  }
 }
 
 Result<Loaded> load(const std::filesystem::path& file, const Options& options) {
