@@ -57,6 +57,7 @@ class ReadmeTest(Scene):
         self.assertEqual(daemon.wait(), 0)
         self.assertIn("web", self.run_to_end("consul-sync status"))
         self.purge("Files", "web")
+        self.assertNotIn("web", self.consul.call("/v1/agent/services"))
 
     def test_a_command(self):
         daemon = self.follow("A command")
