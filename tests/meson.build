@@ -10,9 +10,8 @@ subdir('bench')
 
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}`, and gets the program `build/tests/name-test`.
 suites = {}
-foreach folder : ['base', 'model', 'plan', 'status', 'consul', 'runtime', 'hcl', 'functions', 'jobspec', 'definition', 'input',
-                  'daemon', 'containers', 'cli', 'mocks', 'sim', 'e2e', 'compat', 'operations', 'roles', 'external',
-                  'chaos', 'fuzz']
+foreach folder : ['base', 'model', 'plan', 'consul', 'status', 'engine', 'runtime', 'config', 'source', 'probe', 'daemon',
+                  'cli', 'mocks', 'e2e', 'upgrade', 'operations', 'chaos', 'fuzz']
   subdir(folder)
 endforeach
 

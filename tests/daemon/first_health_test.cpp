@@ -1,6 +1,6 @@
 #include "daemon/first_health.h"
 
-#include "runtime/simulated.h"
+#include "engine/simulated.h"
 
 namespace consul_sync::daemon {
 namespace {

@@ -18,3 +18,7 @@ suites += {'e2e-run': {
   'dependencies': [daemon_dep, cli_fixture_dep],
   'runs': programs,
 }}
+
+subdir('containers')
+subdir('external')
+subdir('roles')

@@ -10,9 +10,9 @@
 
 #include "config/functions/functions.h"
 #include "config/hcl/parse.h"
+#include "config/hcl/small_budget.h"
 #include "fuzz/properties.h"
 #include "fuzz/targets.h"
-#include "hcl/small_budget.h"
 
 namespace consul_sync::fuzz {
 namespace {

@@ -17,11 +17,11 @@
 #include "config/functions/functions.h"
 #include "config/functions/patterns.h"
 #include "config/hcl/parse.h"
+#include "config/hcl/small_budget.h"
 #include "config/jobspec/url.h"
 #include "config/jobspec/versions.h"
 #include "fuzz/properties.h"
 #include "fuzz/targets.h"
-#include "hcl/small_budget.h"
 
 namespace consul_sync::fuzz {
 namespace {

@@ -5,3 +5,5 @@ suites += {'mocks': {
   'dependencies': [mocks_dep, support_dep],
   'runs': programs,
 }}
+
+subdir('sim')

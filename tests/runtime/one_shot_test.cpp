@@ -1,6 +1,6 @@
 #include "runtime/one_shot.h"
 
-#include "runtime/simulated.h"
+#include "engine/simulated.h"
 #include "target/agent/agent_target.h"
 
 namespace consul_sync::testing {

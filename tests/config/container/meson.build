@@ -1,0 +1,4 @@
+suites += {'container': {
+  'sources': files('services_test.cpp'),
+  'dependencies': [input_dep],
+}}

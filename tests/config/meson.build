@@ -1,0 +1,6 @@
+subdir('hcl')
+subdir('functions')
+subdir('jobspec')
+subdir('definition')
+subdir('container')
+subdir('input')

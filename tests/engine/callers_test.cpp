@@ -1,0 +1,146 @@
+// What the library does when the program around it misbehaves.
+
+#include <atomic>
+#include <future>
+#include <stdexcept>
+
+#include "engine/simulated.h"
+#include "runtime/dispatcher.h"
+
+namespace consul_sync::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Passes calls on to another agent, but throws while `broken` is set. It gives no further connection.
+class ThrowingAgent final : public Agent {
+ public:
+  ThrowingAgent(std::unique_ptr<Agent> real, const std::atomic<bool>& broken)
+      : real_(std::move(real)), broken_(broken) {}
+
+  Result<std::vector<Service>> services(const Secret& token) override { return real().services(token); }
+  Result<std::vector<CheckState>> checks(const Secret& token) override { return real().checks(token); }
+  Result<> register_service(const Service& service) override { return real().register_service(service); }
+  Result<> register_check(const ServiceId& service, const Check& check, const Secret& token) override {
+    return real().register_check(service, check, token);
+  }
+  Result<> deregister_service(const ServiceId& id, const Secret& token) override {
+    return real().deregister_service(id, token);
+  }
+  Result<> deregister_check(const CheckId& id, const Secret& token) override {
+    return real().deregister_check(id, token);
+  }
+  Result<> update_ttl(const CheckId& id, Health health, const std::string& output,
+                      const Secret& token) override {
+    return real().update_ttl(id, health, output, token);
+  }
+  Result<> set_maintenance(const ServiceId& id, const std::optional<std::string>& reason,
+                           const Secret& token) override {
+    return real().set_maintenance(id, reason, token);
+  }
+  Result<NodeName> node_name() override { return real().node_name(); }
+  Result<CatalogNode> catalog(const NodeName& node) override { return real().catalog(node); }
+  Result<std::uint64_t> watch(const Watch& watch) override { return real().watch(watch); }
+  Result<bool> reload_credentials() override { return real().reload_credentials(); }
+  [[nodiscard]] std::unique_ptr<Agent> another_connection() const override {
+    throw std::logic_error{"only one"};
+  }
+  void cancel() override { real().cancel(); }
+
+ private:
+  Agent& real() {
+    if (broken_) throw std::runtime_error{"out of order"};
+    return *real_;
+  }
+
+  std::unique_ptr<Agent> real_;
+  const std::atomic<bool>& broken_;
+};
+
+TEST_CASE("an Agent that throws gives a reconciler an error, and work goes on once it stops") {
+  Simulated sim;
+  std::atomic<bool> broken{};
+  sim.connection = std::make_unique<ThrowingAgent>(sim.fake.connect(), broken);
+  sim.establish(workload_of("first"));
+  broken = true;
+  must(sim.reconciler.set(workload_of("web")));
+  sim.run(1s);
+  CHECK(sim.events.of(Event::Kind::failed).at(0).message == containing("threw an exception: out of order"));
+  CHECK(sim.reconciler.agent_error().has_value());
+  broken = false;
+  sim.run(10s);
+  CHECK(sim.names() == "first web");
+}
+
+TEST_CASE("an Agent that throws does not end a syncer's process") {
+  const mocks::FakeAgent fake;
+  std::atomic<bool> broken{true};
+  EventRecord events;
+  Syncer syncer{std::make_unique<ThrowingAgent>(fake.connect(), broken),
+                {.owner = "me", .on_event = events.sink()}};
+  REQUIRE(eventually([&] { return events.count(Event::Kind::agent_failed) > 0; }));
+  CHECK(events.of(Event::Kind::watch_failed).at(0).message == containing("only one"));
+  broken = false;
+  set_and_wait(syncer, workload_of("web"));
+  broken = true;
+}
+
+TEST_CASE("a callback that throws is told so, and the reconciler goes on") {
+  const mocks::FakeAgent fake;
+  std::vector<std::string> messages;
+  Reconciler reconciler{{.owner = "me", .on_event = [&](const Event& event) {
+                           messages.push_back(event.message);
+                           throw std::runtime_error{"oops"};
+                         }}};
+  for (const auto* name : {"a", "b"}) must(reconciler.set(workload_of(name)));
+  reconciler.run_due(*fake.connect(), fake.clock().now());
+  CHECK(fake.services().size() == 2);
+  CHECK(messages.at(1) == "the event callback threw an exception: oops");
+}
+
+TEST_CASE("events for a stuck callback are bounded and counted, and a restart request still gets through") {
+  std::promise<void> stuck;
+  std::promise<void> released;
+  EventRecord events;
+  const SyncOptions options{.on_event = [&](const Event& event) {
+    events.sink()(event);
+    if (event.kind != Event::Kind::removed) return;
+    stuck.set_value();
+    released.get_future().wait();
+  }};
+  Dispatcher dispatcher{options, 10};
+  dispatcher.post({.kind = Event::Kind::removed});
+  stuck.get_future().wait();
+  for (int i = 0; i < 100; ++i) dispatcher.post({.kind = Event::Kind::registered});
+  dispatcher.post({.kind = Event::Kind::restart_requested});
+  released.set_value();
+  REQUIRE(eventually([&] { return events.count(Event::Kind::failed) == 1; }));
+  CHECK(events.of(Event::Kind::failed)[0].message == containing("dropped 90 events"));
+  CHECK(events.count(Event::Kind::registered) == 10);
+  CHECK(events.count(Event::Kind::restart_requested) == 1);
+}
+
+TEST_CASE("a workload with no ID is refused, and has no other effect") {
+  Simulated sim;
+  must(sim.backdoor->register_service({.name = "old", .meta = {{"sync-owner", "me"}}}));
+  CHECK(error_of(sim.reconciler.set({})) == containing("needs an ID"));
+  sim.reconciler.restored();
+  sim.run();
+  CHECK(sim.names().empty());
+}
+
+TEST_CASE("a lease is renewed only while the program says that it is alive") {
+  bool alive = true;
+  Simulated sim{{.lease = 15s, .is_alive = [&] { return alive; }}};
+  sim.establish(workload_of("web"));
+  alive = false;
+  sim.run(20s);
+  CHECK(sim.health("consul-sync lease") == Health::critical);
+  CHECK(sim.events.count(Event::Kind::failed) == 1);
+  alive = true;
+  sim.run(1s);
+  CHECK(sim.health("consul-sync lease") == Health::passing);
+}
+
+}  // namespace
+}  // namespace consul_sync::testing

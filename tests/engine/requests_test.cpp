@@ -1,0 +1,127 @@
+#include "engine/simulated.h"
+
+namespace consul_sync::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+Workload many(int count) {
+  Workload workload{.id = "many"};
+  for (int i = 0; i < count; ++i)
+    workload.services.push_back({.name = "s" + std::to_string(i), .checks = {ttl_check("up")}});
+  return workload;
+}
+
+TEST_CASE("new services cost two reads and a write each, and an edit costs one write") {
+  Simulated sim;
+  auto workload = many(50);
+  must(sim.reconciler.set(workload));
+  sim.run();
+  CHECK(sim.fake.requests().size() == 52);
+
+  sim.fake.clear_requests();
+  for (auto& service : workload.services) {
+    service.tags = {"edited"};
+    must(sim.reconciler.set(workload));
+    sim.run();
+  }
+  CHECK(sim.fake.requests().size() == 50);
+  CHECK(sim.writes() == 50);
+}
+
+TEST_CASE("changes made before the agent hears of them are merged") {
+  Simulated sim;
+  sim.establish(workload_of("web"));
+  must(sim.reconciler.set(workload_of("brief")));
+  sim.reconciler.remove("brief");
+  sim.reconciler.remove("web");
+  must(sim.reconciler.set(workload_of("web")));
+  sim.run();
+  CHECK(sim.fake.requests().empty());
+}
+
+TEST_CASE("a quiet reconciler writes nothing, and lists less often while it is watching") {
+  Simulated sim;
+  sim.establish(many(3));
+  sim.run(10min);
+  CHECK(sim.passes() == doctest::Approx(21).epsilon(0.06));
+  sim.reconciler.set_watching({});
+  sim.fake.clear_requests();
+  sim.run(20min);
+  CHECK(sim.passes() == doctest::Approx(10.5).epsilon(0.06));
+  CHECK(sim.writes() == 0);
+}
+
+TEST_CASE("the first hint starts a pass at once, and a storm of them is merged") {
+  Simulated sim;
+  sim.establish(many(3));
+  sim.reconciler.resync();
+  sim.run();
+  CHECK(sim.passes() == 1);
+  for (int i = 0; i < 1000; ++i) {
+    sim.reconciler.resync();
+    sim.run(1ms);
+  }
+  CHECK(sim.passes() == 11);
+}
+
+TEST_CASE("a chosen ID is checked against a fresh list before it is taken or removed") {
+  Simulated sim;
+  sim.establish({"ours", {{.name = "ours", .id = "ours"}}});
+  must(sim.backdoor->register_service({.name = "theirs", .id = "wanted"}));
+  must(sim.reconciler.set({"web", {{.name = "web", .id = "wanted"}}}));
+  sim.run();
+  CHECK(sim.reconciler.status("web").at(0).error->kind == Error::Kind::conflict);
+
+  must(sim.backdoor->register_service({.name = "taken-over", .id = "ours"}));
+  sim.reconciler.remove("ours");
+  sim.run();
+  CHECK(sim.writes() == 0);
+
+  must(sim.backdoor->deregister_service("wanted", {}));
+  sim.pass();
+  CHECK(sim.names() == "taken-over web");
+}
+
+TEST_CASE("an edit made while its service is being written is not lost") {
+  Simulated sim;
+  auto web = workload_of("web");
+  sim.establish(web);
+  web.services[0].tags = {"first"};
+  must(sim.reconciler.set(web));
+  const auto request = sim.reconciler.next_request(sim.fake.clock().now());
+  web.services[0].tags = {"second"};
+  must(sim.reconciler.set(web));
+  CHECK_FALSE(sim.reconciler.next_request(sim.fake.clock().now()).has_value());
+  request.value() (*sim.connection)(sim.fake.clock().now());
+  CHECK_FALSE(sim.reconciler.synced("web").has_value());
+  sim.run();
+  CHECK(sim.fake.services().at(0).tags == Tags{"second"});
+}
+
+TEST_CASE("a new token has every service written again, once") {
+  Simulated sim;
+  sim.establish(many(3));
+  sim.reconciler.token_changed();
+  sim.run(5min);
+  CHECK(sim.writes() == 3);
+}
+
+TEST_CASE("with a token, a new process registers each service once, since the old token may be deleted") {
+  const Secret token{"root"};
+  Simulated sim{{}, {.management_token = token}};
+  sim.connection = sim.fake.connect(token);
+  sim.establish(many(3));
+  Reconciler restarted{{.owner = "me"}};
+  must(restarted.set(many(3)));
+  restarted.run_due(*sim.connection, sim.fake.clock().now());
+  CHECK(sim.writes() == 3);
+
+  // The process now knows the token, so each removal is one request.
+  restarted.remove("many");
+  restarted.run_due(*sim.connection, sim.fake.clock().now());
+  CHECK(sim.writes() == 6);
+}
+
+}  // namespace
+}  // namespace consul_sync::testing
