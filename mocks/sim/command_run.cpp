@@ -51,7 +51,7 @@ bool CommandRun::move_on(int calls) {
   return true;
 }
 
-Reconciler::Completion CommandRun::run(Agent& agent) {
+Request::Completion CommandRun::run(Agent& agent) {
   if (command_.kind == Command::Kind::plan) {
     (void)run_plan(agent);
     return [](TimePoint) {};

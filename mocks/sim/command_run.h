@@ -32,7 +32,7 @@ class CommandRun {
   bool move_on(int calls);
 
  private:
-  Reconciler::Completion run(Agent& agent);
+  Request::Completion run(Agent& agent);
   [[nodiscard]] Result<Planned> run_plan(Agent& agent) const;
   [[nodiscard]] Result<Applied> run_apply(Agent& agent) const;
   [[nodiscard]] Result<Applied> run_purge(Agent& agent) const;

@@ -17,25 +17,28 @@ SyncOptions options_for(const step::Start& settings) {
   return options;
 }
 
+std::vector<ServiceId> written_by(const std::vector<Work>& batch) {
+  std::vector<ServiceId> ids;
+  for (const auto& each : batch) {
+    if (const auto* write = std::get_if<work::Write>(&each.request))
+      ids.push_back(service_of(write->action).id);
+  }
+  return ids;
+}
+
 }  // namespace
 
 Process::Process(Environment& environment, const Declarations& declarations, const step::Start& settings,
                  Secret token)
     : environment_(environment),
       settings_(settings),
-      product_(settings.concurrent
-                   ? std::make_unique<Product>(std::in_place_type<Engine>, options_for(settings))
-                   : std::make_unique<Product>(std::in_place_type<Reconciler>, options_for(settings))),
+      engine_(options_for(settings)),
       checker_(environment, declarations, settings.adoption, std::move(token)),
       pacing_{.blocks = !settings.concurrent} {}
 
-Registrar& Process::registrar() const {
-  return std::visit([](Registrar& product) -> Registrar& { return product; }, *product_);
-}
-
 void Process::use_token(Secret token) {
   checker_.use_token(std::move(token));
-  std::visit([](auto& product) { product.token_changed(); }, *product_);
+  engine_.token_changed();
 }
 
 void Process::pause(Duration duration) {
@@ -68,10 +71,7 @@ bool Process::work() {
 TimePoint Process::next_due() const {
   if (!is_alive()) return TimePoint::max();
   if (!is_running()) return pacing_.paused_until;
-  auto due = TimePoint::max();
-  if (settings_.concurrent || requests_.empty()) {
-    due = std::visit([](const auto& product) { return product.next_due(); }, *product_);
-  }
+  auto due = may_take_request() ? engine_.next_due() : TimePoint::max();
   for (const auto& request : requests_) due = std::min(due, request->due());
   if (watches_work_ && environment_.agent_is_running)
     due = std::min(due, environment_.node().local.next_alarm());
@@ -94,37 +94,30 @@ bool Process::move_on(std::size_t index, int calls) {
 bool Process::take_request() {
   if (!is_running()) return false;
   if (settings_.watch) poll_watches();
-  auto code = next_request();
-  if (!code) return false;
-  requests_.push_back(std::make_unique<Request>(std::move(*code), RequestRecord::Learns::on_completion,
-                                                environment_, checker_, pacing_));
+  if (!may_take_request()) return false;
+  // An agent takes one write at a time.
+  auto batch = engine_.next_batch(environment_.now(), 1);
+  if (batch.empty()) return false;
+  requests_.push_back(std::make_unique<Request>(
+      code_of(std::move(batch)), RequestRecord::Learns::on_completion, environment_, checker_, pacing_));
   return true;
 }
 
-// The engine uses a list only once all its parts are read. A `Reconciler` does not show that moment, so the
-// checker treats its list as complete after the first part.
+// The engine uses a list only once all its parts are read.
 void Process::follow_list() {
-  const auto* engine = std::get_if<Engine>(product_.get());
-  if (engine != nullptr && engine->is_listing()) return;
-  if (registrar().agent_error()) checker_.abandon_list();
+  if (engine_.is_listing()) return;
+  if (engine_.agent_error()) checker_.abandon_list();
   checker_.finish_list();
 }
 
-std::optional<Reconciler::Request> Process::next_request() {
-  auto* engine = std::get_if<Engine>(product_.get());
-  if (engine == nullptr) return std::get<Reconciler>(*product_).next_request(environment_.now());
-  auto next = engine->next_work(environment_.now());
-  if (!next) return {};
-  const auto* write = std::get_if<work::Write>(&next->request);
-  const auto written = write != nullptr ? std::optional{service_of(write->action).id} : std::nullopt;
-  if (written) checker_.write_decided(*written);
-  return [this, engine, written,
-          work = std::make_shared<const Work>(std::move(*next))](Agent& agent) -> Reconciler::Completion {
+Request::Code Process::code_of(std::vector<Work> batch) {
+  for (const auto& id : written_by(batch)) checker_.write_decided(id);
+  return [this, batch = std::move(batch)](Agent& agent) -> Request::Completion {
     AgentTarget target{agent};
-    return [this, engine, written, work, result = perform(target, *work)](TimePoint now) mutable {
-      if (written) checker_.write_completed(*written);
-      engine->complete(*work, std::move(result), now);
-      std::ignore = engine->take_events();
+    return [this, &batch, results = perform(target, batch)](TimePoint now) mutable {
+      for (const auto& id : written_by(batch)) checker_.write_completed(id);
+      for (std::size_t i = 0; i < batch.size(); ++i) engine_.complete(batch[i], std::move(results[i]), now);
+      std::ignore = engine_.take_events();
     };
   };
 }
@@ -142,11 +135,11 @@ void Process::poll_watches() {
   if (std::exchange(watches_work_, can_watch) != can_watch) {
     const auto outcome =
         can_watch ? Result<>{} : fail(Error::Kind::agent_fault, "the catalog cannot be read");
-    std::visit([&](auto& product) { product.set_watching(outcome); }, *product_);
+    engine_.set_watching(outcome);
   }
   const auto index = environment_.catalog_index();
   if (can_watch && std::exchange(watched_index_, index) != index) {
-    registrar().resync();
+    engine_.resync();
   }
 }
 

@@ -3,11 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <variant>
 #include <vector>
 
-#include "consul_sync/reconciler.h"
 #include "engine/engine.h"
 #include "sim/request.h"
 #include "sim/step.h"
@@ -25,7 +22,8 @@ class Process {
   [[nodiscard]] const InvariantChecker& checker() const { return checker_; }
   [[nodiscard]] bool is_alive() const { return !pacing_.crashed; }
   [[nodiscard]] TimePoint paused_until() const { return pacing_.paused_until; }
-  [[nodiscard]] Registrar& registrar() const;
+  [[nodiscard]] Registrar& registrar() { return engine_; }
+  [[nodiscard]] const Registrar& registrar() const { return engine_; }
 
   void use_token(Secret token);
   void crash() { pacing_.crashed = true; }
@@ -46,16 +44,15 @@ class Process {
   bool take_request();
 
  private:
-  using Product = std::variant<Reconciler, Engine>;
-
   [[nodiscard]] bool is_running() const { return is_alive() && pacing_.paused_until <= environment_.now(); }
+  [[nodiscard]] bool may_take_request() const { return settings_.concurrent || requests_.empty(); }
   void follow_list();
-  std::optional<Reconciler::Request> next_request();
+  Request::Code code_of(std::vector<Work> batch);
   void poll_watches();
 
   Environment& environment_;
   step::Start settings_;
-  std::unique_ptr<Product> product_;
+  Engine engine_;
   InvariantChecker checker_;
   Pacing pacing_;
   std::vector<std::unique_ptr<Request>> requests_;

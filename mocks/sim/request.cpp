@@ -5,8 +5,8 @@
 
 namespace consul_sync::mocks {
 
-Request::Request(Reconciler::Request code, RequestRecord::Learns learns, Environment& environment,
-                 InvariantChecker& checker, Pacing& pacing)
+Request::Request(Code code, RequestRecord::Learns learns, Environment& environment, InvariantChecker& checker,
+                 Pacing& pacing)
     : code_(std::move(code)),
       environment_(environment),
       checker_(checker),

@@ -3,10 +3,10 @@
 #include <any>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <limits>
 #include <vector>
 
-#include "consul_sync/reconciler.h"
 #include "sim/invariant_checker.h"
 
 namespace consul_sync::mocks {
@@ -32,8 +32,12 @@ class Request final : private Agent {
  public:
   static constexpr int all_calls = std::numeric_limits<int>::max();
 
-  Request(Reconciler::Request code, RequestRecord::Learns learns, Environment& environment,
-          InvariantChecker& checker, Pacing& pacing);
+  /// Hands the outcome of the calls to the product.
+  using Completion = std::function<void(TimePoint now)>;
+  using Code = std::function<Completion(Agent& agent)>;
+
+  Request(Code code, RequestRecord::Learns learns, Environment& environment, InvariantChecker& checker,
+          Pacing& pacing);
 
   /// When the request can next be moved on.
   [[nodiscard]] TimePoint due() const;
@@ -69,8 +73,8 @@ class Request final : private Agent {
   void cancel() override { suspended_ = true; }
   [[nodiscard]] bool has_token() const override { return checker_.has_token(); }
 
-  Reconciler::Request code_;
-  Reconciler::Completion completion_;
+  Code code_;
+  Completion completion_;
   Environment& environment_;
   InvariantChecker& checker_;
   Pacing& pacing_;

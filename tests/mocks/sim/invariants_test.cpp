@@ -169,7 +169,7 @@ TEST_CASE_FIXTURE(CheckerFixture,
 TEST_CASE_FIXTURE(CheckerFixture,
                   "a suspended request goes on where it stopped, with the replies that it had") {
   std::size_t services_seen = 0;
-  const auto code = [&](Agent& agent) -> Reconciler::Completion {
+  const auto code = [&](Agent& agent) -> Request::Completion {
     const auto services = agent.services({});
     (void)agent.checks({});
     return [&services_seen, count = services ? services->size() : 0](TimePoint) { services_seen = count; };
