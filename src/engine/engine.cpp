@@ -21,8 +21,8 @@ Engine::Engine(const SyncOptions& options)
       lists_(options.resync_interval, jitter_),
       queue_(options.longest_removal_hold),
       target_health_(options.lease, jitter_),
-      heartbeats_(jitter_),
-      lease_watch_(options.lease > Duration::zero() ? options.lease : default_lease, options.is_alive) {}
+      reporter_({context_, records_, roles_, in_flight_, freshness_, now_}, options.is_alive, jitter_,
+                events_) {}
 
 std::optional<Work> Engine::next_work(TimePoint now) {
   advance_to(now);
@@ -46,8 +46,8 @@ std::vector<Work> Engine::next_batch(TimePoint now, std::size_t most) {
   batch.push_back(std::move(*first));
   while (auto write = of_writes && batch.size() < most ? next_write() : std::nullopt)
     batch.push_back(std::move(*write));
-  while (auto due = of_reports && batch.size() < most ? heartbeats_.take(now_) : std::nullopt) {
-    if (auto report = start_report(std::move(*due))) batch.push_back(std::move(*report));
+  while (of_reports && batch.size() < most && reporter_.next_due() <= now_) {
+    if (auto report = start_report()) batch.push_back(std::move(*report));
   }
   return batch;
 }
@@ -96,7 +96,7 @@ std::vector<Event> Engine::take_events() { return std::exchange(events_, {}); }
 void Engine::advance_to(TimePoint now) {
   now_ = now;
   queue_.advance_to(now);
-  heartbeats_.advance_to(now);
+  reporter_.advance();
   cache_.expire_lost_health(now);
   apply_role_results();
   if (lists_.watches_are_quiet() && target_is_usable()) freshness_.watches_are_quiet(now);

@@ -7,12 +7,11 @@
 #include "consul_sync/registrar.h"
 #include "engine/desired_state.h"
 #include "engine/flap_detector.h"
-#include "engine/heartbeats.h"
 #include "engine/in_flight.h"
-#include "engine/lease_watch.h"
 #include "engine/list_freshness.h"
 #include "engine/list_schedule.h"
 #include "engine/reap_watch.h"
+#include "engine/reporter.h"
 #include "engine/restart_watch.h"
 #include "engine/role_tracker.h"
 #include "engine/service_records.h"
@@ -27,7 +26,7 @@ namespace consul_sync {
 /// Declarations and the time go in. Work and events come out, and the caller performs the work.
 ///
 /// Each member below owns one piece of state, and only the engine changes them. Its functions are in one file
-/// for each kind of input: declarations, lists, writes, reports and roles.
+/// for each kind of input: declarations, lists, writes and reports.
 class Engine final : public Registrar {
  public:
   /// The engine does not use the options' logger and event callback. See `take_events`.
@@ -102,7 +101,6 @@ class Engine final : public Registrar {
 
   // engine_writes.cpp
   [[nodiscard]] bool may_write() const;
-  [[nodiscard]] bool is_being_written(const ServiceId& id) const;
   std::optional<Work> next_write();
   std::optional<Work> start_step(const ServiceId& id, TimePoint due);
   std::optional<Work> start_maintenance_change(const ServiceId& id);
@@ -118,22 +116,12 @@ class Engine final : public Registrar {
   void forget(const ServiceId& id);
 
   // engine_reports.cpp
+  void apply_role_results();
   [[nodiscard]] TimePoint report_due() const;
   std::optional<Work> next_report();
-  std::optional<Work> start_report(TtlReport report);
-  bool add_report(const ServiceId& id, const std::string& check, Health health, const std::string& output);
-  [[nodiscard]] const Registration* subject_of(const TtlReport& report) const;
-  [[nodiscard]] bool takes_our_reports(const TtlReport& report) const;
-  bool may_renew_lease(const TtlReport& report);
+  std::optional<Work> start_report();
   void complete_report(const TtlReport& report, const WorkResult& result);
   void report_failed(const TtlReport& report, const Error& error);
-  void start_new_leases(const Service& service);
-  void resume_reports(const Service& service, std::optional<TimePoint> written_at);
-
-  // engine_roles.cpp
-  void apply_role_results();
-  bool roles_allow_renewal(const ServiceId& id);
-  [[nodiscard]] std::string role_results_of(const ServiceId& id) const;
 
   // engine_status.cpp
   [[nodiscard]] ServiceStatus status_of(const ServiceId& id) const;
@@ -152,8 +140,6 @@ class Engine final : public Registrar {
   WorkQueue queue_;
   InFlight in_flight_;
   TargetHealth target_health_;
-  Heartbeats heartbeats_;
-  LeaseWatch lease_watch_;
   RoleTracker roles_;
   RestartWatch restarts_;
   ReapWatch reaps_;
@@ -162,6 +148,7 @@ class Engine final : public Registrar {
   std::vector<Event> events_;
 
   TimePoint now_;  // The last time given. What is declared afterwards is due from this time.
+  Reporter reporter_;
   enum class Duty { writer, standby, taking_over };
   Duty duty_{};
   bool has_token_{};

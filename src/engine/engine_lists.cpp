@@ -78,7 +78,7 @@ void Engine::finish_list() {
   if (const auto ended = target_health_.list_succeeded(now_)) target_recovered(*ended);
   if (duty_ == Duty::taking_over && !lists_.is_requested_before_writes()) duty_ = Duty::writer;
   flaps_.forget_old(now_);
-  heartbeats_.drop_if([&](const TtlReport& report) { return subject_of(report) == nullptr; });
+  for (const auto& id : reporter_.list_ended()) records_.at(id).update_in_doubt();
 
   for (auto& [id, record] : records_) {
     if (freshness_.was_being_written(id)) continue;
@@ -157,7 +157,7 @@ void Engine::review(const Registration& declared, ServiceRecord& record, const O
   } else if (!queue_.contains(id)) {
     schedule(id, freshness_.listed_at());
   }
-  resume_reports(declared.service, {});
+  reporter_.resume(declared.service, {});
 }
 
 void Engine::report_health_changes(const Registration& declared, const Observed& before) {

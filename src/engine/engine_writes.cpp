@@ -22,18 +22,10 @@ void include_maintenance(Service& service, const MaintenanceChange& change) {
   if (change.reason) service.checks.push_back(maintenance_check(service.id, *change.reason));
 }
 
-bool is_removal(const Action& action) {
-  return std::holds_alternative<Remove>(action) || std::holds_alternative<Evict>(action);
-}
-
 }  // namespace
 
 bool Engine::may_write() const {
   return target_is_usable() && in_flight_.count(InFlight::Kind::write) < InFlight::most_writes;
-}
-
-bool Engine::is_being_written(const ServiceId& id) const {
-  return in_flight_.count_holding({key_of(id)}) > 0;
 }
 
 std::optional<Work> Engine::next_write() {
@@ -99,12 +91,7 @@ std::optional<Work> Engine::start_action(const ServiceId& id, Action action, Req
   }
   if (auto* registration = std::get_if<Register>(&action); registration != nullptr && record.maintenance())
     include_maintenance(registration->service, *record.maintenance());
-  if (is_removal(action)) {
-    // If the removal fails, the lease lapses and takes the service out of traffic all the same.
-    heartbeats_.drop(lease_check_id(id));
-  } else {
-    start_new_leases(subject_of(id).service);
-  }
+  reporter_.write_started(action);
   return hand_out(InFlight::Kind::write, work::Write{std::move(action), node(), record.revision()},
                   std::move(keys));
 }
@@ -141,6 +128,7 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
 
   target_health_.write_succeeded();
   cache_.record(action, result->outcome);
+  reporter_.write_succeeded(id);
   if (is_removal(action)) {
     events_.push_back(events::removed(subject_of(id), action, result->outcome));
     rewrite_affected_by_removal(id);
@@ -183,7 +171,7 @@ void Engine::mark_synced(const ServiceId& id, std::optional<TimePoint> written_a
   } else if (!queue_.contains(id)) {
     schedule(id, now_);
   }
-  resume_reports(service, written_at);
+  reporter_.resume(service, written_at);
 }
 
 void Engine::rewrite_affected_by_removal(const ServiceId& removed) {

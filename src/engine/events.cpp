@@ -123,11 +123,27 @@ Event role_changed(const Registration& subject, const RoleTracker::Change& chang
                fmt::format("{} is {}{}{}", role, state, change.output.empty() ? "" : ": ", change.output));
 }
 
-Event roles_stalled(const Registration& subject) {
+Event lease_withheld(const Registration& subject, const std::string& reason) {
   return about(
       subject, Kind::failed,
-      fmt::format("the lease of {} is not being renewed, because the probe of one of its roles is overdue",
-                  describe(subject.service)));
+      fmt::format("the lease of {} is not being renewed, because {}", describe(subject.service), reason));
+}
+
+Event leases_withheld(const std::string& reason) {
+  return {.kind = Kind::failed, .message = "leases are not being renewed, because " + reason};
+}
+
+Event lease_renewed_late(Duration lease, Duration gap, int repeats) {
+  const auto whole_seconds = [](Duration time) {
+    return format_duration(std::chrono::ceil<std::chrono::seconds>(time));
+  };
+  return {.kind = Kind::failed,
+          .message =
+              fmt::format("a lease of {} was renewed only after {}, so healthy services may have turned "
+                          "critical: the agent or this host is too slow for it, and a lease of {} would do",
+                          format_duration(lease), whole_seconds(gap), whole_seconds(2 * gap)),
+          .repeats = repeats,
+          .remedy = Remedy::longer_lease};
 }
 
 Event restart_requested(const Registration& subject, const RestartWatch::Restart& restart) {

@@ -23,7 +23,10 @@ Event removed(const Registration& subject, const Action& removal, Outcome outcom
 Event maintenance_changed(const Registration& subject, const MaintenanceChange& change);
 Event health_changed(const Registration& subject, const CheckState& check);
 Event role_changed(const Registration& subject, const RoleTracker::Change& change);
-Event roles_stalled(const Registration& subject);
+Event lease_withheld(const Registration& subject, const std::string& reason);
+Event leases_withheld(const std::string& reason);
+/// `gap` is the time between two renewals.
+Event lease_renewed_late(Duration lease, Duration gap, int repeats);
 Event restart_requested(const Registration& subject, const RestartWatch::Restart& restart);
 
 /// Explains why our work on this service keeps being undone.

@@ -28,7 +28,7 @@ Duration delay_while_flapping(int earlier_flaps) {
 
 void RoleTracker::declared(const Service& service) {
   if (service.roles.empty()) return forget(service.id);
-  auto& states = services_[service.id].roles;
+  auto& states = services_[service.id];
   const auto before = std::exchange(states, {});
   for (const auto& role : service.roles) {
     const auto same = std::ranges::find(before, role, &State::role);
@@ -58,7 +58,6 @@ std::vector<RoleTracker::Change> RoleTracker::advance_to(TimePoint now) {
     if (now >= state->overdue_at && state->verdict == true) state->verdict.reset();
     state->overdue_at = after(after(now + allowed_lateness, state->role.interval), state->role.timeout);
     if (!news.succeeded) continue;
-    services_.at(news.service).warned_of_stall &= is_stalled(news.service, now);
     state->succeeded = news.succeeded;
     state->output = std::move(news.output);
     (*news.succeeded ? record_success : record_failure)(news.service, *state, now, changes);
@@ -96,7 +95,7 @@ RoleVerdicts RoleTracker::verdicts(const Service& declared, TimePoint now) const
   RoleVerdicts verdicts;
   const auto tracked = services_.find(declared.id);
   if (tracked == services_.end()) return verdicts;
-  for (const auto& state : tracked->second.roles) {
+  for (const auto& state : tracked->second) {
     if (state.verdict == false || now >= after(state.overdue_at, lease_of(declared))) {
       verdicts.emplace(state.role.name, false);
     } else if (state.verdict && now < state.overdue_at) {
@@ -108,24 +107,15 @@ RoleVerdicts RoleTracker::verdicts(const Service& declared, TimePoint now) const
 
 bool RoleTracker::is_stalled(const ServiceId& id, TimePoint now) const {
   const auto tracked = services_.find(id);
-  return tracked != services_.end() && std::ranges::any_of(tracked->second.roles, [&](const State& state) {
-           return now >= state.overdue_at;
+  return tracked != services_.end() &&
+         std::ranges::any_of(tracked->second, [&](const State& state) { return now >= state.overdue_at; });
+}
+
+bool RoleTracker::supports(const ServiceId& id, const std::string& role) const {
+  const auto tracked = services_.find(id);
+  return tracked != services_.end() && std::ranges::any_of(tracked->second, [&](const State& state) {
+           return state.role.name == role && state.succeeded == true && state.verdict != false;
          });
-}
-
-bool RoleTracker::is_first_warning_of_stall(const ServiceId& id) {
-  return !std::exchange(services_.at(id).warned_of_stall, true);
-}
-
-bool RoleTracker::supports_roles_of(const Service& registered) const {
-  const auto tracked = services_.find(registered.id);
-  return std::ranges::all_of(marked_roles(registered), [&](const MarkedRole& marked) {
-    const auto supports = [&](const State& state) {
-      return state.role.name == marked.name && state.succeeded == true && state.verdict != false;
-    };
-    return !marked.held ||
-           (tracked != services_.end() && std::ranges::any_of(tracked->second.roles, supports));
-  });
 }
 
 std::vector<RoleStatus> RoleTracker::status(const ServiceId& id, const Service* registered,
@@ -133,7 +123,7 @@ std::vector<RoleStatus> RoleTracker::status(const ServiceId& id, const Service* 
   std::vector<RoleStatus> statuses;
   const auto tracked = services_.find(id);
   if (tracked == services_.end()) return statuses;
-  for (const auto& state : tracked->second.roles) {
+  for (const auto& state : tracked->second) {
     statuses.push_back({.name = state.role.name,
                         .held = registered != nullptr && holds_role(*registered, state.role.name),
                         .probe_succeeded = state.succeeded,
@@ -147,7 +137,7 @@ std::vector<RoleStatus> RoleTracker::status(const ServiceId& id, const Service* 
 RoleTracker::State* RoleTracker::find(const ServiceId& id, const std::string& role) {
   const auto tracked = services_.find(id);
   if (tracked == services_.end()) return nullptr;
-  auto& states = tracked->second.roles;
+  auto& states = tracked->second;
   const auto found = std::ranges::find(states, role, [](const State& state) { return state.role.name; });
   return found == states.end() ? nullptr : &*found;
 }

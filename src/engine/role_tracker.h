@@ -10,8 +10,8 @@
 
 namespace consul_sync {
 
-/// Turns the results of roles' probes into verdicts, and decides whether a service with roles may have its
-/// lease renewed. What the caller gives it takes effect at the next `advance_to`, when the time is known.
+/// Turns the results of roles' probes into verdicts. What the caller gives it takes effect at the next
+/// `advance_to`, when the time is known.
 class RoleTracker {
  public:
   struct Change {
@@ -40,10 +40,8 @@ class RoleTracker {
 
   /// Whether a result of one of the service's roles is overdue.
   [[nodiscard]] bool is_stalled(const ServiceId& id, TimePoint now) const;
-  /// Returns true only for the first call since the service's last result.
-  bool is_first_warning_of_stall(const ServiceId& id);
-  /// Whether the last probe succeeded for each role that the agent's copy of the service holds.
-  [[nodiscard]] bool supports_roles_of(const Service& registered) const;
+  /// Whether the role's last probe succeeded, and the role is not to be withdrawn.
+  [[nodiscard]] bool supports(const ServiceId& id, const std::string& role) const;
 
   /// `registered` may be null.
   [[nodiscard]] std::vector<RoleStatus> status(const ServiceId& id, const Service* registered,
@@ -63,11 +61,6 @@ class RoleTracker {
     TimePoint no_grant_before{TimePoint::min()};
   };
 
-  struct Tracked {
-    std::vector<State> roles;
-    bool warned_of_stall{};
-  };
-
   /// A result, or else the start of probing.
   struct News {
     ServiceId service;
@@ -80,7 +73,7 @@ class RoleTracker {
   static void record_success(const ServiceId& id, State& state, TimePoint now, std::vector<Change>& changes);
   static void record_failure(const ServiceId& id, State& state, TimePoint now, std::vector<Change>& changes);
 
-  std::map<ServiceId, Tracked> services_;
+  std::map<ServiceId, std::vector<State>> services_;
   std::vector<News> news_;
 };
 

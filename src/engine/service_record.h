@@ -51,7 +51,7 @@ class ServiceRecord {
   void found_in_conflict() { state_ = State::pending; }
   void maintenance_changed();
   void failed(Error error) { failures_.add(std::move(error)); }
-  /// A failed update may have been applied in part, which a list cannot always show.
+  /// An update may have been applied in part, which a list cannot always show.
   void update_in_doubt() { force_ = true; }
   /// Another service's removal may have taken this one out of the catalog.
   void needs_rewrite();

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "engine/heartbeats.h"
+#include "engine/report_queue.h"
 #include "engine/service_record.h"
 #include "target/target.h"
 

@@ -96,6 +96,10 @@ enum class Outcome {
 
 const Service& service_of(const Action& action);
 
+inline bool is_removal(const Action& action) {
+  return std::holds_alternative<Remove>(action) || std::holds_alternative<Evict>(action);
+}
+
 inline bool fails_lease(const Action& action) {
   const auto* removal = std::get_if<Remove>(&action);
   return removal != nullptr && removal->by_failing_lease;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "base/backoff.h"
 #include "base/due_queue.h"
@@ -24,16 +25,17 @@ struct TtlReport {
   bool is_lease{};
   std::uint64_t serial{};  ///< Tells this report from a later one on the same check.
   TimePoint due{};
+  TimePoint sent_at{};
 };
+
+/// The time between two renewals of a lease. Two renewals can be lost before the lease lapses.
+Duration renewal_interval(Duration lease);
 
 /// The reports that wait to be sent. A lease is renewed again and again. Of the application's reports on a
 /// check, only the latest is sent, once.
-class Heartbeats {
+class ReportQueue {
  public:
-  explicit Heartbeats(Jitter& jitter) : jitter_(jitter) {}
-
-  /// The time between two renewals of a lease. Two renewals can be lost before the lease lapses.
-  static Duration renewal_interval(Duration lease);
+  explicit ReportQueue(Jitter& jitter) : jitter_(jitter) {}
 
   void add(TtlReport report, TimePoint due);
 
@@ -49,15 +51,19 @@ class Heartbeats {
   /// Returns the next report that is due. It stays put aside until one of the calls below, or `resume`.
   std::optional<TtlReport> take(TimePoint now);
   /// The next renewal of a lease is queued at once, so that it does not wait for a reply that may never come.
-  void sending(const TtlReport& report, TimePoint now);
+  void sending(const TtlReport& report);
   void sent(const TtlReport& report, TimePoint now);
-  /// Returns the report's failures so far, or null if it has been dropped.
-  const FailureHistory* failed(const TtlReport& report, Error error, TimePoint now);
+  /// Queues a retry, and returns how often the report has failed in this way before.
+  int failed(const TtlReport& report, Error error, TimePoint now);
+  /// A write of the check restarts its TTL, at a time that we do not learn.
+  void forget_lapse(const CheckId& check) { lapses_.erase(check); }
   void drop(const CheckId& check);
-  void drop_if(const std::function<bool(const TtlReport&)>& obsolete);
+  void drop_obsolete(const std::function<bool(const TtlReport&)>& obsolete, TimePoint now);
 
   [[nodiscard]] bool is_queued(const CheckId& check) const { return queue_.contains(check); }
   [[nodiscard]] TimePoint next_due() const { return queue_.next(); }
+  /// Returns the leases that cannot have lapsed yet, going by their last renewal.
+  [[nodiscard]] std::vector<const TtlReport*> leases_in_force(TimePoint now) const;
 
  private:
   struct Pending {
@@ -65,7 +71,16 @@ class Heartbeats {
     FailureHistory failures;
   };
 
+  /// When a check's TTL runs out on the agent, as closely as we know it.
+  struct Lapse {
+    TimePoint earliest;
+    TimePoint latest;
+  };
+
+  Duration retry_wait(const Pending& pending, TimePoint now);
+
   Jitter& jitter_;
+  std::map<CheckId, Lapse> lapses_;
   std::map<CheckId, Pending> pending_;
   DueQueue<CheckId> queue_;
   DueQueue<CheckId> expiries_;

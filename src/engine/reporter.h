@@ -1,0 +1,84 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "consul_sync/registrar.h"
+#include "engine/in_flight.h"
+#include "engine/list_freshness.h"
+#include "engine/report_queue.h"
+#include "engine/role_tracker.h"
+#include "engine/service_records.h"
+#include "engine/work.h"
+#include "plan/context.h"
+
+namespace consul_sync {
+
+/// Decides when each report is sent: the caller's reports on checks, and the renewals of leases. It reads the
+/// engine's state, changes only its own, and adds its warnings to the engine's events.
+class Reporter {
+ public:
+  struct EngineState {
+    const PlanContext& context;
+    const ServiceRecords& records;
+    const RoleTracker& roles;
+    const InFlight& in_flight;
+    const ListFreshness& freshness;
+    const TimePoint& now;
+  };
+
+  /// `SyncOptions` explains `is_alive`.
+  Reporter(EngineState engine, std::function<bool()> is_alive, Jitter& jitter, std::vector<Event>& events);
+
+  /// Queues a report for each check of the service that has this name or ID. Returns whether there is one.
+  bool add(const Service& declared, const std::string& check, Health health, const std::string& output);
+
+  void advance() { queue_.advance_to(engine_.now); }
+  [[nodiscard]] TimePoint next_due() const { return queue_.next_due(); }
+  /// Takes the report that is due next. Returns nothing if that one is obsolete, or must wait.
+  std::optional<work::Report> take();
+  /// `reachable_since` tells a renewal that was late from one that waited for the target to come back.
+  void accepted(const TtlReport& report, TimePoint reachable_since);
+  /// Returns how often the report has failed in this way before.
+  int failed(const TtlReport& report, const Error& error);
+
+  void write_started(const Action& action);
+  void write_succeeded(const ServiceId& id) { roles_in_doubt_.erase(id); }
+  /// Returns the services whose lease has lapsed sooner than its length allows. Each needs a write.
+  std::vector<ServiceId> list_ended();
+  /// Queues the lease and the waiting reports of those of the service's checks that are registered. They go
+  /// on even while an edit of the service is refused. `written_at` is set just after a write.
+  void resume(const Service& declared, std::optional<TimePoint> written_at);
+
+  /// Returns the service that a report is about, unless the report is obsolete.
+  [[nodiscard]] const Registration* subject_of(const TtlReport& report) const;
+
+ private:
+  [[nodiscard]] bool is_being_written(const ServiceId& id) const;
+  [[nodiscard]] bool can_be_sent(const TtlReport& report, const ServiceId& subject) const;
+
+  bool may_renew(const TtlReport& lease, const Registration& subject);
+  bool program_is_alive();
+  [[nodiscard]] std::optional<std::string> objection_of_roles(const ServiceId& id) const;
+  [[nodiscard]] std::string role_results_of(const ServiceId& id) const;
+  void warn_if_late(Duration lease, Duration late_by);
+
+  EngineState engine_;
+  std::function<bool()> is_alive_;
+  std::vector<Event>& events_;
+  ReportQueue queue_;
+
+  /// The roles in each service's writes that may have taken effect, though the cache does not show them.
+  std::map<ServiceId, std::set<std::string>> roles_in_doubt_;
+  /// How many times in a row its roles have stopped the renewal of each lease.
+  std::map<CheckId, int> times_withheld_;
+  bool program_has_stalled_{};
+  std::optional<TimePoint> warned_of_lateness_at_;
+  int lateness_repeats_{};
+};
+
+}  // namespace consul_sync
