@@ -16,6 +16,10 @@ enum class Health { passing, warning, critical };
 struct ProbeTls {
   std::string server_name{};
   bool skip_verify{};
+  /// Paths of PEM files, only for a probe that consul-sync runs itself. They are read again when they change.
+  std::string ca_file{};  ///< If this is empty, the system's authorities are trusted.
+  std::string cert_file{};
+  std::string key_file{};
   bool operator==(const ProbeTls&) const = default;
 };
 

@@ -84,11 +84,11 @@ Prober* ProbeScheduler::prober_for(const Check& check) const {
 
 void ProbeScheduler::start(JobNumber number, TimePoint now) {
   auto& scheduled = jobs_.at(number);
-  auto check = scheduled.job.check;
-  check.timeout = timeout_of(check);
+  auto job = scheduled.job;
+  job.check.timeout = timeout_of(job.check);
   const auto next_start = after(now, interval_of(scheduled.job));
-  if (auto started = scheduled.prober->start(check, scheduled.environment)) {
-    running_.emplace(number, Running{std::move(*started), after(now, check.timeout), next_start});
+  if (auto started = scheduled.prober->start(job, scheduled.environment)) {
+    running_.emplace(number, Running{std::move(*started), after(now, job.check.timeout), next_start});
   } else if (started.error().kind == Error::Kind::throttled) {
     waiting_.put(number, now + wait_for_capacity);
   } else {
@@ -121,21 +121,21 @@ void ProbeScheduler::report(Scheduled& scheduled, ProbeResult result) {
     return;
   }
 
-  // Consul applies no thresholds to a status that it is given, so they are applied here.
+  // Consul applies no thresholds to a status that it is given, so they are applied here. As on an agent, the
+  // first result counts at once.
   const bool failed = result.health == Health::critical;
   const int successes = scheduled.successes_in_a_row = failed ? 0 : scheduled.successes_in_a_row + 1;
   const int failures = scheduled.failures_in_a_row = failed ? scheduled.failures_in_a_row + 1 : 0;
   auto& reported = scheduled.reported;
-  if (failed ? failures >= check.failures_before_critical : successes >= check.success_before_passing) {
+  if (!reported ||
+      (failed ? failures >= check.failures_before_critical : successes >= check.success_before_passing)) {
     reported = result.health;
-  } else if (reported && check.failures_before_warning > 0 && failures >= check.failures_before_warning) {
+  } else if (check.failures_before_warning > 0 && failures >= check.failures_before_warning) {
     reported = std::max(*reported, Health::warning);
   }
   // The call fails only for a check that is not declared, and such a check is not scheduled.
-  if (reported) {
-    std::ignore =
-        registrar_.update_ttl(scheduled.workload, check.id.str(), *reported, std::move(result.output));
-  }
+  std::ignore =
+      registrar_.update_ttl(scheduled.workload, check.id.str(), *reported, std::move(result.output));
 }
 
 }  // namespace consul_sync::probing

@@ -8,6 +8,7 @@
 
 #include "base/process.h"
 #include "consul_sync/check.h"
+#include "probe/probe_job.h"
 
 // A probe is one run of a check that this process performs itself, in place of the agent.
 // No function here may block, because the main loop calls them all.
@@ -45,7 +46,8 @@ class Prober {
 
   [[nodiscard]] virtual bool handles(const Check& check) const = 0;
   /// The error is `throttled` if too many probes are running. That says nothing about the check.
-  virtual Result<std::unique_ptr<RunningProbe>> start(const Check& check, const Environment& environment) = 0;
+  virtual Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job,
+                                                      const Environment& environment) = 0;
 
   /// A prober may have one wakeup for all its probes. The caller clears it before it polls them.
   [[nodiscard]] virtual Wakeup wakeup() const { return {}; }

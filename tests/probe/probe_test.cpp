@@ -124,7 +124,8 @@ TEST_CASE_FIXTURE(Scripted, "a script goes with its workload") {
   CHECK(scheduler.wakeup().deadline == TimePoint::max());
 }
 
-TEST_CASE_FIXTURE(Scripted, "thresholds count results in a row, and the TTL is renewed meanwhile") {
+TEST_CASE_FIXTURE(Scripted,
+                  "the first result counts at once, thresholds count later ones, and the TTL is renewed") {
   auto check = shell_check("exit $(cat $DIR/status)");
   check.success_before_passing = 2;
   check.failures_before_warning = 2;
@@ -136,7 +137,7 @@ TEST_CASE_FIXTURE(Scripted, "thresholds count results in a row, and the TTL is r
   }
   std::string reported;
   for (const auto& report : registrar.reports) reported += "pwc"[static_cast<int>(report.health)];
-  CHECK(reported == "ppppwccp");
+  CHECK(reported == "pppppwccp");
 }
 
 TEST_CASE("no script runs unless that is enabled") {

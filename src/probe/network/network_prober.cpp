@@ -187,8 +187,9 @@ bool NetworkProber::handles(const Check& check) const {
   return std::holds_alternative<HttpProbe>(check.probe) || std::holds_alternative<TcpProbe>(check.probe);
 }
 
-Result<std::unique_ptr<RunningProbe>> NetworkProber::start(const Check& check,
+Result<std::unique_ptr<RunningProbe>> NetworkProber::start(const ProbeJob& job,
                                                            const Environment& /*environment*/) {
+  const auto& check = job.check;
   if (const auto* http = std::get_if<HttpProbe>(&check.probe))
     return threads_.start(subject_of(*http), std::bind_front(probe_http, *http, check.timeout));
   const auto& tcp = std::get<TcpProbe>(check.probe);

@@ -10,7 +10,7 @@ namespace consul_sync::probing {
 class NetworkProber final : public Prober {
  public:
   [[nodiscard]] bool handles(const Check& check) const override;
-  Result<std::unique_ptr<RunningProbe>> start(const Check& check, const Environment& environment) override;
+  Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job, const Environment& environment) override;
 
   [[nodiscard]] Wakeup wakeup() const override { return {{threads_.finished().descriptor()}}; }
   void clear_wakeup() override { threads_.finished().clear(); }

@@ -99,8 +99,9 @@ bool ScriptProber::handles(const Check& check) const {
   return std::holds_alternative<LocalScriptProbe>(check.probe);
 }
 
-Result<std::unique_ptr<RunningProbe>> ScriptProber::start(const Check& check,
+Result<std::unique_ptr<RunningProbe>> ScriptProber::start(const ProbeJob& job,
                                                           const Environment& environment) {
+  const auto& check = job.check;
   auto output = open_output_pipe();
   const auto pid =
       spawn_in_background({std::get<LocalScriptProbe>(check.probe).args, environment}, output.write_end);

@@ -11,7 +11,7 @@ namespace consul_sync::probing {
 class ScriptProber final : public Prober {
  public:
   [[nodiscard]] bool handles(const Check& check) const override;
-  Result<std::unique_ptr<RunningProbe>> start(const Check& check, const Environment& environment) override;
+  Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job, const Environment& environment) override;
 };
 
 }  // namespace consul_sync::probing
