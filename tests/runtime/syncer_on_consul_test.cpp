@@ -26,6 +26,14 @@ struct OnConsul {
     return eventually([&] { return syncer->status(workload).at(0).health == health; });
   }
 
+  /// The agent stays away until the syncer has noticed, since a fast machine can restart it between two lists.
+  void restart_after_outage(RealConsul::Data data) {
+    consul.kill();
+    REQUIRE(eventually([&] { return events.count(Event::Kind::agent_failed) > 0; }));
+    consul.restart(data);
+    REQUIRE(eventually([&] { return events.count(Event::Kind::agent_recovered) > 0; }));
+  }
+
   RealConsul consul;
   std::unique_ptr<Agent> agent = connect(consul.config());
   EventRecord events;
@@ -90,7 +98,7 @@ REAL_CONSUL_TEST("an agent that comes back empty is filled again, with maintenan
   must(lab.agent->set_maintenance(id, "disk swap", {}));
   REQUIRE(lab.comes_to_see("web", Health::critical));
 
-  lab.consul.restart(RealConsul::Data::wiped);
+  lab.restart_after_outage(RealConsul::Data::wiped);
   REQUIRE(lab.comes_to_have("web"));
   CHECK(lab.consul.get("/v1/agent/health/service/id/" + id.str()).body == containing("\"maintenance\""));
   CHECK(must(lab.agent->checks({})).at(0).notes == "disk swap");
@@ -129,8 +137,7 @@ REAL_CONSUL_TEST("a sidecar stays while it is wanted, and goes with its connect 
   CHECK(names_on(*lab.agent) == "web");
 
   set_and_wait(syncer, meshed);
-  lab.consul.restart(RealConsul::Data::kept);
-  REQUIRE(eventually([&] { return lab.events.count(Event::Kind::agent_recovered) > 0; }));
+  lab.restart_after_outage(RealConsul::Data::kept);
   CHECK(names_on(*lab.agent) == "web web-sidecar-proxy");
   CHECK(lab.events.count(Event::Kind::repaired) == 0);
   must(syncer.drain("web", patience));
