@@ -26,7 +26,8 @@ struct OnConsul {
     return eventually([&] { return syncer->status(workload).at(0).health == health; });
   }
 
-  /// The agent stays away until the syncer has noticed, since a fast machine can restart it between two lists.
+  /// The agent stays away until the syncer has noticed, since a fast machine can restart it between two
+  /// lists.
   void restart_after_outage(RealConsul::Data data) {
     consul.kill();
     REQUIRE(eventually([&] { return events.count(Event::Kind::agent_failed) > 0; }));

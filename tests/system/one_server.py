@@ -17,8 +17,8 @@ from agents import Agent, Lab, fetch, free_port, skip, wait_for
 class App(http.server.ThreadingHTTPServer):
     """Answers each path with the status in `statuses`, by default 503. A status of None never answers."""
 
-    def __init__(self, tls=None):
-        super().__init__(("127.0.0.1", 0), _AppHandler)
+    def __init__(self, tls=None, port=0):
+        super().__init__(("127.0.0.1", port), _AppHandler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.statuses, self.requests, self.closing = {}, [], threading.Event()
@@ -55,7 +55,7 @@ class _AppHandler(http.server.BaseHTTPRequestHandler):
         self.send_header("Content-Length", "0")
         self.end_headers()
 
-    do_OPTIONS = do_GET
+    do_HEAD = do_OPTIONS = do_GET
 
     def log_message(self, *_):
         pass

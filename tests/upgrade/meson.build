@@ -1,5 +1,5 @@
-suites += {'upgrade': {
-  'sources': files('upgrade_test.cpp'),
-  'dependencies': [cli_fixture_dep],
-  'runs': programs,
-}}
+# This test mostly waits, so it is started early and runs beside the others.
+test(
+  'upgrade', python, args: ['-m', 'upgrade.upgrade_test', programs[0].full_path()],
+  env: python_path, depends: programs[0], priority: 1, timeout: 900,
+)
