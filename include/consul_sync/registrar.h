@@ -32,7 +32,9 @@ struct Event {
     agent_recovered,
     watch_failed,  ///< Until the watches recover, only the periodic pass finds changes that others make.
     watch_recovered,
-    role_changed,  ///< A role is to be granted or withdrawn, or its first probe has failed.
+    role_changed,    ///< A role is to be granted or withdrawn, or its first probe has failed.
+    writer_changed,  ///< This process or another has become the writer of the external services.
+    warning,         ///< Nothing has failed, but an operator should know.
   };
 
   Kind kind{};
@@ -67,6 +69,13 @@ struct ServiceStatus {
   Health health{Health::critical};   ///< The worst of the checks; critical while unregistered.
   bool node_in_maintenance{};        ///< The agent shows this only to a token with `node:read`.
   std::vector<RoleStatus> roles{};
+};
+
+/// The processes that sync one owner's external services elect one of them, the writer. The others stand by.
+struct WriterStatus {
+  bool is_this_process{};
+  std::optional<std::string> writer{};  ///< Its process and host. It is unset if none is known to be alive.
+  std::optional<Error> error{};         ///< Why this process cannot take part in the election just now.
 };
 
 struct SyncOptions {
@@ -128,7 +137,7 @@ class Registrar {
   /// A later call replaces the wait.
   virtual void hold_removals(Duration duration) = 0;
   /// Like `remove`, but `hold_removals` does not delay it. Use it for a workload that has stopped serving.
-  virtual void remove_now(const WorkloadId& workload) { remove(workload); }
+  virtual void remove_now(const WorkloadId& workload) = 0;
 
   /// Swaps a canary's tags and meta for the usual ones, in place.
   virtual Result<> promote(const WorkloadId& workload) = 0;
@@ -138,12 +147,10 @@ class Registrar {
                               std::string output) = 0;
 
   /// Reports one result of a role's probe, for the workload's services that have this name or ID. If results
-  /// stop coming, the service's lease is no longer renewed.
-  virtual Result<> update_role(const WorkloadId& /*workload*/, const std::string& /*service*/,
-                               const std::string& /*role*/, bool /*succeeded*/,
-                               const std::string& /*output*/) {
-    return fail(Error::Kind::invalid, "this registrar has no roles");
-  }
+  /// stop coming, the service's lease is no longer renewed. From the first call on, a `Syncer` leaves that
+  /// role's probe to the caller.
+  virtual Result<> update_role(const WorkloadId& workload, const std::string& service,
+                               const std::string& role, bool succeeded, const std::string& output) = 0;
 
   virtual Result<> enable_maintenance(const WorkloadId& workload, std::string reason) = 0;
   virtual Result<> disable_maintenance(const WorkloadId& workload) = 0;

@@ -11,10 +11,12 @@ namespace consul_sync {
 /// attaches this code, and the program words the advice.
 enum class Remedy {
   none,
-  adopt,        ///< Take the service over with `SyncOptions::adopt`.
-  adopt_from,   ///< Take the service over with `SyncOptions::adopt_from`.
-  run_scripts,  ///< Declare the check with a `LocalScriptProbe`, and run the script in this process.
-  longer_lease  ///< Raise `SyncOptions::lease` to the length that the message gives.
+  adopt,             ///< Take the service over with `SyncOptions::adopt`.
+  adopt_from,        ///< Take the service over with `SyncOptions::adopt_from`.
+  run_scripts,       ///< Declare the check with a `LocalScriptProbe`, and run the script in this process.
+  longer_lease,      ///< Raise `SyncOptions::lease` to the length that the message gives.
+  acl_rule,          ///< Give the token the ACL rule that the message names.
+  more_connections,  ///< Raise the agent's limit on connections, which the message names.
 };
 
 /// An expected failure. The message is for people and never holds a token; the kind is for programs.

@@ -1,21 +1,26 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
-#include "consul_sync/agent.h"
+#include "consul_sync/connect.h"
 #include "consul_sync/registrar.h"
 
 namespace consul_sync {
 
-class SyncerThreads;
+/// Consul's catalog, as the place for external services: those on nodes that have no agent.
+struct CatalogConfig {
+  AgentConfig
+      agent{};  ///< Any agent through which to reach the servers. It must name no namespace or partition.
+};
 
-/// Keeps an agent in sync from threads of its own. Any thread may call it. It has no global state and
-/// handles no signal.
+/// Keeps an agent or the catalog in sync from threads of its own. Any thread may call it. It has no global
+/// state and handles no signal.
 class Syncer final : public Registrar {
  public:
   Syncer(std::unique_ptr<Agent> agent, SyncOptions options);
-  /// This is for the `consul-sync` program, which has further targets.
-  explicit Syncer(std::unique_ptr<SyncerThreads> threads);
+  /// Syncs external services. Each must have a `node`, and they have no leases.
+  Syncer(const CatalogConfig& catalog, SyncOptions options);
   /// Returns promptly even if the agent hangs. Services stay registered.
   ~Syncer() override;
 
@@ -36,6 +41,9 @@ class Syncer final : public Registrar {
   [[nodiscard]] std::vector<ServiceStatus> status(const WorkloadId& workload) const override;
   [[nodiscard]] std::optional<Error> agent_error() const override;
 
+  /// Says which process writes the external services. It is unset if this syncs an agent.
+  [[nodiscard]] std::optional<WriterStatus> writer() const;
+
   /// Waits until the agent has confirmed the workload as declared. On `timed_out` the message says what is
   /// in the way, and syncing goes on.
   [[nodiscard]] Result<> wait_synced(const WorkloadId& workload, Duration timeout);
@@ -44,7 +52,8 @@ class Syncer final : public Registrar {
   [[nodiscard]] Result<> drain(const WorkloadId& workload, Duration timeout);
 
  private:
-  std::unique_ptr<SyncerThreads> threads_;
+  class State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace consul_sync

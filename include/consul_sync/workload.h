@@ -57,8 +57,8 @@ struct Canary {
   bool operator==(const Canary&) const = default;
 };
 
-/// Tags, meta and weights that a service has only while a probe succeeds. The program that declares the role
-/// runs the probe, and gives each result to `Registrar::update_role`.
+/// Tags, meta and weights that a service has only while a probe succeeds. A `Syncer` runs an HTTP probe
+/// itself. A program that runs the probe gives each result to `Registrar::update_role`.
 struct Role {
   std::string name{};  ///< By default its first tag, or else `role-1`, `role-2` and so on.
   Tags tags{};         ///< These are added to the service's own.
@@ -116,7 +116,7 @@ struct Service {
   std::string origin{};  ///< Where it was declared, for messages: `web.hcl:12:3`.
 
   std::vector<Role> roles{};  ///< A service with roles always gets a lease, of 15 seconds by default.
-  /// Set for an external service. The `consul-sync` program registers those, and a `Registrar` refuses them.
+  /// Set for an external service. Only a `Syncer` with a `CatalogConfig` registers those.
   Boxed<ExternalNode> node{};
 
   bool operator==(const Service&) const = default;

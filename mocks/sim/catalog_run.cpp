@@ -35,20 +35,21 @@ class CallingTransport final : public consul::Transport {
   Send send_;
 };
 
+catalog::Connect connecting_to(const CallingTransport::Send& send) {
+  return [send](std::optional<Duration> /*timeout*/) { return std::make_unique<CallingTransport>(send); };
+}
+
 /// What `run --catalog` consists of, without its threads.
 struct CatalogProcess {
   CatalogProcess(const std::string& name, const CallingTransport::Send& send)
       : lock("me", name),
         lock_api(std::make_unique<CallingTransport>(send)),
-        target(std::make_unique<CallingTransport>(send),
-               {.ownership = {"me"}, .fence = [this] { return lock.state().fence; }}) {
-    engine.set_writer(false);
-  }
+        target(connecting_to(send), {.ownership = {"me"}}) {}
 
-  Engine engine{{.owner = "me", .seed = 1}};
   catalog::WriterLock lock;
   consul::CatalogApi lock_api;
   catalog::CatalogTarget target;
+  Engine engine{{.owner = "me", .seed = 1}, target.traits()};
   TimePoint election_due{};
   bool is_paused{};
 };
@@ -175,10 +176,9 @@ class CatalogRun : private Dice {
   void work(CatalogProcess& process) {
     auto& engine = process.engine;
     if (now_ >= process.election_due) {
-      const auto session = process.lock.state().fence.session;
       process.election_due = now_ + process.lock.advance(process.lock_api);
-      if (process.lock.state().fence.session != session) engine.set_writer(false);
-      engine.set_writer(process.lock.state().is_ours);
+      process.target.set_fence(process.lock.state().fence);
+      engine.set_writer(process.lock.state().writer_session());
     }
     for (const auto& spec : facts_.declared) {
       for (const auto& id : spec.checks) {
@@ -189,7 +189,7 @@ class CatalogRun : private Dice {
     }
     for (int rounds = 0;; ++rounds) {
       if (rounds > 1000) throw Violation{"a process is busy for ever, with no time passing"};
-      const auto batch = engine.next_batch(now_, process.target.batch_size());
+      const auto batch = engine.next_batch(now_, process.target.traits().batch_size);
       auto results = perform(process.target, batch);
       for (std::size_t i = 0; i < batch.size(); ++i) engine.complete(batch[i], std::move(results[i]), now_);
       for (const auto& event : engine.take_events()) note("  " + event.message);
@@ -251,8 +251,7 @@ class CatalogRun : private Dice {
 
   void run_command() {
     catalog::CatalogTarget target{
-        std::make_unique<CallingTransport>(
-            [this](const consul::HttpRequest& request) { return exchange(request, ""); }),
+        connecting_to([this](const consul::HttpRequest& request) { return exchange(request, ""); }),
         {.ownership = {"me"}}};
     note("apply runs");
     const std::vector workloads{workload()};

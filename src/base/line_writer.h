@@ -32,7 +32,7 @@ class LineWriter {
   struct Queue;
 
   std::shared_ptr<Queue> queue_;  ///< Shared with the thread, which outlives this object if it is blocked.
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace consul_sync

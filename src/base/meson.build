@@ -6,7 +6,7 @@ base_lib = static_library(
 )
 base_dep = declare_dependency(link_with: base_lib, dependencies: base_needs)
 
-# Only the programs use these, so they stay out of the installed libraries.
+# The library that reads jobs needs none of these, so they are apart.
 posix_lib = static_library(
   'posix',
   files('line_writer.cpp', 'posix.cpp', 'process.cpp'),

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <chrono>
+#include <condition_variable>
 #include <csignal>
+#include <mutex>
+#include <stop_token>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -8,8 +12,9 @@
 namespace consul_sync {
 
 /// Starts a thread with every signal blocked, so that signals go only to the host program's own threads.
+/// The work may take a `std::stop_token`.
 template <class Work>
-std::thread quiet_thread(Work work) {
+std::jthread quiet_thread(Work work) {
   struct AllBlocked {
     sigset_t before{};
     AllBlocked() {
@@ -20,12 +25,20 @@ std::thread quiet_thread(Work work) {
     ~AllBlocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
   } const while_starting;
   try {
-    return std::thread{std::move(work)};
+    return std::jthread{std::move(work)};
   } catch (const std::system_error& refusal) {
     throw std::system_error{
         refusal.code(),
         "cannot start a thread; raise the limit on processes (ulimit -u) or on address space (ulimit -v)"};
   }
+}
+
+/// Sleeps until that time. Returns false, and at once, if the thread is asked to stop.
+inline bool pause_until(const std::stop_token& stop, std::chrono::steady_clock::time_point until) {
+  std::mutex mutex;
+  std::unique_lock lock{mutex};
+  std::condition_variable_any{}.wait_until(lock, stop, until, [] { return false; });
+  return !stop.stop_requested();
 }
 
 }  // namespace consul_sync

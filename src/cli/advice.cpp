@@ -5,6 +5,8 @@ namespace consul_sync::cli {
 std::string with_advice(std::string message, Remedy remedy) {
   switch (remedy) {
     case Remedy::none:
+    case Remedy::acl_rule:
+    case Remedy::more_connections:
       break;
     case Remedy::adopt:
       return message + "; to adopt it, give --adopt";

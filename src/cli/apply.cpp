@@ -43,7 +43,7 @@ class ApplyCommand final : public Command {
     auto prepared = flags_.prepare(console);
     if (!prepared) return fail(prepared.error());
     ActionPrinter printer{console, json_};
-    const auto applied = apply_once(prepared->destination->target(), prepared->goal(), std::ref(printer));
+    const auto applied = apply_once(*prepared->target, prepared->goal(), std::ref(printer));
     if (!applied) return fail(prepared->final_error(applied.error()));
     printer.finish(*applied);
     warn_of_unprobed_roles(prepared->declared.desired, console);
@@ -57,7 +57,7 @@ class ApplyCommand final : public Command {
     if (!declared.errors.empty()) return ExitStatus::bad_usage;
     if (!all_succeeded(applied->outcomes)) return ExitStatus::failed;
     if (!wait_) return ExitStatus::done;
-    return wait_until_serving(*prepared->destination, declared, *wait_, console).map([&] {
+    return wait_until_serving(*prepared->target, declared, *wait_, console).map([&] {
       if (!json_)
         console.print("Passing in the catalog: " + counted(declared.desired.size(), "service") + ".\n");
       return ExitStatus::done;

@@ -56,7 +56,6 @@ void DaemonFlags::declare(Flags& flags) {
   flags.toggle(
       "no-watch", no_watch_,
       "Keep no blocking query open, so that only full comparisons find drift. exec never keeps one.");
-  flags.toggle("json", json_, "Changes nothing: there is no result. For the log, see --log-format.");
 }
 
 Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership, const AgentConfig& agent,
@@ -64,6 +63,7 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
   const bool tied = lifetime == Lifetime::end_with_process;
   const auto logger = console.logger();
   daemon::DaemonSettings made{
+      .target = agent,
       .sync = {.owner = ownership.owner,
                .adopt = ownership.adopt,
                .adopt_from = ownership.adopt_from,

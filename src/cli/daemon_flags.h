@@ -42,7 +42,6 @@ class DaemonFlags {
   std::optional<daemon::ListenAddress> listen_;
   bool enable_script_checks_{};
   bool no_watch_{};
-  bool json_{};
 };
 
 /// Sets up the process for a command that keeps running. Call it before any thread is started.

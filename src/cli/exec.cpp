@@ -126,7 +126,7 @@ class ExecCommand final : public Command {
       console.error(child.error().message + advice_on(command_.front(), child.error()));
       return child.error().kind == Error::Kind::not_found ? command_not_found : command_cannot_run;
     }
-    daemon::Daemon running{connection_to(connect(*agent)), std::move(*signals), std::move(*settings)};
+    daemon::Daemon running{std::move(*signals), std::move(*settings)};
     const int status = supervise(running, *child, stop);
     if (const auto removed = running.confirm_removals(); !removed)
       running.log(LogLevel::error, with_purge_advice(removed.error(), instance->owner).message);

@@ -9,6 +9,8 @@
 #include "base/duration.h"
 #include "base/text.h"
 #include "cli/fit.h"
+#include "cli/target_choice.h"
+#include "cli/wait.h"
 #include "cli/wording.h"
 #include "model/describe.h"
 #include "model/external.h"
@@ -75,9 +77,9 @@ Result<Prepared> GoalFlags::prepare(Console& console) const {
 
   PassOptions options{
       .ownership = owner_.ownership(declared->owner), .prune = whole && !no_prune_, .force = force_};
-  auto destination = connect_once(*config, inputs_.given.for_catalog, console, options.ownership);
-  if (!destination) return fail(destination.error());
-  return Prepared{std::move(*destination), std::move(*declared), std::move(options), note_on_denial(*config)};
+  auto target = connect_once(*config, inputs_.given.for_catalog, console, options.ownership);
+  if (!target) return fail(target.error());
+  return Prepared{std::move(*target), std::move(*declared), std::move(options), note_on_denial(*config)};
 }
 
 void warn_of_unprobed_roles(const Desired& desired, Console& console) {
@@ -96,7 +98,7 @@ void warn_of_unprobed_checks(const Prepared& prepared, Console& console) {
     return external::needs_writer(entry.second.service, !entry.second.service.checks.empty());
   };
   if (std::ranges::any_of(prepared.declared.desired, needs_writer))
-    warn_of_missing_writers(prepared.destination->writers_of({prepared.declared.owner}), console);
+    warn_of_missing_writers(status::writers_of(*prepared.target, {prepared.declared.owner}), console);
 }
 
 void note_running_daemon(const Planned& planned, Console& console) {

@@ -5,7 +5,6 @@
 
 #include "cli/agent_flags.h"
 #include "cli/declared.h"
-#include "cli/destination.h"
 #include "cli/owner_flags.h"
 #include "runtime/one_shot.h"
 
@@ -13,7 +12,7 @@ namespace consul_sync::cli {
 
 /// The inputs of `plan` or `apply`, read and ready to be compared with the agent.
 struct Prepared {
-  std::unique_ptr<Destination> destination;
+  std::unique_ptr<Target> target;
   Declared declared;
   PassOptions options;
   std::string denial_note;  ///< What to print if a write is denied. It may be empty.

@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "cli/destination.h"
 #include "cli/input_wording.h"
+#include "cli/target_choice.h"
 #include "config/input/input.h"
 #include "model/validate.h"
 #include "source/files/input_files.h"

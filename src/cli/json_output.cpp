@@ -141,7 +141,7 @@ std::string maintenance_json(std::string_view verb, const std::vector<Service>& 
   return document({{"actions", std::move(actions)}});
 }
 
-std::string status_json(const status::Findings& findings, std::span<const Writer> writers) {
+std::string status_json(const status::Findings& findings, std::span<const status::Writer> writers) {
   auto services = Json::array();
   for (const auto& finding : findings) services.push_back(finding_json(finding));
   Json json{{"services", std::move(services)}};

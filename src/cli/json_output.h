@@ -4,12 +4,12 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/destination.h"
 #include "cli/flags.h"
 #include "config/input/input.h"
 #include "model/registration.h"
 #include "runtime/one_shot.h"
 #include "status/diagnose.h"
+#include "status/writers.h"
 
 // Every JSON result is written here, because later releases must keep each key. Documents end with a newline.
 
@@ -31,6 +31,6 @@ std::string plan_json(const Plan& plan, const Outcomes& outcomes = {});
 std::string maintenance_json(std::string_view verb, const std::vector<Service>& services,
                              const Outcomes& outcomes);
 
-std::string status_json(const status::Findings& findings, std::span<const Writer> writers);
+std::string status_json(const status::Findings& findings, std::span<const status::Writer> writers);
 
 }  // namespace consul_sync::cli

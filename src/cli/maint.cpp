@@ -8,42 +8,42 @@
 #include "base/text.h"
 #include "cli/agent_flags.h"
 #include "cli/command.h"
-#include "cli/destination.h"
 #include "cli/json_output.h"
 #include "cli/owner_flags.h"
 #include "cli/suggest.h"
+#include "cli/target_choice.h"
 #include "cli/wording.h"
 #include "model/describe.h"
 #include "model/marks.h"
 #include "status/diagnose.h"
+#include "status/maintenance.h"
 
 namespace consul_sync::cli {
 namespace {
 
-std::string hint_about_foreign(const Service& service) {
+std::string hint_about_foreign(const Service& service, const Traits& traits) {
   if (const auto holder = marks::owner_of(service))
     return fmt::format("; owner {} has one", in_quotes(holder->str()));
-  return service.node ? "; the one in the catalog is not consul-sync's"
-                      : "; the one on the agent is not consul-sync's, so use `consul maint`";
+  return fmt::format("; the one {} is not consul-sync's{}", traits.place,
+                     traits.holds_external_services ? "" : ", so use `consul maint`");
 }
 
 /// Finds consul-sync's services with this name or ID, or all of them. If an owner is given, only that owner's
 /// services count. Finding none is an error.
 Result<std::vector<Service>> select_services(const std::optional<std::string>& name,
                                              const std::optional<Owner>& owner, const Observed& observed,
-                                             std::string_view place) {
+                                             const Traits& traits) {
   std::vector<Service> found;
   std::vector<std::string> known;
   std::string hint;
   for (const auto& [id, service] : observed.services()) {
-    const auto holder = marks::owner_of(service);
-    const bool ours = holder && (!owner || holder == owner);
+    const bool ours = is_held_by(service, owner);
     if (ours) known.push_back(service.name);
     if (name && !status::is_called(service, *name)) continue;
     if (ours) {
       found.push_back(service);
     } else {
-      hint = hint_about_foreign(service);
+      hint = hint_about_foreign(service, traits);
     }
   }
   if (!found.empty()) return found;
@@ -52,7 +52,7 @@ Result<std::vector<Service>> select_services(const std::optional<std::string>& n
     hint = known.empty() ? fmt::format("; {}", hidden_by_acls) : "; `consul-sync status` lists them";
   return fail(Error::Kind::not_found, fmt::format("{} has no service {}{}{}",
                                                   owner ? "owner " + in_quotes(owner->str()) : "consul-sync",
-                                                  name ? in_quotes(*name) + ' ' : "", place, hint));
+                                                  name ? in_quotes(*name) + ' ' : "", traits.place, hint));
 }
 
 class MaintCommand final : public Command {
@@ -88,14 +88,13 @@ class MaintCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     const auto config = check_operands().and_then([&] { return agent_.config(); });
     if (!config) return fail(config.error());
-    const auto destination = connect_once(*config, to_catalog_, console);
-    if (!destination) return fail(destination.error());
-    auto& target = (*destination)->target();
+    const auto connected = connect_once(*config, to_catalog_, console);
+    if (!connected) return fail(connected.error());
+    auto& target = **connected;
     const auto observed = observe(target);
     if (!observed) return fail(observed.error());
     const auto name = operands_.size() > 1 ? std::optional{operands_[1]} : std::nullopt;
-    const auto services =
-        select_services(name, owner_.given(), *observed, to_catalog_ ? "in the catalog" : "on this agent");
+    const auto services = select_services(name, owner_.given(), *observed, target.traits());
     if (!services) return fail(services.error());
 
     Outcomes outcomes;
@@ -103,7 +102,7 @@ class MaintCommand final : public Command {
     if (json_) console.print(maintenance_json(operands_[0], *services, outcomes));
     if (!all_succeeded(outcomes)) return ExitStatus::failed;
     if (!wait_) return ExitStatus::done;
-    return (*destination)->wait_for_maintenance(observed->node(), *services, enables(), *wait_).map([] {
+    return status::wait_for_maintenance(target, *services, enables(), *wait_).map([] {
       return ExitStatus::done;
     });
   }

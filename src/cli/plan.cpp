@@ -31,7 +31,7 @@ class PlanCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     auto prepared = flags_.prepare(console);
     if (!prepared) return fail(prepared.error());
-    const auto planned = plan_once(prepared->destination->target(), prepared->goal());
+    const auto planned = plan_once(*prepared->target, prepared->goal());
     if (!planned) return fail(prepared->final_error(planned.error()));
     console.print(json_ ? plan_json(planned->plan) : plan_text(planned->plan, console.style()));
     if (!prepared->declared.errors.empty()) return ExitStatus::bad_usage;

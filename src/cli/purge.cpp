@@ -12,15 +12,17 @@
 #include "base/text.h"
 #include "cli/action_printer.h"
 #include "cli/command.h"
-#include "cli/destination.h"
 #include "cli/json_output.h"
 #include "cli/scope_flags.h"
+#include "cli/target_choice.h"
 #include "cli/wording.h"
 #include "daemon/presence.h"
 #include "model/describe.h"
 #include "model/external.h"
 #include "model/ids.h"
 #include "model/marks.h"
+#include "status/writers.h"
+#include "target/catalog/catalog_target.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -40,7 +42,7 @@ struct Selection {
   }
 
   [[nodiscard]] bool holds(const Service& service) const {
-    if (owner && marks::owner_of(service) != owner) return false;
+    if (owner && !is_held_by(service, owner)) return false;
     // Once it has restarted, an agent no longer removes a sidecar with its parent.
     const auto parent = parent_of_sidecar(service.id);
     const bool is_sidecar = parent && service.proxy && service.proxy->destination_service_id == *parent;
@@ -64,7 +66,7 @@ std::string preview_text(const Plan& plan, Style style) {
 /// Warns of each owner of the selected services that has a daemon running, on this host, as the catalog's
 /// writer, or with a passing lease.
 void warn_of_live_daemons(const std::set<ServiceId>& selected, const Observed& observed,
-                          const AgentConfig& config, Destination& destination, Console& console) {
+                          const AgentConfig& config, Target& target, Console& console) {
   std::map<Owner, bool> has_live_lease;
   for (const auto& id : selected) {
     const auto* lease = observed.find_check(lease_check_id(id));
@@ -73,7 +75,7 @@ void warn_of_live_daemons(const std::set<ServiceId>& selected, const Observed& o
     }
   }
   for (const auto& [owner, is_leased] : has_live_lease) {
-    const auto writers = destination.writers_of({owner});
+    const auto writers = status::writers_of(target, {owner});
     const bool has_writer = !writers.empty() && writers.front().description.value_or(std::nullopt);
     if (!is_leased && !has_writer && !daemon::is_present(owner, config)) continue;
     console.warn(fmt::format(
@@ -85,11 +87,11 @@ void warn_of_live_daemons(const std::set<ServiceId>& selected, const Observed& o
 
 /// Returns the owner's nodes that have no service but the selected ones.
 std::set<NodeName> nodes_left_empty(const std::set<ServiceId>& selected, const Observed& observed,
-                                    const Destination& destination, const Owner& owner) {
-  const auto empty = destination.empty_nodes_of(owner);
+                                    const catalog::CatalogTarget& target, const Owner& owner) {
+  const auto empty = target.empty_nodes_of(owner);
   std::set<NodeName> nodes{empty.begin(), empty.end()};
   for (const auto& id : selected) {
-    if (const auto& node = observed.find(id)->node; node && marks::owner_of(*node) == owner)
+    if (const auto& node = observed.find(id)->node; node && Ownership{owner}.owns(*node))
       nodes.insert(node->name);
   }
   for (const auto& [id, service] : observed.services()) {
@@ -130,8 +132,7 @@ class PurgeCommand final : public Command {
     if (!config) return fail(config.error());
     const auto connected = connect_once(*config, scope_.input_flags.given.for_catalog, console);
     if (!connected) return fail(connected.error());
-    auto& destination = **connected;
-    auto& target = destination.target();
+    auto& target = **connected;
     auto observed = select_owner(*config, console).and_then([&](const std::vector<Secret>& tokens) {
       return observe(target, tokens);
     });
@@ -141,14 +142,18 @@ class PurgeCommand final : public Command {
     for (const auto& [id, service] : observed->services()) {
       if (selection_.holds(service)) selected.insert(id);
     }
-    const auto nodes = selects_nodes() ? nodes_left_empty(selected, *observed, destination, *selection_.owner)
-                                       : std::set<NodeName>{};
+    // An owner's nodes are deleted only in a purge of all its services, and only the catalog has any.
+    auto* with_nodes =
+        selection_.owner && !selection_.by_id() ? dynamic_cast<catalog::CatalogTarget*>(&target) : nullptr;
+    const auto nodes = with_nodes != nullptr
+                           ? nodes_left_empty(selected, *observed, *with_nodes, *selection_.owner)
+                           : std::set<NodeName>{};
     if (selected.empty() && nodes.empty()) {
       console.print(json_ ? plan_json({}) : "Nothing to remove.\n");
-      console.note(why_nothing(*observed, destination));
+      console.note(why_nothing(*observed, target.traits()));
       return ExitStatus::done;
     }
-    warn_of_live_daemons(selected, *observed, *config, destination, console);
+    warn_of_live_daemons(selected, *observed, *config, target, console);
     if (!yes_) {
       const auto preview = plan_purge(std::move(*observed), std::move(selected));
       for (const auto& node : nodes) {
@@ -162,23 +167,19 @@ class PurgeCommand final : public Command {
     ActionPrinter printer{console, json_};
     const auto applied = purge(target, std::move(*observed), std::move(selected), std::ref(printer));
     if (json_ || !applied.outcomes.empty()) printer.finish(applied);
-    if (const auto deleted = nodes.empty() ? Result<>{} : delete_nodes(destination, console); !deleted)
+    if (const auto deleted = nodes.empty() ? Result<>{} : delete_nodes(*with_nodes, console); !deleted)
       return fail(deleted.error());
     return all_succeeded(applied.outcomes) ? ExitStatus::done : ExitStatus::failed;
   }
 
  private:
-  /// An owner's nodes are deleted only in a purge of all its services.
-  [[nodiscard]] bool selects_nodes() const { return selection_.owner && !selection_.by_id(); }
-
-  Result<> delete_nodes(Destination& destination, Console& console) const {
-    return destination.delete_empty_nodes_of(*selection_.owner)
-        .map([&](const std::vector<NodeName>& deleted) {
-          for (const auto& node : deleted) {
-            const auto line = fmt::format("deleted the empty node {}", in_quotes(node.str()));
-            json_ ? console.note(line) : console.print(line + '\n');
-          }
-        });
+  Result<> delete_nodes(catalog::CatalogTarget& target, Console& console) const {
+    return target.delete_empty_nodes_of(*selection_.owner).map([&](const std::vector<NodeName>& deleted) {
+      for (const auto& node : deleted) {
+        const auto line = fmt::format("deleted the empty node {}", in_quotes(node.str()));
+        json_ ? console.note(line) : console.print(line + '\n');
+      }
+    });
   }
 
   /// Sets the owner of the selection. Returns the tokens that the input's services bring with them.
@@ -200,11 +201,11 @@ class PurgeCommand final : public Command {
         "`consul-sync status` lists the owners");
   }
 
-  [[nodiscard]] std::string why_nothing(const Observed& observed, const Destination& destination) const {
-    if (destination.list_was_filtered())
+  [[nodiscard]] std::string why_nothing(const Observed& observed, const Traits& traits) const {
+    if (observed.hidden_by_acls())
       return "no visible service matches, but the agent says that ACLs hid some services from this token";
     if (observed.services().empty())
-      return fmt::format("the {} lists no services; {}", destination.name(), hidden_by_acls);
+      return fmt::format("the {} lists no services; {}", traits.name, hidden_by_acls);
     for (const auto& [id, service] : observed.services()) {
       if (!selection_.names(id) && selection_.names(service.name))
         return fmt::format("no service has such an ID, though {} has such a name", describe(service));

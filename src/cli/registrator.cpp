@@ -147,7 +147,7 @@ class RegistratorCommand final : public Command {
 
     std::optional<docker::RegistratorCleanup> cleanup;
     if (cleanup_) cleanup.emplace(connect(*agent), *engine, owner, own_host_name(), settings->log);
-    daemon::Daemon running{connection_to(connect(*agent)), std::move(*signals), std::move(*settings)};
+    daemon::Daemon running{std::move(*signals), std::move(*settings)};
     return run_until_stopped(running, {}).map([] { return ExitStatus::done; });
   }
 

@@ -11,10 +11,9 @@
 #include "cli/command.h"
 #include "cli/daemon_flags.h"
 #include "cli/declared.h"
-#include "cli/destination.h"
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
-#include "daemon/catalog_writer.h"
+#include "cli/target_choice.h"
 #include "daemon/run_loop.h"
 #include "source/background_source.h"
 #include "source/files/file_source.h"
@@ -86,9 +85,11 @@ class RunCommand final : public Command {
       settings->sources.push_back(follow_engine(*engine, {options->container_settings()}));
     }
 
-    auto connection =
-        options->for_catalog ? catalog_connection(*agent, *settings) : connection_to(connect(*agent));
-    daemon::Daemon running{std::move(connection), std::move(*signals), std::move(*settings)};
+    if (options->for_catalog) {
+      settings->target = CatalogConfig{*agent};
+      settings->sync.watch = false;
+    }
+    daemon::Daemon running{std::move(*signals), std::move(*settings)};
     const auto stopped = run_until_stopped(
         running, {.drain_at_exit = as_sidecar_, .shutdown_delay = daemon_.shutdown_delay()});
     if (!stopped) return fail(with_purge_advice(stopped.error(), options->owner));
@@ -111,15 +112,6 @@ class RunCommand final : public Command {
     if (as_sidecar_ || daemon_.asks_for_leases())
       return bad_usage("--sidecar and --lease cannot go with --catalog, because the catalog has no leases");
     return check_fit_for_catalog(agent);
-  }
-
-  [[nodiscard]] Connection catalog_connection(const AgentConfig& agent,
-                                              daemon::DaemonSettings& settings) const {
-    auto [connection, writer_report] =
-        daemon::connect_to_catalog(agent, owner_.ownership(settings.sync.owner), settings.log);
-    settings.writer_report = std::move(writer_report);
-    settings.sync.watch = false;
-    return std::move(connection);
   }
 
   /// With `--lease 0`, no edit of a file could make its roles work, so that is a usage error.

@@ -13,6 +13,7 @@
 #include "cli/json_output.h"
 #include "cli/status_inputs.h"
 #include "cli/status_text.h"
+#include "cli/target_choice.h"
 #include "cli/wait.h"
 #include "cli/wording.h"
 #include "config/input/files.h"
@@ -65,7 +66,7 @@ class StatusCommand final : public Command {
     separate_names_from_inputs();
     auto connected = connect_once(*config, scope_.input_flags.given.for_catalog, console);
     if (!connected) return fail(connected.error());
-    destination_ = std::move(*connected);
+    target_ = std::move(*connected);
     const status::Query query{.owner = scope_.owner.given(), .names = names_};
     if (of_cluster_) {
       if (scope_.input_flags.has_input()) return bad_usage("--cluster takes services' names, and no INPUT");
@@ -76,14 +77,15 @@ class StatusCommand final : public Command {
       const auto agent = connect(tuned_for_speed(*config));
       return report([&] { return survey_cluster(*agent, *config, query); }, console);
     }
-    if (!scope_.input_flags.has_input()) return report([&] { return survey_destination(query); }, console);
+    if (!scope_.input_flags.has_input())
+      return report([&] { return status::survey(*target_, query); }, console);
 
     auto inputs = StatusInputs::read(scope_, *config, console);
     if (!inputs) return fail(inputs.error());
     const auto bad_input = inputs->error();
     // The services of a bad input would never come.
     if (bad_input) wait_.reset();
-    auto reported = report([&] { return inputs->survey(*destination_, names_, console); }, console);
+    auto reported = report([&] { return inputs->survey(*target_, names_, console); }, console);
     if (!bad_input) return reported;
     if (!reported) console.error(reported.error().message);
     return fail(*bad_input);
@@ -98,12 +100,6 @@ class StatusCommand final : public Command {
     });
     names_.assign(names.begin(), names.end());
     inputs.erase(names.begin(), names.end());
-  }
-
-  [[nodiscard]] Result<status::Survey> survey_destination(const status::Query& query) const {
-    return destination_->snapshot({}).map([&](const status::Snapshot& snapshot) {
-      return status::survey_of(status::diagnose(query, snapshot), query);
-    });
   }
 
   static Result<status::Survey> survey_cluster(const Agent& agent, const AgentConfig& config,
@@ -122,7 +118,7 @@ class StatusCommand final : public Command {
     for (const auto& finding : findings) {
       if (finding.needs_writer) probing_owners.insert(finding.owner);
     }
-    const auto writers = destination_->writers_of(probing_owners);
+    const auto writers = status::writers_of(*target_, probing_owners);
     if (json_) {
       console.print(status_json(findings, writers));
     } else if (of_cluster_ && names_.empty() && !findings.empty()) {
@@ -154,7 +150,7 @@ class StatusCommand final : public Command {
       if (std::ranges::any_of(findings, has_name)) continue;
       const auto owner = scope_.owner.given();
       const auto missing =
-          fmt::format("the {} has no service {}{}", of_cluster_ ? "catalog" : destination_->name(),
+          fmt::format("the {} has no service {}{}", of_cluster_ ? "catalog" : target_->traits().name,
                       in_quotes(name), owner ? " of the owner " + in_quotes(owner->str()) : "");
       if (of_cluster_ || scope_.input_flags.has_input()) return bad_usage(missing);
       return bad_usage(fmt::format(
@@ -165,7 +161,7 @@ class StatusCommand final : public Command {
   }
 
   ScopeFlags scope_;
-  std::unique_ptr<Destination> destination_;
+  std::unique_ptr<Target> target_;
   std::vector<std::string> names_;
   std::optional<Duration> wait_;
   bool of_cluster_{};

@@ -43,9 +43,9 @@ std::optional<Error> StatusInputs::error() const {
   return first_.errors.back();
 }
 
-Result<status::Survey> StatusInputs::survey(Destination& destination, const std::vector<std::string>& names,
+Result<status::Survey> StatusInputs::survey(Target& target, const std::vector<std::string>& names,
                                             const Console& console) {
-  const auto snapshot = destination.snapshot(tokens_of(first_.desired));
+  const auto snapshot = status::take_snapshot(target, tokens_of(first_.desired));
   if (!snapshot) return fail(snapshot.error());
 
   const auto& declared = declared_by_holder(snapshot->agent, console);

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "cli/destination.h"
 #include "cli/scope_flags.h"
 #include "status/survey.h"
 
@@ -18,7 +17,7 @@ class StatusInputs {
   static Result<StatusInputs> read(const ScopeFlags& scope, const AgentConfig& config, Console& console);
 
   /// Reads the agent, and reports on the declared services, or on those of them that have one of the names.
-  Result<status::Survey> survey(Destination& destination, const std::vector<std::string>& names,
+  Result<status::Survey> survey(Target& target, const std::vector<std::string>& names,
                                 const Console& console);
 
   /// The error of an input file that did not load, if there is one.

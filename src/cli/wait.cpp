@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/duration.h"
+#include "base/text.h"
 #include "cli/status_text.h"
 #include "cli/wording.h"
 #include "model/describe.h"
@@ -58,17 +59,27 @@ Result<> require_passing(const status::Survey& survey, Duration waited) {
               fmt::format("not passing in the catalog after {}:\n{}", format_duration(waited), reasons));
 }
 
-Result<> wait_until_serving(Destination& destination, const Declared& declared, Duration limit,
-                            Console& console) {
+Result<> wait_until_serving(Target& target, const Declared& declared, Duration limit, Console& console) {
   const auto query = query_for(declared);
-  const auto look = [&] {
-    return destination.snapshot(tokens_of(declared.desired)).map([&](const status::Snapshot& snapshot) {
-      return status::survey_of(status::diagnose(query, snapshot), query);
-    });
-  };
+  const auto look = [&] { return status::survey(target, query); };
   return survey_with_progress(look, limit, console).and_then([&](const status::Survey& survey) {
     return require_passing(survey, limit);
   });
+}
+
+void warn_of_missing_writers(std::span<const status::Writer> writers, Console& console) {
+  for (const auto& [owner, description] : writers) {
+    if (!description) {
+      console.warn(fmt::format(
+          R"(cannot tell whether anyone probes the checks of the owner {}: {}; if ACLs are on, the token needs key_prefix "consul-sync/" {{ policy = "read" }})",
+          in_quotes(owner.str()), description.error().message));
+    } else if (!*description) {
+      console.warn(
+          fmt::format("no writer is alive for the owner {}, so no one is probing its checks, and each keeps "
+                      "its present status; start `consul-sync run --catalog`",
+                      in_quotes(owner.str())));
+    }
+  }
 }
 
 }  // namespace consul_sync::cli

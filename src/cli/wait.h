@@ -5,9 +5,8 @@
 
 #include "cli/console.h"
 #include "cli/declared.h"
-#include "cli/destination.h"
-#include "consul_sync/agent.h"
 #include "status/survey.h"
+#include "status/writers.h"
 
 namespace consul_sync::cli {
 
@@ -25,7 +24,9 @@ Result<status::Survey> survey_with_progress(const std::function<Result<status::S
 Result<> require_passing(const status::Survey& survey, Duration waited);
 
 /// Waits for the declared services, and fails as `require_passing` does.
-Result<> wait_until_serving(Destination& destination, const Declared& declared, Duration limit,
-                            Console& console);
+Result<> wait_until_serving(Target& target, const Declared& declared, Duration limit, Console& console);
+
+/// Warns of each owner that has no writer, because no one then updates its services' checks.
+void warn_of_missing_writers(std::span<const status::Writer> writers, Console& console);
 
 }  // namespace consul_sync::cli

@@ -43,7 +43,7 @@ class Watchdog {
   bool fired_{};
   bool cancelled_{};
   bool closing_{};
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace consul_sync::consul

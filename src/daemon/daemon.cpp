@@ -6,7 +6,6 @@
 
 #include "base/host_port.h"
 #include "base/text.h"
-#include "consul_sync/syncer.h"
 #include "daemon/first_health.h"
 #include "model/describe.h"
 #include "runtime/event_log.h"
@@ -34,12 +33,18 @@ std::optional<Duration> resync_interval(const DaemonSettings& settings) {
   return interval;
 }
 
+Syncer start_syncer(const DaemonSettings& settings, SyncOptions options) {
+  if (const auto* catalog = std::get_if<CatalogConfig>(&settings.target))
+    return {*catalog, std::move(options)};
+  return {connect(std::get<AgentConfig>(settings.target)), std::move(options)};
+}
+
 }  // namespace
 
 /// The parts that lead to requests to the agent. Each uses those above it.
 struct Daemon::Syncing {
-  Syncing(Connection connection, SyncOptions options, DaemonSettings& settings)
-      : syncer(std::make_unique<SyncerThreads>(std::move(connection), std::move(options))),
+  Syncing(SyncOptions options, DaemonSettings& settings)
+      : syncer(start_syncer(settings, std::move(options))),
         probes(std::move(settings.probers), syncer),
         first_health(syncer, settings.log),
         declarations(syncer, probes, first_health, settings.sync.owner, settings.admit),
@@ -52,7 +57,7 @@ struct Daemon::Syncing {
   source::SourceSet sources;
 };
 
-Daemon::Daemon(Connection connection, Signals signals, DaemonSettings settings)
+Daemon::Daemon(Signals signals, DaemonSettings settings)
     : settings_(std::move(settings)),
       signals_(std::move(signals)),
       systemd_(settings_.systemd, settings_.log),
@@ -60,9 +65,9 @@ Daemon::Daemon(Connection connection, Signals signals, DaemonSettings settings)
              .ready_needs_health = settings_.ready_needs_health,
              .watching = settings_.sync.watch} {
   log(LogLevel::info, "syncing as the owner " + in_quotes(state_.owner.str()) + "; `consul-sync status" +
-                          (settings_.writer_report ? " --catalog" : "") +
+                          (std::holds_alternative<CatalogConfig>(settings_.target) ? " --catalog" : "") +
                           "` says whether its services get traffic");
-  auto syncing = std::make_unique<Syncing>(std::move(connection), sync_options(), settings_);
+  auto syncing = std::make_unique<Syncing>(sync_options(), settings_);
   {
     const std::scoped_lock lock{mutex_};
     syncing_ = std::move(syncing);
@@ -174,9 +179,9 @@ Report Daemon::report() const {
   if (syncing_) {
     report.services = syncing_->syncer.status();
     report.agent_error = syncing_->syncer.agent_error();
+    report.election = syncing_->syncer.writer();
   }
   lock.unlock();
-  if (settings_.writer_report) report.election = settings_.writer_report();
   report.dropped_log_lines = settings_.dropped_log_lines();
   const auto advise = [&](std::optional<Error>& error) {
     if (error) error->message = settings_.with_advice(std::move(error->message), error->remedy);

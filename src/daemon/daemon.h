@@ -8,10 +8,11 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "base/log.h"
-#include "consul_sync/agent.h"
+#include "consul_sync/syncer.h"
 #include "daemon/declarations.h"
 #include "daemon/listener.h"
 #include "daemon/liveness.h"
@@ -19,7 +20,6 @@
 #include "daemon/signals.h"
 #include "daemon/systemd.h"
 #include "probe/prober.h"
-#include "runtime/syncer_threads.h"
 #include "source/source.h"
 
 namespace consul_sync::daemon {
@@ -27,6 +27,7 @@ namespace consul_sync::daemon {
 using Clock = TimePoint::clock;
 
 struct DaemonSettings {
+  std::variant<AgentConfig, CatalogConfig> target{};
   SyncOptions sync{};  ///< Its logger gets the events. It must not block, and neither must `log`.
   source::Sources sources{};
   probing::Probers probers{};
@@ -39,7 +40,6 @@ struct DaemonSettings {
 
   Log log{};
   std::function<std::uint64_t()> dropped_log_lines{};
-  std::function<WriterReport()> writer_report{};  ///< It is set if the target is the catalog.
   /// Returns the message with advice on how the user applies the remedy.
   std::function<std::string(std::string message, Remedy)> with_advice{};
   std::string denial_note{};  ///< This is logged if the first service that fails was denied by ACLs.
@@ -49,7 +49,7 @@ struct DaemonSettings {
 /// it, and calls `wait` in a loop. Only that thread starts and reaps processes.
 class Daemon {
  public:
-  Daemon(Connection connection, Signals signals, DaemonSettings settings);
+  Daemon(Signals signals, DaemonSettings settings);
   Daemon(const Daemon&) = delete;
   Daemon& operator=(const Daemon&) = delete;
   ~Daemon();

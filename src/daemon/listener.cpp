@@ -127,7 +127,7 @@ class Listener::Server : public httplib_releases::StreamServer {
   std::atomic<bool> stopping_{false};
   std::atomic<std::size_t> clients_{0};
   std::mutex mutex_;  // No worker is added without this lock, nor after `stopping_` is set.
-  std::vector<std::thread> workers_;
+  std::vector<std::jthread> workers_;
 };
 
 Result<Listener> Listener::bind(const ListenAddress& address) {

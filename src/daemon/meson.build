@@ -1,7 +1,7 @@
-daemon_needs = [runtime_dep, catalog_dep, source_dep, probe_dep, httplib, json, prometheus, threads]
+daemon_needs = [runtime_dep, source_dep, probe_dep, httplib, json, prometheus, threads]
 daemon_lib = static_library(
   'daemon',
-  files('catalog_writer.cpp', 'child.cpp', 'daemon.cpp', 'declarations.cpp', 'drain.cpp', 'first_health.cpp', 'listener.cpp', 'metrics.cpp',
+  files('child.cpp', 'daemon.cpp', 'declarations.cpp', 'drain.cpp', 'first_health.cpp', 'listener.cpp', 'metrics.cpp',
         'presence.cpp', 'report.cpp', 'run_loop.cpp', 'signals.cpp', 'supervise.cpp', 'systemd.cpp',
         'timed_stream.cpp'),
   dependencies: daemon_needs,

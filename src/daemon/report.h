@@ -12,13 +12,6 @@
 
 namespace consul_sync::daemon {
 
-/// The election of the catalog's writer.
-struct WriterReport {
-  bool is_this_process{};
-  std::optional<std::string> writer{};  ///< It is unset if no writer is known to be alive.
-  std::optional<Error> error{};
-};
-
 /// The daemon's state at one moment, from which the listener's pages are made.
 struct Report {
   Owner owner{};
@@ -30,7 +23,7 @@ struct Report {
   std::uint64_t dropped_log_lines{};
   std::optional<Error> agent_error{};
   std::vector<ServiceStatus> services{};
-  std::optional<WriterReport> election{};  ///< It is set if the target is the catalog.
+  std::optional<WriterStatus> election{};  ///< It is set if the target is the catalog.
 
   [[nodiscard]] std::uint64_t count_of(Event::Kind kind) const {
     return events.contains(kind) ? events.at(kind) : 0;

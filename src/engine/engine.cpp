@@ -8,8 +8,9 @@
 
 namespace consul_sync {
 
-Engine::Engine(const SyncOptions& options)
-    : instance_(options.instance),
+Engine::Engine(const SyncOptions& options, Traits traits)
+    : traits_(traits),
+      instance_(options.instance),
       jitter_(options.seed ? *options.seed : std::random_device{}()),
       ownership_{.owner = options.owner,
                  .adopt = options.adopt,
@@ -52,10 +53,11 @@ std::vector<Work> Engine::next_batch(TimePoint now, std::size_t most) {
   return batch;
 }
 
-void Engine::set_writer(bool is_writer) {
-  if (is_writer == (duty_ != Duty::standby)) return;
-  duty_ = is_writer ? Duty::taking_over : Duty::standby;
-  if (is_writer) lists_.request_before_writes();
+void Engine::set_writer(const std::optional<std::string>& session) {
+  if (std::exchange(writer_session_, session) == session) return;
+  // Another process may have been the writer, even between two sessions of ours.
+  duty_ = session ? Duty::taking_over : Duty::standby;
+  if (session) lists_.request_before_writes();
 }
 
 std::optional<Work> Engine::next_list_or_write() {

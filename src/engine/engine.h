@@ -30,7 +30,7 @@ namespace consul_sync {
 class Engine final : public Registrar {
  public:
   /// The engine does not use the options' logger and event callback. See `take_events`.
-  explicit Engine(const SyncOptions& options);
+  explicit Engine(const SyncOptions& options, Traits traits = {});
 
   /// Returns work that may start now. Call it again while work is in flight: it returns more when that is
   /// slow.
@@ -46,9 +46,15 @@ class Engine final : public Registrar {
   /// Whether a list has begun and some of its parts are still to be read.
   [[nodiscard]] bool is_listing() const { return lists_.is_under_way(); }
 
-  /// While another process is the writer, this one goes on listing and sends nothing else. When it becomes
-  /// the writer, it lists first.
-  void set_writer(bool is_writer);
+  /// Gives the session with which this process is the target's writer, or nothing while it is not. A standby
+  /// goes on listing and sends nothing else. With each new session, it lists before it writes.
+  void set_writer(const std::optional<std::string>& session);
+  /// Call this when the connection has a new token. The agent syncs each service to the catalog with the
+  /// token that registered it, so every service is written again.
+  void token_changed();
+  // `TargetListener` documents these two. While the watches work, the target is listed less often.
+  void set_watching(const Result<>& watching);
+  [[nodiscard]] NodeName node() const;
 
   // `Registrar` and `Reconciler` document these.
   Result<> set(Workload workload) override;
@@ -64,13 +70,10 @@ class Engine final : public Registrar {
   Result<> enable_maintenance(const WorkloadId& workload, std::string reason) override;
   Result<> disable_maintenance(const WorkloadId& workload) override;
   void resync() override;
-  void token_changed();
-  void set_watching(const Result<>& watching);
   [[nodiscard]] std::vector<ServiceStatus> status() const override;
   [[nodiscard]] std::vector<ServiceStatus> status(const WorkloadId& workload) const override;
   [[nodiscard]] std::optional<Error> agent_error() const override;
   [[nodiscard]] Result<> synced(const WorkloadId& workload) const;
-  [[nodiscard]] NodeName node() const;
 
  private:
   // engine.cpp chooses among the kinds of work.
@@ -127,6 +130,7 @@ class Engine final : public Registrar {
   [[nodiscard]] ServiceStatus status_of(const ServiceId& id) const;
   [[nodiscard]] const std::optional<Error>& obstacle_of(const ServiceRecord& record) const;
 
+  const Traits traits_;
   const std::string instance_;
   Jitter jitter_;
   Ownership ownership_;
@@ -150,7 +154,8 @@ class Engine final : public Registrar {
   TimePoint now_;  // The last time given. What is declared afterwards is due from this time.
   Reporter reporter_;
   enum class Duty { writer, standby, taking_over };
-  Duty duty_{};
+  Duty duty_{traits_.elects_writer ? Duty::standby : Duty::writer};
+  std::optional<std::string> writer_session_;
   bool has_token_{};
   int reports_in_a_row_{};
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "engine/engine.h"
 #include "engine/events.h"
 #include "model/marks.h"
@@ -66,8 +68,8 @@ void Engine::complete_list_part(WorkResult result) {
   // Another request has failed meanwhile, and the list was abandoned.
   if (!lists_.is_under_way()) return;
   if (!result) return target_failed(std::move(result.error()));
-  has_token_ = result->has_token;
-  cache_.add_to_list(std::move(result->lists));
+  has_token_ = result->listing.services_keep_their_token;
+  cache_.add_to_list(std::move(result->listing));
   if (!lists_.has_next_part()) finish_list();
 }
 
@@ -127,7 +129,8 @@ Observed Engine::replace_cached_list() {
 }
 
 void Engine::target_recovered(const Error& ended) {
-  events_.push_back({.kind = Event::Kind::agent_recovered, .message = "the agent answers again"});
+  events_.push_back(
+      {.kind = Event::Kind::agent_recovered, .message = fmt::format("the {} answers again", traits_.name)});
   if (ended.kind == Error::Kind::unreachable) reaps_.forget_all();
   for (const auto& [id, record] : records_) {
     restarts_.await_probe(id, now_);
@@ -144,7 +147,7 @@ void Engine::review(const Registration& declared, ServiceRecord& record, const O
   const auto* action = std::get_if<Action>(&step);
   if (action == nullptr) {
     if (!record.is_written() && record.failures().last())
-      events_.push_back(events::found_as_declared(declared));
+      events_.push_back(events::found_as_declared(declared, traits_));
     return mark_synced(id, {});
   }
   if (record.is_written() && !std::holds_alternative<Conflict>(*action)) {
@@ -184,7 +187,7 @@ void Engine::schedule_unless_flapping(const ServiceId& id, TimePoint due) {
   const auto earlier_flaps = flaps_.undone(id, due);
   if (!earlier_flaps) return schedule(id, due);
   auto& record = records_.at(id);
-  const auto error = events::flapping(subject_of(id), record, ownership_.owner);
+  const auto error = events::flapping(subject_of(id), record, ownership_.owner, traits_);
   record.failed(error);
   events_.push_back(events::failure(subject_of(id), Event::Kind::contested, error, *earlier_flaps));
   schedule(id, due + while_flapping.wait(*earlier_flaps, jitter_));

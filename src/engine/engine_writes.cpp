@@ -92,8 +92,7 @@ std::optional<Work> Engine::start_action(const ServiceId& id, Action action, Req
   if (auto* registration = std::get_if<Register>(&action); registration != nullptr && record.maintenance())
     include_maintenance(registration->service, *record.maintenance());
   reporter_.write_started(action);
-  return hand_out(InFlight::Kind::write, work::Write{std::move(action), node(), record.revision()},
-                  std::move(keys));
+  return hand_out(InFlight::Kind::write, work::Write{std::move(action), record.revision()}, std::move(keys));
 }
 
 /// Whether a step with these keys may start. If `fresh_since` is set, it needs a list that began no earlier.
@@ -135,7 +134,7 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
     if (still_wanted) forget(id);
     return;
   }
-  events_.push_back(events::written(subject_of(id), record, action));
+  events_.push_back(events::written(subject_of(id), record, action, traits_));
   queue_.successor_registered(id, freshness_.listed_at());
   if (still_wanted) mark_synced(id, flight.started_at);
 }

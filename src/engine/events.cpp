@@ -22,13 +22,11 @@ std::string what_differed(const Update& update) {
   return fields.empty() ? "check or proxy settings" : fields;
 }
 
-std::string reason_for_repair(const ServiceRecord& record, const Action& action) {
-  const bool is_external = static_cast<bool>(service_of(action).node);
+std::string reason_for_repair(const ServiceRecord& record, const Action& action, const Traits& target) {
   if (const auto* update = std::get_if<Update>(&action))
-    return what_differed(*update) + " had changed " + (is_external ? "in the catalog" : "on the agent");
-  if (is_external) return "the catalog had lost it";
-  return record.may_have_been_reaped() ? "it was reaped by Consul after being critical"
-                                       : "the agent had lost it";
+    return fmt::format("{} had changed {}", what_differed(*update), target.place);
+  if (target.reaps && record.may_have_been_reaped()) return "it was reaped by Consul after being critical";
+  return fmt::format("the {} had lost it", target.name);
 }
 
 std::string with_output(const CheckState& check) {
@@ -48,12 +46,13 @@ Event failure(const Registration& subject, Kind kind, const Error& error, int re
   return event;
 }
 
-Event written(const Registration& subject, const ServiceRecord& record, const Action& action) {
+Event written(const Registration& subject, const ServiceRecord& record, const Action& action,
+              const Traits& target) {
   const auto service = describe(subject.service);
   const auto* update = std::get_if<Update>(&action);
   if (record.state() == ServiceRecord::State::drifted) {
     return about(subject, Kind::repaired,
-                 fmt::format("repaired {}: {}", service, reason_for_repair(record, action)));
+                 fmt::format("repaired {}: {}", service, reason_for_repair(record, action, target)));
   }
   if (update == nullptr)
     return about(subject, Kind::registered, fmt::format("registered {}: it is declared", service));
@@ -68,9 +67,10 @@ Event written(const Registration& subject, const ServiceRecord& record, const Ac
                                : "its token, its marks or its catalog entry may have been out of date"));
 }
 
-Event found_as_declared(const Registration& subject) {
-  return about(subject, Kind::registered,
-               fmt::format("registered {}: the agent now lists it as declared", describe(subject.service)));
+Event found_as_declared(const Registration& subject, const Traits& target) {
+  return about(
+      subject, Kind::registered,
+      fmt::format("registered {}: the {} now lists it as declared", describe(subject.service), target.name));
 }
 
 Event removed(const Registration& subject, const Action& removal, Outcome outcome) {
@@ -155,7 +155,8 @@ Event restart_requested(const Registration& subject, const RestartWatch::Restart
   return event;
 }
 
-Error flapping(const Registration& subject, const ServiceRecord& record, const Owner& owner) {
+Error flapping(const Registration& subject, const ServiceRecord& record, const Owner& owner,
+               const Traits& target) {
   const auto service = describe(subject.service);
   const auto other_process =
       fmt::format("another process with the same owner {} is fighting over it; give each its own owner",
@@ -168,9 +169,9 @@ Error flapping(const Registration& subject, const ServiceRecord& record, const O
     return {Error::Kind::conflict,
             fmt::format("{} keeps being undone, so its repair backs off: {}", service, other_process)};
   }
-  return {Error::Kind::denied, fmt::format("the agent accepts {} and then does not list it, so writes back "
+  return {Error::Kind::denied, fmt::format("the {} accepts {} and then does not list it, so writes back "
                                            "off: either the token needs the ACL rule {}, or {}",
-                                           service, rules_for(subject.service), other_process)};
+                                           target.name, service, rules_for(subject.service), other_process)};
 }
 
 }  // namespace consul_sync::events

@@ -7,6 +7,7 @@
 #include "engine/role_tracker.h"
 #include "engine/service_record.h"
 #include "plan/action.h"
+#include "target/traits.h"
 
 // The wording of the engine's events. `subject` is the service that an event is about.
 
@@ -16,9 +17,10 @@ Event about(const Registration& subject, Event::Kind kind, std::string message);
 Event failure(const Registration& subject, Event::Kind kind, const Error& error, int repeats);
 
 /// `record` is as it was before the write.
-Event written(const Registration& subject, const ServiceRecord& record, const Action& action);
+Event written(const Registration& subject, const ServiceRecord& record, const Action& action,
+              const Traits& target);
 /// A write seemed to fail, and a list then showed that it had worked.
-Event found_as_declared(const Registration& subject);
+Event found_as_declared(const Registration& subject, const Traits& target);
 Event removed(const Registration& subject, const Action& removal, Outcome outcome);
 Event maintenance_changed(const Registration& subject, const MaintenanceChange& change);
 Event health_changed(const Registration& subject, const CheckState& check);
@@ -30,6 +32,7 @@ Event lease_renewed_late(Duration lease, Duration gap, int repeats);
 Event restart_requested(const Registration& subject, const RestartWatch::Restart& restart);
 
 /// Explains why our work on this service keeps being undone.
-Error flapping(const Registration& subject, const ServiceRecord& record, const Owner& owner);
+Error flapping(const Registration& subject, const ServiceRecord& record, const Owner& owner,
+               const Traits& target);
 
 }  // namespace consul_sync::events

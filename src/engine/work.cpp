@@ -9,55 +9,37 @@ namespace {
 
 Reply no_content() { return {}; }
 Reply reply_with(Outcome outcome) { return {.outcome = outcome}; }
-
-CheckResult result_in(const work::Report& sent) {
-  return {sent.report.check, sent.report.health, sent.report.output, sent.token};
-}
+Reply reply_to_list(Listing&& listing) { return {std::move(listing)}; }
 
 }  // namespace
-
-WorkResult perform(Target& target, const Work& work) {
-  const Overloaded send{
-      [&](const work::List& list) {
-        return target.list(list.token).map([&](Lists&& lists) {
-          return Reply{std::move(lists), target.has_token()};
-        });
-      },
-      [&](const work::Write& write) { return target.write(write.action, write.node).map(reply_with); },
-      [&](const work::SetMaintenance& maintenance) {
-        return target.set_maintenance(maintenance.service, maintenance.change.reason).map(no_content);
-      },
-      [&](const work::Report& sent) { return target.report(result_in(sent)).map(no_content); }};
-  return std::visit(send, work.request);
-}
 
 std::vector<WorkResult> perform(Target& target, std::span<const Work> batch) {
   std::vector<const Action*> actions;
   std::vector<CheckResult> reports;
-  NodeName node;
   for (const auto& work : batch) {
-    if (const auto* sent = std::get_if<work::Report>(&work.request)) reports.push_back(result_in(*sent));
-    if (const auto* write = std::get_if<work::Write>(&work.request)) {
-      actions.push_back(&write->action);
-      node = write->node;
-    }
+    if (const auto* write = std::get_if<work::Write>(&work.request)) actions.push_back(&write->action);
+    if (const auto* sent = std::get_if<work::Report>(&work.request))
+      reports.push_back({sent->report.check, sent->report.health, sent->report.output, sent->token});
   }
-  const auto written = target.write_all(actions, node);
-  const auto reported = target.report_all(reports);
+  const auto written = target.write(actions);
+  const auto reported = target.report(reports);
 
-  std::vector<WorkResult> results;
   auto next_written = written.begin();
   auto next_reported = reported.begin();
-  for (const auto& work : batch) {
-    if (std::holds_alternative<work::Write>(work.request)) {
-      results.push_back((next_written++)->map(reply_with));
-    } else if (std::holds_alternative<work::Report>(work.request)) {
-      results.push_back((next_reported++)->map(no_content));
-    } else {
-      results.push_back(perform(target, work));
-    }
-  }
+  const Overloaded result_of{
+      [&](const work::List& list) { return target.list(list.token).map(reply_to_list); },
+      [&](const work::Write&) { return (next_written++)->map(reply_with); },
+      [&](const work::SetMaintenance& maintenance) {
+        return target.set_maintenance(maintenance.service, maintenance.change.reason).map(no_content);
+      },
+      [&](const work::Report&) { return (next_reported++)->map(no_content); }};
+  std::vector<WorkResult> results;
+  for (const auto& work : batch) results.push_back(std::visit(result_of, work.request));
   return results;
+}
+
+WorkResult perform(Target& target, const Work& work) {
+  return std::move(perform(target, {&work, 1}).front());
 }
 
 }  // namespace consul_sync

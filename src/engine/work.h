@@ -23,7 +23,6 @@ struct List {
 
 struct Write {
   Action action;
-  NodeName node;
   ServiceRecord::Revision revision{};
 };
 
@@ -50,8 +49,7 @@ struct Work {
 
 /// What successful work returns. Each kind of work fills in its own fields.
 struct Reply {
-  Lists lists{};
-  bool has_token{};  ///< Whether the connection that read the lists has an ACL token.
+  Listing listing{};
   Outcome outcome{};
 };
 

@@ -42,6 +42,7 @@ struct Update {
   std::vector<CheckId> stale_checks;
   bool last_write_failed{};              ///< The registered digest is unconfirmed.
   std::vector<FieldChange> check_edits;  ///< They are only for a plan to show, so the engine leaves them out.
+  NodeName node;  ///< Where the catalog has the tags to keep. It is empty if no list has shown the name.
 };
 
 /// Which token a service was registered with. The agent goes on using that token to sync the service to the

@@ -39,7 +39,8 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
                 .changes = std::move(difference.changes),
                 .declaration_changed = difference.declaration_changed,
                 .stale_checks = std::move(difference.stale_checks),
-                .last_write_failed = marks::is_unconfirmed(*registered)};
+                .last_write_failed = marks::is_unconfirmed(*registered),
+                .node = context.observed.node()};
   for (auto* part : with_sidecar(update.service)) {
     const auto* held = context.observed.find(part->id);
     if (held == nullptr || !tags_are_overridable(*part, *held)) continue;

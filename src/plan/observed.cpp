@@ -52,11 +52,23 @@ std::vector<const Service*> Observed::case_twins_of(const ServiceId& id) const {
   return case_twins_.find(id);
 }
 
-void Observed::add(Lists lists) {
-  for (auto& service : lists.services) {
+Observed Observed::copy() const {
+  Observed same;
+  for (const auto& [id, service] : services_) same.put(service);
+  for (const auto& [id, checks] : checks_) {
+    for (const auto& check : checks) same.put(check);
+  }
+  same.node_ = node_;
+  same.hidden_by_acls_ = hidden_by_acls_;
+  return same;
+}
+
+void Observed::add(Listing listing) {
+  hidden_by_acls_ |= listing.hidden_by_acls;
+  for (auto& service : listing.services) {
     if (!services_.contains(service.id)) put(std::move(service));
   }
-  for (auto& check : lists.checks) put(std::move(check));
+  for (auto& check : listing.checks) put(std::move(check));
 }
 
 void Observed::put(Service service) {

@@ -12,10 +12,14 @@
 
 namespace consul_sync {
 
-/// What an agent answers when it is asked for its services and for its checks.
-struct Lists {
+/// What a target answers when it is asked for its services and their checks.
+struct Listing {
   std::vector<Service> services;
   std::vector<CheckState> checks;
+  bool hidden_by_acls{};  ///< Consul said that ACLs hid entries. It says so from 1.11.
+  /// The connection has a token, and the target goes on using the token that wrote a service, as an agent
+  /// does.
+  bool services_keep_their_token{};
 };
 
 /// What an agent holds, indexed for planning.
@@ -25,6 +29,7 @@ class Observed {
   Observed(std::vector<Service> services, std::vector<CheckState> checks);
   Observed(Observed&&) = default;
   Observed& operator=(Observed&&) = default;
+  [[nodiscard]] Observed copy() const;
 
   [[nodiscard]] const std::map<ServiceId, Service>& services() const { return services_; }
   /// The number of services and checks together.
@@ -46,8 +51,11 @@ class Observed {
   /// The node's name, which is taken from the checks. It is empty until there has been a check.
   [[nodiscard]] const NodeName& node() const { return node_; }
 
+  /// Whether ACLs hid entries from a listing that was added.
+  [[nodiscard]] bool hidden_by_acls() const { return hidden_by_acls_; }
+
   /// Adds the services that are not yet known, and all the checks.
-  void add(Lists lists);
+  void add(Listing listing);
   void put(Service service);
   void put(CheckState check);
   /// Does nothing if the check is unknown.
@@ -69,6 +77,7 @@ class Observed {
   EndpointIndex by_endpoint_;
   ServiceIndex<CaseTwin> case_twins_;
   NodeName node_;
+  bool hidden_by_acls_{};
 };
 
 }  // namespace consul_sync

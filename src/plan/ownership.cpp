@@ -42,4 +42,8 @@ bool Ownership::owns(const CheckState& check, const Service& registered) const {
   return (adopt || adopt_matching || made_for_sidecar) && is_default_check_id(check.id, registered.id);
 }
 
+bool is_held_by(const Service& registered, const std::optional<Owner>& owner) {
+  return owner ? Ownership{*owner}.owns(registered) : marks::owner_of(registered).has_value();
+}
+
 }  // namespace consul_sync

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -37,5 +38,8 @@ struct Ownership {
   /// Whether we may replace or remove this check, which is on a service that we may overwrite.
   [[nodiscard]] bool owns(const CheckState& check, const Service& registered) const;
 };
+
+/// Whether the service carries this owner's mark or, if none is given, any owner's.
+bool is_held_by(const Service& registered, const std::optional<Owner>& owner);
 
 }  // namespace consul_sync

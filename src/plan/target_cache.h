@@ -38,7 +38,7 @@ class TargetCache {
 
   /// A new list arrives in parts, one for each token.
   void begin_list();
-  void add_to_list(Lists part) { incoming_->observed.add(std::move(part)); }
+  void add_to_list(Listing part) { incoming_->observed.add(std::move(part)); }
   void abandon_list() { incoming_.reset(); }
   /// Replaces the cached list by the new one, and returns the old one.
   Observed finish_list(const ListRules& rules);

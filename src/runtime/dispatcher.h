@@ -41,7 +41,7 @@ class Dispatcher {
   std::deque<Event> waiting_;
   std::size_t dropped_{};
   std::optional<TimePoint> stop_by_;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace consul_sync

@@ -21,7 +21,9 @@ constexpr std::size_t most_workers = InFlight::most_writes + InFlight::most_repo
 
 EngineThreads::EngineThreads(std::unique_ptr<Target> target, const SyncOptions& options,
                              std::function<void(Event)> post_event)
-    : post_event_(std::move(post_event)), engine_(options), template_(target->another_connection()) {
+    : post_event_(std::move(post_event)),
+      engine_(options, target->traits()),
+      template_(target->another_connection()) {
   workers_.emplace_back().target = std::move(target);
 }
 
@@ -89,7 +91,7 @@ void EngineThreads::run_further(Worker& worker) {
 }
 
 bool EngineThreads::do_next_work(Worker& worker, Lock& lock) {
-  const auto batch = engine_.next_batch(Clock::now(), worker.target->batch_size());
+  const auto batch = engine_.next_batch(Clock::now(), worker.target->traits().batch_size);
   publish_progress();
   if (batch.empty()) return false;
   if (std::ranges::count(workers_, false, &Worker::busy) == 1) add_worker();

@@ -58,7 +58,7 @@ class EngineThreads {
     TimePoint idle_since;
     std::uint64_t token_changes{};  // The value of `token_changes_` when the connection was opened.
     std::condition_variable wake;
-    std::thread thread;
+    std::jthread thread;
   };
 
   struct Publish {

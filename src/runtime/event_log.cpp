@@ -14,7 +14,8 @@ namespace {
 spdlog::level::level_enum level_of(Event::Kind kind) {
   using enum Event::Kind;
   if (kind == failed || kind == agent_failed) return spdlog::level::err;
-  if (kind == evicted || kind == contested || kind == restart_requested || kind == watch_failed)
+  if (kind == evicted || kind == contested || kind == restart_requested || kind == watch_failed ||
+      kind == warning)
     return spdlog::level::warn;
   return spdlog::level::info;
 }

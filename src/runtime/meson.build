@@ -1,8 +1,7 @@
-runtime_needs = [engine_dep, target_dep, spdlog, threads]
+runtime_needs = [engine_dep, catalog_dep, spdlog, threads]
 runtime_lib = static_library(
   'runtime',
-  files('dispatcher.cpp', 'drift_watch.cpp', 'engine_threads.cpp', 'event_log.cpp', 'one_shot.cpp', 'reconciler.cpp',
-        'syncer.cpp', 'syncer_threads.cpp'),
+  files('dispatcher.cpp', 'engine_threads.cpp', 'event_log.cpp', 'one_shot.cpp', 'reconciler.cpp', 'syncer.cpp'),
   dependencies: runtime_needs,
 )
 runtime_dep = declare_dependency(link_with: runtime_lib, dependencies: runtime_needs)

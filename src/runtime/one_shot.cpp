@@ -38,7 +38,6 @@ Result<Observed> observe_for(Target& target, const Goal& goal, std::vector<Servi
 
 void carry_out(Target& target, const Desired& desired, Observed observed, const PassOptions& options,
                const ActionReport& report, Applied& applied) {
-  const auto node = observed.node();
   Blame blame;
   bool target_at_fault = false;
   const auto send = [&](std::span<const Turn> turns) {
@@ -46,7 +45,7 @@ void carry_out(Target& target, const Desired& desired, Observed observed, const 
     for (const auto& turn : turns) {
       if (!turn.obstacle) actions.push_back(&turn.action);
     }
-    if (!target_at_fault) return target.write_all(actions, node);
+    if (!target_at_fault) return target.write(actions);
     Outcomes untried;
     for (const auto* action : actions) {
       untried.emplace_back(
@@ -69,7 +68,7 @@ void carry_out(Target& target, const Desired& desired, Observed observed, const 
     }
     return outcomes;
   };
-  applied.plan = run_pass(desired, std::move(observed), options, carry_out_batch, target.batch_size());
+  applied.plan = run_pass(desired, std::move(observed), options, carry_out_batch, target.traits().batch_size);
 }
 
 /// Skips a service whose action has failed, because its check may be someone else's.
@@ -84,7 +83,8 @@ Result<> send_reports(Target& target, const Goal& goal, const Applied& applied) 
       const auto& service = registration.service;
       const auto check = std::ranges::find(service.checks, report.check, &Check::name);
       if (check == service.checks.end()) continue;
-      if (const auto sent = target.report({check->id, report.health, report.output, service.token}); !sent)
+      const CheckResult result{check->id, report.health, report.output, service.token};
+      if (const auto sent = target.report({&result, 1}).front(); !sent)
         return fail(explain_write("update a TTL check of", service, sent.error()));
     }
   }
@@ -146,7 +146,7 @@ Result<Applied> apply_once(Target& target, const Goal& goal, const ActionReport&
   carry_out(target, goal.desired, std::move(*observed), goal.options, report, applied);
   applied.read_back = send_reports(target, goal, applied);
   // The read-back is skipped after a failed action, because the command fails anyway.
-  if (applied.read_back && !target.writes_conditionally() && !applied.outcomes.empty() &&
+  if (applied.read_back && !target.traits().writes_conditionally && !applied.outcomes.empty() &&
       all_succeeded(applied.outcomes))
     applied.read_back = read_back(target, goal);
   return applied;

@@ -29,9 +29,6 @@ struct Planned {
   std::vector<ServiceId> held_by_daemon;
 };
 
-/// There is one result for each action. An error's message names the service and says what to do.
-using Outcomes = std::vector<Result<Outcome>>;
-
 bool all_succeeded(const Outcomes& outcomes);
 
 struct Applied : Planned {

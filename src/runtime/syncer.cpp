@@ -2,80 +2,149 @@
 
 #include <utility>
 
-#include "runtime/syncer_threads.h"
+#include "runtime/dispatcher.h"
+#include "runtime/engine_threads.h"
+#include "target/agent/agent_target.h"
+#include "target/catalog/catalog_target.h"
 
 namespace consul_sync {
 
+/// Connects a syncer's kinds of thread: the engine's workers, those that follow the target, and the one that
+/// delivers events.
+///
+/// Starting and stopping are apart from construction and destruction, because a callback may use the syncer
+/// for as long as the threads run.
+class Syncer::State final : public TargetListener {
+ public:
+  explicit State(SyncOptions options) : options_(std::move(options)), dispatcher_(options_) {}
+
+  void start(std::unique_ptr<Target> target) {
+    auto& followed = *target;
+    engine_.emplace(std::move(target), options_, [this](Event event) { post(std::move(event)); });
+    follower_ = followed.follow(*this, options_);
+    engine_->start();
+  }
+
+  void stop() {
+    engine_->stop();
+    follower_.reset();
+    dispatcher_.stop();
+  }
+
+  EngineThreads& engine() { return *engine_; }
+
+  std::optional<WriterStatus> writer() {
+    return engine_->read([&](const Engine& /*engine*/) { return writer_; });
+  }
+
+  NodeName node() override {
+    return engine_->read([](const Engine& engine) { return engine.node(); });
+  }
+  void resync() override {
+    engine_->change([](Engine& engine) { engine.resync(); });
+  }
+  void set_watching(const Result<>& watching) override {
+    engine_->change([&](Engine& engine) { engine.set_watching(watching); });
+  }
+  void set_writer(WriterStatus status, const std::optional<std::string>& session) override {
+    engine_->change([&](Engine& engine) {
+      engine.set_writer(session);
+      writer_ = std::move(status);
+    });
+  }
+  void post(Event event) override { dispatcher_.post(std::move(event)); }
+
+ private:
+  SyncOptions options_;
+  Dispatcher dispatcher_;
+  std::optional<EngineThreads> engine_;
+  std::optional<WriterStatus> writer_;  // The engine's lock guards it.
+  std::unique_ptr<Follower> follower_;
+};
+
 Syncer::Syncer(std::unique_ptr<Agent> agent, SyncOptions options)
-    : Syncer(std::make_unique<SyncerThreads>(connection_to(std::move(agent)), std::move(options))) {}
+    : state_(std::make_unique<State>(std::move(options))) {
+  state_->start(std::make_unique<AgentTarget>(std::move(agent)));
+}
 
-Syncer::Syncer(std::unique_ptr<SyncerThreads> threads) : threads_(std::move(threads)) { threads_->start(); }
+Syncer::Syncer(const CatalogConfig& catalog, SyncOptions options) {
+  catalog::CatalogTarget::Settings settings{
+      .ownership = {.owner = options.owner, .adopt = options.adopt, .adopt_from = options.adopt_from},
+      .warn = [this](const std::string& message) {
+        state_->post({.kind = Event::Kind::warning, .message = message});
+      }};
+  state_ = std::make_unique<State>(std::move(options));
+  state_->start(
+      std::make_unique<catalog::CatalogTarget>(catalog::over_http(catalog.agent), std::move(settings)));
+}
 
-Syncer::~Syncer() { threads_->stop(); }
+Syncer::~Syncer() { state_->stop(); }
 
 Result<> Syncer::set(Workload workload) {
-  return threads_->engine().change([&](Engine& engine) { return engine.set(std::move(workload)); });
+  return state_->engine().change([&](Engine& engine) { return engine.set(std::move(workload)); });
 }
 
 void Syncer::remove(const WorkloadId& workload) {
-  threads_->engine().change([&](Engine& engine) { engine.remove(workload); });
+  state_->engine().change([&](Engine& engine) { engine.remove(workload); });
 }
 
 void Syncer::remove_now(const WorkloadId& workload) {
-  threads_->engine().change([&](Engine& engine) { engine.remove_now(workload); });
+  state_->engine().change([&](Engine& engine) { engine.remove_now(workload); });
 }
 
 void Syncer::restored() {
-  threads_->engine().change([](Engine& engine) { engine.restored(); });
+  state_->engine().change([](Engine& engine) { engine.restored(); });
 }
 
 void Syncer::hold_removals(Duration duration) {
-  threads_->engine().change([&](Engine& engine) { engine.hold_removals(duration); });
+  state_->engine().change([&](Engine& engine) { engine.hold_removals(duration); });
 }
 
 Result<> Syncer::promote(const WorkloadId& workload) {
-  return threads_->engine().change([&](Engine& engine) { return engine.promote(workload); });
+  return state_->engine().change([&](Engine& engine) { return engine.promote(workload); });
 }
 
 Result<> Syncer::update_ttl(const WorkloadId& workload, const std::string& check, Health health,
                             std::string output) {
-  return threads_->engine().change(
+  return state_->engine().change(
       [&](Engine& engine) { return engine.update_ttl(workload, check, health, std::move(output)); });
 }
 
 Result<> Syncer::update_role(const WorkloadId& workload, const std::string& service, const std::string& role,
                              bool succeeded, const std::string& output) {
-  return threads_->engine().change(
+  return state_->engine().change(
       [&](Engine& engine) { return engine.update_role(workload, service, role, succeeded, output); });
 }
 
 Result<> Syncer::enable_maintenance(const WorkloadId& workload, std::string reason) {
-  return threads_->engine().change(
+  return state_->engine().change(
       [&](Engine& engine) { return engine.enable_maintenance(workload, std::move(reason)); });
 }
 
 Result<> Syncer::disable_maintenance(const WorkloadId& workload) {
-  return threads_->engine().change([&](Engine& engine) { return engine.disable_maintenance(workload); });
+  return state_->engine().change([&](Engine& engine) { return engine.disable_maintenance(workload); });
 }
 
 void Syncer::resync() {
-  threads_->engine().change([](Engine& engine) { engine.resync(); });
+  state_->engine().change([](Engine& engine) { engine.resync(); });
 }
 
 std::vector<ServiceStatus> Syncer::status() const {
-  return threads_->engine().read([](const Engine& engine) { return engine.status(); });
+  return state_->engine().read([](const Engine& engine) { return engine.status(); });
 }
 
 std::vector<ServiceStatus> Syncer::status(const WorkloadId& workload) const {
-  return threads_->engine().read([&](const Engine& engine) { return engine.status(workload); });
+  return state_->engine().read([&](const Engine& engine) { return engine.status(workload); });
 }
 
 std::optional<Error> Syncer::agent_error() const {
-  return threads_->engine().read([](const Engine& engine) { return engine.agent_error(); });
+  return state_->engine().read([](const Engine& engine) { return engine.agent_error(); });
 }
 
+std::optional<WriterStatus> Syncer::writer() const { return state_->writer(); }
+
 Result<> Syncer::wait_synced(const WorkloadId& workload, Duration timeout) {
-  return threads_->engine().wait_synced(workload, timeout);
+  return state_->engine().wait_synced(workload, timeout);
 }
 
 Result<> Syncer::drain(const WorkloadId& workload, Duration timeout) {

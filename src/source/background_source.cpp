@@ -19,7 +19,7 @@ namespace {
 constexpr Duration longest_poll = std::chrono::seconds{10};
 
 /// Leaves a thread running, and makes `exit` skip the destructors of static objects that it may be using.
-void abandon(std::thread& thread) {
+void abandon(std::jthread& thread) {
   thread.detach();
   on_exit(
       [](int status, void* /*argument*/) {

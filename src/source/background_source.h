@@ -29,7 +29,7 @@ class BackgroundSource final : public Source {
   std::string name_;
   SourceUpdate standing_;  ///< The parts of the last update that still hold while a poll is stalled.
   bool stall_reported_{};
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace consul_sync::source

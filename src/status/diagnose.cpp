@@ -38,7 +38,7 @@ class Diagnosis {
     const auto& agent = snapshot_.agent;
     for (const auto& [id, service] : agent.services()) {
       const auto owner = marks::owner_of(service);
-      if (query_.owner && owner != query_.owner) {
+      if (query_.owner && !is_held_by(service, query_.owner)) {
         if (owner) other_owner_of_name_.emplace(service.name, *owner);
         continue;
       }
@@ -140,7 +140,7 @@ class Diagnosis {
               .other_owner = other->second};
     }
     // Before 1.11, Consul does not say when ACLs hide services. An empty list is then the only sign.
-    const bool may_be_hidden = snapshot_.services_hidden || snapshot_.agent.services().empty();
+    const bool may_be_hidden = snapshot_.agent.hidden_by_acls() || snapshot_.agent.services().empty();
     return {Cause::Kind::not_registered,
             may_be_hidden ? "not registered, or hidden from this token" : "not registered"};
   }

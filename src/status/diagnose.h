@@ -46,7 +46,6 @@ struct Query {
 struct Snapshot {
   Observed agent{};
   Result<Observed> catalog{};
-  bool services_hidden{};  ///< The agent said that ACLs hid some of its services.
 };
 
 // The ways in which a registered service can disagree with the inputs. None of them keeps traffic away.

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/marks.h"
+#include "plan/ownership.h"
 
 namespace consul_sync::status {
 
@@ -22,7 +23,7 @@ std::vector<Owner> possible_holders(const Desired& desired, const Observed& agen
 std::size_t count_held(const Desired& desired, const Owner& owner, const Observed& agent) {
   return std::ranges::count_if(desired, [&](const auto& declared) {
     const auto* registered = agent.find(declared.first);
-    return registered != nullptr && marks::owner_of(*registered) == owner;
+    return registered != nullptr && is_held_by(*registered, owner);
   });
 }
 

@@ -4,23 +4,19 @@
 #include <utility>
 
 #include "base/polling.h"
-#include "target/agent/agent_target.h"
-#include "target/agent/node.h"
 
 namespace consul_sync::status {
 
-Result<Snapshot> take_snapshot(Agent& agent, const std::vector<Secret>& tokens) {
-  AgentTarget target{agent};
-  auto observed = observe(target, tokens);
-  if (!observed) return fail(observed.error());
+Result<Snapshot> take_snapshot(Target& target, const std::vector<Secret>& tokens) {
+  return observe(target, tokens).map([&](Observed&& listed) {
+    auto published = listed.services().empty() ? Observed{} : target.published(listed);
+    return Snapshot{std::move(listed), std::move(published)};
+  });
+}
 
-  Snapshot snapshot{.agent = std::move(*observed), .services_hidden = agent.services_were_filtered()};
-  if (!snapshot.agent.services().empty()) {
-    snapshot.catalog = read_catalog(agent, snapshot.agent.node()).map([](CatalogNode node) {
-      return Observed{std::move(node.services), std::move(node.checks)};
-    });
-  }
-  return snapshot;
+Result<Survey> survey(Target& target, const Query& query) {
+  return take_snapshot(target, query.desired != nullptr ? tokens_of(*query.desired) : std::vector<Secret>{})
+      .map([&](const Snapshot& snapshot) { return survey_of(diagnose(query, snapshot), query); });
 }
 
 bool Survey::all_passing() const {
@@ -41,10 +37,10 @@ Survey survey_of(Findings findings, const Query& query) {
 Result<Survey> survey_until_passing(const std::function<Result<Survey>()>& look, Duration limit,
                                     const WaitProgress& on_progress) {
   for (Polling polling{limit};; polling.pause()) {
-    auto survey = look();
-    const bool finished = survey ? survey->all_passing() : !survey.error().retry_can_help();
-    if (finished || polling.is_over()) return survey;
-    on_progress(survey ? std::ranges::count_if(survey->findings, &Finding::delays_wait) : 0, polling.left());
+    auto seen = look();
+    const bool finished = seen ? seen->all_passing() : !seen.error().retry_can_help();
+    if (finished || polling.is_over()) return seen;
+    on_progress(seen ? std::ranges::count_if(seen->findings, &Finding::delays_wait) : 0, polling.left());
   }
 }
 

@@ -4,13 +4,13 @@
 #include <functional>
 #include <vector>
 
-#include "consul_sync/agent.h"
 #include "status/diagnose.h"
+#include "target/target.h"
 
 namespace consul_sync::status {
 
-/// Reads the agent, with the connection's token and each of these, and then its node's part of the catalog.
-Result<Snapshot> take_snapshot(Agent& agent, const std::vector<Secret>& tokens);
+/// Lists the target, with the connection's token and each of these, and then reads what clients see of it.
+Result<Snapshot> take_snapshot(Target& target, const std::vector<Secret>& tokens = {});
 
 /// What one look at Consul has shown.
 struct Survey {
@@ -25,6 +25,9 @@ struct Survey {
 /// Sums up the findings. If no inputs say what to expect, there must be a service for each of the query's
 /// names, and at least one in all.
 Survey survey_of(Findings findings, const Query& query);
+
+/// Takes a snapshot, and sums up what it shows of the services that the query selects.
+Result<Survey> survey(Target& target, const Query& query);
 
 /// Is told before each pause how many services are not passing yet, and how much time is left. The count is
 /// zero while the agent cannot be read or has no service to wait for.

@@ -32,7 +32,7 @@ std::string advice_on_denial(const Service& service, const Error& error) {
 }
 
 std::string advice_on(const Service& service, const Error& error) {
-  if (error.kind == Error::Kind::denied && !mentions(error, "the token needs"))
+  if (error.kind == Error::Kind::denied && error.remedy != Remedy::acl_rule)
     return advice_on_denial(service, error);
   if (error.kind == Error::Kind::redirected)
     return "; check that the address is the agent's own, and not a proxy's";

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "consul_sync/result.h"
+#include "consul_sync/registrar.h"
 #include "plan/action.h"
 #include "plan/observed.h"
+#include "target/traits.h"
 
 namespace consul_sync {
 
@@ -21,6 +21,34 @@ struct CheckResult {
   Secret token;
 };
 
+/// There is one result for each action. An error's message names the service and says what to do.
+using Outcomes = std::vector<Result<Outcome>>;
+
+/// Takes what a target's own threads learn. Any thread may call it.
+class TargetListener {
+ public:
+  virtual ~TargetListener() = default;
+
+  /// The name of the agent's node. It is empty until a list has shown it.
+  virtual NodeName node() = 0;
+  /// Someone else may have changed the target, so it should be listed.
+  virtual void resync() = 0;
+  /// Success means that every change will lead to `resync`.
+  virtual void set_watching(const Result<>& watching) = 0;
+  /// `session` is the one with which this process is the writer, if it is.
+  virtual void set_writer(WriterStatus status, const std::optional<std::string>& session) = 0;
+  virtual void post(Event event) = 0;
+};
+
+/// The threads that follow a target. They end when this is destroyed.
+class Follower {
+ public:
+  Follower() = default;
+  Follower(const Follower&) = delete;
+  Follower& operator=(const Follower&) = delete;
+  virtual ~Follower() = default;
+};
+
 /// The place where services are registered. One thread at a time may use it. A call never throws and is never
 /// retried, and the message of its error says what to do.
 class Target {
@@ -30,33 +58,29 @@ class Target {
   Target& operator=(const Target&) = delete;
   virtual ~Target() = default;
 
-  /// Whether the connection has an ACL token of its own.
-  [[nodiscard]] virtual bool has_token() const = 0;
+  [[nodiscard]] virtual Traits traits() const = 0;
 
   /// Lists what this token may see, and gives each listed service that token. The empty token stands for the
   /// connection's own.
-  virtual Result<Lists> list(const Secret& token) = 0;
+  virtual Result<Listing> list(const Secret& token) = 0;
 
-  /// Sends an action's requests, in an order that is safe to interrupt at any point. `node` may be empty.
-  virtual Result<Outcome> write(const Action& action, const NodeName& node) = 0;
+  /// Sends each action's requests, in an order that is safe to interrupt at any point.
+  virtual Outcomes write(std::span<const Action* const> actions) = 0;
+  virtual std::vector<Result<>> report(std::span<const CheckResult> results) = 0;
 
   /// With a reason, maintenance mode begins. Without one, it ends.
   virtual Result<> set_maintenance(const Service& service, const std::optional<std::string>& reason) = 0;
 
-  virtual Result<> report(const CheckResult& result) = 0;
+  /// Returns what Consul's clients see of the services that were just listed.
+  virtual Result<Observed> published(const Observed& listed) = 0;
 
-  /// How many writes or reports the target can use at once. The two calls below return one result for each.
-  [[nodiscard]] virtual std::size_t batch_size() const { return 1; }
-  virtual std::vector<Result<Outcome>> write_all(std::span<const Action* const> actions,
-                                                 const NodeName& node);
-  virtual std::vector<Result<>> report_all(std::span<const CheckResult> results);
-
-  /// Whether a write fails if someone else has changed its service since the list.
-  [[nodiscard]] virtual bool writes_conditionally() const { return false; }
+  /// Starts whatever a long-running process needs beside its own requests, such as watches or an election.
+  /// The result may be null. The target and the listener must outlive it.
+  virtual std::unique_ptr<Follower> follow(TargetListener& listener, const SyncOptions& options) = 0;
 
   // `Agent` documents these three. If there is no other connection, all work takes turns on this one.
   virtual Result<bool> reload_credentials() = 0;
-  [[nodiscard]] virtual std::unique_ptr<Target> another_connection() const { return nullptr; }
+  [[nodiscard]] virtual std::unique_ptr<Target> another_connection() const = 0;
   virtual void cancel() = 0;
 };
 

@@ -29,6 +29,7 @@ class RecordingRegistrar final : public Registrar {
     real_.remove(workload);
     workloads.erase(workload);
   }
+  void remove_now(const WorkloadId& workload) override { remove(workload); }
   void restored() override { calls.emplace_back("restored"); }
   void hold_removals(Duration /*duration*/) override { calls.emplace_back("hold"); }
   Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,
@@ -38,6 +39,10 @@ class RecordingRegistrar final : public Registrar {
     });
   }
 
+  Result<> update_role(const WorkloadId& workload, const std::string& service, const std::string& role,
+                       bool succeeded, const std::string& output) override {
+    return real_.update_role(workload, service, role, succeeded, output);
+  }
   Result<> promote(const WorkloadId& workload) override { return real_.promote(workload); }
   Result<> enable_maintenance(const WorkloadId& workload, std::string reason) override {
     return real_.enable_maintenance(workload, std::move(reason));

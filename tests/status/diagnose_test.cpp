@@ -82,7 +82,7 @@ TEST_CASE("a missing service's cause says whether ACLs may hide it, or another o
 
   auto snapshot = holding(declared({{.name = "db"}}, "you"));
   CHECK(cause_on(snapshot).message == "not registered");
-  snapshot.services_hidden = true;
+  snapshot.agent.add({.hidden_by_acls = true});
   CHECK(cause_on(snapshot).message == containing("hidden"));
 }
 

@@ -58,7 +58,7 @@ class EventStream {
   std::string unfinished_line_;
   std::mutex mutex_;
   News news_;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace consul_sync::docker

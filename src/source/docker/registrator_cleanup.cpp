@@ -22,19 +22,10 @@ RegistratorCleanup::RegistratorCleanup(std::unique_ptr<Agent> agent, EngineAddre
       engine_(std::move(engine)),
       scope_{std::move(owner), {std::move(host_name)}},
       log_(std::move(log)),
-      thread_(quiet_thread([this] { run(); })) {}
+      thread_(quiet_thread([this](const std::stop_token& stop) { run(stop); })) {}
 
-RegistratorCleanup::~RegistratorCleanup() {
-  {
-    const std::scoped_lock lock{mutex_};
-    stopping_ = true;
-  }
-  stop_requested_.notify_one();
-  agent_->cancel();
-  thread_.join();
-}
-
-void RegistratorCleanup::run() {
+void RegistratorCleanup::run(const std::stop_token& stop) {
+  const std::stop_callback cancel{stop, [this] { agent_->cancel(); }};
   using namespace std::chrono_literals;
   constexpr Duration longest_wait = 15s;
   for (Duration wait = 250ms;; wait = std::min(wait * 3 / 2, longest_wait)) {
@@ -50,8 +41,7 @@ void RegistratorCleanup::run() {
                         in_quotes(id.str())));
       }
     }
-    std::unique_lock lock{mutex_};
-    if (stop_requested_.wait_for(lock, wait, [&] { return stopping_; })) return;
+    if (!pause_until(stop, TimePoint::clock::now() + wait)) return;
   }
 }
 

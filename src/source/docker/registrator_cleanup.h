@@ -1,8 +1,6 @@
 #pragma once
 
-#include <condition_variable>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <string>
 #include <thread>
@@ -23,10 +21,9 @@ class RegistratorCleanup {
                      Log log);
   RegistratorCleanup(const RegistratorCleanup&) = delete;
   RegistratorCleanup& operator=(const RegistratorCleanup&) = delete;
-  ~RegistratorCleanup();
 
  private:
-  void run();
+  void run(const std::stop_token& stop);
   Result<CleanupStep> take_step();
   Result<> read_engine();
   void warn_once(const std::string& message);
@@ -36,10 +33,7 @@ class RegistratorCleanup {
   CleanupScope scope_;
   Log log_;
   std::set<std::string> warned_;
-  std::mutex mutex_;
-  std::condition_variable stop_requested_;
-  bool stopping_{};
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 }  // namespace consul_sync::docker

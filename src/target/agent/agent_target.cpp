@@ -1,10 +1,13 @@
 #include "target/agent/agent_target.h"
 
+#include <random>
 #include <utility>
 
 #include "base/overloaded.h"
 #include "target/agent/connection.h"
 #include "target/agent/deregister.h"
+#include "target/agent/drift_watch.h"
+#include "target/agent/node.h"
 #include "target/agent/register.h"
 #include "target/errors.h"
 
@@ -24,29 +27,16 @@ Error explain_list(Error error) {
   return error;
 }
 
-Result<Lists> read_lists(Agent& agent, const Secret& token) {
+Result<Listing> read_lists(Agent& agent, const Secret& token) {
   auto services = agent.services(token);
   if (!services) return fail(services.error());
   auto checks = agent.checks(token);
   if (!checks) return fail(checks.error());
   for (auto& service : *services) service.token = token;
-  return Lists{std::move(*services), std::move(*checks)};
+  return Listing{std::move(*services), std::move(*checks), agent.services_were_filtered(), agent.has_token()};
 }
 
-}  // namespace
-
-bool AgentTarget::has_token() const {
-  return calling_agent([&] { return Result<bool>{agent_.has_token()}; }).value_or(true);
-}
-
-Result<Lists> AgentTarget::list(const Secret& token) {
-  auto lists = calling_agent([&] { return read_lists(agent_, token); });
-  // If a service's own token is denied, only that service fails, when it is written.
-  if (!lists && !token.empty() && lists.error().kind == Error::Kind::denied) return Lists{};
-  return std::move(lists).map_error(explain_list);
-}
-
-Result<Outcome> AgentTarget::write(const Action& action, const NodeName& node) {
+Result<Outcome> send_action(Agent& agent, const Action& action) {
   if (const auto& service = service_of(action); service.node) {
     return fail(failure_to(
         "register", service,
@@ -54,12 +44,29 @@ Result<Outcome> AgentTarget::write(const Action& action, const NodeName& node) {
   }
   const auto done = [] { return Outcome::done; };
   const Overloaded send{
-      [&](const Register& registration) { return send_registration(agent_, registration).map(done); },
-      [&](const Update& update) { return send_update(agent_, update, node).map(done); },
-      [&](const Remove& removal) { return send_removal(agent_, removal); },
-      [&](const Evict& eviction) { return send_eviction(agent_, eviction); },
+      [&](const Register& registration) { return send_registration(agent, registration).map(done); },
+      [&](const Update& update) { return send_update(agent, update).map(done); },
+      [&](const Remove& removal) { return send_removal(agent, removal); },
+      [&](const Evict& eviction) { return send_eviction(agent, eviction); },
       [](const Conflict& conflict) { return Result<Outcome>{fail(explain(conflict))}; }};
   return calling_agent([&] { return std::visit(send, action); });
+}
+
+}  // namespace
+
+Result<Listing> AgentTarget::list(const Secret& token) {
+  auto listing = calling_agent([&] { return read_lists(agent_, token); });
+  // If a service's own token is denied, only that service fails, when it is written.
+  if (!listing && !token.empty() && listing.error().kind == Error::Kind::denied)
+    return calling_agent(
+        [&] { return Result<Listing>{Listing{.services_keep_their_token = agent_.has_token()}}; });
+  return std::move(listing).map_error(explain_list);
+}
+
+Outcomes AgentTarget::write(std::span<const Action* const> actions) {
+  Outcomes outcomes;
+  for (const auto* action : actions) outcomes.push_back(send_action(agent_, *action));
+  return outcomes;
 }
 
 Result<> AgentTarget::set_maintenance(const Service& service, const std::optional<std::string>& reason) {
@@ -68,9 +75,24 @@ Result<> AgentTarget::set_maintenance(const Service& service, const std::optiona
           [&](const Error& error) { return explain_write("set maintenance mode on", service, error); });
 }
 
-Result<> AgentTarget::report(const CheckResult& result) {
-  return calling_agent(
-      [&] { return agent_.update_ttl(result.check, result.health, result.output, result.token); });
+std::vector<Result<>> AgentTarget::report(std::span<const CheckResult> results) {
+  std::vector<Result<>> sent;
+  for (const auto& result : results) {
+    sent.push_back(calling_agent(
+        [&] { return agent_.update_ttl(result.check, result.health, result.output, result.token); }));
+  }
+  return sent;
+}
+
+Result<Observed> AgentTarget::published(const Observed& listed) {
+  return calling_agent([&] { return read_catalog(agent_, listed.node()); }).map([](CatalogNode&& node) {
+    return Observed{std::move(node.services), std::move(node.checks)};
+  });
+}
+
+std::unique_ptr<Follower> AgentTarget::follow(TargetListener& listener, const SyncOptions& options) {
+  if (!options.watch) return nullptr;
+  return std::make_unique<DriftWatch>(agent_, listener, options.seed.value_or(std::random_device{}()));
 }
 
 Result<bool> AgentTarget::reload_credentials() { return consul_sync::reload_credentials(agent_); }

@@ -12,11 +12,15 @@ class AgentTarget final : public Target {
   explicit AgentTarget(Agent& agent) : agent_(agent) {}
   explicit AgentTarget(std::unique_ptr<Agent> agent) : owned_(std::move(agent)), agent_(*owned_) {}
 
-  [[nodiscard]] bool has_token() const override;
-  Result<Lists> list(const Secret& token) override;
-  Result<Outcome> write(const Action& action, const NodeName& node) override;
+  [[nodiscard]] Traits traits() const override { return {}; }
+  Result<Listing> list(const Secret& token) override;
+  Outcomes write(std::span<const Action* const> actions) override;
+  std::vector<Result<>> report(std::span<const CheckResult> results) override;
   Result<> set_maintenance(const Service& service, const std::optional<std::string>& reason) override;
-  Result<> report(const CheckResult& result) override;
+  /// Reads the node's part of the catalog, to which the agent copies its services a moment after a change.
+  Result<Observed> published(const Observed& listed) override;
+  /// Starts a `DriftWatch`, if the options ask for one.
+  std::unique_ptr<Follower> follow(TargetListener& listener, const SyncOptions& options) override;
   Result<bool> reload_credentials() override;
   [[nodiscard]] std::unique_ptr<Target> another_connection() const override;
   void cancel() override;

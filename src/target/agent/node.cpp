@@ -14,6 +14,7 @@ Result<NodeName> node_name(Agent& agent, const NodeName& known) {
     error.message =
         "cannot find this node's name: give the token agent:read and node:read, "
         R"(with the rules agent "NODE" { policy = "read" } and node "NODE" { policy = "read" })";
+    error.remedy = Remedy::acl_rule;
     return error;
   });
 }
@@ -25,6 +26,7 @@ Error explain_hidden(Error error, const NodeName& node) {
       R"(the catalog does not show node {0}; if ACLs are on, the token needs node:read, with the rule )"
       R"(node {0} {{ policy = "read" }})",
       in_quotes(node.str()));
+  error.remedy = Remedy::acl_rule;
   return error;
 }
 

@@ -143,9 +143,9 @@ Result<> send_registration(Agent& agent, const Register& registration) {
       [&](const Error& error) { return explain_write("register", registration.service, error); });
 }
 
-Result<> send_update(Agent& agent, const Update& update, const NodeName& node) {
+Result<> send_update(Agent& agent, const Update& update) {
   auto service = update.service;
-  auto result = take_catalog_tags(agent, node, service, update.keep_catalog_tags);
+  auto result = take_catalog_tags(agent, update.node, service, update.keep_catalog_tags);
   if (result) result = send_lease_before_roles(agent, update);
   // An agent with script checks disabled is known to fail halfway.
   const bool needs_draft = !update.resets.empty() || any_replays_maintenance(service) ||

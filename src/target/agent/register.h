@@ -9,7 +9,6 @@ namespace consul_sync {
 
 Result<> send_registration(Agent& agent, const Register& registration);
 
-/// `node` may be empty.
-Result<> send_update(Agent& agent, const Update& update, const NodeName& node);
+Result<> send_update(Agent& agent, const Update& update);
 
 }  // namespace consul_sync

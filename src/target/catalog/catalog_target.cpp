@@ -9,8 +9,10 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "consul/client.h"
 #include "model/external.h"
 #include "model/marks.h"
+#include "target/catalog/election.h"
 
 namespace consul_sync::catalog {
 namespace {
@@ -26,10 +28,37 @@ Error explain_listing(Error error) {
 
 }  // namespace
 
-CatalogTarget::CatalogTarget(std::unique_ptr<consul::Transport> transport, Settings settings,
-                             std::unique_ptr<consul::Transport> second)
-    : api_(std::move(transport)), settings_(std::move(settings)) {
-  if (second) second_api_.emplace(std::move(second));
+Connect over_http(AgentConfig config) {
+  return [usual = std::move(config)](std::optional<Duration> timeout) {
+    auto chosen = usual;
+    chosen.timeout = timeout.value_or(usual.timeout);
+    return std::make_unique<consul::Client>(std::move(chosen));
+  };
+}
+
+CatalogTarget::CatalogTarget(Connect connect, Settings settings)
+    : connect_(std::move(connect)), api_(connect_({})), settings_(std::move(settings)) {
+  if (settings_.two_connections) second_api_.emplace(connect_({}));
+}
+
+Traits CatalogTarget::traits() const {
+  return {.name = "catalog",
+          .place = "in the catalog",
+          // This is enough for several transactions, so that few of them are left half full.
+          .batch_size = second_api_ ? 1024U : 256U,
+          .writes_conditionally = true,
+          .elects_writer = true,
+          .reaps = false,
+          .holds_external_services = true};
+}
+
+std::unique_ptr<Follower> CatalogTarget::follow(TargetListener& listener, const SyncOptions& options) {
+  return std::make_unique<Election>(*this, connect_, options.owner, listener);
+}
+
+void CatalogTarget::set_fence(consul::Fence fence) {
+  const std::scoped_lock lock{fence_mutex_};
+  fence_ = std::move(fence);
 }
 
 Result<bool> CatalogTarget::reload_credentials() {
@@ -43,25 +72,20 @@ void CatalogTarget::cancel() {
   if (second_api_) second_api_->cancel();
 }
 
-Result<Lists> CatalogTarget::list(const Secret& /*token*/) {
-  return api_.list().map_error(explain_listing).map([&](consul::CatalogListing&& listing) {
-    list_was_filtered_ = listing.filtered_by_acls;
-    return known_.replace(std::move(listing));
+Result<Listing> CatalogTarget::list(const Secret& /*token*/) {
+  return api_.list().map_error(explain_listing).map([&](consul::CatalogListing&& entries) {
+    const bool hidden = entries.filtered_by_acls;
+    auto listing = known_.replace(std::move(entries));
+    listing.hidden_by_acls = hidden;
+    return listing;
   });
 }
 
-Result<Outcome> CatalogTarget::write(const Action& action, const NodeName& node) {
-  return write_all(std::array{&action}, node).front();
-}
-
-Result<> CatalogTarget::report(const CheckResult& result) { return report_all({&result, 1}).front(); }
-
-std::vector<Result<Outcome>> CatalogTarget::write_all(std::span<const Action* const> actions,
-                                                      const NodeName& /*node*/) {
+Outcomes CatalogTarget::write(std::span<const Action* const> actions) {
   const auto results = commit(share_out(actions), [&](std::size_t i) {
     return operations_for(*actions[i], known_, settings_.ownership);
   });
-  std::vector<Result<Outcome>> outcomes;
+  Outcomes outcomes;
   for (std::size_t i = 0; i < actions.size(); ++i) {
     const auto& action = *actions[i];
     if (results[i]) {
@@ -77,7 +101,7 @@ std::vector<Result<Outcome>> CatalogTarget::write_all(std::span<const Action* co
   return outcomes;
 }
 
-std::vector<Result<>> CatalogTarget::report_all(std::span<const CheckResult> results) {
+std::vector<Result<>> CatalogTarget::report(std::span<const CheckResult> results) {
   return commit(results.size(), [&](std::size_t i) { return operations_for(results[i], known_); });
 }
 
@@ -98,9 +122,10 @@ std::vector<NodeName> CatalogTarget::empty_nodes_of(const Owner& owner) const {
 Result<std::vector<NodeName>> CatalogTarget::delete_empty_nodes_of(const Owner& owner) {
   const auto sees_all = api_.may_read_all_services();
   if (!sees_all) return fail(sees_all.error());
-  if (const auto listed = list({}); !listed) return fail(listed.error());
+  const auto listed = list({});
+  if (!listed) return fail(listed.error());
   auto names = empty_nodes_of(owner);
-  if (!names.empty() && (!*sees_all || list_was_filtered_)) {
+  if (!names.empty() && (!*sees_all || listed->hidden_by_acls)) {
     return fail(
         Error::Kind::denied,
         fmt::format(
@@ -137,8 +162,10 @@ std::vector<Share> CatalogTarget::share_out(std::span<const Action* const> actio
 }
 
 std::vector<Result<>> CatalogTarget::commit(std::span<const Share> shares, const Change& change) {
-  return catalog::commit(shares, change, settings_.fence ? std::optional{settings_.fence()} : std::nullopt,
-                         known_);
+  std::unique_lock lock{fence_mutex_};
+  const auto fence = fence_;
+  lock.unlock();
+  return catalog::commit(shares, change, fence, known_);
 }
 
 std::vector<Result<>> CatalogTarget::commit(std::size_t count, const Change& change) {
@@ -148,7 +175,7 @@ std::vector<Result<>> CatalogTarget::commit(std::size_t count, const Change& cha
 }
 
 void CatalogTarget::warn_of_foreign_node(const Action& action) {
-  if (!registers(action) || !settings_.log) return;
+  if (!registers(action) || !settings_.warn) return;
   const auto& wanted = *service_of(action).node;
   const auto* entry = known_.node(wanted.name);
   if (entry == nullptr || settings_.ownership.owns(entry->node)) return;
@@ -159,9 +186,10 @@ void CatalogTarget::warn_of_foreign_node(const Action& action) {
   if ((node.address == wanted.address && std::ranges::none_of(wanted.meta, is_missing)) ||
       !warned_of_.insert(node.name).second)
     return;
-  settings_.log(LogLevel::warning, fmt::format("the node {} is someone else's, so it keeps its address {} "
-                                               "and its meta, which differ from the declared ones",
-                                               in_quotes(node.name.str()), in_quotes(node.address)));
+  settings_.warn(
+      fmt::format("the node {} is someone else's, so it keeps its address {} "
+                  "and its meta, which differ from the declared ones",
+                  in_quotes(node.name.str()), in_quotes(node.address)));
 }
 
 }  // namespace consul_sync::catalog

@@ -2,56 +2,58 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <vector>
 
-#include "base/log.h"
+#include "consul_sync/connect.h"
 #include "target/catalog/transactions.h"
 #include "target/target.h"
 
 namespace consul_sync::catalog {
 
+/// Opens a connection to Consul. With a timeout, its requests end sooner than usual.
+using Connect = std::function<std::unique_ptr<consul::Transport>(std::optional<Duration> timeout)>;
+
+Connect over_http(AgentConfig config);
+
 /// Consul's catalog as the target, for services on nodes that have no agent.
-///
-/// Each write is conditional on what this object last read or wrote, which must be what the engine decided
-/// from. So `another_connection` gives none, because its list could overtake a write.
 class CatalogTarget final : public Target {
  public:
   struct Settings {
     Ownership ownership{};
-    Log log{};
-    /// If set, this returns the fence for each transaction.
-    std::function<consul::Fence()> fence{};
+    std::function<void(const std::string& message)> warn{};
+    /// A large batch of writes is sent through two connections at once. Consul then works on one transaction
+    /// while we prepare another.
+    bool two_connections{};
   };
 
-  /// With a `second` transport, a large batch of writes is sent through both at once. Consul then works on
-  /// one transaction while we prepare another.
-  CatalogTarget(std::unique_ptr<consul::Transport> transport, Settings settings,
-                std::unique_ptr<consul::Transport> second = nullptr);
+  CatalogTarget(Connect connect, Settings settings);
 
-  /// The catalog does not keep the token that wrote a service, so a new token calls for no write.
-  [[nodiscard]] bool has_token() const override { return false; }
+  [[nodiscard]] Traits traits() const override;
+  Result<Listing> list(const Secret& token) override;
+  Outcomes write(std::span<const Action* const> actions) override;
+  std::vector<Result<>> report(std::span<const CheckResult> results) override;
+  Result<> set_maintenance(const Service& service, const std::optional<std::string>& reason) override;
+  /// Clients read what we list.
+  Result<Observed> published(const Observed& listed) override { return listed.copy(); }
+  /// Starts the `Election`.
+  std::unique_ptr<Follower> follow(TargetListener& listener, const SyncOptions& options) override;
+  /// The catalog does not keep the token that wrote a service, so this never reports a new token.
   Result<bool> reload_credentials() override;
+  /// Each write is conditional on what this object last read or wrote, which must be what the engine decided
+  /// from. So there is no other connection, because its list could overtake a write.
+  [[nodiscard]] std::unique_ptr<Target> another_connection() const override { return nullptr; }
   void cancel() override;
 
-  Result<Lists> list(const Secret& token) override;
-  Result<Outcome> write(const Action& action, const NodeName& node) override;
-  Result<> set_maintenance(const Service& service, const std::optional<std::string>& reason) override;
-  Result<> report(const CheckResult& result) override;
+  /// From now on, Consul refuses each transaction unless the fence's session holds the lock. Any thread may
+  /// call this.
+  void set_fence(consul::Fence fence);
 
-  /// This is enough for several transactions, so that few of them are left half full.
-  [[nodiscard]] std::size_t batch_size() const override { return second_api_ ? 1024 : 256; }
-  std::vector<Result<Outcome>> write_all(std::span<const Action* const> actions,
-                                         const NodeName& node) override;
-  std::vector<Result<>> report_all(std::span<const CheckResult> results) override;
-  [[nodiscard]] bool writes_conditionally() const override { return true; }
-
-  /// Whether Consul said that ACLs hid entries from the last list.
-  [[nodiscard]] bool list_was_filtered() const { return list_was_filtered_; }
   /// Returns the owner's nodes that had no service in the last list.
   [[nodiscard]] std::vector<NodeName> empty_nodes_of(const Owner& owner) const;
-  /// Lists again, deletes those nodes and returns them. Deleting a node deletes its services, so this fails
+  /// Listing again, deletes those nodes and returns them. Deleting a node deletes its services, so this fails
   /// if the token might not see one.
   Result<std::vector<NodeName>> delete_empty_nodes_of(const Owner& owner);
 
@@ -63,11 +65,13 @@ class CatalogTarget final : public Target {
   std::vector<Result<>> commit(std::size_t count, const Change& change);
   void warn_of_foreign_node(const Action& action);
 
+  Connect connect_;
   consul::CatalogApi api_;
   std::optional<consul::CatalogApi> second_api_;
   Settings settings_;
   KnownEntries known_;
-  bool list_was_filtered_{};
+  std::mutex fence_mutex_;
+  std::optional<consul::Fence> fence_;
   std::set<NodeName> warned_of_;
 };
 

@@ -32,9 +32,9 @@ std::string key_of(const consul::CheckEntry& entry) {
   return lowercase(qualified(entry.state.node, entry.state.id).str());
 }
 
-Lists KnownEntries::replace(consul::CatalogListing listing) {
+Listing KnownEntries::replace(consul::CatalogListing listing) {
   *this = {};
-  Lists lists;
+  Listing lists;
   // A qualified ID cannot hold such a name. We create no such node, so none of our services is on one.
   const auto is_usable = [](const NodeName& name) { return name.str().find('/') == std::string::npos; };
   for (auto& entry : listing.entries.nodes) {

@@ -14,7 +14,7 @@ namespace consul_sync::catalog {
 class KnownEntries {
  public:
   /// Replaces all entries, and returns the listing as the engine takes it, with qualified IDs.
-  Lists replace(consul::CatalogListing listing);
+  Listing replace(consul::CatalogListing listing);
 
   // Each returns null if there is no such entry. The IDs are qualified.
   [[nodiscard]] const consul::NodeEntry* node(const NodeName& name) const;

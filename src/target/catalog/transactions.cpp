@@ -104,7 +104,8 @@ Error error_of_refusal(const std::string& reason, const consul::Operation& refus
                                           : std::get<consul::CheckEntry>(refused.entry).service_name;
   return {Error::Kind::denied,
           fmt::format(R"(permission denied; the token needs the ACL rule {} {} {{ policy = "write" }})",
-                      node != nullptr ? "node" : "service", in_quotes(name))};
+                      node != nullptr ? "node" : "service", in_quotes(name)),
+          Remedy::acl_rule};
 }
 
 /// Consul 1.7 answers 200 even if it could not write a service. The results then lack the service, or have

@@ -26,6 +26,10 @@ class WriterLock {
         writer{};  ///< Who holds the lock. It is unset if no one does, or that is unknown.
     std::optional<Error> error{};
     consul::Fence fence{};  ///< It names the last session with which we held the lock.
+
+    [[nodiscard]] std::optional<std::string> writer_session() const {
+      return is_ours ? std::optional{fence.session} : std::nullopt;
+    }
   };
 
   /// `description` tells an operator which process this is.

@@ -1,4 +1,4 @@
-#include "runtime/drift_watch.h"
+#include "target/agent/drift_watch.h"
 
 #include <tuple>
 #include <utility>
@@ -36,39 +36,29 @@ Result<std::uint64_t> ask(Agent& agent, const Watch& watch) {
 
 }  // namespace
 
-DriftWatch::DriftWatch(const Agent& agent, Listener listener, std::uint32_t seed)
-    : listener_(std::move(listener)) {
+DriftWatch::DriftWatch(const Agent& agent, TargetListener& listener, std::uint32_t seed)
+    : listener_(listener) {
   queries_[0].topic = Watch::Topic::services;
   queries_[1].topic = Watch::Topic::checks;
   for (auto& query : queries_) {
     auto connection = connect_again(agent);
     if (!connection) {
-      listener_.state(fail(connection.error()));
+      listener_.set_watching(fail(connection.error()));
       return;
     }
     query.agent = std::move(*connection);
   }
-  for (auto& query : queries_)
-    query.thread = quiet_thread([this, &query, jitter = Jitter{++seed}] { run(query, jitter); });
-}
-
-DriftWatch::~DriftWatch() {
-  {
-    const std::scoped_lock lock{mutex_};
-    stopping_ = true;
-  }
-  changed_.notify_all();
   for (auto& query : queries_) {
-    if (!query.thread.joinable()) continue;
-    cancel_requests(*query.agent);
-    query.thread.join();
+    threads_.push_back(quiet_thread(
+        [this, &query, jitter = Jitter{++seed}](const std::stop_token& stop) { run(query, jitter, stop); }));
   }
 }
 
-void DriftWatch::run(Query& query, Jitter jitter) {
+void DriftWatch::run(Query& query, Jitter jitter, const std::stop_token& stop) {
+  const std::stop_callback cancel{stop, [&] { cancel_requests(*query.agent); }};
   for (;;) {
-    const auto node = find_node(query);
-    const auto error = node ? explain_hidden(follow(query, *node), *node) : node.error();
+    const auto node = find_node(query, stop);
+    const auto error = node ? explain_hidden(follow(query, *node, stop), *node) : node.error();
     if (error.kind == Error::Kind::cancelled) return;
     if (query.topic == Watch::Topic::services) set_visible_node({});
     query.failures.add(error);
@@ -78,14 +68,14 @@ void DriftWatch::run(Query& query, Jitter jitter) {
     const int earlier = query.failures.earlier_of_this_kind();
     if (away || earlier >= failures_before_reporting) publish(query, fail(error));
     // A list finds out whether the agent is restarting, and may learn the node's name from a check.
-    if ((earlier == 0 && error.kind != Error::Kind::not_found) || (!node && !away)) listener_.request_list();
-    if (!pause_until(SteadyClock::now() +
-                     (away ? after_agent_loss : after_watch_failure).wait(earlier, jitter)))
+    if ((earlier == 0 && error.kind != Error::Kind::not_found) || (!node && !away)) listener_.resync();
+    if (!pause_until(
+            stop, SteadyClock::now() + (away ? after_agent_loss : after_watch_failure).wait(earlier, jitter)))
       return;
   }
 }
 
-Error DriftWatch::follow(Query& query, const NodeName& node) {
+Error DriftWatch::follow(Query& query, const NodeName& node, const std::stop_token& stop) {
   auto index = ask(*query.agent, {query.topic, node, 0, blocking_wait});
   if (!index) return index.error();
   if (query.topic == Watch::Topic::services) set_visible_node(node);
@@ -93,7 +83,7 @@ Error DriftWatch::follow(Query& query, const NodeName& node) {
 
   for (auto gap = first_gap;;) {
     // The list is requested after the index was read, so that no change falls between it and the next query.
-    listener_.request_list();
+    listener_.resync();
     const auto next_list = SteadyClock::now() + gap;
     index = await_change(query, node, *index);
     if (!index) return index.error();
@@ -102,7 +92,7 @@ Error DriftWatch::follow(Query& query, const NodeName& node) {
     if (!too_soon) continue;
     // The index is the whole cluster's, so it is read again after a pause. Otherwise any other node's write
     // would end the next query at once, and likewise each one after it.
-    if (!pause_until(next_list)) return {Error::Kind::cancelled};
+    if (!pause_until(stop, next_list)) return {Error::Kind::cancelled};
     index = ask(*query.agent, {query.topic, node, 0, blocking_wait});
     if (!index) return index.error();
   }
@@ -120,14 +110,14 @@ Result<std::uint64_t> DriftWatch::await_change(Query& query, const NodeName& nod
   }
 }
 
-Result<NodeName> DriftWatch::find_node(Query& query) {
+Result<NodeName> DriftWatch::find_node(Query& query, const std::stop_token& stop) {
   if (query.topic == Watch::Topic::services) {
     std::ignore = reload_credentials(*query.agent);
-    return calling_agent([&] { return node_name(*query.agent, listener_.known_node()); });
+    return calling_agent([&] { return node_name(*query.agent, listener_.node()); });
   }
   std::unique_lock lock{mutex_};
-  changed_.wait(lock, [&] { return stopping_ || !visible_node_.empty(); });
-  if (stopping_) return fail(Error::Kind::cancelled, {});
+  if (!changed_.wait(lock, stop, [&] { return !visible_node_.empty(); }))
+    return fail(Error::Kind::cancelled, {});
   return visible_node_;
 }
 
@@ -140,12 +130,7 @@ void DriftWatch::set_visible_node(const NodeName& node) {
 void DriftWatch::publish(Query& query, Result<> state) {
   const std::scoped_lock lock{mutex_};
   query.state = std::move(state);
-  if (!query.works() || (queries_[0].works() && queries_[1].works())) listener_.state(*query.state);
-}
-
-bool DriftWatch::pause_until(TimePoint until) {
-  std::unique_lock lock{mutex_};
-  return !changed_.wait_until(lock, until, [&] { return stopping_; });
+  if (!query.works() || (queries_[0].works() && queries_[1].works())) listener_.set_watching(*query.state);
 }
 
 }  // namespace consul_sync

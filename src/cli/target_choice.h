@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+
+#include "cli/console.h"
+#include "cli/flags.h"
+#include "consul_sync/connect.h"
+#include "plan/ownership.h"
+#include "target/target.h"
+
+namespace consul_sync::cli {
+
+void declare_catalog(Flags& flags, bool& wanted);
+
+/// Fails if the agent's settings cannot be used with `--catalog`.
+Result<> check_fit_for_catalog(const AgentConfig& config);
+
+/// Returns the target of a command that runs once. The console must outlive it. `ownership` says which of the
+/// catalog's nodes may be changed.
+Result<std::unique_ptr<Target>> connect_once(const AgentConfig& config, bool to_catalog, Console& console,
+                                             Ownership ownership = {});
+
+}  // namespace consul_sync::cli
