@@ -14,12 +14,15 @@ namespace {
 int usual_port(bool is_https) { return is_https ? 443 : 80; }
 
 std::string request_target(std::string_view text) {
-  const auto is_visible_ascii = [](unsigned char byte) { return byte > ' ' && byte < 0x7f; };
-  return (text.starts_with('/') ? "" : "/") +
-         percent_encoded(text.substr(0, text.find('#')), is_visible_ascii);
+  return (text.starts_with('/') ? "" : "/") + escaped_for_url(text);
 }
 
 }  // namespace
+
+std::string escaped_for_url(std::string_view text) {
+  const auto is_visible_ascii = [](unsigned char byte) { return byte > ' ' && byte < 0x7f; };
+  return percent_encoded(text.substr(0, text.find('#')), is_visible_ascii);
+}
 
 std::optional<HttpUrl> HttpUrl::parse(std::string_view text) {
   const auto scheme_end = text.find("://");
@@ -41,26 +44,15 @@ std::optional<HttpUrl> HttpUrl::parse(std::string_view text) {
   return url;
 }
 
-std::optional<HttpUrl> HttpUrl::follow(std::string_view location) const {
-  if (location.starts_with("//")) return parse(fmt::format("{}:{}", is_https ? "https" : "http", location));
-  if (location.find(':') < location.find_first_of("/?#")) return parse(location);
-  const auto path = target.substr(0, target.find('?'));
-  const auto base = location.starts_with('/')   ? ""
-                    : location.starts_with('?') ? path
-                                                : path.substr(0, path.rfind('/') + 1);
-  auto next = *this;
-  next.target = request_target(base + std::string{location});
-  return next;
-}
-
 std::string HttpUrl::authority() const {
   const auto whole = host_and_port(host, port);
   return port == usual_port(is_https) ? whole.substr(0, whole.rfind(':')) : whole;
 }
 
-std::string HttpUrl::str() const {
-  return fmt::format("{}://{}{}", is_https ? "https" : "http", authority(),
-                     target.substr(0, target.find('?')));
+std::string HttpUrl::origin() const {
+  return fmt::format("{}://{}", is_https ? "https" : "http", authority());
 }
+
+std::string HttpUrl::str() const { return origin() + target.substr(0, target.find('?')); }
 
 }  // namespace consul_sync

@@ -18,13 +18,16 @@ struct HttpUrl {
   /// Returns nothing unless the text has one of the two schemes, a host, and a valid port or none.
   static std::optional<HttpUrl> parse(std::string_view text);
 
-  /// Returns the URL that a redirect from this one leads to.
-  [[nodiscard]] std::optional<HttpUrl> follow(std::string_view location) const;
-
   /// The host, with the port unless that is the scheme's usual one.
   [[nodiscard]] std::string authority() const;
+  /// The scheme and the authority.
+  [[nodiscard]] std::string origin() const;
   /// The URL for a message. It leaves out the login and the query, which may hold a credential.
   [[nodiscard]] std::string str() const;
 };
+
+/// Drops the fragment of a URL or of a part of one, and escapes each space, control character and non-ASCII
+/// byte.
+std::string escaped_for_url(std::string_view text);
 
 }  // namespace consul_sync

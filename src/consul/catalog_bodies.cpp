@@ -35,17 +35,30 @@ void add_if_set(Members& members, std::string_view key, const Value& value) {
   if (value != Value{}) members.push_back({key, json_of(value)});
 }
 
+void add_tls(Members& members, const ProbeTls& tls) {
+  add_if_set(members, "TLSSkipVerify", tls.skip_verify);
+  add_if_set(members, "TLSServerName", tls.server_name);
+}
+
 std::string definition_of(const Check& check, bool for_esm) {
   Members members;
   if (const auto* http = std::get_if<HttpProbe>(&check.probe)) {
     add_if_set(members, "HTTP", for_esm ? http->url : HttpUrl::parse(http->url).value().str());
     add_if_set(members, "Method", http->method);
-    add_if_set(members, "TLSSkipVerify", http->tls.skip_verify);
-    add_if_set(members, "TLSServerName", http->tls.server_name);
+    add_tls(members, http->tls);
     if (for_esm) add_if_set(members, "Header", http->headers);
     if (for_esm) add_if_set(members, "Body", http->body);
   }
-  if (const auto* tcp = std::get_if<TcpProbe>(&check.probe)) add_if_set(members, "TCP", tcp->target);
+  if (const auto* tcp = std::get_if<TcpProbe>(&check.probe)) {
+    add_if_set(members, "TCP", tcp->target);
+    add_if_set(members, "TCPUseTLS", tcp->use_tls);
+    if (tcp->use_tls) add_tls(members, tcp->tls);
+  }
+  if (const auto* grpc = std::get_if<GrpcProbe>(&check.probe)) {
+    add_if_set(members, "GRPC", grpc->target);
+    add_if_set(members, "GRPCUseTLS", grpc->use_tls);
+    if (grpc->use_tls) add_tls(members, grpc->tls);
+  }
   add_if_set(members, "Interval", check.interval);
   add_if_set(members, "Timeout", check.timeout);
   if (for_esm) add_if_set(members, "DeregisterCriticalServiceAfter", check.deregister_critical_after);

@@ -68,8 +68,6 @@ int verify_and_explain(X509_STORE_CTX* chain, void* rejection) {
   return 0;
 }
 
-}  // namespace
-
 Result<> expect_peer(SSL_CTX* context, const std::string& peer, std::string& rejection) {
   auto* parameters = SSL_CTX_get0_param(context);
   // As in Go, a trusted certificate need not be a root.
@@ -84,15 +82,21 @@ Result<> expect_peer(SSL_CTX* context, const std::string& peer, std::string& rej
   return {};
 }
 
-Result<> configure_tls(SSL_CTX* context, const Credentials::Tls& tls, const std::string& peer, bool verify,
-                       std::string& rejection) {
-  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+}  // namespace
+
+Result<> load_certificates(SSL_CTX* context, const Credentials::Tls& tls, bool verify) {
   auto result = present(context, tls);
   if (result && verify) result = trust(context, tls.authorities);
-  if (result && verify) result = expect_peer(context, peer, rejection);
   // Reading PEM to its end leaves an error queued, which the next read on this thread would take for its own.
   ERR_clear_error();
   return result;
+}
+
+Result<> configure_tls(SSL_CTX* context, const Credentials::Tls& tls, const std::string& peer, bool verify,
+                       std::string& rejection) {
+  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+  const auto loaded = load_certificates(context, tls, verify);
+  return loaded && verify ? expect_peer(context, peer, rejection) : loaded;
 }
 
 }  // namespace consul_sync::consul

@@ -8,9 +8,8 @@
 
 namespace consul_sync::consul {
 
-/// Makes a client context accept only the peer with this name or address, if the context's store trusts it.
-/// `rejection` is as below.
-Result<> expect_peer(SSL_CTX* context, const std::string& peer, std::string& rejection);
+/// Gives the context our certificate and, if `verify`, the authorities that it trusts.
+Result<> load_certificates(SSL_CTX* context, const Credentials::Tls& tls, bool verify);
 
 /// Makes a client context present our certificate and, if `verify`, accept only the peer with this name or
 /// address. `rejection` gets the reason whenever a peer is refused, and must outlive the context.

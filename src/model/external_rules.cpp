@@ -52,6 +52,8 @@ std::vector<Problem> problems_of(const Service& service) {
 std::string fault_of_check(const Check& check, const ExternalNode& node) {
   if (is_left_to_esm(node.meta) && std::holds_alternative<LocalScriptProbe>(check.probe))
     return "is a script, which consul-esm cannot run; take external-node out of the node's meta";
+  if (is_left_to_esm(node.meta) && has_tls_files(check.probe))
+    return "has TLS files, which consul-esm cannot be given; take external-node out of the node's meta";
   return fault_of_local_probe(check.probe);
 }
 

@@ -24,6 +24,33 @@ bool is_http_token(std::string_view text) {
   });
 }
 
+bool is_host_and_port(std::string_view text) {
+  const auto target = parse_host_port(text);
+  return target && target->port && !target->host.empty() && is_printable(target->host) &&
+         target->host.find_first_of("/?#@ ") == std::string::npos;
+}
+
+bool names_files(const ProbeTls& tls) {
+  return !tls.ca_file.empty() || !tls.cert_file.empty() || !tls.key_file.empty();
+}
+
+std::string fault_of_tls(const ProbeTls& tls) {
+  if (!tls.server_name.empty() && !is_reachable_host(tls.server_name))
+    return "needs a tls_server_name that is a host name or an IP address, with no port";
+  if (tls.cert_file.empty() != tls.key_file.empty())
+    return "needs both tls_cert_file and tls_key_file, or neither";
+  if (!is_printable(tls.ca_file + tls.cert_file + tls.key_file))
+    return "has a control character in the path of a TLS file";
+  return "";
+}
+
+std::string fault_of_optional_tls(const auto& probe, std::string_view switch_key) {
+  if (probe.use_tls) return fault_of_tls(probe.tls);
+  return names_files(probe.tls)
+             ? fmt::format("has TLS files, and does not use TLS; add {} = true", switch_key)
+             : "";
+}
+
 std::string fault_of_request(const HttpProbe& probe) {
   if (!HttpUrl::parse(probe.url))
     return "needs a URL of the form http://HOST:PORT/PATH or https://HOST:PORT/PATH";
@@ -34,7 +61,7 @@ std::string fault_of_request(const HttpProbe& probe) {
     if (!std::ranges::all_of(values, is_printable))
       return fmt::format("has a control character in the header {}", in_quotes(name));
   }
-  return "";
+  return fault_of_tls(probe.tls);
 }
 
 std::string fault_of_role_name(const Service& service, std::size_t index) {
@@ -51,20 +78,33 @@ std::string fault_of_role_name(const Service& service, std::size_t index) {
 }  // namespace
 
 std::string fault_of_local_probe(const Probe& probe) {
-  const Overloaded fault{
-      [](const HttpProbe& http) { return fault_of_request(http); },
-      [](const TcpProbe& tcp) -> std::string {
-        if (tcp.use_tls) return "uses tcp_use_tls, which only an agent can probe";
-        const auto target = parse_host_port(tcp.target);
-        return target && target->port && !target->host.empty() ? "" : "needs a target of the form HOST:PORT";
-      },
-      [](const LocalScriptProbe& script) -> std::string {
-        return script.args.empty() ? "needs a command" : "";
-      },
-      [&](const auto&) {
-        return fmt::format("is of the type {}, which only an agent can run", type_of(probe));
-      }};
+  const Overloaded fault{[](const HttpProbe& http) { return fault_of_request(http); },
+                         [](const TcpProbe& tcp) -> std::string {
+                           return is_host_and_port(tcp.target) ? fault_of_optional_tls(tcp, "tcp_use_tls")
+                                                               : "needs a target of the form HOST:PORT";
+                         },
+                         [](const GrpcProbe& grpc) -> std::string {
+                           return is_host_and_port(grpc.target.substr(0, grpc.target.find('/')))
+                                      ? fault_of_optional_tls(grpc, "grpc_use_tls")
+                                      : "needs a target of the form HOST:PORT or HOST:PORT/SERVICE";
+                         },
+                         [](const LocalScriptProbe& script) -> std::string {
+                           return script.args.empty() ? "needs a command" : "";
+                         },
+                         [&](const auto&) {
+                           return fmt::format("is of the type {}, which only an agent can run",
+                                              type_of(probe));
+                         }};
   return std::visit(fault, probe);
+}
+
+bool has_tls_files(const Probe& probe) {
+  return std::visit(
+      [](const auto& kind) {
+        if constexpr (requires { kind.tls; }) return names_files(kind.tls);
+        return false;
+      },
+      probe);
 }
 
 std::string fault_of_role(const Service& service, std::size_t index) {

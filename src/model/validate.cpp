@@ -327,6 +327,12 @@ class Validator {
     const auto& service = workload_.services[index_];
     report_check(Field::whole, fault_of_check(given, in_sidecar_));
     if (service.node) report_check(Field::whole, external::fault_of_check(given, *service.node));
+    if (!service.node && has_tls_files(given.probe)) {
+      report_check(
+          Field::whole,
+          "is run by the agent, which takes no TLS files from a check; leave out tls_ca_file, tls_cert_file "
+          "and tls_key_file, and set enable_agent_tls_for_checks in the agent's configuration");
+    }
     if (given.id.empty()) return;
     auto fault = fault_of_chosen_id(given.id.str(), service);
     if (!check_ids_.insert(lowercase(given.id.str())).second)

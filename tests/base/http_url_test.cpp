@@ -18,16 +18,5 @@ TEST_CASE("a URL is split into what a request needs, and its text holds no crede
   }
 }
 
-TEST_CASE("a redirect is resolved against the URL that gave it") {
-  const auto from = HttpUrl::parse("https://web/a/b?x").value();
-  const std::pair<const char*, const char*> rows[] = {{"/c", "https://web/c"},
-                                                      {"c?to=http://x", "https://web/a/c"},
-                                                      {"?y", "https://web/a/b"},
-                                                      {"//db/c", "https://db/c"},
-                                                      {"http://db:81", "http://db:81/"}};
-  for (const auto& [location, expected] : rows) CHECK(from.follow(location).value().str() == expected);
-  CHECK_FALSE(from.follow("file:///etc/passwd"));
-}
-
 }  // namespace
 }  // namespace consul_sync

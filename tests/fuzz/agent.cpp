@@ -97,17 +97,13 @@ void check_catalog_replies(std::string_view text) {
   check(api.create_session({}, {}));
 }
 
-/// The first line is a probe's URL, and the second is the `Location` of a redirect.
 void check_probe_url(std::string_view text) {
-  const auto lines = split_at(text, '\n', 2);
-  const auto first = HttpUrl::parse(lines[0]);
-  for (const auto& url : {first, first ? first->follow(lines[1]) : std::nullopt}) {
-    if (!url) continue;
-    require(url->target.starts_with('/') && is_ascii(url->target) && is_printable(url->target) &&
-                url->target.find(' ') == std::string::npos,
-            "a target cannot break the request line", url->target);
-    require_printable(url->str());
-  }
+  const auto url = HttpUrl::parse(text);
+  if (!url) return;
+  require(url->target.starts_with('/') && is_ascii(url->target) && is_printable(url->target) &&
+              url->target.find(' ') == std::string::npos,
+          "a target cannot break the request line", url->target);
+  require_printable(url->str());
 }
 
 /// Returns the body that we would send for the service in `body`, or "" if the fake or we refuse it.

@@ -39,6 +39,9 @@ const fields::Layout check_layout{
                "os_service",
                "tls_server_name",
                "tls_skip_verify",
+               "tls_ca_file",
+               "tls_cert_file",
+               "tls_key_file",
                "success_before_passing",
                "failures_before_warning",
                "failures_before_critical",
@@ -58,7 +61,11 @@ const fields::Layout top_level_check_layout{
 };
 
 ProbeTls tls_of(const Fields& check) {
-  return {check.text("tls_server_name").value, check.flag("tls_skip_verify").value_or(false)};
+  return {.server_name = check.text("tls_server_name").value,
+          .skip_verify = check.flag("tls_skip_verify").value_or(false),
+          .ca_file = check.text("tls_ca_file").value,
+          .cert_file = check.text("tls_cert_file").value,
+          .key_file = check.text("tls_key_file").value};
 }
 
 template <class Secured>

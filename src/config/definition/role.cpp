@@ -6,8 +6,8 @@ namespace consul_sync::definition {
 namespace {
 
 const fields::Layout role_layout{
-    .values = {"name", "tags", "http", "method", "body", "tls_server_name", "tls_skip_verify", "args",
-               "interval", "timeout", "successes"},
+    .values = {"name", "tags", "http", "method", "body", "tls_server_name", "tls_skip_verify", "tls_ca_file",
+               "tls_cert_file", "tls_key_file", "args", "interval", "timeout", "successes"},
     .maps = {"meta", "header"},
     .blocks = {"weights"},
     .retired = {{"disable_redirects", "a role's probe never follows a redirect, so leave this out"},

@@ -35,6 +35,7 @@ TEST_CASE("a mistake in a role is refused at the role's line") {
       {good + R"(, name = "a,b")", "needs a name"},
       {good + R"(, method = "GET /x")", "one word"},
       {good + R"(, header { A = ["x\r\nB: y"] })", "control character"},
+      {good + R"(, tls_cert_file = "me.pem")", "both tls_cert_file and tls_key_file"},
       {good + R"(, meta { sync-owner = "x" })", "reserves"},
       {good + ", weights { passing = 0 }", "outside 1 to 65535"},
       {good + " } role { " + good, "name of an earlier role"},
@@ -59,7 +60,12 @@ TEST_CASE("what the catalog cannot take is refused by name") {
       {R"(role { tags = ["a"], http = "http://h/" })", "cannot have roles"},
       {R"(token = "t")", "its own token"},
       {R"(check { ttl = "1s" })", "type ttl"},
-      {R"(check { grpc = "h:1", interval = "1s" })", "type grpc"},
+      {R"(check { udp = "h:1", interval = "1s" })", "type udp"},
+      {R"(check { grpc = "h/ledger", interval = "1s" })", "HOST:PORT/SERVICE"},
+      {R"(check { tcp = "a@h:1", interval = "1s" })", "HOST:PORT"},
+      {R"(check { grpc = "h:1", tls_ca_file = "ca.pem", interval = "1s" })", "add grpc_use_tls = true"},
+      {R"(check { tcp = "h:1", tcp_use_tls = true, tls_server_name = "a/b", interval = "1s" })",
+       "tls_server_name"},
       {R"(check { tcp = "h", interval = "1s" })", "HOST:PORT"},
       {R"(check { args = ["x"], docker_container_id = "c", interval = "1s" })", "type docker"},
   };
@@ -74,6 +80,17 @@ TEST_CASE("what the catalog cannot take is refused by name") {
   CHECK(refusal_for(true, R"(service { name = "db", node { name = "a" } })").find("needs an address") !=
         std::string::npos);
   CHECK(refusal_for(true, R"(job "j" {})").find("Nomad job") != std::string::npos);
+}
+
+TEST_CASE("TLS files go only with a check that consul-sync probes") {
+  const std::string check =
+      R"(check { http = "https://h/", interval = "1s", tls_ca_file = "ca", tls_cert_file = "cert", tls_key_file = "key" } })";
+  const auto external =
+      load_for(true, R"(service { name = "db", node { name = "n", address = "h" } )" + check);
+  CHECK(std::get<HttpProbe>(external.value().workloads.at(0).services.at(0).checks.at(0).probe).tls ==
+        ProbeTls{.ca_file = "ca", .cert_file = "cert", .key_file = "key"});
+  CHECK(refusal_for(false, R"(service { name = "db", )" + check).find("enable_agent_tls_for_checks") !=
+        std::string::npos);
 }
 
 TEST_CASE("a body for /v1/catalog/register is an external service") {

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+
+#include <curl/curl.h>
+
+#include "consul_sync/result.h"
+
+namespace consul_sync::probing {
+
+/// The functions of libcurl that the probes call. The library is not linked, because loading it and the
+/// thirty libraries that it needs would slow every command, and most commands run no probe.
+struct Libcurl {
+  decltype(&curl_global_init) global_init;
+  decltype(&curl_easy_init) easy_init;
+  decltype(&curl_easy_setopt) easy_setopt;
+  decltype(&curl_easy_getinfo) easy_getinfo;
+  decltype(&curl_easy_strerror) easy_strerror;
+  decltype(&curl_easy_cleanup) easy_cleanup;
+  decltype(&curl_multi_init) multi_init;
+  decltype(&curl_multi_setopt) multi_setopt;
+  decltype(&curl_multi_add_handle) multi_add_handle;
+  decltype(&curl_multi_remove_handle) multi_remove_handle;
+  decltype(&curl_multi_socket_action) multi_socket_action;
+  decltype(&curl_multi_info_read) multi_info_read;
+  decltype(&curl_multi_cleanup) multi_cleanup;
+  decltype(&curl_share_init) share_init;
+  decltype(&curl_share_setopt) share_setopt;
+  decltype(&curl_share_cleanup) share_cleanup;
+  decltype(&curl_slist_append) slist_append;
+  decltype(&curl_slist_free_all) slist_free_all;
+  decltype(&curl_url) url;
+  decltype(&curl_url_set) url_set;
+  decltype(&curl_url_get) url_get;
+  decltype(&curl_url_cleanup) url_cleanup;
+  decltype(&curl_free) free;
+};
+
+/// Loads the library at the first call. It stays loaded.
+Result<> load_libcurl();
+
+/// Call this only after `load_libcurl` has succeeded.
+const Libcurl& libcurl();
+
+template <auto release>
+struct CurlDeleter {
+  void operator()(auto* object) const { (libcurl().*release)(object); }
+};
+
+/// Owns an object of libcurl. `release` is the member of `Libcurl` that frees it.
+template <class Object, auto release>
+using CurlPtr = std::unique_ptr<Object, CurlDeleter<release>>;
+
+}  // namespace consul_sync::probing
