@@ -138,7 +138,7 @@ class ThreadedServer final : public Server, private SigpipeSetting, private http
   std::atomic<int> connections_;
   std::atomic<int> open_connections_;
   std::stop_source stopping_;
-  std::thread acceptor_;
+  std::jthread acceptor_;
   std::list<Client> clients_;  // Only the acceptor thread uses this, until it has been joined.
 };
 
