@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "base/scanning.h"
+#include "base/text.h"
 
 namespace consul_sync {
 
@@ -51,6 +52,12 @@ bool is_reachable_host(const std::string& text) {
       inet_pton(AF_INET6, text.c_str(), bytes.data()) == 1)
     return bytes != Bytes{};
   return std::ranges::any_of(text, is_letter) && text.find(':') == std::string::npos;
+}
+
+bool is_loopback(const std::string& host) {
+  if (in_addr v4{}; inet_pton(AF_INET, host.c_str(), &v4) == 1)
+    return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+  return host == "::1" || lowercase(host) == "localhost";
 }
 
 std::string host_and_port(std::string_view host, int port) {

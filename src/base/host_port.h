@@ -25,6 +25,9 @@ std::optional<int> parse_port(std::string_view text);
 /// Whether the text is a host name, or an IP address other than the wildcard. It has no port or brackets.
 bool is_reachable_host(const std::string& text);
 
+/// Whether the text is `localhost` or a loopback address.
+bool is_loopback(const std::string& host);
+
 /// Returns `host:port`, with brackets round an IPv6 address.
 std::string host_and_port(std::string_view host, int port);
 

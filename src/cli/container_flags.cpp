@@ -4,6 +4,7 @@
 #include <thread>
 #include <utility>
 
+#include "config/container/keys.h"
 #include "source/background_source.h"
 
 namespace consul_sync::cli {
@@ -28,6 +29,14 @@ void declare_container_settings(Flags& flags, container::Settings& settings) {
   flags.repeated("tag", "TAG", into(settings.tags), "Add this tag to every container's services.");
   flags.option("address-label", "LABEL", into(settings.address_label),
                "Take a container's address from this label, if it has it.");
+  const auto read_variable = [&settings](const std::string& name) -> Result<> {
+    if (!name.starts_with(container::key_prefix))
+      return expecting("a variable's whole name, such as SERVICE_REGION");
+    settings.meta_variables.push_back(name);
+    return {};
+  };
+  flags.repeated("meta-from-env", "NAME", read_variable,
+                 "Let this SERVICE_* variable of a container become meta, as its labels do.");
   declare_new_container_settings(flags, settings);
 }
 
@@ -59,6 +68,7 @@ Owner await_default_owner_of(const docker::EngineAddress& engine, Console& conso
 }
 
 std::unique_ptr<source::Source> follow_engine(docker::EngineAddress engine, docker::ContainerRules rules) {
+  rules.services.follows_healthchecks = true;
   return std::make_unique<source::BackgroundSource>(
       std::make_unique<docker::DockerSource>(std::move(engine), std::move(rules),
                                              docker::DockerSource::Mode::follow),

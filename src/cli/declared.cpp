@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "cli/fit.h"
 #include "cli/suggest.h"
+#include "daemon/presence.h"
 #include "source/files/file_source.h"
 #include "source/snapshot.h"
 
@@ -150,8 +151,10 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
         engine.and_then([&](const auto& address) { return owner ? *owner : default_owner_of(address); });
     if (!engine_owner) return fail(engine_owner.error());
     declared.owner = *engine_owner;
-    sources.push_back(std::make_unique<docker::DockerSource>(
-        *engine, docker::ContainerRules{options->container_settings()}, docker::DockerSource::Mode::once));
+    docker::ContainerRules rules{options->container_settings()};
+    rules.services.follows_healthchecks = agent != nullptr && daemon::is_present(declared.owner, *agent);
+    sources.push_back(
+        std::make_unique<docker::DockerSource>(*engine, rules, docker::DockerSource::Mode::once));
   }
   auto snapshot = source::take_snapshot(std::move(sources), declared.owner, agent != nullptr);
 
@@ -160,6 +163,7 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
   declared.any_loaded = snapshot.any_loaded;
   declared.desired = std::move(snapshot.desired);
   declared.workloads = std::move(snapshot.workloads);
+  declared.omissions = std::move(snapshot.omissions);
   declared.reports = std::move(snapshot.reports);
   declared.may_prune = snapshot.may_prune;
   return declared;

@@ -20,6 +20,7 @@ struct Declared {
   /// The same services before they were resolved. This is filled in only if there is an agent.
   std::vector<Workload> workloads;
   std::vector<input::FilteredGroup> filtered;
+  std::vector<Omission> omissions;
   std::vector<CheckReport> reports;
   bool ports_made_up{};
   /// The errors of the bad inputs, whose services are missing from `desired`.

@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "base/duration.h"
 #include "base/text.h"
 #include "cli/fit.h"
 #include "cli/target_choice.h"
@@ -64,12 +63,6 @@ Result<Prepared> GoalFlags::prepare(Console& console) const {
   if (!whole) console.warn("the other inputs go ahead, but no service is removed until every input is good");
   note_filtered(*declared, console);
   warn_of_scripts(declared->desired, console);
-  if (!declared->reports.empty()) {
-    console.warn(fmt::format(
-        "apply reports each container's HEALTHCHECK only once, so that check turns critical after {}; "
-        "`consul-sync run --docker` keeps it up to date",
-        format_duration(container::healthcheck_ttl)));
-  }
   if (const auto warning = remote_agent_warning(*config, inputs_.given.address);
       warning && any_without_address(declared->desired)) {
     console.warn(*warning);

@@ -25,7 +25,8 @@
 namespace consul_sync::cli {
 namespace {
 
-/// Returns the name's first IPv4 address, or "" if it has none.
+/// Returns the name's first IPv4 address, or "" if it has none. Debian gives the host's name a loopback
+/// address, which counts as none.
 std::string ipv4_address_of(const std::string& host_name) {
   const addrinfo wanted{.ai_family = AF_INET};
   addrinfo* found = nullptr;
@@ -33,7 +34,7 @@ std::string ipv4_address_of(const std::string& host_name) {
   std::array<char, NI_MAXHOST> address{};
   getnameinfo(found->ai_addr, found->ai_addrlen, address.data(), address.size(), nullptr, 0, NI_NUMERICHOST);
   freeaddrinfo(found);
-  return address.data();
+  return is_loopback(address.data()) ? "" : address.data();
 }
 
 /// Registrator's flags may be empty, as in `-tags "$EXTRA"`.
@@ -167,6 +168,7 @@ class RegistratorCommand final : public Command {
     }
     services.tags = container::split_tags(tags_);
     if (services.address.empty()) services.default_address = ipv4_address_of(own_host_name());
+    services.meta_from_all_variables = true;
     rules_.keep_failed = deregister_ == "on-success";
     return {};
   }

@@ -27,6 +27,8 @@ status::Query query_for(const Declared& declared) {
     for (const auto& name : group.services)
       query.left_out.push_back({name, {status::Cause::Kind::filtered, group.message}});
   }
+  for (const auto& omission : declared.omissions)
+    query.left_out.push_back({omission.service, status::cause_of(omission)});
   for (std::size_t i = 0; i < declared.errors.size(); ++i) {
     query.left_out.push_back(
         {declared.bad_inputs[i], {status::Cause::Kind::bad_input, declared.errors[i].message}});

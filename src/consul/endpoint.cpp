@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <arpa/inet.h>
 #include <fmt/format.h>
 #include <sys/un.h>
 
@@ -46,11 +45,7 @@ std::string Endpoint::str() const {
                      prefix);
 }
 
-bool Endpoint::is_local() const {
-  if (in_addr v4{}; inet_pton(AF_INET, host.c_str(), &v4) == 1)
-    return ntohl(v4.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-  return scheme == Scheme::unix_socket || host == "::1" || lowercase(host) == "localhost";
-}
+bool Endpoint::is_local() const { return scheme == Scheme::unix_socket || is_loopback(host); }
 
 Result<Endpoint> parse_endpoint(std::string_view address, bool use_tls) {
   const auto refuse = [&](std::string_view reason) {

@@ -11,7 +11,7 @@ Declaration declaration_of(input::Loaded loaded) {
                           .environment = std::move(loaded.child_environment),
                           .shutdown_delay = loaded.shutdown_delay,
                           .warnings = std::move(loaded.warnings),
-                          .reports = std::move(loaded.reports),
+                          .omissions = std::move(loaded.omissions),
                           .is_third_party = loaded.kind == input::Loaded::Kind::containers};
   for (auto& group : loaded.filtered) declaration.notes.push_back(std::move(group.message));
   return declaration;

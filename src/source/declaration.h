@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "consul_sync/workload.h"
 #include "model/check_report.h"
+#include "model/omission.h"
 
 namespace consul_sync::input {
 struct Loaded;
@@ -22,6 +23,7 @@ struct Declaration {
   // Each of these messages is logged when it first appears.
   std::vector<std::string> warnings{};
   std::vector<std::string> notes{};
+  std::vector<Omission> omissions{};
 
   std::vector<CheckReport> reports{};  ///< These are sent each time that the declaration is accepted.
   /// Someone other than the operator wrote it, as with a container's labels. Its error then keeps no leftover

@@ -45,6 +45,8 @@ Snapshot take_snapshot(Sources sources, const Owner& owner, bool keep_workloads)
                 }};
   set.poll(TimePoint::clock::now());
   snapshot.errors = set.health().errors;
+  for (const auto& [unit, omissions] : set.health().omissions)
+    snapshot.omissions.insert(snapshot.omissions.end(), omissions.begin(), omissions.end());
   snapshot.any_loaded = set.any_loaded();
   return snapshot;
 }

@@ -60,6 +60,9 @@ void SourceSet::record(SourceState& state, SourceUpdate update) {
     unit.refusal.reset();
     unit.candidate.reset();
     if (!change.declaration) continue;
+    health_.omissions.erase(id);
+    if (const auto& omissions = change.declaration->omissions; !omissions.empty())
+      health_.omissions[id] = omissions;
     unit.is_third_party = change.declaration->is_third_party;
     if (unit.is_third_party) unit.has_loaded = true;
     auto claims = claims_of(change.declaration->workloads);
@@ -78,6 +81,7 @@ void SourceSet::forget(const UnitId& id, const std::string& reason, void (Sink::
   log_(LogLevel::info, printable(id) + " " + reason);
   for (const auto& workload : entry.mapped().workloads) (sink_.*remove)(workload);
   health_.errors.erase(id);
+  health_.omissions.erase(id);
 }
 
 void SourceSet::accept_candidates(bool of_third_parties) {
@@ -141,6 +145,7 @@ void SourceSet::log_new_messages(Unit& unit, const Declaration& declaration) {
     if (unit.logged.insert(hash).second && !before.contains(hash)) log_(level, message);
   };
   for (const auto& warning : declaration.warnings) log_if_new(LogLevel::warning, warning);
+  for (const auto& omission : declaration.omissions) log_if_new(LogLevel::warning, omission.message);
   for (const auto& note : declaration.notes) log_if_new(LogLevel::info, note);
 }
 

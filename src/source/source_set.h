@@ -41,6 +41,7 @@ struct InputHealth {
   bool all_tried{};   ///< Every source has reported its units, or said why it cannot.
   bool all_loaded{};  ///< At some time, every unit had loaded at least once.
   std::map<std::string, std::string> errors{};  ///< What fails now, by the name of the unit or the problem.
+  std::map<UnitId, std::vector<Omission>> omissions{};
   bool operator==(const InputHealth&) const = default;
 };
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "consul_sync/result.h"
+#include "model/omission.h"
 #include "plan/observed.h"
 
 namespace consul_sync::status {
@@ -25,6 +26,8 @@ struct Cause {
     catalog_behind,
     catalog_unreadable,
     bad_input,
+    no_port,
+    container_unhealthy,
   };
 
   Kind kind{};
@@ -36,6 +39,8 @@ struct Cause {
 
 /// The kind's name in JSON output.
 std::string_view to_word(Cause::Kind kind);
+
+Cause cause_of(const Omission& omission);
 
 /// Whether the cause concerns every service on the node.
 inline bool is_of_node(const Cause& cause) {

@@ -129,7 +129,7 @@ class Diagnosis {
     absent_.push_back({.owner = query_.owner.value_or(Owner{}),
                        .service = service,
                        .causes = {cause},
-                       .awaited = cause.kind != Cause::Kind::filtered});
+                       .awaited = cause.kind != Cause::Kind::filtered && cause.kind != Cause::Kind::no_port});
   }
 
   [[nodiscard]] Cause not_registered(const Service& service) const {

@@ -70,8 +70,8 @@ class CheckGroupReader {
 
   hcl::Outcome<std::vector<Check>> read() && {
     read_port();
-    const auto target = host_and_port(endpoint_.probed_host(), endpoint_.port);
-    const ProbeTls tls{.skip_verify = is_set("tls_skip_verify")};
+    const auto target = endpoint_.target();
+    const ProbeTls tls{.skip_verify = is_on("tls_skip_verify")};
     if (is_set("http"))
       add("HTTP", HttpProbe{.url = "http://" + target + path("http"), .method = method("http_method")});
     if (is_set("https")) {
@@ -79,9 +79,9 @@ class CheckGroupReader {
           HttpProbe{
               .url = "https://" + target + path("https"), .method = method("https_method"), .tls = tls});
     }
-    if (is_set("tcp")) add("TCP", TcpProbe{target});
-    if (is_set("grpc")) {
-      const bool use_tls = is_set("grpc_use_tls");
+    if (is_on("tcp")) add("TCP", TcpProbe{target});
+    if (is_on("grpc")) {
+      const bool use_tls = is_on("grpc_use_tls");
       add("gRPC", GrpcProbe{target, use_tls, use_tls ? tls : ProbeTls{}});
     }
     if (const auto ttl = duration("ttl")) add("TTL", TtlProbe{*ttl});
@@ -90,7 +90,17 @@ class CheckGroupReader {
     return std::move(checks_);
   }
 
+  /// The check starts as passing, so that it never delays the traffic of a container that is running.
+  hcl::Outcome<std::vector<Check>> read_default() && {
+    if (read_switch(keys_, "tcp") == false) return {};
+    add("TCP", TcpProbe{endpoint_.target()});
+    if (error_) return tl::unexpected{std::move(*error_)};
+    if (auto& status = checks_.front().initial_status; !status) status = Health::passing;
+    return std::move(checks_);
+  }
+
  private:
+  [[nodiscard]] bool is_on(std::string_view key) const { return read_switch(keys_, key) == true; }
   [[nodiscard]] bool is_set(std::string_view key) const { return find_set(keys_, key) != nullptr; }
   [[nodiscard]] std::string text(std::string_view key) const {
     return is_set(key) ? find_set(keys_, key)->text() : "";
@@ -153,7 +163,7 @@ class CheckGroupReader {
     }
     if (is_set("script")) {
       auto script = text("script");
-      RE2::GlobalReplace(&script, R"(\$SERVICE_IP)", endpoint_.probed_host());
+      RE2::GlobalReplace(&script, R"(\$SERVICE_IP)", endpoint_.host);
       RE2::GlobalReplace(&script, R"(\$SERVICE_PORT)", std::to_string(endpoint_.port));
       add("Script", AgentScriptProbe{{"/bin/sh", "-c", std::move(script)}});
     }
@@ -177,12 +187,14 @@ class CheckGroupReader {
 hcl::Outcome<std::vector<Check>> read_checks(const Keys& keys, const CheckedPort& checked,
                                              const Settings& settings, hcl::Diagnostics& warnings) {
   std::vector<Check> all;
-  for (const auto& [number, group] : check_groups(keys, warnings)) {
+  auto groups = check_groups(keys, warnings);
+  for (const auto& [number, group] : groups) {
     auto checks = CheckGroupReader{number, group, checked, settings}.read();
     if (!checks) return checks;
     all.insert(all.end(), checks->begin(), checks->end());
   }
-  return all;
+  if (!all.empty() || !checked.needs_check) return all;
+  return CheckGroupReader{1, groups[1], checked, settings}.read_default();
 }
 
 }  // namespace consul_sync::container

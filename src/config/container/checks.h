@@ -12,6 +12,7 @@ struct CheckedPort {
   const Container& container;
   Port port;
   const Endpoints& endpoints;
+  bool needs_check{};  ///< It gets a TCP check if its keys give no check, unless `check_tcp` is off.
 };
 
 /// Reads the `check_*` keys. Each kind that is given makes a check. `check_2_*` and so on make further

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "base/host_port.h"
@@ -33,18 +34,28 @@ std::optional<std::string> own_address(const Container& container, const Setting
 }
 
 Endpoint on_host(const Binding& binding, const Settings& settings) {
-  Endpoint endpoint{settings.address, binding.port, looks_like_ipv6(binding.address)};
-  if (!endpoint.address.empty()) return endpoint;
-  endpoint.address = is_reachable_host(binding.address) ? binding.address : settings.default_address;
-  return endpoint;
+  if (is_loopback(binding.address) &&
+      !is_loopback(settings.address.empty() ? settings.node_address() : settings.address))
+    return {Endpoint::Place::loopback, binding.address, binding.address, binding.port};
+
+  auto address = settings.address;
+  if (address.empty())
+    address = is_reachable_host(binding.address) ? binding.address : settings.default_address;
+  return {Endpoint::Place::host, address, address.empty() ? settings.node_address() : address, binding.port};
 }
 
-/// One `-p` usually gives a binding for each IP version, and their ports may differ.
-const Binding& choose_binding(const std::vector<Binding>& bindings, const Settings& settings) {
-  const bool wants_ipv6 = settings.address.empty() ? settings.prefer_ipv6 : looks_like_ipv6(settings.address);
-  const auto found = std::ranges::find(
-      bindings, wants_ipv6, [](const Binding& binding) { return looks_like_ipv6(binding.address); });
-  return found != bindings.end() ? *found : bindings.front();
+/// One `-p` usually gives a binding for each IP version, and their ports may differ. The best binding is one
+/// that listens at the address which clients get.
+Endpoint on_best_binding(const std::vector<Binding>& bindings, const Settings& settings) {
+  const auto merit = [&](const Binding& binding) {
+    const auto endpoint = on_host(binding, settings);
+    const bool is_ipv6 = looks_like_ipv6(binding.address);
+    const bool listens_there = is_reachable_host(binding.address) ? binding.address == endpoint.host
+                                                                  : is_ipv6 == looks_like_ipv6(endpoint.host);
+    return std::tuple{endpoint.place == Endpoint::Place::host, listens_there,
+                      is_ipv6 == settings.prefer_ipv6};
+  };
+  return on_host(*std::ranges::max_element(bindings, {}, merit), settings);
 }
 
 Endpoints endpoints_without_label(const Container& container, const Container& holder,
@@ -63,22 +74,17 @@ Endpoints endpoints_without_label(const Container& container, const Container& h
   for (const auto port : ports) {
     const auto published = container.published.find(port);
     if (holder.network_mode == "host") {
-      endpoints[port] = on_host({settings.prefer_ipv6 ? "::" : "", port.number}, settings);
+      endpoints[port] = on_host({.port = port.number}, settings);
     } else if (!internal && published != container.published.end() && !published->second.empty()) {
-      endpoints[port] = on_host(choose_binding(published->second, settings), settings);
+      endpoints[port] = on_best_binding(published->second, settings);
     } else if (address && (internal || shares_network)) {
-      endpoints[port] = {*address, port.number};
+      endpoints[port] = {Endpoint::Place::container, *address, *address, port.number};
     }
   }
   return endpoints;
 }
 
 }  // namespace
-
-std::string Endpoint::probed_host() const {
-  if (!address.empty()) return address;
-  return is_ipv6 ? "::1" : "127.0.0.1";
-}
 
 hcl::Outcome<Endpoints> endpoints_of(const Container& container, const Container& network_holder,
                                      const Settings& settings) {
@@ -92,7 +98,9 @@ hcl::Outcome<Endpoints> endpoints_of(const Container& container, const Container
   const auto address = label->value.substr(0, label->value.find('/'));
   if (!is_reachable_host(address))
     return bad_key(*label, "must be one IP address or host name, with no port");
-  for (auto& [port, endpoint] : endpoints) endpoint.address = address;
+  for (auto& [port, endpoint] : endpoints) {
+    if (endpoint.place != Endpoint::Place::loopback) endpoint.address = endpoint.host = address;
+  }
   return endpoints;
 }
 

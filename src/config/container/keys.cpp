@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "base/scanning.h"
 #include "base/text.h"
@@ -43,24 +44,36 @@ std::optional<ScopedKey> narrow_to(Port port, const std::string& key) {
   return ScopedKey{Scope::port, rest};
 }
 
+bool reads_variable(std::string_view key, const KeyValue& value, const Settings& settings) {
+  return is_instruction(key) || declares_role(key, value) || settings.meta_from_all_variables ||
+         std::ranges::count(settings.meta_variables, value.setting->name) > 0;
+}
+
 }  // namespace
+
+bool declares_role(std::string_view key, const KeyValue& value) {
+  static const RE2 starts_with_port{R"(^:?\d+/)"};
+  return key.size() > role_prefix.size() && key.starts_with(role_prefix) &&
+         RE2::PartialMatch(value.text(), starts_with_port);
+}
 
 bool is_instruction(std::string_view key) {
   constexpr std::array<std::string_view, 5> words{"name", "id", "tags", "ignore", "enable_tag_override"};
   return std::ranges::count(words, key) > 0 || key.starts_with("check_");
 }
 
-Keys keys_for(const Container& container, Port port) {
-  constexpr std::string_view prefix = "SERVICE_";
+Keys keys_for(const Container& container, Port port, const Settings& settings) {
   Keys keys;
   std::map<std::string, Scope> scopes;
-  for (const auto* settings : {&container.environment, &container.labels}) {
-    for (const auto& setting : *settings) {
-      if (!setting.name.starts_with(prefix)) continue;
-      const auto found = narrow_to(port, lowercase(setting.name.substr(prefix.size())));
+  for (const auto* list : {&container.environment, &container.labels}) {
+    for (const auto& setting : *list) {
+      if (!setting.name.starts_with(key_prefix)) continue;
+      const auto found = narrow_to(port, lowercase(setting.name.substr(key_prefix.size())));
       if (!found || found->scope < scopes[found->key]) continue;
+      const KeyValue value{&setting, found->scope >= Scope::port};
+      if (list == &container.environment && !reads_variable(found->key, value, settings)) continue;
       scopes[found->key] = found->scope;
-      keys[found->key] = {&setting, found->scope >= Scope::port};
+      keys[found->key] = value;
     }
   }
   return keys;
@@ -69,6 +82,13 @@ Keys keys_for(const Container& container, Port port) {
 const KeyValue* find_set(const Keys& keys, std::string_view key) {
   const auto found = keys.find(key);
   return found == keys.end() || found->second.text().empty() ? nullptr : &found->second;
+}
+
+std::optional<bool> read_switch(const Keys& keys, std::string_view key) {
+  constexpr std::array<std::string_view, 4> words_for_off{"false", "no", "off", "0"};
+  const auto* value = find_set(keys, key);
+  if (value == nullptr) return {};
+  return std::ranges::count(words_for_off, lowercase(trimmed(value->text()))) == 0;
 }
 
 tl::unexpected<hcl::Diagnostic> bad_key(const Setting& setting, std::string_view what) {

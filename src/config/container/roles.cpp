@@ -7,17 +7,6 @@
 #include "base/text.h"
 
 namespace consul_sync::container {
-namespace {
-
-constexpr std::string_view role_prefix = "role_";
-
-}  // namespace
-
-bool declares_role(std::string_view key, const KeyValue& value) {
-  static const RE2 starts_with_port{R"(^:?\d+/)"};
-  return key.size() > role_prefix.size() && key.starts_with(role_prefix) &&
-         RE2::PartialMatch(value.text(), starts_with_port);
-}
 
 bool resembles_role(std::string_view key, const KeyValue& value) {
   return key.starts_with(role_prefix) && (value.text().starts_with('/') || HttpUrl::parse(value.text()));
@@ -35,10 +24,8 @@ hcl::Outcome<std::vector<Role>> read_roles(const Keys& keys, const CheckedPort& 
     const auto endpoint = checked.endpoints.find({parse_port(port).value_or(0)});
     if (endpoint == checked.endpoints.end())
       return bad_key(*value.setting, "must name a TCP port of the container that this host can reach");
-    roles.push_back(
-        {.tags = {key.substr(role_prefix.size())},
-         .probe = HttpProbe{"http://" + host_and_port(endpoint->second.probed_host(), endpoint->second.port) +
-                            path}});
+    roles.push_back({.tags = {key.substr(role_prefix.size())},
+                     .probe = HttpProbe{"http://" + endpoint->second.target() + path}});
   }
   return roles;
 }

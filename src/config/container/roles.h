@@ -7,10 +7,6 @@
 
 namespace consul_sync::container {
 
-/// Whether the key declares a role, as `SERVICE_ROLE_PRIMARY=8008/primary` does. A key such as
-/// `SERVICE_ROLE_ARN`, whose value has no such form, is meta.
-bool declares_role(std::string_view key, const KeyValue& value);
-
 /// Whether a key that declares no role was probably meant to: its value is a URL, or a path with no port.
 bool resembles_role(std::string_view key, const KeyValue& value);
 

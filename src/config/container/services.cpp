@@ -6,12 +6,13 @@
 #include <vector>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "base/scanning.h"
 #include "base/text.h"
 #include "config/container/checks.h"
+#include "config/container/credentials.h"
 #include "config/container/roles.h"
+#include "model/describe.h"
 #include "model/ids.h"
 #include "model/validate.h"
 
@@ -29,16 +30,11 @@ std::string name_of_image(std::string_view image) {
   return std::string{last.substr(0, last.find_first_of(":@"))};
 }
 
-bool suggests_secret(const std::string& key) {
-  static const RE2 pattern{
-      R"(passw|passphrase|secret|token|credential|keys?(\b|_|\d)|(\b|_)(pass|pwd?)(\b|_|\d))"};
-  return RE2::PartialMatch(key, pattern);
-}
-
 class ServiceReader {
  public:
-  ServiceReader(const Container& container, const Settings& settings, hcl::Diagnostics& warnings)
-      : container_(container), settings_(settings), warnings_(warnings) {}
+  ServiceReader(const Container& container, const Settings& settings, hcl::Diagnostics& warnings,
+                std::vector<Omission>& omissions)
+      : container_(container), settings_(settings), warnings_(warnings), omissions_(omissions) {}
 
   hcl::Outcome<Workload> read(const Container* network_holder) {
     Workload workload{.id = workload_id(container_.name)};
@@ -46,10 +42,11 @@ class ServiceReader {
     if (!endpoints) return tl::unexpected{endpoints.error()};
     std::vector<Keys> keys_of_services;
     for (const auto& [port, endpoint] : *endpoints) {
-      auto keys = keys_for(container_, port);
+      auto keys = keys_for(container_, port, settings_);
       if (!is_wanted(keys)) continue;
-      auto service = read_service(keys, {container_, port, *endpoints});
+      auto service = read_service(keys, {container_, port, *endpoints, needs_check(port, endpoint)});
       if (!service) return tl::unexpected{std::move(service.error())};
+      if (!can_serve(*service, endpoint)) continue;
       workload.services.push_back(std::move(*service));
       keys_of_services.push_back(std::move(keys));
     }
@@ -69,14 +66,49 @@ class ServiceReader {
     warnings_.add(hcl::warning(setting.range, fmt::format("{} {}", hcl::cite(setting.name), what)));
   }
 
+  void omit(Omission::Kind kind, std::string service, std::string_view why) {
+    omissions_.push_back({kind, container_.name, std::move(service),
+                          fmt::format("container {}: {}", in_quotes(container_.name), printable(why))});
+  }
+
+  [[nodiscard]] bool has_ttl_check() const {
+    return container_.healthcheck && settings_.follows_healthchecks;
+  }
+
+  /// With no check, a service whose container ends while consul-sync is down would be passing for ever. The
+  /// agent may have no route to a container's own address, so that is not checked unless a key asks for it.
+  [[nodiscard]] bool needs_check(Port port, const Endpoint& endpoint) const {
+    return port.protocol == Port::Protocol::tcp && endpoint.place == Endpoint::Place::host &&
+           !has_ttl_check();
+  }
+
+  /// Records the reason if the service must not be offered to clients.
+  bool can_serve(const Service& service, const Endpoint& endpoint) {
+    if (endpoint.place == Endpoint::Place::loopback) {
+      omit(Omission::Kind::no_port, service.name,
+           fmt::format("port {} is no service, because it is published only at {}, which other hosts cannot "
+                       "reach; publish it on every address, or set the label SERVICE_{}_IGNORE=true",
+                       service.port_label, endpoint.target(), split(service.port_label, '/').front()));
+      return false;
+    }
+    if (const auto& result = container_.healthcheck;
+        result && !has_ttl_check() && result->health != Health::passing) {
+      omit(Omission::Kind::unhealthy, service.name,
+           fmt::format("port {} is no service, because the HEALTHCHECK is {}", service.port_label,
+                       one_line_excerpt(result->output)));
+      return false;
+    }
+    return true;
+  }
+
   [[nodiscard]] bool is_wanted(const Keys& keys) const {
-    return find_set(keys, "ignore") == nullptr &&
+    return read_switch(keys, "ignore") != true &&
            (!settings_.only_named || find_set(keys, "name") != nullptr);
   }
 
   hcl::Outcome<Endpoints> read_endpoints(const Container* network_holder) {
     const bool wants_service = std::ranges::any_of(
-        container_.exposed, [&](Port port) { return is_wanted(keys_for(container_, port)); });
+        container_.exposed, [&](Port port) { return is_wanted(keys_for(container_, port, settings_)); });
     if (const auto holder = container_.network_holder();
         holder && network_holder == nullptr && wants_service) {
       return tl::unexpected{hcl::error(
@@ -115,7 +147,7 @@ class ServiceReader {
     service.roles = std::move(*roles);
     return read_checks(keys, checked, settings_, warnings_).map([&](std::vector<Check>&& checks) {
       service.checks = std::move(checks);
-      if (container_.healthcheck)
+      if (has_ttl_check())
         service.checks.push_back({.name = healthcheck_name, .probe = TtlProbe{healthcheck_ttl}});
       return std::move(service);
     });
@@ -142,8 +174,10 @@ class ServiceReader {
       if (is_instruction(key) || declares_role(key, value)) continue;
       if (resembles_role(key, value))
         warn(*value.setting, "declares no role; a role's value is a port and a path, such as 8008/primary");
-      if (suggests_secret(key)) {
+      if (is_name_of_credential(key)) {
         warn(*value.setting, "is left out of the meta, because its name suggests a secret");
+      } else if (looks_like_credential(value.text())) {
+        warn(*value.setting, "is left out of the meta, because its value looks like a credential");
       } else {
         meta[key] = value.text();
       }
@@ -164,6 +198,7 @@ class ServiceReader {
   const Container& container_;
   const Settings& settings_;
   hcl::Diagnostics& warnings_;
+  std::vector<Omission>& omissions_;
 };
 
 }  // namespace
@@ -187,13 +222,15 @@ ContainerServices services_of(const Container& container, const Container* netwo
                               const Settings& settings) {
   ContainerServices made{.workload = {.id = workload_id(container.name)}};
   hcl::Diagnostics found;
-  if (auto workload = found.take(ServiceReader{container, settings, found}.read(network_holder)))
+  if (auto workload =
+          found.take(ServiceReader{container, settings, found, made.omissions}.read(network_holder)))
     made.workload = std::move(*workload);
   for (auto diagnostic : found.all()) {
     diagnostic.message = fmt::format("container {}: {}", in_quotes(container.name), diagnostic.message);
     made.diagnostics.add(std::move(diagnostic));
   }
-  if (const auto& result = container.healthcheck; result && !made.workload.services.empty())
+  if (const auto& result = container.healthcheck;
+      result && settings.follows_healthchecks && !made.workload.services.empty())
     made.healthcheck = {made.workload.id, healthcheck_name, result->health, result->output};
   return made;
 }

@@ -4,11 +4,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "config/container/container.h"
 #include "config/container/settings.h"
 #include "consul_sync/workload.h"
 #include "model/check_report.h"
+#include "model/omission.h"
 
 namespace consul_sync::container {
 
@@ -19,6 +21,7 @@ inline constexpr Duration healthcheck_ttl = std::chrono::minutes{3};
 struct ContainerServices {
   Workload workload{};  ///< It has no services if there is an error.
   std::optional<CheckReport> healthcheck{};
+  std::vector<Omission> omissions{};
   /// Each names the container and the key. None holds a key's value.
   hcl::Diagnostics diagnostics{};
 };

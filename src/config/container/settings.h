@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,15 @@ struct Settings {
   std::vector<std::string> tags{};  ///< These are added to every service.
   bool allow_scripts{};             ///< Whether a container may give the agent a command to run.
   std::string script_advice{};      ///< This is added to the error about a script that is not allowed.
+
+  /// Returns the address that clients get for a service that has none. It may ask the agent.
+  std::function<std::string()> node_address{[] { return "127.0.0.1"; }};
+  /// The variables that become meta, as labels do. Applications keep credentials in their variables.
+  std::vector<std::string> meta_variables{};
+  bool meta_from_all_variables{};
+  /// Whether a running process reports each HEALTHCHECK's later results. If none does, a TTL check would
+  /// lapse, so the present result decides whether the container has services.
+  bool follows_healthchecks{};
 };
 
 }  // namespace consul_sync::container

@@ -56,10 +56,10 @@ void load_containers(const InspectOutput& output, const container::Settings& set
       const bool is_own_error = diagnostic.severity == hcl::Severity::error && purpose == Purpose::declare;
       (is_own_error ? own_errors : result.diagnostics).add(diagnostic);
     }
+    loaded.omissions.insert(loaded.omissions.end(), made.omissions.begin(), made.omissions.end());
     if (made.diagnostics.has_errors() || made.workload.services.empty()) continue;
     result.ranges.resize(result.ranges.size() + made.workload.services.size());
     loaded.workloads.push_back(std::move(made.workload));
-    if (made.healthcheck) loaded.reports.push_back(std::move(*made.healthcheck));
   }
   loaded.container_errors = own_errors.render(hcl::Severity::error);
 }

@@ -11,7 +11,7 @@
 #include "config/jobspec/node.h"
 #include "consul_sync/result.h"
 #include "consul_sync/workload.h"
-#include "model/check_report.h"
+#include "model/omission.h"
 
 // Loads the files that users name. Every failure is an `Error::Kind::invalid`. Its message, like each
 // warning, is ready to print: one or more diagnostics (`file:line:column: error: ...`), with no newline at
@@ -66,8 +66,8 @@ struct Loaded {
   /// The checks for services that this file does not declare. They take effect through `link` (linking.h).
   std::vector<definition::TopLevelCheck> top_level_checks{};
 
-  std::vector<CheckReport> reports{};  ///< The results of containers' HEALTHCHECKs.
-  std::string container_errors{};      ///< Why some of the containers have no services. It is ready to print.
+  std::vector<Omission> omissions{};  ///< The services that containers lack.
+  std::string container_errors{};     ///< Why some of the containers have no services. It is ready to print.
 };
 
 /// What loading one file depended on. It is filled in even if loading failed.

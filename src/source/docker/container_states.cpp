@@ -128,12 +128,13 @@ void ContainerStates::on_inspected(const Container& container, const Container* 
 void ContainerStates::declare(State& state, const Container& container, const Container* network_holder,
                               SourceUpdate& update) const {
   auto made = container::services_of(container, network_holder, rules_.services);
-  if (made.workload.services.empty() && made.diagnostics.all().empty())
+  if (made.workload.services.empty() && made.omissions.empty() && made.diagnostics.all().empty())
     return withdraw(state, "has no services", update);
 
   state.unit = unit_of(container.id, container.name);
   auto& change = update.changed[state.unit];
-  auto& declaration = change.declaration.emplace(source::Declaration{.is_third_party = true});
+  auto& declaration = change.declaration.emplace(
+      source::Declaration{.omissions = std::move(made.omissions), .is_third_party = true});
   if (!made.workload.services.empty()) declaration.workloads.push_back(std::move(made.workload));
   if (made.healthcheck) declaration.reports.push_back(std::move(*made.healthcheck));
   for (const auto& diagnostic : made.diagnostics.all()) {

@@ -32,6 +32,10 @@ std::string messages_about(const Container& container, const Settings& settings 
   return all;
 }
 
+auto node_at(const std::string& address) {
+  return [address] { return address; };
+}
+
 bool mentions(const std::string& text, const std::string& part) { return text.find(part) != text.npos; }
 
 TEST_CASE("the hashed ID of a container's service never changes") {
@@ -115,14 +119,130 @@ TEST_CASE("an allowed script is handed to the agent, with the service's address 
 }
 
 TEST_CASE("a key whose name suggests a secret never becomes meta") {
-  Pairs environment{{"SERVICE_REGION", "eu"}, {"SERVICE_KEYSPACE", "users"}, {"OTHER", "x"}};
+  Pairs labels{{"SERVICE_REGION", "eu"}, {"SERVICE_KEYSPACE", "users"}, {"OTHER", "x"}};
   for (const std::string name :
        {"PASSWORD", "DB_PASS", "PWD", "80_API_KEY", "APIKEY", "ClientSecret", "TOKEN_2"})
-    environment.emplace_back("SERVICE_" + name, "hidden");
-  const auto container = web_container({}, environment);
+    labels.emplace_back("SERVICE_" + name, "hidden");
+  const auto container = web_container(labels);
   CHECK(only_service(container).meta == Meta{{"keyspace", "users"}, {"region", "eu"}});
   CHECK(mentions(messages_about(container), "SERVICE_DB_PASS"));
   CHECK_FALSE(mentions(messages_about(container), "hidden"));
+}
+
+TEST_CASE("a variable becomes meta only if the settings allow it, and otherwise hides no label") {
+  const auto container =
+      web_container({{"SERVICE_ZONE", "label"}},
+                    {{"SERVICE_80_ZONE", "variable"}, {"SERVICE_RACK", "4"}, {"SERVICE_TAGS", "a"}});
+  CHECK(only_service(container).meta == Meta{{"zone", "label"}});
+  CHECK(only_service(container).tags == Tags{"a"});
+  CHECK(only_service(container, {.meta_variables = {"SERVICE_RACK"}}).meta ==
+        Meta{{"rack", "4"}, {"zone", "label"}});
+  CHECK(only_service(container, {.meta_from_all_variables = true}).meta ==
+        Meta{{"rack", "4"}, {"zone", "variable"}});
+}
+
+TEST_CASE("a value that looks like a credential never becomes meta") {
+  const auto becomes_meta = [](const std::string& value) {
+    return !only_service(web_container({}, {{"SERVICE_X", value}}), {.meta_from_all_variables = true})
+                .meta.empty();
+  };
+  for (const std::string value :
+       {"postgres://shop:hidden@db/shop", "redis://:hidden@cache", "https://hidden@errors.test/1",
+        "amqp://a:b/c@mq:5672", "shop:hidden@tcp(db:3306)/shop", "Endpoint=sb://bus/;SharedAccessKey=hidden",
+        "host=db password=hidden", "https://a.test/file?sv=1&sig=hidden", R"({"private_key": "hidden"})",
+        "-----BEGIN PRIVATE KEY-----", "Bearer hiddenhiddenhidden", "eyJhbGciOiJub25lIn0.e30.",
+        "https://hooks.test/T0/aB3dE5gH7jK9mN1pQ2rS4tU6"}) {
+    CAPTURE(value);
+    CHECK_FALSE(becomes_meta(value));
+  }
+  for (const std::string value :
+       {"eu-1", "/metrics", "a=b c", "https://docs.test:8443/shop?page=2", "http://token-service:80/",
+        "team@shop.test", "mailto:team@shop.test", "9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "PaymentReconciliationWorker"}) {
+    CAPTURE(value);
+    CHECK(becomes_meta(value));
+  }
+}
+
+TEST_CASE("a generated check and a role probe the address that clients get") {
+  const auto container =
+      web_container({{"SERVICE_CHECK_HTTP", "/up"}, {"SERVICE_ROLE_PRIMARY", "80/primary"}});
+  for (const auto& [node, target] :
+       Pairs{{"192.0.2.7", "192.0.2.7:8080"}, {"2001:db8::7", "[2001:db8::7]:8081"}}) {
+    for (const bool prefer_ipv6 : {false, true}) {
+      const auto service =
+          only_service(container, {.prefer_ipv6 = prefer_ipv6, .node_address = node_at(node)});
+      CHECK(service.address.empty());
+      CHECK(target.ends_with(std::to_string(service.port)));
+      CHECK(std::get<HttpProbe>(service.checks.at(0).probe).url == "http://" + target + "/up");
+      CHECK(std::get<HttpProbe>(service.roles.at(0).probe).url == "http://" + target + "/primary");
+    }
+  }
+}
+
+TEST_CASE("a port on loopback is a service only if clients are on loopback too") {
+  auto container = web_container();
+  for (const auto* loopback : {"127.0.0.1", "127.0.0.20", "::1"}) {
+    container.published[{80}] = {{loopback, 8080}};
+    CHECK(only_service(container).address == loopback);
+    CHECK(only_service(container, {.address = "127.0.0.1", .node_address = node_at("192.0.2.7")}).port ==
+          8080);
+    for (const auto& settings :
+         {Settings{.address = "192.0.2.7"}, Settings{.node_address = node_at("192.0.2.7")}}) {
+      const auto made = services_of(container, nullptr, settings);
+      CHECK(made.workload.services.empty());
+      CHECK(mentions(made.omissions.at(0).message, loopback));
+    }
+  }
+  container.published[{80}] = {{"127.0.0.1", 8080}, {"192.0.2.8", 9090}};
+  CHECK(where(container, {.node_address = node_at("192.0.2.7")}) == "192.0.2.8 9090");
+}
+
+TEST_CASE("a port on loopback can be checked, and changes no other port's name") {
+  auto container = web_container({{"SERVICE_CHECK_HTTP", "/up"}, {"SERVICE_CHECK_PORT", "9000"}});
+  container.published[{9000}] = {{"127.0.0.1", 9001}};
+  const auto service = only_service(container, {.address = "192.0.2.7"});
+  CHECK(service.name == "web-80");
+  CHECK(std::get<HttpProbe>(service.checks.at(0).probe).url == "http://127.0.0.1:9001/up");
+}
+
+TEST_CASE("a TCP port of the host that has no check gets one, which starts as passing") {
+  auto on_host_network = web_container();
+  on_host_network.network_mode = "host";
+  for (const auto& container : {web_container(), on_host_network}) {
+    const auto service = only_service(container, {.node_address = node_at("192.0.2.7")});
+    REQUIRE(service.checks.size() == 1);
+    CHECK(std::get<TcpProbe>(service.checks[0].probe).target == "192.0.2.7:" + std::to_string(service.port));
+    CHECK(service.checks[0].initial_status == Health::passing);
+  }
+  auto udp = web_container();
+  udp.published = {{{53, Port::Protocol::udp}, {{"", 53}}}};
+  CHECK(only_service(udp).checks.empty());
+  CHECK(only_service(web_container(), {.internal = true}).checks.empty());
+  CHECK(only_service(web_container({{"SERVICE_CHECK_TCP", "false"}})).checks.empty());
+  CHECK(only_service(web_container({{"SERVICE_CHECK_TTL", "1m"}})).checks.size() == 1);
+}
+
+TEST_CASE("a HEALTHCHECK becomes a TTL check only if a process will renew it") {
+  auto container = web_container();
+  container.healthcheck = {Health::passing, "healthy"};
+  const auto followed = only_service(container, {.follows_healthchecks = true}).checks;
+  REQUIRE(followed.size() == 1);
+  CHECK(std::holds_alternative<TtlProbe>(followed[0].probe));
+  const auto once = only_service(container).checks;
+  REQUIRE(once.size() == 1);
+  CHECK(std::holds_alternative<TcpProbe>(once[0].probe));
+
+  container.healthcheck = {Health::critical, "unhealthy: disk full"};
+  const auto made = services_of(container, nullptr, {});
+  CHECK(made.workload.services.empty());
+  CHECK(mentions(made.omissions.at(0).message, "disk full"));
+}
+
+TEST_CASE("the word false turns a key off") {
+  const auto service = only_service(web_container(
+      {{"SERVICE_IGNORE", "False"}, {"SERVICE_CHECK_HTTPS", "/"}, {"SERVICE_CHECK_TLS_SKIP_VERIFY", "0"}}));
+  CHECK_FALSE(std::get<HttpProbe>(service.checks.at(0).probe).tls.skip_verify);
 }
 
 TEST_CASE("a role's label gives a port and a path, and never a host") {

@@ -32,6 +32,14 @@ class AnyEngine:
         url = "http://{Address}:{Port}/".format(**self.service("web"))
         self.assertEqual(self.eventually("an answer", lambda: fetch(url)).strip(), "web")
 
+    def test_a_container_that_ends_with_no_process_watching_stops_passing(self):
+        self.engine.run("web", {"SERVICE_CHECK_INTERVAL": "1s"},
+                        HostConfig={"PortBindings": {"80/tcp": [{"HostPort": "18080"}]}})
+        self.assertEqual(self.command("apply").returncode, 0)
+        self.eventually("the check to pass", lambda: self.checks("web")["TCP check"]["Status"] == "passing")
+        self.engine.remove("web")
+        self.eventually("the check to fail", lambda: self.checks("web")["TCP check"]["Status"] == "critical")
+
     def test_a_healthcheck_becomes_a_check_with_its_output(self):
         self.follow()
         self.engine.run("web", Healthcheck={

@@ -90,13 +90,32 @@ class Api152Test(AnyVersion, Scene):
         self.assertEqual(self.command("apply").returncode, 0)
         self.engine.end("dead")
         self.engine.run("bad", environment=["SERVICE_CHECK_SCRIPT=hidden", "SERVICE_TOKEN=hidden", "OTHER=hidden"])
-        self.engine.run("web", environment=["SERVICE_TOKEN=hidden"])
+        self.engine.run("web", environment=["SERVICE_TOKEN=hidden", "SERVICE_OTHER=hidden"])
         self.follow("--log-level", "debug")
         self.await_names("web")
         self.await_log('container "bad": "SERVICE_CHECK_SCRIPT"')
         status = self.command("status", "--internal")
         self.assertIn("SERVICE_CHECK_SCRIPT", status.stdout)
         self.assertNotIn("hidden", self.log.read_text() + status.stdout + status.stderr + str(self.services()))
+
+    def test_apply_registers_only_healthy_containers_and_leaves_no_ttl_check(self):
+        self.engine.run("well", health="healthy")
+        self.engine.run("sick", health="unhealthy")
+        daemon = self.follow()
+        self.await_healthcheck("sick", "critical", "unhealthy")
+        self.await_healthcheck("well", "passing")
+        self.assertEqual(self.command("plan", "--internal", "--detailed-exitcode").returncode, 0)
+        self.stop(daemon)
+        self.assertEqual(self.command("apply", "--internal").returncode, 0)
+        self.assertEqual((self.names(), self.checks("well")), ({"well"}, {}))
+        self.assertIn("container_unhealthy", self.command("status", "--internal", "--json").stdout)
+
+    def test_a_port_on_loopback_is_not_offered_to_other_hosts(self):
+        self.engine.run("db")
+        self.engine.containers["db"]["NetworkSettings"]["Ports"]["80/tcp"][0]["HostIp"] = "127.0.0.1"
+        self.assertEqual(self.command("apply", "--address", "192.0.2.10").returncode, 0)
+        self.assertEqual(self.names(), set())
+        self.assertIn("published only at 127.0.0.1:8080", self.command("status", "--address", "192.0.2.10").stdout)
 
     def test_a_container_yields_an_id_to_a_file_and_gets_it_back(self):
         self.engine.run("container", {"SERVICE_ID": "shared"})

@@ -59,7 +59,7 @@ class RegistratorTest(Scene):
 
         self.take_over("-cleanup")
         self.eventually("the first removals", lambda: left() == {"host-a:sick:80", "host-b:dead:80", "unrelated"})
-        self.assertEqual([check["Notes"] for check in self.checks("web").values()], ["disk"])
+        self.assertEqual(self.checks("web")["Service Maintenance Mode"]["Notes"], "disk")
         self.engine.containers["sick"]["State"]["Health"]["Status"] = "healthy"
         self.engine.emit("sick", "health_status: healthy")
         self.eventually("the last removal", lambda: left() == {"host-b:dead:80", "unrelated"})

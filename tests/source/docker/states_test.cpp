@@ -99,7 +99,7 @@ TEST_CASE("a list causes an inspection only of a container that is new, differen
 }
 
 TEST_CASE("the result of a HEALTHCHECK is fetched and reported again each minute") {
-  OneContainer one;
+  OneContainer one{{.services = {.follows_healthchecks = true}}};
   one.container.healthcheck = {Health::passing, "healthy"};
   one.event(Happening::changed);
   CHECK(one.after(59s).empty());
@@ -108,7 +108,7 @@ TEST_CASE("the result of a HEALTHCHECK is fetched and reported again each minute
 }
 
 TEST_CASE("a result that Podman stores only after its event is reported a second later") {
-  OneContainer one;
+  OneContainer one{{.services = {.follows_healthchecks = true}}};
   one.container.healthcheck = {Health::passing, "healthy"};
   const auto event = parse_event(R"({"Type":"container","Action":"health_status","Actor":{"ID":"c"}})");
   CHECK(one.event(event.value().kind) == "declared");
