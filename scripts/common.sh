@@ -80,7 +80,7 @@ unpack_packages() {
 # find_engines: puts Docker and Podman on PATH, if this user can give them a private network.
 find_engines() {
   has dpkg-deb && unshare --net true 2>/dev/null || return
-  need_packages iproute2 iptables podman runc
+  need_packages iptables podman runc
   unpack_packages docker busybox-static containerd docker.io tini
 }
 

@@ -13,12 +13,13 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
+import network
 from agents import CONSUL_SYNC, Lab, skip
+from client import REQUEST_ERRORS
 from engines import Docker, EngineUnavailable, isolate
 
-from .consul import REQUEST_ERRORS
 from .judge import Promise, Violation
-from .schedule import STORM_SECONDS, draw_storm
+from .schedule import FAULT_NAMES, PARTIES, STORM_SECONDS, draw_storm
 from .timeline import EVERYONE
 from .trial import Storm, Trial
 from .world import Program, World
@@ -40,7 +41,7 @@ class Campaign:
         self._seconds_left = options.minutes * 60
         self._found: dict[str, list[int]] = collections.defaultdict(list)
         self._met: collections.Counter[Promise] = collections.Counter()
-        self._passed = self._steps = self._abandoned = self._abandoned_in_a_row = 0
+        self._passed = self._steps = self._connections = self._abandoned = self._abandoned_in_a_row = 0
         self._stalled_seconds = 0.0
 
     def run(self) -> int:
@@ -73,7 +74,7 @@ class Campaign:
             self._storm += 1
             began = time.monotonic()
             try:
-                yield Storm(self._storm, draw_storm(self._options.seed, self._storm))
+                yield Storm(self._storm, draw_storm(self._options.seed, self._storm, self._options.fault or FAULT_NAMES))
             finally:
                 self._seconds_left -= time.monotonic() - began
             self._abandoned_in_a_row = 0
@@ -84,7 +85,9 @@ class Campaign:
     def _run_trial(self) -> None:
         first_storm = self._storm + 1
         with Lab("consul", "prlimit") as lab, contextlib.ExitStack() as cleanup:
-            trial = Trial(World(lab, self._program, cleanup), self._start_engine(lab, cleanup))
+            parties = self._options.party or PARTIES
+            engine = self._start_engine(lab, cleanup) if "docker" in parties else None
+            trial = Trial(World(lab, self._program, cleanup), parties, engine)
             storms = cleanup.enter_context(contextlib.closing(self._storms()))
             try:
                 asyncio.run(trial.run(random.Random(f"{self._options.seed}/{first_storm}/start"), storms))
@@ -99,7 +102,7 @@ class Campaign:
     def _start_engine(self, lab: Lab, cleanup: contextlib.ExitStack) -> Docker | None:
         try:
             isolate(Docker.program)
-            return cleanup.enter_context(Docker(lab)) if self._program.follows_containers else None
+            return cleanup.enter_context(Docker(lab))
         except EngineUnavailable as reason:
             print(f"containers are left out: {reason}", flush=True)
             return None
@@ -107,6 +110,7 @@ class Campaign:
     def _add_up(self, trial: Trial) -> None:
         self._passed += trial.storms_passed
         self._steps += trial.steps_taken
+        self._connections += trial.visitor.connections
         self._met += trial.world.judge.met
         self._stalled_seconds += trial.monitor.stalled_seconds
 
@@ -114,15 +118,17 @@ class Campaign:
         subject, timeline = violation.subject, trial.world.timeline
         self._found[f"{violation.promise.value}: {subject.party}: {violation.failure}"].append(self._storm)
         party = EVERYONE if subject.party == "foreign" else subject.party
+        choices = "".join(f" --{flag} {each}" for flag in ("party", "fault") for each in getattr(self._options, flag))
         print(f"\nBROKEN: {violation.promise.value} (seed {self._options.seed}, storm {self._storm})",
               timeline.excerpt(party, since=min(trial.storm_began, violation.at - 30)),
               f"{violation.at:8.2f}  {subject.service or subject.party}: {violation.failure}",
               f"To repeat it: scripts/chaos --seed {self._options.seed} --storm {first_storm} "
-              f"--minutes {2 * (self._storm - first_storm + 1)}\n", sep="\n", flush=True)
+              f"--minutes {2 * (self._storm - first_storm + 1)}{choices}\n", sep="\n", flush=True)
 
     def _summarise(self) -> None:
-        print(f"seed {self._options.seed}: {self._steps} faults and edits; the machine stalled for "
-              f"{self._stalled_seconds:.0f} s; {self._abandoned} storms had no verdict")
+        print(f"seed {self._options.seed}: {self._steps} faults and edits; the client made "
+              f"{self._connections} connections; the machine stalled for {self._stalled_seconds:.0f} s; "
+              f"{self._abandoned} storms had no verdict")
         for promise in Promise:
             print(f"  {promise.value}: {self._met[promise]} expectations were met")
         for failure, storms in self._found.items():
@@ -136,6 +142,10 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, default=1, help="about how long to run (default: 1)")
     parser.add_argument("--storm", type=int, default=1, metavar="N", help="start with the seed's Nth storm")
     parser.add_argument("--program", type=Path, default=CONSUL_SYNC, help="try this consul-sync, and build nothing")
+    parser.add_argument("--party", choices=PARTIES, action="append", default=[], metavar="NAME",
+                        help="run only this party, and any other that is named: %(choices)s")
+    parser.add_argument("--fault", choices=FAULT_NAMES, action="append", default=[], metavar="NAME",
+                        help="cause only this fault, and any other that is named: %(choices)s")
     parser.add_argument("--keep-going", action="store_true",
                         help="after a broken promise, go on with a new Consul, and list the failures at the end")
     options = parser.parse_args()
@@ -143,8 +153,7 @@ def main() -> int:
         parser.error(f"{options.program} is not a program")
     if not shutil.which("consul"):
         skip("there is no consul on PATH")
-    with contextlib.suppress(EngineUnavailable):  # Each trial reports it.
-        isolate(Docker.program)
+    network.set_up()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # The lab then ends its processes, as after Ctrl-C.
     return Campaign(options).run()
 

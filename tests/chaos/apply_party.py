@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from random import Random
 
 from . import promises
@@ -20,9 +21,10 @@ USUAL_SECONDS = 0.1
 class ApplyParty(Party):
     def __init__(self, world: World, name: str) -> None:
         super().__init__(world, name)
-        # Every `apply` reads this folder besides a file of its own.
-        self._permanent = world.new_name(name)
-        self.folder = world.lab.write(f"{name}/permanent.hcl", Service(self._permanent).as_hcl()).parent
+        # Besides a file of its own, an `apply` reads this folder, or only its first file.
+        self._permanent = [world.new_service(name) for _ in range(2)]
+        self._permanent_files = [world.lab.write(f"{name}/{each.id}.hcl", each.as_hcl()) for each in self._permanent]
+        self.folder = self._permanent_files[0].parent
         self._declared: set[str] = set()
         self._stays: dict[str, Expectation] = {}
         self._result: list[Expectation] = []
@@ -48,14 +50,16 @@ class ApplyParty(Party):
 
         await self.apply(random, interrupt=interrupt)
 
-    async def apply(self, random: Random, at_once: int = 1,
+    async def apply(self, random: Random, at_once: int = 1, whole_folder: bool = True,
                     interrupt: Callable[[Process], Awaitable[None]] | None = None) -> None:
         began = self.judge.now()
         inputs = [self._draw_services(random) for _ in range(at_once)]
         self._declared = inputs[0]
         kept = set.intersection(*inputs)
         self.judge.withdraw(*self._result, *(self._stays.pop(each) for each in self._stays.keys() - kept))
-        processes = [self._launch(index, services) for index, services in enumerate(inputs)]
+        given = self.folder if whole_folder else self._permanent_files[0]
+        not_given = set() if whole_folder else {self._permanent[1].id}
+        processes = [self._launch(index, services, given) for index, services in enumerate(inputs)]
         if interrupt:
             await asyncio.sleep(random.uniform(0, USUAL_SECONDS))
             await interrupt(processes[0])
@@ -70,17 +74,21 @@ class ApplyParty(Party):
             if at_once == 1 and not happened(Cause.STOPS_WRITES):
                 self.world.fail(Promise.DROP, self.name, "apply failed although nothing disturbed it")
         elif not happened(Cause.WIPE):
-            await self._expect_result(inputs, kept)
+            await self._expect_result([each - not_given for each in inputs], not_given)
+
+    def _permanent_ids(self) -> set[str]:
+        return {each.id for each in self._permanent}
 
     def _draw_services(self, random: Random) -> set[str]:
-        old = sorted(self._declared - {self._permanent})
+        old = sorted(self._declared - self._permanent_ids())
         kept = random.sample(old, min(len(old), random.randint(0, 2)))
-        return {self._permanent, *kept, *(self.world.new_name(self.name) for _ in range(random.randint(1, 2)))}
+        return {*self._permanent_ids(), *kept, *(self.world.new_name(self.name) for _ in range(random.randint(1, 2)))}
 
-    def _launch(self, index: int, services: set[str]) -> Process:
-        own = sorted(services - {self._permanent})
-        self.note(f"the input is {' '.join(own)}")
-        return self.spawn("apply", self.world.lab.write(f"{self.name}-{index}.hcl", as_hcl(map(Service, own))), self.name)
+    def _launch(self, index: int, services: set[str], permanent: Path) -> Process:
+        own = sorted(services - self._permanent_ids())
+        self.note(f"the input is {' '.join(own)} and {permanent.name}")
+        text = as_hcl(Service(name, self.world.apps.port(name)) for name in own)
+        return self.spawn("apply", self.world.lab.write(f"{self.name}-{index}/own.hcl", text), permanent)
 
     async def _await_end(self, process: Process) -> None:
         await self.world.outcome_of(promises.apply_ends(
@@ -93,10 +101,10 @@ class ApplyParty(Party):
         elif not process.lines:
             self.world.fail(Promise.SILENCE, self.name, "apply failed without a message")
 
-    async def _expect_result(self, inputs: list[set[str]], kept: set[str]) -> None:
-        for service in kept:
+    async def _expect_result(self, inputs: list[set[str]], not_given: set[str]) -> None:
+        for service in set.intersection(*inputs):
             if service in self._stays:
                 self.judge.withdraw(self._stays[service])
             self._stays[service] = self.judge.expect(promises.stays_applied(self.subject(service)))
-        self._result = [promises.applied_one_of(self.name, inputs)]
+        self._result = [promises.applied_one_of(self.name, inputs, not_given)]
         await self.world.outcome_of(self._result[0])

@@ -2,13 +2,14 @@
 
 LEASE = 6
 CHECK_INTERVAL = 2
+CONTAINER_CHECK_INTERVAL = 10  # A published port that has no check gets one with this interval.
+SCRIPT_TTL = CHECK_INTERVAL + 31
 ROLE_INTERVAL = ROLE_TIMEOUT = 1
 
 WRITE = 2  # An added or edited service is written.
 REMOVAL = 10  # A service that no input declares is removed.
 DRAIN = 5  # A drain has deregistered the services, or has given up.
 REQUEST = 10  # One request to the agent has ended.
-RETRY_WITHOUT_LEASE = 10  # A process with no lease has tried a failing agent again.
 REPORT_INPUT = 10  # A bad file or a conflict is logged.
 REPORT_AGENT = 20  # An agent that does not answer is logged.
 REPORT_ENGINE = 25  # A container engine that does not answer is logged.

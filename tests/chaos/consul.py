@@ -2,17 +2,17 @@
 
 import asyncio
 import contextlib
-import http.client
 import shutil
 import uuid
 from typing import Any, NamedTuple
 
 from agents import Agent, Lab, wait_for
+from client import REQUEST_ERRORS
+from network import NODE_ADDRESS
 
 from .judge import Entry
 
-NODE = "client"
-REQUEST_ERRORS = (OSError, http.client.HTTPException)
+NODE = "node"
 
 # No process may touch these. They are in the agent's configuration, so they are back as soon as a wiped agent is.
 FOREIGN = {"foreign-plain": Entry(tags=("theirs",)), "foreign-owned": Entry(tags=("theirs",), owner="someone-else")}
@@ -40,7 +40,7 @@ class Consul:
         self.secrets: set[str] = set()
 
         def agent(name: str, **config: Any) -> Agent:
-            return Agent(lab, name, token=root, config={
+            return Agent(lab, name, token=root, address=NODE_ADDRESS, config={
                 "node_id": str(uuid.uuid4()), "primary_datacenter": "dc1", "retry_interval": "1s",
                 "acl": {"enabled": True, "default_policy": "deny", "tokens": {"master": root, "agent": root}},
                 **config})
@@ -48,7 +48,7 @@ class Consul:
         self.server = agent("server", server=True, bootstrap=True, performance={"raft_multiplier": 1})
         self.agent = agent(NODE, retry_join=[self.server.gossip_address],
                            services=[_definition(name, entry) for name, entry in FOREIGN.items()],
-                           checks=[{"id": "probe", "name": "probe", "ttl": "24h"}])
+                           checks=[{"id": "probe", "name": "probe", "ttl": "24h", "status": "passing"}])
         self.server.start()
         wait_for("the server's ACLs", lambda: self.server.call("/v1/acl/policies"), 120)
         for name, rules in POLICIES.items():
@@ -73,6 +73,13 @@ class Consul:
             return bool(self.agent.call("/v1/kv/probe", "", "PUT"))
         return False
 
+    def set_maintenance(self, service_id: str, enable: bool) -> bool:
+        """Does what an operator's `consul maint` does, and tells whether the agent has confirmed it."""
+        with contextlib.suppress(*REQUEST_ERRORS):
+            self.agent.call(f"/v1/agent/service/maintenance/{service_id}?enable={str(enable).lower()}", None, "PUT")
+            return True
+        return False
+
     def wipe_agent(self) -> None:
         shutil.rmtree(self.agent.data_dir)
 
@@ -81,7 +88,7 @@ class Consul:
 
         That is seen from a service that only the catalog has, which the agent removes in its first full sync.
         """
-        marker = {"Node": NODE, "Address": "127.0.0.1", "SkipNodeUpdate": True, "Service": {"Service": "unsynced"}}
+        marker = {"Node": NODE, "Address": NODE_ADDRESS, "SkipNodeUpdate": True, "Service": {"Service": "unsynced"}}
         await asyncio.to_thread(self.server.call, "/v1/catalog/register", marker, "PUT")
         await asyncio.to_thread(self.agent.start)
         async with asyncio.timeout(150):

@@ -6,29 +6,29 @@ import os
 import signal
 from random import Random
 
-from agents import wait_for
-from engines import Docker
+from agents import free_port
+from engines import Docker, publishing
 
 from . import bounds, promises
 from .daemon import Daemon
 from .disturbances import Cause
 from .judge import Expectation
 from .process import Process
-from .world import World
+from .visitor import Visitor
+from .world import World, until
 
 MOST_CONTAINERS = 5
 HEALTHCHECK = {"Test": ["CMD", "test", "up"], "Interval": bounds.CHECK_INTERVAL * 10**9}
 
 
 class ContainerParty(Daemon):
-    """Each container's name is also the ID of its service."""
+    """Each container's name is also the ID of its service. Each publishes a port, and has no check label."""
 
-    def __init__(self, world: World, name: str, engine: Docker) -> None:
+    def __init__(self, world: World, name: str, engine: Docker, visitor: Visitor) -> None:
         super().__init__(world, name, has_lease=False)
-        self._engine = engine
+        self._engine, self._visitor = engine, visitor
         self._running: dict[str, Expectation] = {}
         self._paused: dict[str, Expectation] = {}
-        self._with_healthcheck: set[str] = set()
 
     async def set_up(self, random: Random) -> None:
         with self.judge.excusing(Cause.DOWN, self.name):
@@ -37,7 +37,7 @@ class ContainerParty(Daemon):
             await self.start(random)
 
     def launch(self, *flags: object) -> Process:
-        return self.spawn("run", "--docker-host", self._engine.address, "--internal", *flags)
+        return self.spawn("run", "--docker-host", self._engine.address, *flags)
 
     def service_ids(self) -> list[str]:
         return list(self._running)
@@ -66,12 +66,12 @@ class ContainerParty(Daemon):
 
     async def disturb_engine(self, random: Random, seconds: float) -> None:
         """The containers outlive the engine, but one of them may die while it is away."""
-        await asyncio.to_thread(wait_for, "the engine's health checks", self._engine_finds_all_healthy)
         engine, victim = self._engine, random.choice(self.service_ids())
         pid = (await asyncio.to_thread(engine.inspect, victim))["State"]["Pid"]
         how = random.choice([signal.SIGTERM, signal.SIGKILL, signal.SIGSTOP])
         report = self._expecting_report_of_engine()
-        with self.judge.excusing(Cause.ENGINE, self.name):
+        # A published port is served by a process of the engine, which ends with it.
+        with self.judge.excusing(Cause.ENGINE if how == signal.SIGSTOP else Cause.ENGINE | Cause.APP, self.name):
             self.note(f"the engine gets {how.name}")
             engine.process.send_signal(how)
             if len(self._running) > 1 and random.random() < 0.5:
@@ -88,10 +88,29 @@ class ContainerParty(Daemon):
                 await asyncio.to_thread(engine.start)
         self.note("the engine is back")
 
-    def _engine_finds_all_healthy(self) -> bool:
-        """After a restart, Docker before 23.0 runs no more health checks. A container that was starting would stay so."""
-        return all(self._engine.inspect(name)["State"]["Health"]["Status"] == "healthy"
-                   for name in self._with_healthcheck & self._running.keys())
+    async def lose_a_container_while_down(self, random: Random, _seconds: float) -> None:
+        """The process stays down until clients are no longer given the container."""
+        if len(self._running) < 2:
+            return
+        victim = random.choice(self.service_ids())
+        subject = self.subject(victim)
+        async with self.killed(random):
+            self.judge.withdraw(self._running.pop(victim))
+            await self._tell(victim, "kill")
+            await self.world.outcome_of(promises.is_kept_from_clients(subject, lambda: self._visitor.answers(victim)))
+            self.judge.expect(promises.is_removed(subject))
+
+    async def publish_on_loopback(self, _random: Random, seconds: float) -> None:
+        """No client can reach this container, so no client may be given it."""
+        name = self.world.new_name(self.name)
+        self.note(f"{name} starts, with a port that is published on loopback")
+        await asyncio.to_thread(self._engine.run, name, {"SERVICE_ID": name}, **publishing(free_port(), "127.0.0.1"))
+        await asyncio.sleep(seconds)
+        await self._visitor.next_round()
+        await until(lambda: not self._visitor.answers(name))
+        self.note(f"{name} is removed")
+        await asyncio.to_thread(self._engine.remove, name)
+        self.judge.expect(promises.is_removed(self.subject(name)))
 
     def _expecting_report_of_engine(self) -> contextlib.AbstractContextManager[None]:
         if self.judge.was_disturbed(self.name, bounds.REPORT_ENGINE):
@@ -101,10 +120,9 @@ class ContainerParty(Daemon):
     async def _add(self, random: Random) -> None:
         name, config = self.world.new_name(self.name), {}
         if random.random() < 0.3:
-            self._with_healthcheck.add(name)
             config["Healthcheck"] = HEALTHCHECK
         self.note(f"{name} starts{' with a HEALTHCHECK' if config else ''}")
-        await asyncio.to_thread(self._engine.run, name, {"SERVICE_ID": name}, **config)
+        await asyncio.to_thread(self._engine.run, name, {"SERVICE_ID": name}, **publishing(free_port()), **config)
         self._expect_service(name)
 
     async def _tell(self, name: str, action: str) -> None:
@@ -113,4 +131,4 @@ class ContainerParty(Daemon):
 
     def _expect_service(self, name: str) -> None:
         self._running[name] = self.judge.expect(promises.serves(
-            self.subject(name), checked=name in self._with_healthcheck, needs_heartbeats=False))
+            self.subject(name), check_interval=bounds.CONTAINER_CHECK_INTERVAL))

@@ -4,7 +4,7 @@ import abc
 import asyncio
 import contextlib
 import signal
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from random import Random
 
 from . import bounds, promises
@@ -24,6 +24,7 @@ class Daemon(Party):
         super().__init__(world, name)
         self.has_lease = has_lease
         self._is_starting = False
+        self._in_maintenance: set[str] = set()
         self._keeps_running: dict[Process, Expectation] = {}
 
     @abc.abstractmethod
@@ -48,12 +49,18 @@ class Daemon(Party):
         await until(lambda: not self._is_starting)
 
     async def kill(self, random: Random, seconds: float) -> None:
+        async with self.killed(random):
+            await asyncio.sleep(seconds)
+
+    @contextlib.asynccontextmanager
+    async def killed(self, random: Random) -> AsyncIterator[None]:
+        """Sends SIGKILL, and starts another process after the block."""
         with self.judge.excusing(Cause.DOWN, self.name):
             self.note(f"{self.process.name} gets SIGKILL")
             self.judge.withdraw(self._keeps_running.pop(self.process))
             self.process.signal(signal.SIGKILL)
             with self._leases_lapsing():
-                await asyncio.sleep(seconds)
+                yield
             await self.start(random)
 
     async def pause(self, random: Random, seconds: float) -> None:
@@ -63,12 +70,31 @@ class Daemon(Party):
     async def restart(self, random: Random, seconds: float, stop: Callable[[], None] | None = None) -> None:
         """Makes the process end in good order, by default with SIGTERM, and starts another `seconds` later."""
         with self.judge.excusing(Cause.DOWN, self.name):
-            drained = [promises.is_drained(self.subject(each)) for each in self._registered_with_a_lease()]
+            drained = [promises.is_drained(self.subject(each)) for each in self._registered_with_a_lease()
+                       if each not in self._in_maintenance]
             with self.judge.expecting(*drained):
                 await self.retire(self.process, stop)
                 with self._leases_lapsing():
                     await asyncio.sleep(seconds)
             await self.start(random)
+
+    async def restart_in_maintenance(self, random: Random, seconds: float) -> None:
+        """An operator takes a service out of traffic, restarts the process, and then puts the service back."""
+        service = random.choice(self.service_ids())
+        if not (entry := self.judge.catalog.get(service)):
+            return
+        subject = self.subject(service)
+        with self.judge.excusing(Cause.MAINTENANCE, self.name, [service]):
+            self.note(f"{service} is put in maintenance mode")
+            if await asyncio.to_thread(self.world.consul.set_maintenance, entry.id, True):
+                await asyncio.sleep(bounds.WRITE)
+            if self.judge.catalog.get(service, entry).in_maintenance:
+                self._in_maintenance.add(service)
+                with self.judge.expecting(promises.stays_in_maintenance(subject)):
+                    await self.restart(random, seconds / 4)
+                    await asyncio.sleep(bounds.WRITE + bounds.CHECK_INTERVAL)
+                self._in_maintenance.remove(service)
+            await self._end_maintenance(service, entry.id)
 
     async def retire(self, process: Process, stop: Callable[[], None] | None = None) -> None:
         """Returns when the process has ended."""
@@ -97,11 +123,17 @@ class Daemon(Party):
             return contextlib.nullcontext()
         return self.expecting_report("an agent that does not answer", "", bounds.REPORT_AGENT)
 
-    def expect_warning_of_lease(self) -> None:
-        """One warning in the life of the process is enough."""
-        process = self.process
-        self.judge.expect(promises.reports(self.name, "a lease that lapsed from slow replies",
-                                           lambda: process.has_complained("lease"), bounds.REPORT_AGENT))
+    async def _end_maintenance(self, service: str, service_id: str) -> None:
+        """The agent may be away, or may have lost the service, which the process then restores in maintenance mode."""
+        judge, began = self.judge, self.judge.now()
+        while service in self.service_ids() and judge.now() < judge.deadline(self.subject(service), began, bounds.WRITE,
+                                                                             Cause.STOPS_WRITES):
+            if await asyncio.to_thread(self.world.consul.set_maintenance, service_id, False):
+                self.note(f"the maintenance mode of {service} is ended")
+                await asyncio.sleep(bounds.WRITE)
+                if service in judge.catalog and not judge.catalog[service].in_maintenance:
+                    return
+            await asyncio.sleep(1)
 
     def _registered_with_a_lease(self) -> list[str]:
         return [each for each in self.service_ids() if self.has_lease and each in self.judge.catalog]

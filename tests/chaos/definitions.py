@@ -8,13 +8,14 @@ from typing import Any
 
 @dataclass
 class Service:
-    id: str
+    id: str  # This is its name too.
+    port: int
     tag: str = "v0"
     check: dict[str, Any] = field(default_factory=dict)
 
     def as_hcl(self) -> str:
         check = "".join(f"    {key} = {json.dumps(value)}\n" for key, value in self.check.items())
-        return (f'services {{\n  name = "{self.id}"\n  port = 8080\n  tags = ["{self.tag}"]\n'
+        return (f'services {{\n  name = "{self.id}"\n  port = {self.port}\n  tags = ["{self.tag}"]\n'
                 + (check and f"  check {{\n{check}  }}\n") + "}\n")
 
 

@@ -1,8 +1,8 @@
-"""The record of what was done to the processes, from which the judge works out what the docs excuse."""
+"""The record of what was done to the processes, from which the judge works out what is excused."""
 
 import enum
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from . import bounds
@@ -14,6 +14,7 @@ class Cause(enum.Flag):
     NONE = 0
     STALL = enum.auto()  # The machine did not run the harness, or a process, for a while.
     AGENT = enum.auto()  # The agent is killed, stopped or slow.
+    NODE_FAILED = enum.auto()  # The servers take the node for dead, so they give clients none of its services.
     WIPE = enum.auto()  # The agent has lost its data.
     DOWN = enum.auto()  # The process is ending, has ended or is starting.
     PAUSED = enum.auto()  # The process has got SIGSTOP.
@@ -25,15 +26,19 @@ class Cause(enum.Flag):
     LOG = enum.auto()  # Nobody reads its output.
     ENGINE = enum.auto()  # The container engine is ended or stopped.
     APP = enum.auto()  # The application fails its health check.
+    MAINTENANCE = enum.auto()  # An operator has put the service in maintenance mode.
+    STALE_ROLE = enum.auto()  # The agent may hold a role whose probe fails, and writes fail.
 
     # After these, the process may be waiting between two attempts.
     BACKS_OFF = AGENT | CUT | SLOW | WRITES | NO_DESCRIPTORS | ENGINE
+    # After these, the process may need a new connection.
+    BREAKS_CONNECTIONS = AGENT | CUT | WRITES
     # These keep the agent from updating the catalog.
     STOPS_CONSUL = STALL | AGENT
     # These keep a process from renewing a lease, or from reporting the result of a script.
-    STOPS_HEARTBEATS = STOPS_CONSUL | DOWN | PAUSED | CUT | SLOW | NO_DESCRIPTORS | NOT_LOADED
-    # These keep a process from registering or removing a service.
-    STOPS_WRITES = STOPS_HEARTBEATS | WRITES | ENGINE
+    STOPS_HEARTBEATS = STOPS_CONSUL | DOWN | PAUSED | CUT | NOT_LOADED
+    # These keep a process from reading its input, or from registering or removing a service in time.
+    STOPS_WRITES = STOPS_HEARTBEATS | SLOW | WRITES | NO_DESCRIPTORS | ENGINE
 
 
 @dataclass(frozen=True)
@@ -51,8 +56,6 @@ class Disturbance:
     ended: float = math.inf
     party: str | None = None  # None stands for every party.
     services: Collection[str] | None = None  # None stands for every service of the party.
-    # This is called when a service stops serving and this disturbance is the only excuse.
-    on_drop: Callable[[], object] | None = None
 
     def concerns(self, subject: Subject) -> bool:
         if self.party not in (None, subject.party):
@@ -74,6 +77,15 @@ class Disturbances:
     def between(self, start: float, end: float, subject: Subject, causes: Cause) -> list[Disturbance]:
         """Returns those that were in effect at some moment from `start` to `end`."""
         return [each for each in self._matching(subject, causes) if each.began <= end and each.ended >= start]
+
+    def seconds_between(self, start: float, end: float, subject: Subject, causes: Cause) -> float:
+        """Returns for how much of the time from `start` to `end` at least one of them was in effect."""
+        seconds, counted_until = 0.0, start
+        for each in sorted(self.between(start, end, subject, causes), key=lambda each: each.began):
+            until = max(counted_until, min(each.ended, end))
+            seconds += until - max(counted_until, each.began)
+            counted_until = until
+        return seconds
 
     def resumes_at(self, subject: Subject, causes: Cause) -> float:
         """Returns when work must be going again after all of them. While one lasts, that is infinity."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from . import promises
+from . import bounds, promises
 from .apply_party import ApplyParty
 from .daemon import Daemon
 from .disturbances import Cause
@@ -16,7 +16,7 @@ from .party import Party
 from .proxy import Effect, Trouble
 from .run_party import RunParty
 from .timeline import EVERYONE
-from .world import World
+from .world import World, until
 
 
 async def kill(party: Party, random: Random, seconds: float) -> None:
@@ -41,6 +41,10 @@ async def overlap_execs(party: ExecParty, random: Random, _seconds: float) -> No
 
 async def overlap_applies(party: ApplyParty, random: Random, _seconds: float) -> None:
     await party.apply(random, at_once=2)
+
+
+async def apply_one_file(party: ApplyParty, random: Random, _seconds: float) -> None:
+    await party.apply(random, whole_folder=False)
 
 
 async def rotate_token(party: Party, _random: Random, _seconds: float) -> None:
@@ -68,18 +72,23 @@ async def take_descriptors(party: Daemon, _random: Random, seconds: float) -> No
     if party.world.program.is_sanitized or not party.process.is_running():
         return
     party.note(f"{party.process.name} can open no more descriptors")
-    with party.judge.excusing(Cause.NO_DESCRIPTORS, party.name), party.process.without_descriptors():
-        await asyncio.sleep(seconds)
+    judge, ends = party.judge, party.judge.now() + seconds
+    with judge.excusing(Cause.NO_DESCRIPTORS, party.name), party.process.without_descriptors():
+        await until(lambda: judge.now() >= ends or judge.was_disturbed(party.name, bounds.SLACK, Cause.BREAKS_CONNECTIONS))
+        if judge.now() < ends:  # A process that loses its connection now cannot open another.
+            with judge.excusing(Cause.CUT, party.name):
+                await asyncio.sleep(ends - judge.now())
     party.note("descriptors can be opened again")
 
 
 async def fail_app(party: RunParty, random: Random, seconds: float) -> None:
     if not (checked := party.checked_services()):
         return
-    service = random.choice(checked)
+    chosen = random.choice(checked)
+    service, is_script = chosen.id, "args" in chosen.check
     party.note(f"the application of {service} goes down")
     with (party.judge.excusing(Cause.APP, party.name, [service]), party.world.apps.down(service),
-          party.judge.expecting(promises.fails_its_check(party.subject(service)))):
+          party.judge.expecting(*promises.fails_its_check(party.subject(service), is_script))):
         await asyncio.sleep(seconds)
     party.note(f"the application of {service} is back")
 
@@ -90,9 +99,7 @@ async def disturb_requests(party: Party, random: Random, seconds: float) -> None
     with contextlib.ExitStack() as stack:
         if isinstance(party, Daemon) and not is_slow:
             stack.enter_context(party.expecting_report_of_outage())
-        disturbance = stack.enter_context(party.judge.excusing(Cause.SLOW if is_slow else Cause.CUT, party.name))
-        if isinstance(party, Daemon) and is_slow:
-            disturbance.on_drop = party.expect_warning_of_lease
+        stack.enter_context(party.judge.excusing(Cause.SLOW if is_slow else Cause.CUT, party.name))
         await _cause_trouble(party, trouble, seconds)
 
 

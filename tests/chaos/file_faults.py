@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -109,13 +110,13 @@ async def declare_foreign_id(party: RunParty | ApplyParty, random: Random, secon
             stack.enter_context(party.expecting_report("a conflict", service, bounds.REPORT_INPUT, Cause.STOPS_WRITES))
         else:
             stack.enter_context(_not_loading(party, path))
-        party.world.lab.write(path, Service(service).as_hcl())
+        party.world.lab.write(path, Service(service, port=8080).as_hcl())
         await asyncio.sleep(seconds)
 
 
 async def keep_changing(party: RunParty, random: Random, seconds: float) -> None:
     """Saves one file over and over, with the same text or with a new tag each time."""
-    service = Service(party.world.new_name(party.name))
+    service = party.world.new_service(party.name)
     period, changes = random.uniform(0.3, 1.8), random.choice([True, False])
     with _extra_file(party, "busy") as path:
         party.note(f"{path.name} is saved every {period:.1f} s, with {'new' if changes else 'the same'} text")
@@ -130,7 +131,7 @@ async def keep_changing(party: RunParty, random: Random, seconds: float) -> None
 async def add_hanging_scripts(party: RunParty, random: Random, seconds: float) -> None:
     """Declares more script checks that hang than a low limit has descriptors for."""
     check = {"args": ["sleep", "10"], "interval": "1s"}
-    services = [Service(party.world.new_name(party.name), check=check) for _ in range(random.randint(10, 60))]
+    services = [replace(party.world.new_service(party.name), check=check) for _ in range(random.randint(10, 60))]
     with _extra_file(party, "hanging") as path:
         party.note(f"{path.name} appears, with {len(services)} script checks that hang")
         party.world.lab.write(path, as_hcl(services))

@@ -4,7 +4,7 @@ import collections
 import contextlib
 import enum
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from . import bounds
 from .disturbances import Cause, Disturbance, Disturbances, Subject
@@ -27,9 +27,20 @@ class Entry:
     tags: tuple[str, ...] = ()
     owner: str | None = None
     passing: bool = True  # All of its checks pass, or it has none.
+    in_maintenance: bool = False
+    id: str = field(default="", compare=False)
 
 
-Catalog = Mapping[str, Entry]
+Catalog = Mapping[str, Entry]  # The key is the service's name, which no two services share.
+
+
+@dataclass(frozen=True)
+class Lapse:
+    """A TTL check may run out if these causes have kept reports from it for `after` seconds of its `ttl`."""
+
+    causes: Cause
+    after: float
+    ttl: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +56,9 @@ class Expectation:
     delayed_by: Cause = Cause.STALL
     # If this is set, even a short interruption is a violation, unless one of these causes excuses it.
     interrupted_by: Cause | None = None
-    # After failed requests, the excuse lasts this much longer, because the process waits before it tries again.
-    retry_wait: float = 0
+    lapse: Lapse | None = None  # This excuses an interruption too.
+    # An interruption is no violation, but the time bound starts again with it.
+    recurs: bool = False
     # Nothing is expected any more once one of these has happened.
     cancelled_by: Cause = Cause.NONE
     # It is about an event, such as a line in the log, so it is finished as soon as it holds.
@@ -77,7 +89,7 @@ class Judge:
         self.met: collections.Counter[Promise] = collections.Counter()
         self.decided_until = 0.0
         self._open: dict[Expectation, _Progress] = {}
-        self._interruptions: list[tuple[float, Expectation, Cause]] = []
+        self._interruptions: list[tuple[float, Expectation]] = []
 
     def expect(self, expectation: Expectation) -> Expectation:
         self._open[expectation] = _Progress(self.now())
@@ -106,9 +118,9 @@ class Judge:
         finally:
             disturbance.ended = self.now()
 
-    def was_disturbed(self, party: str, seconds: float) -> bool:
-        """Tells whether anything has kept the party from working in the last `seconds`."""
-        return bool(self.disturbances.between(self.now() - seconds, self.now(), Subject(party), Cause.STOPS_WRITES))
+    def was_disturbed(self, party: str, seconds: float, by: Cause = Cause.STOPS_WRITES) -> bool:
+        """Tells whether one of these causes has hit the party in the last `seconds`."""
+        return bool(self.disturbances.between(self.now() - seconds, self.now(), Subject(party), by))
 
     def deadline(self, subject: Subject, since: float, within: float, delayed_by: Cause) -> float:
         return max(since, self.disturbances.resumes_at(subject, delayed_by)) + within + bounds.SLACK
@@ -129,8 +141,9 @@ class Judge:
         self.observe(self.catalog)
         due = [each for each in self._interruptions if each[0] <= until]
         del self._interruptions[:len(due)]
-        for at, expectation, causes in due:
-            self._judge_interruption(at, expectation, causes)
+        for at, expectation in due:
+            if not self._is_excused(at, expectation):
+                self._fail(at, expectation)
         for expectation, progress in list(self._open.items()):
             if self._is_cancelled(expectation, progress.since):
                 self.withdraw(expectation)
@@ -148,18 +161,21 @@ class Judge:
             self.met[expectation.promise] += 1
         if progress.holds and expectation.once:
             self.withdraw(expectation)
-        elif held and not progress.holds and expectation.interrupted_by is not None:
-            self._interruptions.append((self.now(), expectation, expectation.interrupted_by))
-            progress.since = self.now()
+        elif held and not progress.holds:
+            if expectation.interrupted_by is not None:
+                self._interruptions.append((self.now(), expectation))
+            if expectation.interrupted_by is not None or expectation.recurs:
+                progress.since = self.now()
 
-    def _judge_interruption(self, at: float, expectation: Expectation, causes: Cause) -> None:
-        excuses = self.disturbances.between(at - bounds.SLACK, at, expectation.subject, causes)
-        excuses = excuses or self.disturbances.between(at - bounds.SLACK - expectation.retry_wait, at,
-                                                       expectation.subject, causes & Cause.BACKS_OFF)
-        if not excuses:
-            self._fail(at, expectation)
-        elif all(excuse.on_drop for excuse in excuses):
-            excuses[-1].on_drop()
+    def _is_excused(self, at: float, expectation: Expectation) -> bool:
+        subject, lapse, since = expectation.subject, expectation.lapse, at - bounds.SLACK
+        if self.disturbances.between(since, at, subject, expectation.interrupted_by or Cause.NONE):
+            return True
+        if not lapse or not self.disturbances.between(since, at, subject, lapse.causes):
+            return False
+        # A stall takes its share of the TTL too.
+        lost = self.disturbances.seconds_between(since - lapse.ttl, at, subject, lapse.causes | Cause.STOPS_CONSUL)
+        return lost >= lapse.after
 
     def _is_cancelled(self, expectation: Expectation, since: float) -> bool:
         return bool(expectation.cancelled_by

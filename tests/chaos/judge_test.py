@@ -1,4 +1,4 @@
-"""Shows that the judge can fail each promise, and that it excuses only what the docs excuse."""
+"""Shows that the judge can fail each promise, and that it excuses only what no program could avoid."""
 
 import unittest
 
@@ -30,7 +30,7 @@ class JudgeTest(unittest.TestCase):
         self.assertEqual(self.broken(), [promise])
 
     def serve(self, leased: bool) -> None:
-        self.judge.expect(promises.serves(WEB, checked=False, needs_heartbeats=leased))
+        self.judge.expect(promises.serves(WEB, lapse=promises.LEASE_LAPSE if leased else None))
         self.judge.observe(UP)
         self.wait(60)
 
@@ -52,6 +52,9 @@ class JudgeTest(unittest.TestCase):
             ("a cut, without a lease", False, Cause.CUT, "run", None, False),
             ("a cut of another party", True, Cause.CUT, "exec", None, False),
             ("failing writes", True, Cause.WRITES, "run", None, False),
+            ("slow replies", True, Cause.SLOW, "run", None, False),
+            ("no descriptors", True, Cause.NO_DESCRIPTORS, "run", None, False),
+            ("a role that cannot be withdrawn", True, Cause.STALE_ROLE, "run", None, True),
             ("a blocked log", True, Cause.LOG, "run", None, False),
             ("its file has not loaded", True, Cause.NOT_LOADED, "run", ["web"], True),
             ("another file has not loaded", True, Cause.NOT_LOADED, "run", ["db"], False),
@@ -61,26 +64,67 @@ class JudgeTest(unittest.TestCase):
                 self.setUp()
                 self.serve(leased)
                 with self.judge.excusing(cause, party, services):
+                    self.wait(bounds.LEASE)
                     self.judge.observe(CRITICAL)
                     self.wait(1)
                 self.assertEqual(self.broken(), [] if excused else [Promise.DROP])
 
-    def test_a_script_check_may_lapse_until_the_process_has_tried_the_agent_again(self) -> None:
-        longest = bounds.RETRY_WITHOUT_LEASE + bounds.SLACK
-        for cause, seconds, excused in (Cause.CUT, longest - 1, True), (Cause.CUT, longest + 1, False), (Cause.PAUSED, longest - 1, False):
-            with self.subTest(cause=cause, seconds=seconds):
+    def test_only_an_outage_that_takes_most_of_a_ttl_excuses_its_end(self) -> None:
+        lease, script = promises.LEASE_LAPSE, promises.SCRIPT_LAPSE
+        rows = [
+            ("a short cut", lease, [1], 1, False),
+            ("a long cut", lease, [3], 1, True),
+            ("short cuts that add up", lease, [1, 1, 1], 1, True),
+            ("a cut that a script check outlasts", script, [20], 1, False),
+            ("a cut that it does not outlast", script, [30], 1, True),
+            ("the wait after such a cut", script, [30], bounds.SLACK + 1, False),
+        ]
+        for name, lapse, cuts, pause, excused in rows:
+            with self.subTest(name):
                 self.setUp()
-                self.judge.expect(promises.serves(WEB, checked=True, needs_heartbeats=True, retry_wait=bounds.RETRY_WITHOUT_LEASE))
+                self.judge.expect(promises.serves(WEB, lapse=lapse))
                 self.judge.observe(UP)
-                with self.judge.excusing(cause, "run"):
-                    self.wait(25)
-                self.wait(seconds)
+                for seconds in cuts:
+                    with self.judge.excusing(Cause.CUT, "run"):
+                        self.wait(seconds)
+                    self.wait(pause)
                 self.judge.observe(CRITICAL)
                 self.wait(1)
                 self.assertEqual(self.broken(), [] if excused else [Promise.DROP])
 
+    def test_a_client_may_get_a_wrong_answer_only_for_a_bounded_time(self) -> None:
+        for wrong in None, "db":
+            with self.subTest(wrong):
+                self.setUp()
+                answers = ["web"]
+                self.judge.expect(promises.answers_clients(WEB, lambda: answers))
+                self.wait(60)
+                answers.append(wrong)
+                self.wait(1)
+                self.assert_broken_after(bounds.REMOVAL, Promise.DEAD)
+
+    def test_a_client_must_be_given_a_passing_service_unless_its_node_has_failed(self) -> None:
+        self.judge.observe(UP)
+        self.judge.expect(promises.is_given_to_clients(WEB, lambda: []))
+        with self.judge.excusing(Cause.NODE_FAILED):
+            self.wait(60)
+        self.assert_broken_after(0, Promise.DROP)
+
+    def test_a_container_that_has_ended_must_lose_its_traffic_while_the_process_is_down(self) -> None:
+        with self.judge.excusing(Cause.DOWN, "run"):
+            self.judge.expect(promises.is_kept_from_clients(WEB, lambda: [None]))
+            self.assert_broken_after(bounds.CONTAINER_CHECK_INTERVAL, Promise.DEAD)
+
+    def test_a_restart_may_not_end_maintenance_mode_even_for_a_moment(self) -> None:
+        self.judge.observe(CRITICAL)
+        with self.judge.excusing(Cause.DOWN, "run"), self.judge.expecting(promises.stays_in_maintenance(WEB)):
+            self.judge.observe(UP)
+            self.judge.observe(CRITICAL)
+            self.wait(1)
+        self.assertEqual(self.broken(), [Promise.DEAD])
+
     def test_an_unanswered_registration_does_not_excuse_a_lapse(self) -> None:
-        self.judge.expect(promises.serves(WEB, checked=False, needs_heartbeats=True))
+        self.judge.expect(promises.serves(WEB, lapse=promises.LEASE_LAPSE))
         with self.judge.excusing(Cause.WRITES, "run"):
             self.judge.observe(UP)
             self.wait(bounds.LEASE)
@@ -98,9 +142,10 @@ class JudgeTest(unittest.TestCase):
     def test_an_excuse_runs_out(self) -> None:
         self.serve(leased=True)
         with self.judge.excusing(Cause.PAUSED, "run"):
+            self.wait(bounds.LEASE)
             self.judge.observe(CRITICAL)
             self.wait(100)
-        self.assert_broken_after(bounds.WRITE + bounds.CHECK_INTERVAL, Promise.DROP)
+        self.assert_broken_after(bounds.WRITE, Promise.DROP)
 
     def test_a_stall_that_is_noticed_afterwards_excuses_a_gap(self) -> None:
         self.serve(leased=True)
@@ -110,15 +155,6 @@ class JudgeTest(unittest.TestCase):
         self.judge.disturbances.add(Disturbance(Cause.STALL, began=60, ended=70))
         self.wait(1)
         self.assertEqual(self.broken(), [])
-
-    def test_slow_replies_excuse_a_lapse_only_with_a_warning(self) -> None:
-        self.serve(leased=True)
-        warning = promises.reports("run", "a lapse", lambda: False, bounds.REPORT_AGENT)
-        with self.judge.excusing(Cause.SLOW, "run") as slow:
-            slow.on_drop = lambda: self.judge.expect(warning)
-            self.judge.observe(CRITICAL)
-            self.wait(1)
-            self.assert_broken_after(bounds.REPORT_AGENT, Promise.SILENCE)
 
     def test_a_service_that_is_not_removed_is_left_dead(self) -> None:
         self.judge.observe(CRITICAL)
@@ -156,7 +192,7 @@ class JudgeTest(unittest.TestCase):
 
     def test_two_applies_may_not_leave_a_mixture(self) -> None:
         self.judge.observe({"a": Entry(owner="apply"), "b": Entry(owner="apply")})
-        self.judge.expect(promises.applied_one_of("apply", [{"a"}, {"b"}]))
+        self.judge.expect(promises.applied_one_of("apply", [{"a"}, {"b"}], not_given=set()))
         self.assert_broken_after(0, Promise.DEAD)
 
     def test_nothing_excuses_touching_a_foreign_service(self) -> None:

@@ -4,26 +4,43 @@ import asyncio
 import json
 from typing import Any
 
-from .consul import NODE, REQUEST_ERRORS, Consul
-from .judge import Catalog, Entry, Judge
-from .timeline import Timeline
+from client import REQUEST_ERRORS
+
+from .consul import NODE
+from .disturbances import Cause, Disturbance
+from .judge import Catalog, Entry, Promise
+from .timeline import EVERYONE
+from .world import World
+
+
+def party_of(service: str) -> str:
+    """Every service's name starts with that of its party."""
+    return service.partition("-")[0].lower()
 
 
 def _entries(node: dict[str, Any]) -> dict[str, Entry]:
-    failing = {check["ServiceID"] for check in node["Checks"] or [] if check["Status"] != "passing"}
-    return {service["ID"]: Entry(tuple(service["Tags"] or ()), (service["Meta"] or {}).get("sync-owner"),
-                                 passing=service["ID"] not in failing)
-            for service in node["Services"] or []}
+    failing = [check for check in node["Checks"] or [] if check["Status"] != "passing"]
+
+    def entry(service: dict[str, Any]) -> Entry:
+        ids = [check["CheckID"] for check in failing if check["ServiceID"] == service["ID"]]
+        return Entry(tuple(service["Tags"] or ()), (service["Meta"] or {}).get("sync-owner"), passing=not ids,
+                     in_maintenance=f"_service_maintenance:{service['ID']}" in ids, id=service["ID"])
+
+    return {service["Service"]: entry(service) for service in node["Services"] or []}
 
 
 def _describe(entry: Entry | None) -> str:
-    return f"{'passing' if entry.passing else 'critical'} {' '.join(entry.tags)}" if entry else "gone"
+    if not entry:
+        return "gone"
+    return " ".join(["in maintenance mode" if entry.in_maintenance else "passing" if entry.passing else "critical",
+                     *entry.tags])
 
 
 class Observer:
-    def __init__(self, consul: Consul, judge: Judge, timeline: Timeline) -> None:
-        self._consul, self._judge, self._timeline = consul, judge, timeline
+    def __init__(self, world: World) -> None:
+        self._world, self._consul, self._judge, self._timeline = world, world.consul, world.judge, world.timeline
         self._created: dict[str, int] = {}
+        self._node_failure: Disturbance | None = None
 
     async def watch(self) -> None:
         index = "0"
@@ -42,19 +59,30 @@ class Observer:
             return json.load(reply), reply.headers["X-Consul-Index"]
 
     def _take(self, node: dict[str, Any]) -> None:
+        self._notice_failed_node(node)
+        names = [service["Service"] for service in node["Services"] or []]
+        for name in {name for name in names if names.count(name) > 1}:
+            self._world.fail(Promise.DEAD, party_of(name), "a service is registered under two IDs")
         # A service that was removed and registered again between two replies has a new CreateIndex.
-        created = {service["ID"]: service["CreateIndex"] for service in node["Services"] or []}
+        created = {service["Service"]: service["CreateIndex"] for service in node["Services"] or []}
         replaced = {service for service, index in created.items() if self._created.get(service, index) != index}
         self._created = created
         if replaced:
             self._show({service: entry for service, entry in self._judge.catalog.items() if service not in replaced})
         self._show(_entries(node))
 
+    def _notice_failed_node(self, node: dict[str, Any]) -> None:
+        is_alive = all(check["Status"] == "passing" for check in node["Checks"] or [] if check["CheckID"] == "serfHealth")
+        if is_alive and self._node_failure:
+            self._node_failure.ended, self._node_failure = self._judge.now(), None
+        elif not is_alive and not self._node_failure:
+            self._timeline.note(EVERYONE, "the server takes the node for dead", "catalog")
+            self._node_failure = self._judge.disturbances.add(Disturbance(Cause.NODE_FAILED, self._judge.now()))
+
     def _show(self, catalog: Catalog) -> None:
         before = self._judge.catalog
         changed = [service for service in sorted({*before, *catalog}) if before.get(service) != catalog.get(service)]
         for service in changed:
-            party = service.partition("-")[0].lower()  # Every ID starts with the name of its party.
-            self._timeline.note(party, f"{service} is {_describe(catalog.get(service))}", "catalog")
+            self._timeline.note(party_of(service), f"{service} is {_describe(catalog.get(service))}", "catalog")
         if changed:
             self._judge.observe(catalog)

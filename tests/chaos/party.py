@@ -28,6 +28,10 @@ class Party(abc.ABC):
     def service_ids(self) -> list[str]:
         """Returns the services that are declared at present."""
 
+    def applications(self) -> list[str]:
+        """Returns those that must keep running."""
+        return self.service_ids()
+
     @abc.abstractmethod
     async def kill(self, random: Random, seconds: float) -> None:
         """Sends SIGKILL. A daemon is started again after `seconds`."""

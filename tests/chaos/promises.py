@@ -1,10 +1,22 @@
-"""The four promises, spelled out as expectations: what must hold, how soon, and what excuses it."""
+"""The four promises, spelled out as expectations: what must hold, how soon, and what excuses it.
 
-from collections.abc import Callable, Collection
+An excuse belongs here only if no program could avoid the harm with Consul's API.
+"""
+
+from collections.abc import Callable, Collection, Sequence
 
 from . import bounds
 from .disturbances import Cause, Subject
-from .judge import Catalog, Entry, Expectation, Promise
+from .judge import Catalog, Entry, Expectation, Lapse, Promise
+
+# Only reports that are missing for most of a TTL excuse its end. A lease is renewed three times in its length, and the
+# last third is left for the process to try again.
+LEASE_LAPSE = Lapse(Cause.STOPS_HEARTBEATS | Cause.STALE_ROLE, after=bounds.LEASE / 3, ttl=bounds.LEASE)
+SCRIPT_LAPSE = Lapse(Cause.STOPS_HEARTBEATS, after=bounds.SCRIPT_TTL - bounds.CHECK_INTERVAL - bounds.SLACK,
+                     ttl=bounds.SCRIPT_TTL)
+
+# This returns what each instance that the client was last given has answered. None stands for no answer.
+Answers = Callable[[], Sequence[str | None]]
 
 
 def _is_serving(catalog: Catalog, subject: Subject) -> bool:
@@ -17,18 +29,25 @@ def _owned_by(catalog: Catalog, owner: str) -> set[str]:
 
 # Never drop a healthy service.
 
-def serves(subject: Subject, *, checked: bool, needs_heartbeats: bool, has_roles: bool = False,
-           retry_wait: float = 0) -> Expectation:
-    excuses = Cause.STALL | Cause.WIPE
-    if checked:
-        excuses |= Cause.APP | Cause.AGENT  # A restarted agent reports a check as critical until it has run.
-    if needs_heartbeats:
-        excuses |= Cause.STOPS_HEARTBEATS
-    if has_roles:
-        excuses |= Cause.WRITES  # The lease is left to lapse while a withdrawal cannot be written.
+def serves(subject: Subject, *, check_interval: float = 0, lapse: Lapse | None = None) -> Expectation:
+    """`check_interval` is 0 for a service whose application is not checked."""
+    excuses = Cause.STALL | Cause.WIPE | Cause.MAINTENANCE
+    if check_interval or lapse:
+        excuses |= Cause.AGENT  # A restarted agent reports a check as critical until it has a result.
+    if check_interval:
+        excuses |= Cause.APP
+    if lapse is LEASE_LAPSE:
+        excuses |= Cause.DOWN  # The service is meant to end with its process.
     return Expectation(Promise.DROP, subject, "a healthy service is missing or critical",
-                       lambda catalog: _is_serving(catalog, subject), within=bounds.WRITE + bounds.CHECK_INTERVAL,
-                       delayed_by=Cause.STOPS_WRITES | Cause.APP, interrupted_by=excuses, retry_wait=retry_wait)
+                       lambda catalog: _is_serving(catalog, subject), within=bounds.WRITE + check_interval,
+                       delayed_by=Cause.STOPS_WRITES | Cause.APP | Cause.MAINTENANCE, interrupted_by=excuses, lapse=lapse)
+
+
+def is_given_to_clients(subject: Subject, answers: Answers) -> Expectation:
+    """With `serves` and `answers_clients`, this means that a client reaches every healthy application."""
+    return Expectation(Promise.DROP, subject, "a client is not given a passing service",
+                       lambda catalog: bool(answers()) or not _is_serving(catalog, subject),
+                       delayed_by=Cause.STOPS_CONSUL | Cause.NODE_FAILED, recurs=True)
 
 
 def has_tag(subject: Subject, tag: str) -> Expectation:
@@ -68,10 +87,35 @@ def is_removed(subject: Subject) -> Expectation:
                        within=bounds.REMOVAL, delayed_by=Cause.STOPS_WRITES)
 
 
-def fails_its_check(subject: Subject) -> Expectation:
-    return Expectation(Promise.DEAD, subject, "a service whose application is down is still passing",
-                       lambda catalog: not _is_serving(catalog, subject),
-                       within=bounds.CHECK_INTERVAL, delayed_by=Cause.STOPS_WRITES)
+def answers_clients(subject: Subject, answers: Answers) -> Expectation:
+    """This holds for every service. For an application that has ended, other expectations set closer bounds."""
+    return Expectation(Promise.DEAD, subject, "a client is given an instance that does not answer as the application",
+                       lambda _: all(answer == subject.service for answer in answers()),
+                       within=bounds.REMOVAL, delayed_by=Cause.STOPS_WRITES, recurs=True)
+
+
+def is_kept_from_clients(subject: Subject, answers: Answers) -> Expectation:
+    """For a container that has ended. It holds even if consul-sync is down."""
+    return Expectation(Promise.DEAD, subject, "a client is given a container that has ended", lambda _: not answers(),
+                       within=bounds.CONTAINER_CHECK_INTERVAL, delayed_by=Cause.STOPS_CONSUL)
+
+
+def stays_in_maintenance(subject: Subject) -> Expectation:
+    """Consul keeps the mode only in the agent's data."""
+    return Expectation(Promise.DEAD, subject, "a service gets traffic although nobody has ended its maintenance mode",
+                       lambda catalog: not _is_serving(catalog, subject), delayed_by=Cause.STOPS_CONSUL,
+                       interrupted_by=Cause.WIPE, cancelled_by=Cause.WIPE)
+
+
+def fails_its_check(subject: Subject, is_script: bool) -> list[Expectation]:
+    """The agent runs an HTTP check whatever has happened to the process. A script's last result lasts for its TTL."""
+    def fails(within: float, delayed_by: Cause) -> Expectation:
+        return Expectation(Promise.DEAD, subject, "a service whose application is down is still passing",
+                           lambda catalog: not _is_serving(catalog, subject), within=within, delayed_by=delayed_by)
+
+    if is_script:
+        return [fails(bounds.CHECK_INTERVAL, Cause.STOPS_WRITES), fails(bounds.SCRIPT_TTL, Cause.STOPS_CONSUL)]
+    return [fails(bounds.CHECK_INTERVAL, Cause.STOPS_CONSUL)]
 
 
 def lease_lapses(subject: Subject) -> Expectation:
@@ -94,8 +138,8 @@ def loses_role(subject: Subject, tag: str) -> list[Expectation]:
 def is_drained(subject: Subject) -> Expectation:
     """A drain that cannot reach the agent gives up, and leaves the service to its lease."""
     return Expectation(Promise.DEAD, subject, "a drain has not removed the service",
-                       lambda catalog: subject.service not in catalog, within=bounds.DRAIN,
-                       cancelled_by=Cause.STOPS_WRITES & ~Cause.DOWN)
+                       lambda catalog: subject.service not in catalog, within=bounds.DRAIN, delayed_by=Cause.SLOW,
+                       cancelled_by=Cause.STOPS_CONSUL | Cause.CUT | Cause.WRITES)
 
 
 def ends(party: str, has_ended: Callable[[], bool], within: float) -> Expectation:
@@ -104,10 +148,13 @@ def ends(party: str, has_ended: Callable[[], bool], within: float) -> Expectatio
                        within=within, delayed_by=Cause.STALL | Cause.SLOW | Cause.WRITES, once=True)
 
 
-def applied_one_of(party: str, declared: Collection[set[str]]) -> Expectation:
-    """Each set holds the IDs that one of several simultaneous `apply`s declared. All of them reported success."""
+def applied_one_of(party: str, declared: Collection[set[str]], not_given: set[str]) -> Expectation:
+    """Each set holds the IDs that one of several simultaneous `apply`s declared. All of them reported success.
+
+    The services in `not_given` are in a file that these commands did not read.
+    """
     return Expectation(Promise.DEAD, Subject(party), "apply succeeded, but the catalog differs from its input",
-                       lambda catalog: _owned_by(catalog, party) in declared,
+                       lambda catalog: _owned_by(catalog, party) - not_given in declared,
                        delayed_by=Cause.STOPS_CONSUL, cancelled_by=Cause.WIPE)
 
 

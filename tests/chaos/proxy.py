@@ -40,7 +40,7 @@ class Proxy:
     def __init__(self, agent_port: int, cleanup: contextlib.ExitStack) -> None:
         self._agent_port = agent_port
         self._trouble: Trouble | None = None
-        self.address = cleanup.enter_context(serving(self._serve))
+        self.address = f"127.0.0.1:{cleanup.enter_context(serving(self._serve))}"
 
     @contextlib.contextmanager
     def causing(self, trouble: Trouble) -> Iterator[None]:

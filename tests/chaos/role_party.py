@@ -1,5 +1,6 @@
 """`consul-sync run` with one service, which fails over between two roles."""
 
+import asyncio
 import contextlib
 import json
 from random import Random
@@ -7,8 +8,9 @@ from random import Random
 from . import bounds, promises
 from .daemon import Daemon
 from .disturbances import Cause
+from .judge import Entry
 from .process import Process
-from .world import World
+from .world import World, until
 
 ROLES = ("primary", "replica")
 
@@ -23,10 +25,10 @@ class RoleParty(Daemon):
     async def set_up(self, random: Random) -> None:
         apps, times = self.world.apps, {"interval": f"{bounds.ROLE_INTERVAL}s", "timeout": f"{bounds.ROLE_TIMEOUT}s"}
         roles = [{"tags": [role], "http": apps.check_url(f"{self._service}-{role}"), **times} for role in ROLES]
-        self.world.lab.write(f"{self.name}.json", json.dumps({"service": {"name": self._service, "roles": roles}}))
+        service = {"name": self._service, "port": apps.port(self._service), "roles": roles}
+        self.world.lab.write(f"{self.name}.json", json.dumps({"service": service}))
         with self.judge.excusing(Cause.DOWN, self.name):
-            self.judge.expect(promises.serves(self.subject(self._service), checked=False, needs_heartbeats=True,
-                                              has_roles=True))
+            self.judge.expect(promises.serves(self.subject(self._service), lapse=promises.LEASE_LAPSE))
             self.fail_over()
             await self.start(random)
 
@@ -36,6 +38,9 @@ class RoleParty(Daemon):
     def service_ids(self) -> list[str]:
         return [self._service]
 
+    def applications(self) -> list[str]:
+        return [self._service, *(f"{self._service}-{role}" for role in ROLES)]
+
     def fail_over(self) -> None:
         lost, self._role = self._role, ROLES[1 - ROLES.index(self._role)]
         self.note(f"{self._service} stops being the {lost}, and becomes the {self._role}")
@@ -44,3 +49,18 @@ class RoleParty(Daemon):
         self._present_role.enter_context(self.world.apps.down(f"{self._service}-{lost}"))
         self._present_role.enter_context(self.judge.expecting(*promises.loses_role(subject, lost),
                                                               promises.gains_role(subject, self._role)))
+        self.world.in_background(self._excuse_while_not_withdrawn(lost))
+
+    async def _excuse_while_not_withdrawn(self, role: str) -> None:
+        """While a role cannot be withdrawn, only the end of the lease keeps clients from it."""
+        judge = self.judge
+        probed_by = judge.now() + bounds.ROLE_INTERVAL + bounds.ROLE_TIMEOUT
+
+        def writes_fail() -> bool:
+            return judge.was_disturbed(self.name, 0, Cause.WRITES)
+
+        while role != self._role and (judge.now() < probed_by or role in judge.catalog.get(self._service, Entry()).tags):
+            if writes_fail():
+                with judge.excusing(Cause.STALE_ROLE, self.name):
+                    await until(lambda: not writes_fail())
+            await asyncio.sleep(0.1)

@@ -1,7 +1,9 @@
 """`consul-sync run`, with or without `--sidecar`, on a folder whose files are edited."""
 
+import asyncio
 import contextlib
 import itertools
+import signal
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -60,8 +62,8 @@ class RunParty(Daemon):
     def service_ids(self) -> list[str]:
         return list(self._serves)
 
-    def checked_services(self) -> list[str]:
-        return [service.id for file in self._files for service in file.services if service.check]
+    def checked_services(self) -> list[Service]:
+        return [service for file in self._files for service in file.services if service.check]
 
     def settled_files(self) -> list[File]:
         """Returns the files that are whole, and whose latest edits have reached the catalog."""
@@ -85,6 +87,17 @@ class RunParty(Daemon):
                 self._move(service, file, other, random)
             case _:
                 self._retag(service, file)
+
+    async def start_a_rival(self, _random: Random, seconds: float) -> None:
+        """Someone starts a second `run` with the same owner and another file, by mistake, and then stops it."""
+        service = self.world.new_service(self.name)
+        self.note(f"a second run declares only {service.id}")
+        rival = self.spawn("run", self.world.lab.write(f"{self.name}-rival/rival.hcl", service.as_hcl()))
+        await asyncio.sleep(seconds)
+        self.note(f"{rival.name} gets SIGTERM")
+        rival.signal(signal.SIGTERM)
+        await self.world.outcome_of(promises.ends(self.name, lambda: not rival.is_running(), bounds.DRAIN))
+        self.expect_removal(service.id)
 
     def retag(self, service_id: str) -> None:
         for file in self._whole_files():
@@ -118,16 +131,16 @@ class RunParty(Daemon):
         return [file for file in self._files if file not in self._bad_files]
 
     def _add(self, file: File, random: Random) -> None:
-        name, apps = self.world.new_name(self.name), self.world.apps
+        service, apps = self.world.new_service(self.name), self.world.apps
+        name = service.id
         interval = {"interval": f"{bounds.CHECK_INTERVAL}s"}
         http, script = {"http": apps.check_url(name), **interval}, {"args": apps.check_script(name), **interval}
-        kind, check = random.choice([("no", {}), ("no", {}), ("an HTTP", http), ("an HTTP", http), ("a script", script)])
-        service = Service(name, check=check)
+        kind, service.check = random.choice([("no", {}), ("no", {}), ("an HTTP", http), ("an HTTP", http), ("a script", script)])
         file.services.append(service)
         self.note(f"{name} is added to {file.path.name}, with {kind} check")
+        lapse = promises.LEASE_LAPSE if self.has_lease else promises.SCRIPT_LAPSE if service.check is script else None
         self._serves[name] = self.judge.expect(promises.serves(
-            self.subject(name), checked=bool(check), needs_heartbeats=self.has_lease or check is script,
-            retry_wait=bounds.RETRY_WITHOUT_LEASE if check is script and not self.has_lease else 0))
+            self.subject(name), check_interval=bounds.CHECK_INTERVAL if service.check else 0, lapse=lapse))
         self._publish(service, file)
 
     def _drop(self, file: File, service: Service) -> None:

@@ -1,7 +1,8 @@
 """A trial is one Consul and one set of parties, put through storms until the time is up or a promise is broken."""
 
 import asyncio
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from random import Random
 
@@ -13,7 +14,7 @@ from .consul import FOREIGN
 from .container_party import ContainerParty
 from .daemon import Daemon
 from .disturbances import Subject
-from .exec_party import ExecParty
+from .exec_party import ExecParty, JobParty, LoopbackParty
 from .faults import AgentTarget
 from .monitor import Monitor
 from .observer import Observer
@@ -22,6 +23,7 @@ from .role_party import RoleParty
 from .run_party import RunParty
 from .schedule import AGENT, Step
 from .timeline import EVERYONE
+from .visitor import Visitor
 from .world import World, until
 
 # After a storm, every expectation holds or has failed well within this time, unless Consul or the machine is stuck.
@@ -35,9 +37,10 @@ class Storm:
 
 
 class Trial:
-    def __init__(self, world: World, engine: Docker | None) -> None:
-        self.world, self._engine = world, engine
-        self.monitor = Monitor(world)
+    def __init__(self, world: World, parties: Collection[str], engine: Docker | None) -> None:
+        self.world, self._party_names, self._engine = world, parties, engine
+        self.monitor, self.visitor = Monitor(world), Visitor(world)
+        self._parties: list[Party] = []
         self.steps_taken = 0
         self.storms_passed = 0
         self.storm_began = 0.0
@@ -48,7 +51,8 @@ class Trial:
         """Returns after the last storm, or at the first violation."""
         world = self.world
         async with world.tasks:
-            world.in_background(Observer(world.consul, world.judge, world.timeline).watch())
+            world.in_background(Observer(world).watch())
+            world.in_background(self.visitor.run())
             world.in_background(self.monitor.run())
             work = world.tasks.create_task(self._work(random, storms))
             await until(lambda: work.done() or world.judge.violations)
@@ -74,29 +78,31 @@ class Trial:
         world = self.world
         for service, entry in FOREIGN.items():
             world.judge.expect(promises.is_untouched(Subject("foreign", service), entry))
-        daemons: list[Daemon] = [RunParty(world, "run", sidecar=False), RunParty(world, "sidecar", sidecar=True),
-                                 ExecParty(world, "exec"), ExecParty(world, "exec2")]
-        if world.program.has_roles:
-            daemons.append(RoleParty(world, "roles"))
+        makers: dict[str, Callable[[World, str], Party]] = {
+            "run": functools.partial(RunParty, sidecar=False), "sidecar": functools.partial(RunParty, sidecar=True),
+            "exec": ExecParty, "job": JobParty, "loopback": LoopbackParty, "roles": RoleParty, "apply": ApplyParty}
         if self._engine:
-            daemons.append(ContainerParty(world, "docker", self._engine))
-        parties = [*daemons, ApplyParty(world, "apply")]
-        self._targets = {AGENT: AgentTarget(world, daemons), **{party.name: party for party in parties}}
-        await asyncio.gather(*(party.set_up(Random(random.random())) for party in parties))
+            makers["docker"] = functools.partial(ContainerParty, engine=self._engine, visitor=self.visitor)
+        self._parties = [make(world, name) for name, make in makers.items() if name in self._party_names]
+        daemons = [party for party in self._parties if isinstance(party, Daemon)]
+        self._targets = {AGENT: AgentTarget(world, daemons), **{party.name: party for party in self._parties}}
+        await asyncio.gather(*(party.set_up(Random(random.random())) for party in self._parties))
         await self._settle()
 
     async def _take(self, step: Step) -> None:
         await asyncio.sleep(step.at)
-        part = (step.target, step.kind.needs)
-        if part in self._in_use or step.target not in self._targets:
+        parts = {(step.target, part) for part in step.kind.needs}
+        if parts & self._in_use or step.target not in self._targets:
             return
-        if step.kind.needs:
-            self._in_use.add(part)
+        self._in_use |= parts
         self.steps_taken += 1
         await step.kind.act(self._targets[step.target], Random(step.seed), step.seconds)
-        self._in_use.discard(part)
+        self._in_use -= parts
 
     async def _settle(self) -> None:
-        await until(lambda: not self.world.judge.unmet())
+        judge = self.world.judge
+        await until(lambda: not judge.unmet())
+        await self.visitor.next_round()
         await self.world.next_verdict()
-        await until(lambda: not self.world.judge.violations)  # If there is one, `run` cancels this task.
+        await until(lambda: not judge.unmet() and not judge.violations)  # After a violation, `run` cancels this task.
+        self.world.apps.stop_all_but({*judge.catalog, *(app for party in self._parties for app in party.applications())})

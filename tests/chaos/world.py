@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import itertools
 import re
-import subprocess
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from agents import Lab
 
 from .apps import Apps
 from .consul import Consul
+from .definitions import Service
 from .disturbances import Subject
 from .judge import Expectation, Judge, Promise, Violation
 from .process import Process
@@ -26,14 +26,10 @@ class Program:
     path: Path
     # The sanitizers need terabytes of address space, and a free descriptor to check a pointer.
     is_sanitized: bool
-    follows_containers: bool  # Release 0.1.0 does not.
-    has_roles: bool  # Nor does it have these.
 
     @staticmethod
     def at(path: Path) -> "Program":
-        flags = subprocess.check_output([path.resolve(), "run", "--help"], text=True)
-        return Program(path.resolve(), bool(re.search(rb"__(a|t|ub)san_", path.read_bytes())), "--docker" in flags,
-                       "roles" in flags)
+        return Program(path.resolve(), bool(re.search(rb"__(a|t|ub)san_", path.read_bytes())))
 
 
 async def until(condition: Callable[[], object]) -> None:
@@ -57,6 +53,11 @@ class World:
     def new_name(self, prefix: str) -> str:
         """The numbers have a fixed width, so that no name is a part of another."""
         return f"{prefix}-{next(self._serials):05}"
+
+    def new_service(self, party: str) -> Service:
+        """Starts a new application, and returns its service."""
+        name = self.new_name(party)
+        return Service(name, self.apps.port(name))
 
     def start(self, party: str, command: Sequence[object]) -> Process:
         process = Process(self.lab, party, self.new_name("p"), command, self._take_line)

@@ -1,29 +1,36 @@
 """Usage: python3 -m operations.readme_test PROGRAM [TEST...]
 
-Runs the README's examples on a real Consul. The example of containers is among the Docker tests.
+Runs the README's examples on a real Consul, and checks that a client on another host reaches what they register.
 """
 
+import os
 import re
 import subprocess
 
+import network
 from agents import free_port, wait_for
-from one_server import Scene, main
+from client import Client
+from engines import IMAGE, SERVE, WAIT, Docker, EngineUnavailable, isolate
+from one_server import Scene, healthy_app, main
 from pages import CHECKOUT, blocks_in, command_in
 
 from . import screenshot
 
 
 class ReadmeTest(Scene):
+    address = network.NODE_ADDRESS
+
     def example(self, heading, language):
-        """Each port is replaced by a free one, and the external host by this one."""
-        text = blocks_in("README.md", language, heading)[0].replace("orders.db.example.org", "127.0.0.1")
+        """Each port is replaced by a free one, the external host by this one, and nginx by the tests' image."""
+        text = blocks_in("README.md", language, heading)[0].replace("orders.db.example.org", self.address)
+        text = text.replace("nginx", f"--hostname shop {IMAGE} sh -c '{SERVE}{WAIT}'")
         return re.sub(r"\b(8081|18500)\b", str(self.spare_port), re.sub(r"\b(8080|8008|5432)\b", str(self.app.server_port), text))
 
     def setUp(self):
-        super().setUp()
-        self.spare_port = free_port()
-        self.shell = ["env", f"PATH={self.program.parent}:/usr/bin:/bin", f"CONSUL_HTTP_ADDR={self.consul.url}",
-                      "CONSUL_HTTP_TOKEN_FILE=token", "no_proxy=*", "bash", "-ec"]
+        self.app, self.client, self.spare_port = healthy_app("the application"), Client(self.consul), free_port()
+        self.addCleanup(self.app.close)
+        self.shell = ["env", f"PATH={self.program.parent}:{os.environ['PATH']}", f"CONSUL_HTTP_ADDR={self.consul.url}",
+                      "CONSUL_HTTP_TOKEN_FILE=token", "bash", "-ec"]
 
     def run_to_end(self, script):
         done = subprocess.run([*self.shell, script], cwd=self.lab.dir, text=True, capture_output=True, check=False)
@@ -36,7 +43,7 @@ class ReadmeTest(Scene):
             self.lab.write(file, self.example(heading, "hcl"))
         *first, last = self.example(heading, "sh").splitlines()
         self.run_to_end("\n".join(first))
-        process = self.lab.start(self.owner, *self.shell, f"exec {last}")
+        process = self.lab.start(self._testMethodName, *self.shell, f"exec {last}")
         self.addCleanup(process.wait)
         self.addCleanup(process.terminate)
         return process
@@ -46,13 +53,9 @@ class ReadmeTest(Scene):
         self.run_to_end(command_in("README.md", "consul-sync purge", heading))
         wait_for(f"{name} to be removed", lambda: not self.consul.call(f"/v1/catalog/service/{name}"))
 
-    def passing(self, name, query=""):
-        return self.consul.call(f"/v1/health/service/{name}?passing{query}")
-
     def test_files(self):
-        self.app.statuses["/"] = 200
         daemon = self.follow("Files", "services.d/web.hcl")
-        wait_for("web", lambda: self.passing("web"))
+        self.client.await_answers("web", self.app.name)
         daemon.terminate()
         self.assertEqual(daemon.wait(), 0)
         self.assertIn("web", self.run_to_end("consul-sync status"))
@@ -60,25 +63,41 @@ class ReadmeTest(Scene):
         self.assertNotIn("web", self.consul.call("/v1/agent/services"))
 
     def test_a_command(self):
+        self.lab.write("index.html", "the site")
         daemon = self.follow("A command")
-        wait_for("site", lambda: self.passing("site"))
+        self.client.await_answers("site", "the site")
         daemon.terminate()
         daemon.wait()
-        self.assertEqual(self.passing("site"), [])
+        self.client.await_answers("site")
+
+    def test_containers(self):
+        try:
+            isolate(Docker.program, "docker")
+            engine = self.enterContext(Docker(self.lab))
+        except EngineUnavailable as reason:
+            print(reason)
+            self.skipTest(str(reason))
+        self.shell.insert(1, f"DOCKER_HOST={engine.address}")
+        daemon = self.follow("Containers")
+        self.client.await_answers("shop", "shop")
+        daemon.terminate()
+        daemon.wait()
+        self.purge("Containers", "shop")
 
     def test_roles(self):
         daemon = self.follow("Roles", "pg.hcl")
-        wait_for("pg", lambda: self.passing("pg"))
-        self.assertEqual(self.passing("pg", "&tag=primary"), [])
+        self.client.await_answers("pg", self.app.name)
+        self.assertEqual(self.client.answers("pg", "&tag=primary"), [])
         self.app.statuses["/primary"] = 200
-        wait_for("the role", lambda: self.passing("pg", "&tag=primary"))
+        self.client.await_answers("pg", self.app.name, query="&tag=primary")
         daemon.terminate()
         daemon.wait()
         self.purge("Roles", "pg")
 
     def test_external_services(self):
         daemon = self.follow("External services", "orders-db.hcl")
-        self.assertEqual(wait_for("orders-db", lambda: self.passing("orders-db"))[0]["Node"]["Node"], "rds-orders")
+        self.client.await_answers("orders-db", self.app.name)
+        self.assertEqual(self.client.instances("orders-db")[0]["Node"]["Node"], "rds-orders")
         self.assertIn("orders-db", self.run_to_end("consul-sync status --catalog"))
         daemon.terminate()
         daemon.wait()
@@ -93,4 +112,5 @@ class ReadmeTest(Scene):
 
 
 if __name__ == "__main__":
+    network.set_up()
     main()

@@ -1,4 +1,4 @@
-"""Starts and stops real programs on loopback, for the system tests, the chaos test and the benchmark."""
+"""Starts and stops real programs, for the system tests, the chaos test and the benchmark."""
 
 import contextlib
 import json
@@ -18,14 +18,14 @@ _reservations = []
 
 
 def free_port():
-    """Reserves a loopback port until this program ends.
+    """Reserves a port, on every address, until this program ends.
 
     A server that sets SO_REUSEADDR can listen on it. The kernel does not hand it to anyone who asks for a free
     port, so it is still there for a server that is killed and started again.
     """
     reservation = socket.socket()
     reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    reservation.bind(("127.0.0.1", 0))
+    reservation.bind(("", 0))
     _reservations.append(reservation)
     return reservation.getsockname()[1]
 
@@ -104,19 +104,23 @@ class Lab:
 
 
 class Agent:
-    """A Consul agent. If `tls` is given, the agent serves only HTTPS, and `call` uses that ssl.SSLContext."""
+    """A Consul agent. If `tls` is given, the agent serves only HTTPS, and `call` uses that ssl.SSLContext.
 
-    def __init__(self, lab, name, config, tls=None, token="", flags=()):
+    The agent advertises `address`, and serves its API there as well as on loopback.
+    """
+
+    def __init__(self, lab, name, config, tls=None, token="", flags=(), address="127.0.0.1"):
         self.lab, self.name, self._tls, self._token, self._flags = lab, name, tls, token, flags
         self._api_port, gossip_port = free_port(), free_port()
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._api_port}"
-        self.gossip_address = f"127.0.0.1:{gossip_port}"
+        self.public_url = self.url.replace("127.0.0.1", address)
+        self.gossip_address = f"{address}:{gossip_port}"
         self.data_dir = lab.dir / f"{name}-data"
         self.config = {
             "node_name": name,
             "data_dir": str(self.data_dir),
-            "bind_addr": "127.0.0.1",
-            "client_addr": "127.0.0.1",
+            "bind_addr": address,
+            "client_addr": " ".join(sorted({"127.0.0.1", address})),
             "disable_update_check": True,
             "ports": {"http": -1, "https" if tls else "http": self._api_port, "serf_lan": gossip_port,
                       "server": free_port(), "serf_wan": -1, "dns": -1, "grpc": -1},
@@ -141,9 +145,9 @@ class Agent:
         self.process.kill()
         self.process.wait()
 
-    def open(self, path, body=None, method=None):
+    def open(self, path, body=None, method=None, from_afar=False):
         data = None if body is None else json.dumps(body).encode()
-        return send(self.url + path, data, method, {"X-Consul-Token": self._token}, self._tls)
+        return send((self.public_url if from_afar else self.url) + path, data, method, {"X-Consul-Token": self._token}, self._tls)
 
     def call(self, path, body=None, method=None):
         with self.open(path, body, method) as reply:

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Disrupts a real Consul cluster while service files are edited, and checks after each disruption that the catalog
-matches the files again. The cluster has 3 servers and 2 clients, with ACLs and TLS. Beside each client, a
-`consul-sync run` keeps 100 services. This script needs `consul` on PATH."""
+matches the files again, and that a client on another host reaches each application. The cluster has 3 servers
+and 2 client agents, with ACLs and TLS. Beside each client agent, a `consul-sync run` keeps 100 services. This script
+needs `consul` on PATH."""
 
 import argparse
 import contextlib
@@ -14,10 +15,14 @@ import threading
 import time
 import uuid
 
+import network
 from agents import CONSUL_SYNC, Agent, Lab, wait_for
+from client import Client
+from one_server import healthy_app
 
 FILES, SERVICES_IN_A_FILE = 10, 10
 EDITS_A_SECOND = 10
+APPLICATIONS = 5  # The services of one `run` share this many.
 WRITE_APPS = 'service_prefix "app-" { policy = "write" }'
 CA, CLI_CERT, CLI_KEY = "consul-agent-ca.pem", "dc1-cli-consul-0.pem", "dc1-cli-consul-0-key.pem"
 
@@ -29,10 +34,11 @@ class Cluster:
                 raise RuntimeError("consul could not make the certificates")
         tls = ssl.create_default_context(cafile=lab.dir / CA)
         tls.load_cert_chain(lab.dir / CLI_CERT, lab.dir / CLI_KEY)
+        tls.check_hostname = False  # The certificates do not name the node's address.
         token = str(uuid.uuid4())
 
         def agent(role, index, **config):
-            return Agent(lab, f"{role}-{index}", tls=tls, token=token, config={
+            return Agent(lab, f"{role}-{index}", tls=tls, token=token, address=network.NODE_ADDRESS, config={
                 "node_id": str(uuid.uuid4()),  # A fixed ID lets an agent rejoin after its data is deleted.
                 "acl": {"enabled": True, "default_policy": "deny", "tokens": {"master": token, "agent": token}},
                 "primary_datacenter": "dc1",
@@ -77,6 +83,8 @@ class Sidecar:
     def __init__(self, cluster, agent, program, seed):
         self.cluster, self.agent, self._program = cluster, agent, program
         self._random, self._serial = random.Random(seed), itertools.count()
+        apps = [healthy_app(f"{agent.name}/{index}") for index in range(APPLICATIONS)]
+        self._app_names = {app.server_port: app.name for app in apps}
         self._files = [[self._new_service() for _ in range(SERVICES_IN_A_FILE)] for _ in range(FILES)]
         self._save(*range(FILES))
         rules = f'{WRITE_APPS}\nnode "{agent.name}" {{ policy = "read" }}'
@@ -103,7 +111,7 @@ class Sidecar:
         if kind == "tag":
             services[index]["tags"] = [f"route=https://example.test//{next(self._serial)}?a b"]
         elif kind == "port":
-            services[index]["port"] = self._random.randrange(1024, 65536)
+            services[index]["port"] = self._random.choice(list(self._app_names))
         elif kind == "replace":
             services[index] = self._new_service()
         else:
@@ -122,8 +130,14 @@ class Sidecar:
                   if check["ServiceID"]}
         return wanted ^ found
 
+    def await_reachable(self):
+        client = Client(self.agent)
+        for service in itertools.chain(*self._files):
+            client.await_answers(service["name"], self._app_names[service["port"]])
+
     def _new_service(self):
-        return {"name": f"app-{next(self._serial)}", "port": 8080, "tags": ["new"], "check": {"ttl": "1h"}}
+        return {"name": f"app-{self.agent.name}-{next(self._serial)}", "port": self._random.choice(list(self._app_names)),
+                "tags": ["new"], "check": {"ttl": "1h", "status": "passing"}}
 
     def _save(self, *indexes):
         for index in indexes:
@@ -199,9 +213,12 @@ def seconds_to_converge(sidecars):
         for sidecar in sidecars:
             print(sidecar.agent.name, "differs in", sidecar.differences())
         raise
+    seconds = time.monotonic() - began
+    for sidecar in sidecars:
+        sidecar.await_reachable()
     if any(sidecar.process.poll() is not None for sidecar in sidecars):
         raise RuntimeError("a sidecar has exited")
-    return time.monotonic() - began
+    return seconds
 
 
 def main():
@@ -211,6 +228,7 @@ def main():
     parser.add_argument("--no-default-token", action="store_true",
                         help="give the clients no default token; Consul 1.7 may then leave a service in the catalog")
     options = parser.parse_args()
+    network.set_up()
 
     with Lab("consul", options.program) as lab:
         cluster = Cluster(lab, default_token=not options.no_default_token)

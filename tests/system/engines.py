@@ -7,27 +7,20 @@ import contextlib
 import http.client
 import io
 import json
-import os
 import shutil
 import signal
 import socket
 import subprocess
-import sys
 import tarfile
 from urllib.parse import quote
 
+import network
 from agents import wait_for
 
 IMAGE = "test/web:1"
 SERVE = "httpd -h /www; "
 # A container's first process ignores every signal that it has no handler for.
 WAIT = "while true; do sleep 3600 & wait; done"
-
-_IS_ISOLATED = "CONSUL_SYNC_TEST_IS_ISOLATED"
-# The PID namespace ends every container when the test ends. Bash is its first process, and reaps orphans.
-# The empty /run hides the machine's own engine and containerd.
-_ISOLATE = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc", "bash", "-c",
-            'ip link set lo up && mount -t tmpfs none /run && mount -t tmpfs none /dev/shm && "$@"; exit', "isolated"]
 
 
 class EngineUnavailable(Exception):
@@ -36,14 +29,15 @@ class EngineUnavailable(Exception):
 
 
 def isolate(*programs):
-    """Starts this program again in new namespaces, whose only network is loopback, unless it is in them already."""
-    if missing := [name for name in (*programs, "busybox", "ip", "unshare") if not shutil.which(name)]:
+    """Starts this program again in private namespaces, if an engine can run there with these programs."""
+    if missing := [name for name in (*programs, "busybox") if not shutil.which(name)]:
         raise EngineUnavailable(f"{missing[0]} is not on PATH")
-    if os.environ.get(_IS_ISOLATED):
-        return
-    if subprocess.run([*_ISOLATE, "true"], capture_output=True, check=False).returncode:
-        raise EngineUnavailable("this user cannot make network and PID namespaces")
-    os.execvpe("unshare", [*_ISOLATE, sys.executable, *sys.orig_argv[1:]], {**os.environ, _IS_ISOLATED: "1"})
+    if not network.is_really_root():
+        raise EngineUnavailable("this user is not root")
+    try:
+        network.isolate()
+    except network.NamespacesUnavailable as reason:
+        raise EngineUnavailable(reason) from None
 
 
 class _SocketConnection(http.client.HTTPConnection):
@@ -56,6 +50,11 @@ class _SocketConnection(http.client.HTTPConnection):
         except OSError:
             self.close()
             raise
+
+
+def publishing(port, address=""):
+    """Returns the settings of a container whose port 80 is published as this port of the host."""
+    return {"HostConfig": {"PortBindings": {"80/tcp": [{"HostIp": address, "HostPort": str(port)}]}}}
 
 
 def _image_archive():
@@ -78,7 +77,7 @@ class Engine:
     program = ""
 
     def __init__(self, lab):
-        assert os.environ.get(_IS_ISOLATED), "an engine changes the network, so call isolate() first"
+        assert network.is_isolated(), "an engine changes the network, so call isolate() first"
         self.lab, self.dir, self.process = lab, lab.dir / self.program, None
         self.dir.mkdir()
         self.socket = self.dir / "api.sock"

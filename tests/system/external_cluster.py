@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs two `consul-sync run --catalog` on a real cluster of 3 servers and 2 clients, with ACLs and TLS. While their
 files are edited, it kills the leader, and stops, kills and pauses the writer. After each of these the catalog must equal
-the files. This script needs `consul` on PATH."""
+the files, and a client on another host must reach each service. This script needs `consul` on PATH."""
 
 import argparse
 import itertools
@@ -9,9 +9,11 @@ import json
 import signal
 import time
 
+import network
 from agents import CONSUL_SYNC, Lab, fetch, free_port, wait_for
+from client import Client
 from cluster import CA, CLI_CERT, CLI_KEY, Cluster, kill_the_leader, steady_edits
-from one_server import App
+from one_server import healthy_app
 
 SERVICES, SERVICES_ON_A_NODE = 100, 10
 RULES = """node_prefix "ext-" { policy = "write" }
@@ -58,11 +60,14 @@ class Files:
 
         began = time.monotonic()
         wait_for("the catalog to equal the files", is_equal, 120)
-        return time.monotonic() - began
+        seconds, client = time.monotonic() - began, Client(self._cluster.clients[0])
+        for service in self._services:
+            client.await_answers(service["name"], *([self._app.name] if status == "passing" else []))
+        return seconds
 
     def _new_service(self, index):
-        return {"name": f"app-{next(self._serial)}", "port": 443, "tags": ["new"],
-                "node": {"name": f"ext-{index // SERVICES_ON_A_NODE}", "address": "192.0.2.1"},
+        return {"name": f"app-{next(self._serial)}", "port": self._app.server_port, "tags": ["new"],
+                "node": {"name": f"ext-{index // SERVICES_ON_A_NODE}", "address": network.NODE_ADDRESS},
                 "check": {"http": self._app.url("/health"), "interval": "2s"}}
 
 
@@ -138,9 +143,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", default=CONSUL_SYNC)
     program = parser.parse_args().program
+    network.set_up()
 
     with Lab("consul", program) as lab:
-        cluster, app = Cluster(lab, default_token=False), App()
+        cluster, app = Cluster(lab, default_token=False), healthy_app("external")
         app.statuses["/health"] = 200
         cluster.call("/v1/acl/policy", {"Name": "externals", "Rules": RULES}, "PUT")
         lab.write("token", cluster.call("/v1/acl/token", {"Policies": [{"Name": "externals"}]}, "PUT")["SecretID"])

@@ -11,14 +11,19 @@ import uuid
 from pathlib import Path
 from shutil import which
 
+import network
 from agents import Agent, Lab, fetch, free_port, skip, wait_for
 
 
 class App(http.server.ThreadingHTTPServer):
-    """Answers each path with the status in `statuses`, by default 503. A status of None never answers."""
+    """Answers each path with the status in `statuses`, by default 503. A status of None never answers.
 
-    def __init__(self, tls=None, port=0):
-        super().__init__(("127.0.0.1", port), _AppHandler)
+    The body of each reply is `name`.
+    """
+
+    def __init__(self, tls=None, port=0, host="127.0.0.1", name=""):
+        super().__init__((host, port), _AppHandler)
+        self.name = name
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.statuses, self.requests, self.closing = {}, [], threading.Event()
@@ -42,6 +47,14 @@ class App(http.server.ThreadingHTTPServer):
         """A prober that gives up resets its connection."""
 
 
+def healthy_app(name):
+    """Returns an application that a client on another host can reach, and that answers `/` with its name."""
+    assert network.is_isolated(), "this listens on every address, so call network.set_up() first"
+    app = App(host="0.0.0.0", name=name)
+    app.statuses["/"] = 200
+    return app
+
+
 class _AppHandler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         status = self.server.statuses.get(self.path, 503)
@@ -52,8 +65,9 @@ class _AppHandler(http.server.BaseHTTPRequestHandler):
             return
         self.send_response(status)
         self.send_header("Location", "/moved")
-        self.send_header("Content-Length", "0")
+        self.send_header("Content-Length", len(self.server.name))
         self.end_headers()
+        self.wfile.write(self.server.name.encode())
 
     do_HEAD = do_OPTIONS = do_GET
 
@@ -65,12 +79,13 @@ class Scene(unittest.TestCase):
     """The tests of one class share the server, which has ACLs."""
 
     program = None
+    address = "127.0.0.1"  # The server advertises this.
 
     @classmethod
     def setUpClass(cls):
         cls.lab = cls.enterClassContext(Lab("consul"))
         cls.token = str(uuid.uuid4())
-        cls.consul = Agent(cls.lab, "server", token=cls.token, flags=["-dev"], config={
+        cls.consul = Agent(cls.lab, "server", token=cls.token, flags=["-dev"], address=cls.address, config={
             "primary_datacenter": "dc1", "log_level": "warn",
             "acl": {"enabled": True, "default_policy": "deny", "tokens": {"master": cls.token, "agent": cls.token}}})
         cls.consul.start()

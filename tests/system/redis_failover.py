@@ -1,24 +1,28 @@
 #!/usr/bin/env python3
 """Runs examples/redis with three real Redis servers and three Sentinels, kills the primary, and checks how soon after
-the promotion Consul's DNS gives the new one. This script needs `consul`, `redis-server` and `redis-cli` on PATH."""
+the promotion Consul's DNS gives the new one. A client on another host must then reach it. This script needs `consul`,
+`redis-server` and `redis-cli` on PATH."""
 
 import argparse
 import contextlib
+import re
 import shutil
 import socket
 import struct
 import time
 from pathlib import Path
 
+import network
 from agents import CONSUL_SYNC, Agent, Lab, free_port, skip, wait_for
+from client import Client
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "redis"
 INTERVAL = 0.5  # As in the example.
 
 
-def ask_redis(port, command):
+def ask_redis(port, command, host="127.0.0.1"):
     """The command's reply must be a bulk string. Returns "" if Redis drops the client, as it does at a promotion."""
-    with socket.create_connection(("127.0.0.1", port)) as connection, contextlib.suppress(ConnectionError):
+    with socket.create_connection((host, port)) as connection, contextlib.suppress(ConnectionError):
         connection.sendall(f"{command}\r\n".encode())
         reply = connection.makefile("rb")
         if length := reply.readline()[1:]:
@@ -42,6 +46,16 @@ def ports_in_dns(dns_port, name):
     return ports
 
 
+def roles_that_a_client_finds(client, tag):
+    """Returns what each passing instance with this tag calls itself."""
+    def ask(instance):
+        service = instance["Service"]
+        reply = ask_redis(service["Port"], "INFO replication", service["Address"] or instance["Node"]["Address"])
+        return re.findall(r"(?m)^role:(\w+)", reply)
+
+    return [role for each in client.instances("redis", f"&tag={tag}") for role in network.on_client_host(ask, each).result()]
+
+
 def first_moment(what, condition):
     """Returns the time of the last look before the condition held, and of the first at which it did, with its value."""
     before, deadline = time.monotonic(), time.monotonic() + 120
@@ -59,7 +73,7 @@ def start_redis(lab, consul, program):
     servers = {}
     for port in (free_port() for _ in range(3)):
         replica_of = ["--replicaof", "127.0.0.1", next(iter(servers))] if servers else []
-        servers[port] = lab.start(f"redis-{port}", "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "",
+        servers[port] = lab.start(f"redis-{port}", "redis-server", "--protected-mode", "no", "--port", port, "--save", "",
                                   "--dbfilename", f"{port}.rdb", "--repl-diskless-sync-delay", 0, *replica_of)
         # The three share one agent here, so each needs an ID of its own.
         file = lab.write(f"redis-{port}.hcl", (EXAMPLE / "redis.hcl").read_text().replace("6379", str(port)))
@@ -85,9 +99,11 @@ def main():
     for needed in ("consul", "redis-server", "redis-cli"):
         if not shutil.which(needed):
             skip(f"there is no {needed} on PATH")
+    network.set_up()
 
     with Lab() as lab:
-        consul, dns = Agent(lab, "server", {"log_level": "warn"}, flags=["-dev"]), free_port()
+        consul = Agent(lab, "server", {"log_level": "warn"}, flags=["-dev"], address=network.NODE_ADDRESS)
+        client, dns = Client(consul), free_port()
         consul.config["ports"]["dns"] = dns
         consul.start()
         servers = start_redis(lab, consul, options.program.absolute())
@@ -103,6 +119,8 @@ def main():
             port for port in replicas if "role:master" in ask_redis(port, "INFO replication")])
         _, answered, _ = first_moment("DNS", lambda: holders("primary") == {new})
         wait_for("the other replica", lambda: holders("replica") == set(replicas) - {new})
+        for tag, role in ("primary", "master"), ("replica", "slave"):
+            wait_for(f"a client to reach the {tag}", lambda: roles_that_a_client_finds(client, tag) == [role])
 
         print(f"DNS gave the new primary {(answered - not_yet) * 1000:.0f} ms after its promotion")
         if answered - not_yet > INTERVAL + options.allowance:

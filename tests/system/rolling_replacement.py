@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Replaces two instances of a service, one after the other, while clients send requests through a real Traefik.
-The test fails if any request fails. It needs `consul` and `traefik` on PATH, and with --containers also `dockerd`."""
+"""Replaces two instances of a service, one after the other, while clients send requests through a real Traefik on
+another host. The test fails if any request fails. It needs `consul` and `traefik` on PATH, and with --containers also `dockerd`."""
 
 import argparse
 import collections
@@ -11,13 +11,14 @@ import sys
 import threading
 import time
 
+import network
 from agents import CONSUL_SYNC, Agent, Lab, fetch, free_port, wait_for
 from engines import Docker, isolate
 
 ROUTE = "traefik.http.routers.web.rule=PathPrefix(`/`)"
 
 # This server exits at once on SIGTERM, so only consul-sync's drain keeps requests from failing.
-SERVE = ["-m", "http.server", "--bind", "127.0.0.1"]
+SERVE = ["-m", "http.server", "--bind", network.NODE_ADDRESS]
 
 
 class Command:
@@ -28,8 +29,7 @@ class Command:
         port, status_port = free_port(), free_port()
         site = lab.write(f"{name}/index.html", name).parent
         self.process = lab.start(
-            name, options.program, "exec", "--http-addr", consul.url, "--name", "web", "--address", "127.0.0.1",
-            "--port", port, "--tag", ROUTE,
+            name, options.program, "exec", "--http-addr", consul.url, "--name", "web", "--port", port, "--tag", ROUTE,
             "--check-http", "/", "--check-interval", "1s", "--shutdown-delay", options.shutdown_delay,
             "--listen", f"127.0.0.1:{status_port}", "--", sys.executable, *SERVE, "--directory", site, port)
         wait_for(f"{name} to be ready", lambda: fetch(f"http://127.0.0.1:{status_port}/readyz"))
@@ -82,12 +82,13 @@ class Load:
 
 
 def start_traefik(lab, consul, with_defaults):
-    address = f"127.0.0.1:{free_port()}"
+    address = f"{network.CLIENT_ADDRESS}:80"
     prompt = ["--providers.consulcatalog.refreshInterval=1s", "--providers.providersThrottleDuration=100ms"]
-    lab.start("traefik", "traefik", "--global.checkNewVersion=false", "--global.sendAnonymousUsage=false",
-              f"--entryPoints.web.address={address}",
-              f"--providers.consulcatalog.endpoint.address={consul.url.removeprefix('http://')}",
-              *([] if with_defaults else prompt))
+    network.on_client_host(
+        lab.start, "traefik", "traefik", "--global.checkNewVersion=false", "--global.sendAnonymousUsage=false",
+        f"--entryPoints.web.address={address}",
+        f"--providers.consulcatalog.endpoint.address={consul.public_url.removeprefix('http://')}",
+        *([] if with_defaults else prompt)).result()
     return f"http://{address}/"
 
 
@@ -100,9 +101,10 @@ def main():
     options = parser.parse_args()
     if options.containers:
         isolate(Docker.program)
+    network.set_up()
 
     with Lab("consul", "traefik", options.program) as lab, contextlib.ExitStack() as stack:
-        consul = Agent(lab, "consul", {"server": True, "bootstrap": True})
+        consul = Agent(lab, "consul", {"server": True, "bootstrap": True}, address=network.NODE_ADDRESS)
         consul.start()
         wait_for("a leader", lambda: consul.call("/v1/catalog/nodes"))
         start = functools.partial(Command, lab)
