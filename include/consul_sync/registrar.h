@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -78,6 +79,13 @@ struct WriterStatus {
   std::optional<Error> error{};         ///< Why this process cannot take part in the election just now.
 };
 
+/// When a registered service of our owner is removed, once nothing declares it.
+enum class Removal {
+  now,
+  after_maintenance,  ///< While it is in maintenance mode it stays registered, and gets no traffic.
+  never,
+};
+
 struct SyncOptions {
   Owner owner{};
   /// Take over a service that has no owner and holds an ID that we declare.
@@ -108,10 +116,10 @@ struct SyncOptions {
   /// Like `adopt`, but only for a service that also has the declared name and port. A service with no owner
   /// and another ID, at the same name, address and port, hands on its health and maintenance mode, and stays.
   bool adopt_matching{};
-  /// Do not deregister a service that has a lease and is in maintenance mode, but make its lease critical. A
-  /// process that declares it again before Consul reaps it, about a minute later, finds it still in that
-  /// mode.
+  /// Remove every service `after_maintenance`. Otherwise that holds only for `remove_now`.
   bool keep_maintenance{};
+  /// If set, this decides for each service as the agent lists it. It is called as `is_alive` is.
+  std::function<Removal(const Service&)> removal_of{};
 };
 
 /// The interface through which a program declares its services. No call waits on the network. `Syncer` is the
@@ -132,11 +140,15 @@ class Registrar {
   /// workload has only ever been refused, some of those may be its own, so they stay until it is accepted or
   /// removed.
   virtual void restored() = 0;
+  /// Names the sources that exist and cannot be read. No other source may take the IDs of their registered
+  /// services. A later call replaces the names.
+  virtual void reserve_sources(std::set<std::string> sources) = 0;
 
   /// Removes no service for this long, so that services can move between workloads without a gap.
   /// A later call replaces the wait.
   virtual void hold_removals(Duration duration) = 0;
   /// Like `remove`, but `hold_removals` does not delay it. Use it for a workload that has stopped serving.
+  /// A service that an operator has put into maintenance mode stays registered until the mode ends.
   virtual void remove_now(const WorkloadId& workload) = 0;
 
   /// Swaps a canary's tags and meta for the usual ones, in place.

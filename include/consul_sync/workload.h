@@ -127,6 +127,8 @@ struct Workload {
   WorkloadId id{};
   std::vector<Service> services{};
   bool canary{};
+  /// The name of the file or container that declares it, if any. Its services get this as `sync-source`.
+  std::string source{};
   bool operator==(const Workload&) const = default;
 };
 

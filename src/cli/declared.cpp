@@ -14,6 +14,7 @@
 #include "base/duration.h"
 #include "base/text.h"
 #include "cli/fit.h"
+#include "cli/owner_flags.h"
 #include "cli/suggest.h"
 #include "daemon/presence.h"
 #include "source/files/file_source.h"
@@ -158,6 +159,8 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
   }
   auto snapshot = source::take_snapshot(std::move(sources), declared.owner, agent != nullptr);
 
+  if (!owner && agent != nullptr && flags.given.for_catalog && snapshot.any_loaded)
+    return catalog_needs_owner(declared.owner);
   for (const auto& warning : snapshot.warnings) console.warn(warning);
   add_errors(snapshot, flags, declared);
   declared.any_loaded = snapshot.any_loaded;
@@ -165,6 +168,7 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
   declared.workloads = std::move(snapshot.workloads);
   declared.omissions = std::move(snapshot.omissions);
   declared.reports = std::move(snapshot.reports);
+  declared.reserved_sources = std::move(snapshot.reserved_sources);
   declared.may_prune = snapshot.may_prune;
   return declared;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct Declared {
   /// The errors of the bad inputs, whose services are missing from `desired`.
   std::vector<Error> errors;
   std::vector<std::string> bad_inputs;  ///< For each error, the name of the file or container.
+  std::set<std::string> reserved_sources;
   bool any_loaded{};
   bool may_prune{};  ///< Whether every input loaded, so that services which are not desired may be removed.
 };

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/fit.h"
 #include "cli/target_choice.h"
+#include "cli/undeclared.h"
 #include "cli/wait.h"
 #include "cli/wording.h"
 #include "model/describe.h"
@@ -55,6 +56,8 @@ void GoalFlags::declare(Flags& flags) {
 Result<Prepared> GoalFlags::prepare(Console& console) const {
   const auto config = agent_.config();
   if (!config) return fail(config.error());
+  if (auto fits = inputs_.given.for_catalog ? owner_.check_fit_for_catalog() : Result<>{}; !fits)
+    return fail(fits.error());
   auto declared = read_declared(inputs_, owner_.given(), &*config, console);
   if (!declared) return fail(declared.error());
 
@@ -70,6 +73,12 @@ Result<Prepared> GoalFlags::prepare(Console& console) const {
 
   PassOptions options{
       .ownership = owner_.ownership(declared->owner), .prune = whole && !no_prune_, .force = force_};
+  options.ownership.reserved_sources = declared->reserved_sources;
+  // The options are copied, and each file is to be mentioned once.
+  options.ownership.removal_of = [undeclared = std::make_shared<UndeclaredServices>(
+                                      inputs_, owner_.given(), UndeclaredServices::Unmarked::find_file,
+                                      [&console](const std::string& message) { console.note(message); })](
+                                     const Service& registered) { return (*undeclared)(registered); };
   auto target = connect_once(*config, inputs_.given.for_catalog, console, options.ownership);
   if (!target) return fail(target.error());
   return Prepared{std::move(*target), std::move(*declared), std::move(options), note_on_denial(*config)};

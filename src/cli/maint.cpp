@@ -15,6 +15,7 @@
 #include "cli/wording.h"
 #include "model/describe.h"
 #include "model/marks.h"
+#include "plan/maintenance.h"
 #include "status/diagnose.h"
 #include "status/maintenance.h"
 
@@ -98,7 +99,8 @@ class MaintCommand final : public Command {
     if (!services) return fail(services.error());
 
     Outcomes outcomes;
-    for (const auto& service : *services) outcomes.push_back(switch_mode(target, service, console));
+    for (const auto& service : *services)
+      outcomes.push_back(switch_mode(target, service, *observed, console));
     if (json_) console.print(maintenance_json(operands_[0], *services, outcomes));
     if (!all_succeeded(outcomes)) return ExitStatus::failed;
     if (!wait_) return ExitStatus::done;
@@ -122,16 +124,23 @@ class MaintCommand final : public Command {
 
   [[nodiscard]] bool enables() const { return operands_[0] == "enable"; }
 
-  Result<Outcome> switch_mode(Target& target, const Service& service, Console& console) const {
-    const bool enable = enables();
-    const auto sent = target.set_maintenance(service, enable ? std::optional{reason_} : std::nullopt);
-    if (!sent) {
-      console.error(sent.error().message);
-      return fail(sent.error());
+  Result<Outcome> switch_mode(Target& target, const Service& service, const Observed& observed,
+                              Console& console) const {
+    // A service that has stopped is registered only for its mode, and no process may be left to remove it.
+    const bool removes = !enables() && has_stopped_in_maintenance(service.id, observed);
+    auto outcome = target.set_maintenance(service, enables() ? std::optional{reason_} : std::nullopt).map([] {
+      return Outcome::done;
+    });
+    if (outcome && removes)
+      outcome = purge(target, observed.copy(), {service.id}, [](const auto&, const auto&) {}).outcomes.at(0);
+    if (!outcome) {
+      console.error(outcome.error().message);
+    } else if (!json_) {
+      console.print(fmt::format("{} is {} maintenance mode{}.\n", describe(service),
+                                enables() ? "in" : "out of",
+                                removes ? ", and is removed, because it has stopped" : ""));
     }
-    if (!json_)
-      console.print(fmt::format("{} is {} maintenance mode.\n", describe(service), enable ? "in" : "out of"));
-    return Outcome::done;
+    return outcome;
   }
 
   std::vector<std::string> operands_;

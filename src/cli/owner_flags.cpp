@@ -3,6 +3,11 @@
 #include <cstdlib>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+
 namespace consul_sync::cli {
 
 void OwnerFlags::declare(Flags& flags) {
@@ -27,8 +32,23 @@ std::optional<Owner> OwnerFlags::given() const {
   return variable;
 }
 
+Result<> OwnerFlags::check_fit_for_catalog() const {
+  const auto owner = given();
+  if (!owner_ && owner && owner->str().ends_with(".service")) return catalog_needs_owner(*owner);
+  return {};
+}
+
 Ownership OwnerFlags::ownership(Owner owner) const {
   return {.owner = std::move(owner), .adopt = adopt_, .adopt_from = {adopt_from_.begin(), adopt_from_.end()}};
+}
+
+tl::unexpected<Error> catalog_needs_owner(const Owner& default_owner) {
+  return bad_usage(fmt::format(
+      "--catalog needs --owner NAME, with a name that nothing else in the datacenter uses: hosts that share "
+      "an "
+      "owner remove each other's external services. To keep services that were registered with the default "
+      "owner, give --owner {}",
+      in_quotes(default_owner.str())));
 }
 
 }  // namespace consul_sync::cli

@@ -22,6 +22,10 @@ class OwnerFlags {
   /// The value of `--owner`, or else of `CONSUL_SYNC_OWNER`.
   [[nodiscard]] std::optional<Owner> given() const;
 
+  /// Fails if the owner is only the name of a systemd unit, from the environment. That is the packaged units'
+  /// default, so every host has the same one.
+  [[nodiscard]] Result<> check_fit_for_catalog() const;
+
   [[nodiscard]] Ownership ownership(Owner owner) const;
 
  private:
@@ -29,5 +33,8 @@ class OwnerFlags {
   bool adopt_{};
   std::vector<std::string> adopt_from_;
 };
+
+/// The error for `--catalog` with no owner. `default_owner` is what the input would have on an agent.
+[[nodiscard]] tl::unexpected<Error> catalog_needs_owner(const Owner& default_owner);
 
 }  // namespace consul_sync::cli

@@ -86,6 +86,9 @@ std::string remark_on(const Action& action) {
                                       : "the agent may be unable to deregister this ID; if so, it is made "
                                         "critical, and Consul reaps it within about 90 s";
           },
+          [](const Stop&) -> std::string {
+            return "it stays registered and out of traffic until its maintenance mode ends";
+          },
           [](const Conflict& conflict) { return with_advice(conflict.reason); },
           [](const auto&) { return std::string{}; }},
       action);

@@ -16,6 +16,7 @@
 #include "cli/scope_flags.h"
 #include "cli/target_choice.h"
 #include "cli/wording.h"
+#include "config/input/files.h"
 #include "daemon/presence.h"
 #include "model/describe.h"
 #include "model/external.h"
@@ -33,6 +34,18 @@ struct Selection {
   std::vector<std::string> ids;
   std::vector<std::string> prefixes;
 
+  /// The services of some of the owner's files.
+  struct Files {
+    std::set<std::string, std::less<>> names;
+    Desired declared;  ///< It finds services that have no mark of their file.
+
+    [[nodiscard]] bool holds(const Service& service) const {
+      return names.contains(marks::value_of(service, marks::input_key)) ||
+             find_holder(declared, service.id) != nullptr;
+    }
+  };
+  std::optional<Files> files;
+
   [[nodiscard]] bool by_id() const { return !ids.empty() || !prefixes.empty(); }
 
   [[nodiscard]] bool names(const ServiceId& id) const {
@@ -42,7 +55,7 @@ struct Selection {
   }
 
   [[nodiscard]] bool holds(const Service& service) const {
-    if (owner && !is_held_by(service, owner)) return false;
+    if ((owner && !is_held_by(service, owner)) || (files && !files->holds(service))) return false;
     // Once it has restarted, an agent no longer removes a sidecar with its parent.
     const auto parent = parent_of_sidecar(service.id);
     const bool is_sidecar = parent && service.proxy && service.proxy->destination_service_id == *parent;
@@ -108,7 +121,8 @@ class PurgeCommand final : public Command {
             .summary = "Remove an owner's services, or services by ID.",
             .description =
                 "Lists the services of an owner, which INPUT or --owner names; or those that --id and "
-                "--id-prefix name, whoever registered them. With --yes, removes them.\n\n"
+                "--id-prefix name, whoever registered them. With --yes, removes them. Files with --owner "
+                "stand for their own services alone.\n\n"
                 "An ID that the agent cannot deregister, such as one with // in it, is evicted: it leaves "
                 "healthy answers at once, and Consul reaps it within about 90 seconds.\n\n"
                 "With --catalog, a purge of all an owner's services also deletes the nodes that the owner "
@@ -182,6 +196,17 @@ class PurgeCommand final : public Command {
     });
   }
 
+  /// Returns nothing if an input is a directory or an engine, which stands for all of its owner's services.
+  [[nodiscard]] std::optional<Selection::Files> files_of(const Declared& declared) const {
+    if (scope_.input_flags.engine.is_given()) return {};
+    Selection::Files files{.declared = declared.desired};
+    for (const auto& given : scope_.input_flags.inputs) {
+      if (std::error_code unknown; std::filesystem::is_directory(given, unknown)) return {};
+      files.names.insert(input::source_name(given));
+    }
+    return files;
+  }
+
   /// Sets the owner of the selection. Returns the tokens that the input's services bring with them.
   Result<std::vector<Secret>> select_owner(const AgentConfig& config, const Console& console) {
     if (scope_.input_flags.has_input()) {
@@ -190,6 +215,7 @@ class PurgeCommand final : public Command {
       auto quiet = console.for_errors_only();
       return scope_.read(read_whole, scope_.owner.given(), config, quiet).map([&](const Declared& declared) {
         selection_.owner = declared.owner;
+        if (scope_.owner.given()) selection_.files = files_of(declared);
         return tokens_of(declared.desired);
       });
     }
@@ -212,6 +238,8 @@ class PurgeCommand final : public Command {
     }
     if (selection_.by_id())
       return "no service has such an ID" + std::string{selection_.owner ? " and that owner" : ""};
+    if (selection_.files)
+      return fmt::format("owner {} has no service from those files", in_quotes(selection_.owner->str()));
     return fmt::format("no service has the owner {}; `consul-sync status` lists the owners",
                        in_quotes(selection_.owner->str()));
   }

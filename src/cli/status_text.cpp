@@ -96,6 +96,9 @@ std::string cause_with_advice(const status::Cause& cause, const Service& service
     case maintenance:
       return fmt::format("{}; `consul-sync maint disable {}{}` ends it", cause.message,
                          printable(service.name), service.node ? " --catalog" : "");
+    case stopped:
+      return fmt::format("{}; start it again, or remove it with `consul-sync purge --id {} --yes`",
+                         cause.message, in_quotes(service.id.str()));
     case node_maintenance:
       return cause.message + "; `consul maint -disable` on that node ends it";
     case not_in_catalog:

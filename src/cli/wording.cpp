@@ -47,6 +47,7 @@ const Wording& wording_of(const Action& action) {
       {"-", Colour::red, "remove", "removed"},
       {"-", Colour::red, "evict", "removed"},
       {"!", Colour::red, "conflict", "in conflict"},
+      {"~", Colour::yellow, "stop", "stopped"},
   }};
   return wordings.at(action.index());
 }
@@ -65,7 +66,7 @@ void Tally::count(const Action& action) {
   std::visit(Overloaded{[&](const Register&) { ++added; }, [&](const Update&) { ++changed; },
                         [&](const Remove&) { ++removed; },
                         [&](const Evict& eviction) { ++(eviction.under_way ? evicting : removed); },
-                        [&](const Conflict&) { ++conflicts; }},
+                        [&](const Conflict&) { ++conflicts; }, [&](const Stop&) { ++changed; }},
              action);
 }
 

@@ -154,7 +154,7 @@ void Daemon::remove_all(std::string reason) {
   // This adds the workloads that an edit dropped a moment ago, whose services have not been removed yet.
   for (const auto& service : syncing_->syncer.status()) unconfirmed_.insert(service.workload);
   syncing_->declarations.hold_removals({});
-  for (const auto& workload : unconfirmed_) syncing_->declarations.remove(workload);
+  for (const auto& workload : unconfirmed_) syncing_->declarations.remove_now(workload);
 }
 
 Result<> Daemon::confirm_removals() {

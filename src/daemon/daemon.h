@@ -79,6 +79,9 @@ class Daemon {
   /// daemon never contacts the agent again, so it cannot disturb a process that takes its place.
   Result<> confirm_removals();
 
+  /// Ends the syncing, and leaves the services as they are. No request starts after this call.
+  void stop_syncing();
+
   // Any thread may call these.
   [[nodiscard]] Report report() const;
   [[nodiscard]] std::uint64_t count_of(Event::Kind kind) const;
@@ -93,7 +96,6 @@ class Daemon {
   SyncOptions sync_options();
   void poll_sources();
   void follow_up_events();
-  void stop_syncing();
   void on_event(Event event);
   void log_denial_note(const Event& event);
 

@@ -34,6 +34,9 @@ class Declarations final : public source::Sink {
   void report(CheckReport report) override;
   void hold_removals(Duration duration) override { registrar_.hold_removals(duration); }
   void restored() override { registrar_.restored(); }
+  void reserve_sources(std::set<std::string> sources) override {
+    registrar_.reserve_sources(std::move(sources));
+  }
 
   /// Sends the workload's latest report again, if that is recent. The agent may have lost it with the
   /// service.

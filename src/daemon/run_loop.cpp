@@ -35,10 +35,13 @@ Result<> run_until_stopped(Daemon& daemon, const RunSettings& settings) {
   const auto cause = signal_name(wait_for_stop_signal(daemon).number);
   daemon.report_stopping();
   if (!settings.drain_at_exit) {
+    const auto services = daemon.report().services;
+    // Whoever reads the next line may start another process at once.
+    daemon.stop_syncing();
     daemon.log(LogLevel::info,
                cause + ": exiting, and leaving the services for the next run or `consul-sync purge`");
     const auto has_roles = [](const ServiceStatus& service) { return !service.roles.empty(); };
-    if (std::ranges::any_of(daemon.report().services, has_roles)) {
+    if (std::ranges::any_of(services, has_roles)) {
       daemon.log(LogLevel::warning,
                  "a service that has roles gets no traffic once its lease lapses, so start consul-sync again "
                  "at once");

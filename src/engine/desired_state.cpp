@@ -66,7 +66,8 @@ const std::set<ServiceId>& DesiredState::ids_of(const WorkloadId& workload) cons
 }
 
 std::optional<std::string> DesiredState::maintenance_of(const WorkloadId& workload) const {
-  return workloads_.at(workload).maintenance;
+  const auto declared = workloads_.find(workload);
+  return declared == workloads_.end() ? std::nullopt : declared->second.maintenance;
 }
 
 std::optional<Error> DesiredState::refusal_of(const WorkloadId& workload) const {

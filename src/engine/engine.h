@@ -61,6 +61,7 @@ class Engine final : public Registrar {
   void remove(const WorkloadId& workload) override;
   void remove_now(const WorkloadId& workload) override;
   void restored() override;
+  void reserve_sources(std::set<std::string> sources) override;
   void hold_removals(Duration duration) override;
   Result<> promote(const WorkloadId& workload) override;
   Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,

@@ -1,5 +1,6 @@
 // The part of the engine that takes declarations from the caller.
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -25,9 +26,11 @@ void Engine::remove(const WorkloadId& workload) {
 }
 
 void Engine::remove_now(const WorkloadId& workload) {
+  // Nobody would be left to end a maintenance mode that the caller itself has asked for.
+  const bool may_stay_in_maintenance = !desired_.maintenance_of(workload);
   remove(workload);
   for (const auto& id : records_.leaving_of(workload, std::numeric_limits<std::size_t>::max())) {
-    records_.at(id).stopped_serving();
+    records_.at(id).stopped_serving(may_stay_in_maintenance);
     schedule(id, now_);
   }
 }
@@ -41,6 +44,12 @@ Result<> Engine::promote(const WorkloadId& workload) {
 void Engine::restored() {
   desired_.restored();
   collect_leftovers(now_);
+}
+
+void Engine::reserve_sources(std::set<std::string> sources) {
+  const auto before = std::exchange(ownership_.reserved_sources, std::move(sources));
+  // Only a list ends a conflict.
+  if (!std::ranges::includes(ownership_.reserved_sources, before)) lists_.request_soon();
 }
 
 void Engine::hold_removals(Duration duration) { queue_.hold_removals(duration); }

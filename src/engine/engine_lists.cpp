@@ -150,6 +150,8 @@ void Engine::review(const Registration& declared, ServiceRecord& record, const O
       events_.push_back(events::found_as_declared(declared, traits_));
     return mark_synced(id, {});
   }
+  if (const auto* update = std::get_if<Update>(action); update != nullptr && update->only_reaping_changes)
+    record.maintenance_mode_noticed();
   if (record.is_written() && !std::holds_alternative<Conflict>(*action)) {
     const bool may_be_flapping = record.state() == ServiceRecord::State::written || was_overwritten(*action);
     record.drifted(reaps_.explains_loss(declared.service, before, now_));

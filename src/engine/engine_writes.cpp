@@ -55,7 +55,9 @@ std::optional<Work> Engine::start_step(const ServiceId& id, TimePoint due) {
     for (const auto* successor : successors_of(service_of(*action), context_))
       relied_on.push_back(key_of(successor->id));
   }
-  if (!is_ready(id, relied_on, needs_fresh_list(id, step, context_) ? std::optional{due} : std::nullopt))
+  if (!is_ready(
+          id, relied_on,
+          needs_fresh_list(id, step, context_, record.has_stopped()) ? std::optional{due} : std::nullopt))
     return {};
 
   if (auto* action = std::get_if<Action>(&step)) return start_action(id, std::move(*action), std::move(keys));

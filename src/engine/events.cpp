@@ -56,6 +56,11 @@ Event written(const Registration& subject, const ServiceRecord& record, const Ac
   }
   if (update == nullptr)
     return about(subject, Kind::registered, fmt::format("registered {}: it is declared", service));
+  if (update->only_reaping_changes) {
+    return about(subject, Kind::updated,
+                 fmt::format("updated the lease of {}: it removes the service only outside maintenance mode",
+                             service));
+  }
   if (update->declaration_changed || !update->changes.empty()) {
     return about(subject, Kind::updated,
                  fmt::format("updated {}: {} changed", service, what_differed(*update)));
@@ -75,11 +80,12 @@ Event found_as_declared(const Registration& subject, const Traits& target) {
 
 Event removed(const Registration& subject, const Action& removal, Outcome outcome) {
   const auto& registered = service_of(removal);
-  if (fails_lease(removal)) {
-    return about(subject, Kind::evicted,
-                 fmt::format("left {} in maintenance mode, with its lease failed: it keeps the mode if it is "
-                             "started again within a minute, and Consul reaps it otherwise",
-                             describe(registered)));
+  if (std::holds_alternative<Stop>(removal)) {
+    return about(
+        subject, Kind::updated,
+        fmt::format("{} has stopped in maintenance mode, so it stays registered and out of traffic until "
+                    "the mode ends",
+                    describe(registered)));
   }
   if (outcome == Outcome::evicting) {
     return about(

@@ -62,7 +62,8 @@ ServiceHistory ServiceRecord::history(bool has_token) const {
   return {.force = force_ || may_have_deleted_token(registered_with_, has_token),
           .was_written = declaration_was_written_,
           .registered_with = registered_with_,
-          .last_declared = departure_ ? &departure_->last_declared.service : nullptr};
+          .last_declared = departure_ ? &departure_->last_declared.service : nullptr,
+          .has_stopped = has_stopped()};
 }
 
 void ServiceRecord::start_again(State state) {

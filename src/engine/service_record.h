@@ -36,7 +36,10 @@ class ServiceRecord {
   void declared(const Service& service, ListNumber lists_begun);
   void dropped(Registration last_declared, ListNumber lists_begun, TimePoint now);
   /// The service is leaving, and its removal must not be held back.
-  void stopped_serving() { departure_->may_be_held = false; }
+  void stopped_serving(bool may_stay_in_maintenance) {
+    departure_->may_be_held = false;
+    departure_->may_stay_in_maintenance = may_stay_in_maintenance;
+  }
   void token_replaced();
   void roles_changed(ListNumber lists_begun);
   void maintenance_requested(MaintenanceChange change, ListNumber lists_begun);
@@ -48,6 +51,7 @@ class ServiceRecord {
     state_ = State::drifted;
     may_have_been_reaped_ = may_have_been_reaped;
   }
+  void maintenance_mode_noticed() { state_ = State::pending; }
   void found_in_conflict() { state_ = State::pending; }
   void maintenance_changed();
   void failed(Error error) { failures_.add(std::move(error)); }
@@ -65,6 +69,7 @@ class ServiceRecord {
   [[nodiscard]] bool was_ever_confirmed() const { return ever_confirmed_; }
   /// Whether the service had been critical for long enough to be reaped, when it last drifted.
   [[nodiscard]] bool may_have_been_reaped() const { return may_have_been_reaped_; }
+  [[nodiscard]] bool has_stopped() const { return departure_ && departure_->may_stay_in_maintenance; }
   [[nodiscard]] Revision revision() const { return revision_; }
   /// How many lists had begun at the last change. Only a list that began afterwards is fresh for this
   /// service.
@@ -86,6 +91,7 @@ class ServiceRecord {
     Registration last_declared;
     TimePoint since;
     bool may_be_held{true};
+    bool may_stay_in_maintenance{};
   };
 
   void start_again(State state);

@@ -65,6 +65,8 @@ CheckId eviction_check_id(const ServiceId& service) {
   return check_id_prefix + hash_of({service.str(), "eviction"});
 }
 
+CheckId stop_check_id(const ServiceId& service) { return check_id_prefix + hash_of({service.str(), "stop"}); }
+
 CheckId stand_in_check_id(const ServiceId& service, const CheckId& replaced) {
   return check_id_prefix + hash_of({service.str(), replaced.str(), "stand-in"});
 }

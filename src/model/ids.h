@@ -24,6 +24,7 @@ CheckId hashed_check_id(const Service& service, std::string_view name, std::stri
 /// The ID of a check that we add for a purpose of our own.
 CheckId lease_check_id(const ServiceId& service);
 CheckId eviction_check_id(const ServiceId& service);
+CheckId stop_check_id(const ServiceId& service);
 CheckId stand_in_check_id(const ServiceId& service, const CheckId& replaced);
 
 bool is_hashed(const ServiceId& id);

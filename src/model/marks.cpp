@@ -45,11 +45,12 @@ bool is_mark(std::string_view meta_key) {
 
 bool is_marked(const CheckState& check) { return is_hashed(check.id) || check.notes.ends_with(check_note); }
 
-bool lacks_process_marks(const Service& registered, const Service& wanted) {
-  return std::ranges::any_of(std::array{lease_key, scripts_key, instance_key}, [&](const char* key) {
-    const auto value = value_of(wanted, key);
-    return !value.empty() && value != value_of(registered, key);
-  });
+bool lacks_marks_of(const Service& registered, const Service& wanted) {
+  return std::ranges::any_of(std::array{lease_key, scripts_key, instance_key, input_key},
+                             [&](const char* key) {
+                               const auto value = value_of(wanted, key);
+                               return !value.empty() && value != value_of(registered, key);
+                             });
 }
 
 void make_unconfirmed(Service& service) {

@@ -24,6 +24,12 @@ inline constexpr auto tags_key = "sync-tags";
 /// Ends the notes of a check of ours whose ID is not hashed.
 inline constexpr std::string_view check_note = "[consul-sync]";
 
+/// Ends the notes of a lease that does not have its service reaped.
+inline constexpr std::string_view unreaped_note = "It removes no service during maintenance mode.";
+/// The workload's `source`: the name of the file or container that declares the service. It is no part of the
+/// digest.
+inline constexpr auto input_key = "sync-source";
+
 // The process marks describe the process that registered the service. They are no part of the digest.
 
 /// The length of the service's lease, such as `15s`.
@@ -36,7 +42,8 @@ inline constexpr auto instance_key = "sync-instance";
 /// Each role of a service that has a lease, and whether the service holds it: `primary=yes,replica=no`.
 inline constexpr auto roles_key = "sync-roles";
 
-/// Consul allows 64 pairs. The rest are reserved for marks.
+inline constexpr std::size_t max_meta_pairs = 64;
+/// The rest are reserved for marks.
 inline constexpr std::size_t max_user_meta_pairs = 56;
 inline constexpr std::size_t max_value_bytes = 512;
 
@@ -55,8 +62,8 @@ bool is_mark(std::string_view meta_key);
 /// Whether consul-sync made this check. Such a check is ours if its service is ours.
 bool is_marked(const CheckState& check);
 
-/// Whether `wanted` has a process mark that `registered` lacks, or has with another value.
-bool lacks_process_marks(const Service& registered, const Service& wanted);
+/// Whether `wanted` has a process mark or a source that `registered` lacks, or has with another value.
+bool lacks_marks_of(const Service& registered, const Service& wanted);
 
 // An agent can store a service's marks and then refuse its checks. A registration that may end that way
 // carries an unconfirmed digest. That digest equals no declaration's, so any process writes the service

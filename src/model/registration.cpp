@@ -1,6 +1,7 @@
 #include "model/registration.h"
 
 #include <algorithm>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -90,7 +91,19 @@ std::string hash_of_tags(const Tags& tags) {
   return hash;
 }
 
-Result<> add_marks(Service& service, const Owner& owner, const ProcessSettings& process) {
+/// A service with as much meta as we allow, and with every other mark, has no room for one more.
+bool has_room_for_source(const Service& marked) {
+  std::set<std::string_view> of_roles;
+  for (const auto& role : marked.roles) {
+    for (const auto& [key, value] : role.meta) {
+      if (!marked.meta.contains(key)) of_roles.insert(key);
+    }
+  }
+  return marked.meta.size() + of_roles.size() + (marked.roles.empty() ? 0 : 1) < marks::max_meta_pairs;
+}
+
+Result<> add_marks(Service& service, const Owner& owner, const std::string& source,
+                   const ProcessSettings& process) {
   const auto digest = digest_of(service);
   if (!digest) {
     return fail(
@@ -111,6 +124,7 @@ Result<> add_marks(Service& service, const Owner& owner, const ProcessSettings& 
       part->meta[marks::lease_key] = format_duration(lease);
     if (has_local_script(service)) part->meta[marks::scripts_key] = "local";
     if (!process.instance.empty()) part->meta[marks::instance_key] = process.instance;
+    if (!source.empty() && has_room_for_source(*part)) part->meta[marks::input_key] = source;
   }
   if (service.node) {
     service.node->meta[marks::source_key] = marks::source;
@@ -125,6 +139,11 @@ Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
                                           const ProcessSettings& process) {
   if (auto valid = validate(owner).and_then([&] { return refuse_violations(workload); }); !valid) {
     return fail(valid.error());
+  }
+  if (workload.source.size() > marks::max_value_bytes || !is_printable(workload.source)) {
+    return fail(Error::Kind::invalid,
+                fmt::format("the source of workload {} must be printable text of at most {} bytes",
+                            in_quotes(workload.id.str()), marks::max_value_bytes));
   }
   const auto by_key = assign_service_ids(workload, owner);
   std::vector<Registration> registrations;
@@ -141,7 +160,8 @@ Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
         part->checks.push_back(lease_check(part->id, lease));
       }
     }
-    if (auto marked = add_marks(service, owner, process); !marked) return fail(marked.error());
+    if (auto marked = add_marks(service, owner, workload.source, process); !marked)
+      return fail(marked.error());
     registrations.push_back({workload.id, std::move(service)});
   }
   return registrations;

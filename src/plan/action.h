@@ -42,6 +42,8 @@ struct Update {
   std::vector<CheckId> stale_checks;
   bool last_write_failed{};              ///< The registered digest is unconfirmed.
   std::vector<FieldChange> check_edits;  ///< They are only for a plan to show, so the engine leaves them out.
+  /// Nothing changes but whether the checks have the service reaped, which follows its maintenance mode.
+  bool only_reaping_changes{};
   NodeName node;  ///< Where the catalog has the tags to keep. It is empty if no list has shown the name.
 };
 
@@ -55,7 +57,7 @@ inline bool may_have_deleted_token(RegisteredWith registered_with, bool tokens_i
          (registered_with == RegisteredWith::unknown_token && tokens_in_use);
 }
 
-// In `Remove` and `Evict`, the service is as the agent listed it.
+// In `Remove`, `Evict` and `Stop`, the service is as the agent listed it.
 
 struct Remove {
   enum class Presence {
@@ -70,9 +72,6 @@ struct Remove {
   /// Services whose ID differs from this one's in case alone. The catalog drops them too, so they are
   /// registered again exactly as listed.
   std::vector<Service> case_twins;
-  /// The service is in maintenance mode, which a deregistration would end. So its lease is made critical
-  /// instead, and Consul reaps it unless another process takes it over.
-  bool by_failing_lease{};
 };
 
 /// The removal of an ID that the agent may be unable to address.
@@ -81,13 +80,20 @@ struct Evict {
   bool under_way{};  ///< The service is already critical and waits to be reaped, so nothing is sent.
 };
 
+/// Takes the place of the removal of a service that stops in maintenance mode. The service gets one check
+/// that is critical and never has it reaped, and loses our other checks.
+struct Stop {
+  Service service;
+  std::vector<CheckId> stale_checks;
+};
+
 /// A declared service that cannot be written without touching someone else's.
 struct Conflict {
   Service service;
   Error reason;
 };
 
-using Action = std::variant<Register, Update, Remove, Evict, Conflict>;
+using Action = std::variant<Register, Update, Remove, Evict, Conflict, Stop>;
 
 /// How an action that succeeded has ended.
 enum class Outcome {
@@ -98,12 +104,8 @@ enum class Outcome {
 const Service& service_of(const Action& action);
 
 inline bool is_removal(const Action& action) {
-  return std::holds_alternative<Remove>(action) || std::holds_alternative<Evict>(action);
-}
-
-inline bool fails_lease(const Action& action) {
-  const auto* removal = std::get_if<Remove>(&action);
-  return removal != nullptr && removal->by_failing_lease;
+  return std::holds_alternative<Remove>(action) || std::holds_alternative<Evict>(action) ||
+         std::holds_alternative<Stop>(action);
 }
 
 /// Returns the error with the message `cannot VERB "web" (ID): its message`.

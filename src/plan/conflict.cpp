@@ -34,6 +34,17 @@ Error service_conflict(const Service& holder) {
       Remedy::adopt);
 }
 
+std::optional<Error> reservation_of(const Service& holder, const Service& wanted,
+                                    const Ownership& ownership) {
+  if (ownership.reserved_sources.empty()) return {};
+  const std::string source{marks::value_of(holder, marks::input_key)};
+  if (source == marks::value_of(wanted, marks::input_key) || !ownership.reserved_sources.contains(source))
+    return {};
+  return conflict_error(
+      fmt::format("the ID {} belongs to {}, which has an error; mend that file, or delete it",
+                  in_quotes(holder.id.str()), in_quotes(source)));
+}
+
 bool may_take_check(const CheckState& held, const ServiceId& service, const PlanContext& context) {
   const auto& ownership = context.ownership;
   const auto* holder = context.observed.find(held.service);
@@ -57,6 +68,8 @@ std::optional<Error> find_conflict(const Service& wanted, const PlanContext& con
     const auto* holder = context.observed.find(part->id);
     if (holder != nullptr && !context.ownership.may_overwrite(*holder, *part))
       return service_conflict(*holder);
+    if (auto reserved = holder != nullptr ? reservation_of(*holder, wanted, context.ownership) : std::nullopt)
+      return reserved;
     for (const auto* twin : context.observed.case_twins_of(part->id)) {
       if (context.ownership.owns(*twin)) continue;
       return conflict_error(fmt::format(

@@ -4,6 +4,7 @@
 
 #include "model/ids.h"
 #include "plan/health.h"
+#include "plan/maintenance.h"
 
 namespace consul_sync {
 namespace {
@@ -25,20 +26,21 @@ bool carries_health_over(const Action& action, const PlanContext& context) {
   const auto& service = service_of(action);
   // The agent may have lost a service that is in maintenance since the last list. This write would then
   // register it out of maintenance mode.
-  return context.observed.find_check(maintenance_check_id(service.id)) != nullptr ||
+  return find_maintenance(service.id, context.observed) != nullptr ||
          !predecessors_of(service, context).empty();
 }
 
 }  // namespace
 
-bool needs_fresh_list(const ServiceId& id, const Step& step, const PlanContext& context) {
+bool needs_fresh_list(const ServiceId& id, const Step& step, const PlanContext& context, bool has_stopped) {
   const auto* action = std::get_if<Action>(&step);
   if (!context.desired.contains(id)) {
     // The agent may have the service after all: the list may have overlapped its registration, or been read
     // while the agent could not look the token up.
     const auto* removal = std::get_if<Remove>(action);
     if (removal != nullptr && removal->presence != Remove::Presence::listed) return true;
-    if (context.ownership.keep_maintenance) return true;
+    // An operator may have just put the service into maintenance mode.
+    if (has_stopped || context.ownership.keep_maintenance) return true;
     // Anyone may have taken over a chosen ID, and a later instance may have taken over any ID.
     return !is_hashed(parent_of_sidecar(id).value_or(id)) || !context.ownership.known_instances.empty();
   }

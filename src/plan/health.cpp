@@ -101,7 +101,9 @@ class HealthTransfer {
 
   [[nodiscard]] bool can_pass_on_status(const CheckState& check, const Service& source,
                                         const Observed& record) const {
-    if (check.id == lease_check_id(source.id) || check.id == eviction_check_id(source.id)) return false;
+    if (check.id == lease_check_id(source.id) || check.id == eviction_check_id(source.id) ||
+        check.id == stop_check_id(source.id))
+      return false;
     if (is_wanted(check.id)) return context_.observed.find_check(check.id) == nullptr;
     const auto stands_in = [&](const Check& wanted) {
       return check.id == stand_in_check_id(check.service, wanted.id);

@@ -13,6 +13,8 @@
 #include "plan/conflict.h"
 #include "plan/diff.h"
 #include "plan/health.h"
+#include "plan/maintenance.h"
+#include "plan/own_checks.h"
 
 namespace consul_sync {
 namespace {
@@ -31,15 +33,19 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
   if (history.was_written && context.ownership.is_of_later_instance(*registered)) return Nothing{};
 
   auto difference = diff(wanted, *registered, context);
-  const bool is_forced = history.force || marks::lacks_process_marks(*registered, wanted);
-  if (!difference.any() && !is_forced) return Nothing{};
+  const bool is_forced = history.force || marks::lacks_marks_of(*registered, wanted);
+  const bool reaping_changes = reaping_differs(wanted, context.observed);
+  const bool is_as_wanted = !difference.any() && !is_forced;
+  if (is_as_wanted && !reaping_changes) return Nothing{};
   const bool only_roles_change = difference.roles_changed && !difference.declaration_changed &&
-                                 !difference.checks_missing && difference.stale_checks.empty() && !is_forced;
+                                 !difference.checks_missing && difference.stale_checks.empty() &&
+                                 !is_forced && !reaping_changes;
   Update update{.service = wanted,
                 .changes = std::move(difference.changes),
                 .declaration_changed = difference.declaration_changed,
                 .stale_checks = std::move(difference.stale_checks),
                 .last_write_failed = marks::is_unconfirmed(*registered),
+                .only_reaping_changes = is_as_wanted,
                 .node = context.observed.node()};
   for (auto* part : with_sidecar(update.service)) {
     const auto* held = context.observed.find(part->id);
@@ -49,6 +55,10 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
   }
   update.resets = carry_health(update.service, context, history.was_written);
   if (only_roles_change && update.resets.empty()) leave_out_running_checks(update, context);
+  // The agent takes the maintenance check out of the catalog with the token that registered that check.
+  const auto* mode = find_maintenance(wanted.id, context.observed);
+  if (mode != nullptr && history.registered_with == RegisteredWith::replaced_token)
+    update.service.checks.push_back(maintenance_check(wanted.id, mode->notes));
   return update;
 }
 
@@ -79,36 +89,38 @@ Service with_last_token(Service service, const ServiceHistory& history) {
   return service;
 }
 
-bool has_lapsed_lease(const ServiceId& id, const PlanContext& context) {
-  const auto* lease = context.observed.find_check(lease_check_id(id));
-  return lease != nullptr && lease->health == Health::critical;
-}
-
-/// Whether the service is to be left for Consul to reap, because a deregistration would end its maintenance
-/// mode.
-bool keeps_maintenance(const ServiceId& id, const PlanContext& context) {
-  return context.ownership.keep_maintenance &&
-         context.observed.find_check(maintenance_check_id(id)) != nullptr &&
-         context.observed.find_check(lease_check_id(id)) != nullptr;
-}
-
-/// Whether a registered service that nothing declares is ours to remove, and has not been left to be reaped.
-bool needs_removal(const Service& registered, const PlanContext& context) {
-  if (!context.ownership.owns(registered)) return false;
-  const bool is_of_later_instance = context.ownership.is_of_later_instance(registered);
-  if (keeps_maintenance(registered.id, context)) {
-    return !is_of_later_instance && !has_lapsed_lease(registered.id, context);
-  }
+/// Whether another process of our owner has registered the service, and may still be serving it.
+bool is_of_another_process(const Service& registered, const PlanContext& context) {
+  const auto& ownership = context.ownership;
+  if (marks::value_of(registered, marks::instance_key).empty() || ownership.named.contains(registered.id))
+    return false;
+  const auto* lease = context.observed.find_check(lease_check_id(registered.id));
+  // We have no instance mark, so we replace no process that has one.
+  if (ownership.known_instances.empty()) return lease != nullptr && lease->health == Health::passing;
   // ACLs can hide an earlier process's services from our first list, and they then look like a later one's.
-  // A lapsed lease shows that their process is not serving them, whichever it was.
-  return !is_of_later_instance || has_lapsed_lease(registered.id, context);
+  // A lapsed lease or a stop shows that their process is not serving them, whichever it was.
+  const bool is_served = lease != nullptr
+                             ? lease->health != Health::critical
+                             : context.observed.find_check(stop_check_id(registered.id)) == nullptr;
+  return ownership.is_of_later_instance(registered) && is_served;
+}
+
+/// What a registered service needs that nothing declares.
+enum class Need { nothing, stop, removal };
+
+Need need_of(const Service& registered, const PlanContext& context, bool has_stopped) {
+  if (!context.ownership.owns(registered) || is_of_another_process(registered, context)) return Need::nothing;
+  const auto removal = context.ownership.removal(registered);
+  if (removal == Removal::never) return Need::nothing;
+  if (!stays_in_maintenance(registered, has_stopped || removal == Removal::after_maintenance, context))
+    return Need::removal;
+  return stop_of(registered, context.observed) ? Need::stop : Need::nothing;
 }
 
 Step step_to_remove(const Service& registered, const PlanContext& context, const ServiceHistory& history) {
-  if (!needs_removal(registered, context)) return Nothing{};
-  if (keeps_maintenance(registered.id, context)) {
-    return Remove{.service = with_last_token(registered, history), .by_failing_lease = true};
-  }
+  const auto need = need_of(registered, context, history.has_stopped);
+  if (need == Need::nothing) return Nothing{};
+  if (need == Need::stop) return *stop_of(with_last_token(registered, history), context.observed);
   const bool being_evicted = is_being_evicted(registered.id, context.observed);
   auto removal = being_evicted || (!registered.node && !is_addressable(registered.id.str()))
                      ? Action{Evict{with_last_token(registered, history), being_evicted}}
@@ -141,8 +153,10 @@ Step next_step(const ServiceId& id, const PlanContext& context, const ServiceHis
   if (const auto* holder = find_holder(context.desired, id)) {
     // A sidecar is written together with its parent.
     if (holder->service.id != id) return Nothing{};
-    if (holder->service.roles.empty()) return step_to_register(holder->service, context, history);
-    return step_to_register(with_held_roles(holder->service, history.roles, context), context, history);
+    const auto unreaped = unreaped_in_maintenance(holder->service, context.observed);
+    const auto& wanted = unreaped ? *unreaped : holder->service;
+    if (wanted.roles.empty()) return step_to_register(wanted, context, history);
+    return step_to_register(with_held_roles(wanted, history.roles, context), context, history);
   }
   if (const auto* registered = context.observed.find(id))
     return step_to_remove(*registered, context, history);
@@ -160,7 +174,8 @@ std::vector<const Service*> successors_of(const Service& leaving, const PlanCont
 std::vector<ServiceId> find_leftovers(const PlanContext& context) {
   std::vector<ServiceId> leftovers;
   for (const auto& [id, registered] : context.observed.services()) {
-    if (!context.is_wanted(id) && needs_removal(registered, context)) leftovers.push_back(id);
+    if (!context.is_wanted(id) && need_of(registered, context, false) != Need::nothing)
+      leftovers.push_back(id);
   }
   return leftovers;
 }

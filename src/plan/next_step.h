@@ -19,6 +19,8 @@ struct ServiceHistory {
   /// The name and token with which the ID was last declared, if it no longer is.
   const Service* last_declared{};
   RoleVerdicts roles{};
+  /// Whether the service has stopped, as opposed to having been dropped from its declaration.
+  bool has_stopped{};
 };
 
 /// The agent already has what is wanted under this ID.

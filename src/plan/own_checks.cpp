@@ -7,11 +7,15 @@
 #include "model/registration.h"
 
 namespace consul_sync {
+namespace {
+
+constexpr std::chrono::years endless_ttl{100};
+
+}  // namespace
 
 Check maintenance_check(const ServiceId& service, std::string reason) {
-  constexpr std::chrono::years never{100};
   return {.name = "Service Maintenance Mode",
-          .probe = TtlProbe{never},
+          .probe = TtlProbe{endless_ttl},
           .initial_status = Health::critical,
           .notes = std::move(reason),
           .id = maintenance_check_id(service)};
@@ -26,6 +30,14 @@ Check eviction_check(const ServiceId& service) {
       .notes = "The agent cannot deregister this ID, so the service stays critical until Consul reaps it.",
       .deregister_critical_after = shortest_reap_delay,
       .id = eviction_check_id(service)};
+}
+
+Check stop_check(const ServiceId& service) {
+  return {.name = "consul-sync stop",
+          .probe = TtlProbe{endless_ttl},
+          .initial_status = Health::critical,
+          .notes = "The service has stopped, and stays registered only to keep its maintenance mode.",
+          .id = stop_check_id(service)};
 }
 
 Check placeholder_check(const CheckState& moving) {

@@ -16,6 +16,9 @@ Check maintenance_check(const ServiceId& service, std::string reason);
 /// Returns a critical check that takes a service out of healthy answers at once, and has Consul reap it.
 Check eviction_check(const ServiceId& service);
 
+/// Returns a check that keeps a service out of traffic until it is declared again or removed.
+Check stop_check(const ServiceId& service);
+
 /// Returns a check that keeps the status of one that moves to another service. Without it, the service that
 /// gives the check up would look healthier until its own update or removal.
 Check placeholder_check(const CheckState& moving);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/catching.h"
 #include "model/ids.h"
 #include "model/marks.h"
 
@@ -26,6 +27,13 @@ bool Ownership::may_overwrite(const Service& registered, const Service& declared
 
 bool Ownership::may_succeed(const Service& registered) const {
   return owns(registered) || (adopt_matching && !marks::owner_of(registered));
+}
+
+Removal Ownership::removal(const Service& registered) const {
+  if (named.contains(registered.id)) return Removal::now;
+  if (!removal_of) return keep_maintenance ? Removal::after_maintenance : Removal::now;
+  return catching("removal_of", [&] { return Result<Removal>{removal_of(registered)}; })
+      .value_or(Removal::never);
 }
 
 bool Ownership::is_of_later_instance(const Service& registered) const {

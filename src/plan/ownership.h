@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "consul_sync/workload.h"
+#include "consul_sync/registrar.h"
 
 namespace consul_sync {
 
@@ -15,7 +16,9 @@ struct Ownership {
   bool adopt{};
   std::vector<Owner> adopt_from{};
   bool adopt_matching{};
-  bool keep_maintenance{};  ///< `SyncOptions` explains the fields up to here.
+  bool keep_maintenance{};
+  std::function<Removal(const Service&)> removal_of{};  ///< `SyncOptions` explains the fields up to here.
+  std::set<std::string> reserved_sources{};             ///< See `Registrar::reserve_sources`.
   /// Services that an operator has named for removal. They count as ours, whoever registered them.
   std::set<ServiceId> named{};
   /// Our own instance mark and those that our first list showed. It is empty if we have no instance mark.
@@ -31,6 +34,9 @@ struct Ownership {
   [[nodiscard]] bool may_overwrite(const Service& registered, const Service& declared) const;
   /// Whether a new service at this one's endpoint may take its health and maintenance mode.
   [[nodiscard]] bool may_succeed(const Service& registered) const;
+
+  /// When to remove this service of ours, which nothing declares.
+  [[nodiscard]] Removal removal(const Service& registered) const;
 
   /// Whether a process that started after us has registered the service. That process is our replacement.
   [[nodiscard]] bool is_of_later_instance(const Service& registered) const;

@@ -24,7 +24,8 @@ Change public_change(const Action& action, const Desired& desired) {
                           change.kind = Change::Kind::conflict;
                           change.error = conflict.reason;
                         },
-                        [](const Remove&) {}, [](const Evict&) {}},
+                        [](const Remove&) {}, [](const Evict&) {},
+                        [&](const Stop&) { change.kind = Change::Kind::update; }},
              action);
   return change;
 }

@@ -89,8 +89,9 @@ void TargetCache::record(const Action& action, Outcome outcome) {
   } else if (const auto* update = std::get_if<Update>(&action)) {
     record_registration(service, update->resets);
     for (const auto& check : update->stale_checks) erase_check(check);
-  } else if (fails_lease(action)) {
-    observed_.set_health(lease_check_id(service.id), Health::critical, "");
+  } else if (const auto* stop = std::get_if<Stop>(&action)) {
+    put_check(service.id, stop_check(service.id));
+    for (const auto& check : stop->stale_checks) erase_check(check);
   } else if (outcome == Outcome::evicting) {
     put_check(service.id, eviction_check(service.id));
   } else {

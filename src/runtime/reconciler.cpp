@@ -60,6 +60,10 @@ void Reconciler::remove_now(const WorkloadId& workload) { state_->engine.remove_
 
 void Reconciler::restored() { state_->engine.restored(); }
 
+void Reconciler::reserve_sources(std::set<std::string> sources) {
+  state_->engine.reserve_sources(std::move(sources));
+}
+
 void Reconciler::hold_removals(Duration duration) { state_->engine.hold_removals(duration); }
 
 Result<> Reconciler::promote(const WorkloadId& workload) { return state_->engine.promote(workload); }

@@ -96,6 +96,10 @@ void Syncer::restored() {
   state_->engine().change([](Engine& engine) { engine.restored(); });
 }
 
+void Syncer::reserve_sources(std::set<std::string> sources) {
+  state_->engine().change([&](Engine& engine) { engine.reserve_sources(std::move(sources)); });
+}
+
 void Syncer::hold_removals(Duration duration) {
   state_->engine().change([&](Engine& engine) { engine.hold_removals(duration); });
 }

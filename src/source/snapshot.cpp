@@ -23,6 +23,9 @@ class SnapshotSink final : public Sink {
   }
   void report(CheckReport report) override { snapshot_.reports.push_back(std::move(report)); }
   void restored() override { snapshot_.may_prune = true; }
+  void reserve_sources(std::set<std::string> sources) override {
+    snapshot_.reserved_sources = std::move(sources);
+  }
 
   // A single poll withdraws no workload, and there is no later edit to wait for.
   void remove(const WorkloadId& /*workload*/) override {}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,9 @@ struct Snapshot {
   std::vector<std::string> warnings;
   std::vector<Omission> omissions;            ///< Their messages are among the warnings too.
   std::map<std::string, std::string> errors;  ///< By the name of what failed.
-  bool any_loaded{};                          ///< Whether at least one unit has loaded.
-  bool may_prune{};                           ///< Whether services that are not desired may be removed.
+  std::set<std::string> reserved_sources;
+  bool any_loaded{};  ///< Whether at least one unit has loaded.
+  bool may_prune{};   ///< Whether services that are not desired may be removed.
 };
 
 /// Polls each source once, under the rules of `SourceSet`. `owner` is read only after the sources have been

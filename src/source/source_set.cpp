@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "config/input/files.h"
 
 namespace consul_sync::source {
 
@@ -29,6 +30,7 @@ bool SourceSet::poll(TimePoint now) {
     }
   }
   if (!updated) return false;
+  reserve_unloaded();
   for (const bool of_third_parties : {false, true}) accept_candidates(of_third_parties);
   update_errors();
   update_completeness();
@@ -157,6 +159,14 @@ void SourceSet::withdraw(Unit& unit) {
 
 bool SourceSet::is_missing(const UnitId& id) const {
   return std::ranges::any_of(sources_, [&](const SourceState& state) { return state.missing.contains(id); });
+}
+
+void SourceSet::reserve_unloaded() {
+  std::set<std::string> unloaded;
+  for (const auto& [id, unit] : units_) {
+    if (unit.error && !unit.has_loaded) unloaded.insert(input::source_name(id));
+  }
+  if (std::exchange(reserved_, unloaded) != unloaded) sink_.reserve_sources(std::move(unloaded));
 }
 
 void SourceSet::update_errors() {

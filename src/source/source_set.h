@@ -35,6 +35,7 @@ class Sink {
   virtual void report(CheckReport report) = 0;
   virtual void hold_removals(Duration duration) = 0;
   virtual void restored() = 0;
+  virtual void reserve_sources(std::set<std::string> sources) = 0;
 };
 
 struct InputHealth {
@@ -53,7 +54,8 @@ struct InputHealth {
 ///   A third party's unit does not keep an ID from one of the operator's.
 /// - Removals are held back while units are being edited, except those of a unit that has stopped.
 /// - Until every unit has loaded, `Sink::restored` is not called, so no leftover service is removed. Such a
-///   service may belong to the unit that has not loaded.
+///   service may belong to the unit that has not loaded. No other unit takes that unit's registered IDs
+///   either.
 ///
 /// To save memory it keeps only the IDs of accepted workloads. The sink has the workloads themselves.
 class SourceSet {
@@ -105,6 +107,7 @@ class SourceSet {
   void log_new_messages(Unit& unit, const Declaration& declaration);
   void withdraw(Unit& unit);
   [[nodiscard]] bool is_missing(const UnitId& id) const;
+  void reserve_unloaded();
   void update_errors();
   void update_completeness();
 
@@ -113,6 +116,7 @@ class SourceSet {
   Log log_;
   std::map<UnitId, Unit> units_;
   InputHealth health_;
+  std::set<std::string> reserved_;
   bool restored_{};
 };
 

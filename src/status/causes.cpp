@@ -24,6 +24,10 @@ Cause cause_from_check(const CheckState& check, const Service& service) {
     return {maintenance, "in maintenance mode: " + in_quotes(check.notes)};
   if (check.id == node_maintenance_check_id())
     return {node_maintenance, "its node is in maintenance mode: " + in_quotes(check.notes)};
+  if (check.id == stop_check_id(service.id) ||
+      (check.id == lease_check_id(service.id) && check.notes.ends_with(marks::unreaped_note))) {
+    return {stopped, "it stopped in maintenance mode, and stays registered only to keep that mode"};
+  }
   if (check.id == lease_check_id(service.id)) {
     return {lease_lapsed,
             "its lease has lapsed: the consul-sync that registered it has stopped, is suspended or cannot "
@@ -89,7 +93,8 @@ std::string_view to_word(Cause::Kind kind) {
                              "evicting",       "maintenance",    "node_maintenance",
                              "lease_lapsed",   "check_failing",  "node_check_failing",
                              "not_in_catalog", "catalog_behind", "catalog_unreadable",
-                             "bad_input",      "no_port",        "container_unhealthy"};
+                             "bad_input",      "no_port",        "container_unhealthy",
+                             "stopped"};
   return words.at(static_cast<std::size_t>(kind));
 }
 

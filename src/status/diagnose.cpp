@@ -16,6 +16,7 @@
 #include "model/marks.h"
 #include "model/roles.h"
 #include "plan/daemon_additions.h"
+#include "plan/maintenance.h"
 #include "plan/next_step.h"
 
 namespace consul_sync::status {
@@ -53,7 +54,8 @@ class Diagnosis {
           .needs_writer = owner && external::needs_writer(
                                        service, std::ranges::any_of(agent.checks_of(id), marks::is_marked))};
       if (query_.desired == nullptr) {
-        finding.awaited = !parent_of_sidecar(id) && !is_being_evicted(id, agent);
+        finding.awaited =
+            !parent_of_sidecar(id) && !is_being_evicted(id, agent) && !has_stopped_in_maintenance(id, agent);
       } else if (find_holder(*query_.desired, id) == nullptr) {
         if (query_.others == Query::Others::omitted) continue;
         if (query_.others == Query::Others::undeclared) finding.mismatch = Undeclared{};

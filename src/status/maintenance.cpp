@@ -10,10 +10,12 @@ namespace consul_sync::status {
 namespace {
 
 Result<> check_catalog(Target& target, std::span<const Service> services, bool enabled) {
-  const auto catalog = observe(target).and_then([&](const Observed& held) { return target.published(held); });
+  const auto held = observe(target);
+  const auto catalog = held.and_then([&](const Observed& listed) { return target.published(listed); });
   if (!catalog) return fail(catalog.error().kind, "it cannot be read: " + catalog.error().message);
   for (const auto& service : services) {
-    if (catalog->find(service.id) == nullptr)
+    // The end of the mode removes a service that has stopped.
+    if (catalog->find(service.id) == nullptr && (enabled || held->find(service.id) != nullptr))
       return fail(Error::Kind::timed_out, "it lacks " + describe(service));
     if ((catalog->find_check(maintenance_check_id(service.id)) != nullptr) != enabled) {
       return fail(Error::Kind::timed_out, fmt::format("it still has {} {} maintenance mode",

@@ -31,6 +31,7 @@ class RecordingRegistrar final : public Registrar {
   }
   void remove_now(const WorkloadId& workload) override { remove(workload); }
   void restored() override { calls.emplace_back("restored"); }
+  void reserve_sources(std::set<std::string> sources) override { reserved = std::move(sources); }
   void hold_removals(Duration /*duration*/) override { calls.emplace_back("hold"); }
   Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,
                       std::string output) override {
@@ -58,6 +59,7 @@ class RecordingRegistrar final : public Registrar {
   [[nodiscard]] std::optional<Error> agent_error() const override { return real_.agent_error(); }
 
   std::vector<std::string> calls;
+  std::set<std::string> reserved;
   std::map<WorkloadId, Workload> workloads;
   std::vector<TtlReport> reports;
 

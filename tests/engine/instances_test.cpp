@@ -69,24 +69,16 @@ TEST_CASE("a replacement removes what an earlier process left") {
   CHECK(overlap.old.names().empty());
 }
 
-TEST_CASE(
-    "with keep_maintenance, a service in that mode is left for Consul to reap, and the others are removed") {
-  Simulated sim{{.lease = 15s, .keep_maintenance = true}};
-  sim.reconciler.restored();
-  sim.establish({.id = "w", .services = {{.name = "db"}, {.name = "web"}}});
-  for (const auto& service : sim.reconciler.status()) {
-    if (service.name == "db") must(sim.backdoor->set_maintenance(service.id, "disk swap", {}));
-  }
-  sim.reconciler.remove("w");
-  sim.run();
-  must(sim.reconciler.synced("w"));
-  sim.fake.clear_requests();
-  sim.run(55s);
-  CHECK(sim.names() == "db");
-  CHECK(sim.health("consul-sync lease") == Health::critical);
-  sim.run(40s);
-  CHECK(sim.names().empty());
-  CHECK(sim.writes() == 0);
+TEST_CASE("a process with no instance mark leaves the service of one that has, until its lease lapses") {
+  Overlap overlap;
+  Reconciler untied{{.owner = "me"}};
+  untied.restored();
+  auto& clock = overlap.old.fake.clock();
+  untied.run_due(*overlap.old.connection, clock.now());
+  CHECK(overlap.old.names() == "web");
+  clock.advance(31s);
+  untied.run_due(*overlap.old.connection, clock.now());
+  CHECK(overlap.old.names().empty());
 }
 
 }  // namespace

@@ -182,5 +182,48 @@ TEST_CASE("holds that keep coming delay each removal by the longest hold, counte
   CHECK(sim.names().empty());
 }
 
+TEST_CASE("a service that removal_of keeps stays, until the answer changes") {
+  auto answer = Removal::never;
+  Simulated sim{{.removal_of = [&](const Service& listed) {
+    return listed.meta.at("sync-source") == "api.json" ? answer : Removal::now;
+  }}};
+  sim.reconciler.restored();
+  for (const std::string name : {"api", "web"}) {
+    sim.establish({.id = name, .services = {{.name = name}}, .source = name + ".json"});
+    sim.reconciler.remove(name);
+  }
+  sim.run(60s);
+  CHECK(sim.names() == "api");
+  answer = Removal::now;
+  sim.pass();
+  CHECK(sim.names().empty());
+}
+
+TEST_CASE("no other source takes the ID of a reserved source's service") {
+  Simulated sim;
+  sim.establish({.id = "a", .services = {{.name = "web", .port = 80, .id = "web"}}, .source = "a.json"});
+  Reconciler next{{.owner = "me"}};
+  next.reserve_sources({"a.json"});
+  must(next.set({.id = "b", .services = {{.name = "web", .port = 81, .id = "web"}}, .source = "b.json"}));
+  next.run_due(*sim.connection, sim.fake.clock().now());
+  CHECK(sim.fake.services().at(0).port == 80);
+  CHECK(next.status().at(0).state == SyncState::failing);
+
+  next.reserve_sources({});
+  sim.fake.clock().advance(1s);
+  next.run_due(*sim.connection, sim.fake.clock().now());
+  CHECK(sim.fake.services().at(0).port == 81);
+}
+
+TEST_CASE("a new source is written in place, and is no part of the digest") {
+  Simulated sim;
+  auto web = workload_of("web");
+  sim.establish(web);
+  auto meta = sim.fake.services().at(0).meta;
+  web.source = meta["sync-source"] = "web.json";
+  sim.establish(web);
+  CHECK(sim.fake.services().at(0).meta == meta);
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

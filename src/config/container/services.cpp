@@ -37,7 +37,7 @@ class ServiceReader {
       : container_(container), settings_(settings), warnings_(warnings), omissions_(omissions) {}
 
   hcl::Outcome<Workload> read(const Container* network_holder) {
-    Workload workload{.id = workload_id(container_.name)};
+    Workload workload{.id = workload_id(container_.name), .source = printable(container_.name)};
     const auto endpoints = read_endpoints(network_holder);
     if (!endpoints) return tl::unexpected{endpoints.error()};
     std::vector<Keys> keys_of_services;

@@ -6,12 +6,17 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "model/marks.h"
 
 namespace consul_sync::input {
 
 bool has_input_extension(const std::filesystem::path& file) {
   const auto extension = lowercase(file.extension().string());
   return extension == ".hcl" || extension == ".nomad" || extension == ".json";
+}
+
+std::string source_name(const std::filesystem::path& file) {
+  return printable(file.filename().string()).substr(0, marks::max_value_bytes);
 }
 
 hcl::Outcome<Listing> list_directory(const std::filesystem::path& directory) {

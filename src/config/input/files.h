@@ -20,6 +20,9 @@ struct Listing {
 
 bool has_input_extension(const std::filesystem::path& file);
 
+/// Returns the name by which the services of this file are marked.
+std::string source_name(const std::filesystem::path& file);
+
 hcl::Outcome<Listing> list_directory(const std::filesystem::path& directory);
 
 /// The warning for one of `Listing::special_files`.

@@ -23,6 +23,15 @@ std::optional<std::size_t> text_hash_of(const hcl::SourcePtr& source) {
   return std::hash<std::string_view>{}(source->text());
 }
 
+/// A pipe has no lasting name, and a container's workload already has the container's.
+void name_source(Result<Loaded>& loaded, const std::filesystem::path& file) {
+  if (std::error_code unknown; !loaded || file == "-" || !std::filesystem::is_regular_file(file, unknown))
+    return;
+  for (auto& workload : loaded->workloads) {
+    if (workload.source.empty()) workload.source = source_name(file);
+  }
+}
+
 }  // namespace
 
 Result<std::vector<std::filesystem::path>> expand(const std::filesystem::path& input,
@@ -46,7 +55,9 @@ std::optional<std::size_t> read_text_hash(const std::filesystem::path& file) {
 }
 
 Result<Loaded> load(const std::filesystem::path& file, const Options& options) {
-  return load_one(read_input(file, streams_of(options)), options);
+  auto loaded = load_one(read_input(file, streams_of(options)), options);
+  name_source(loaded, file);
+  return loaded;
 }
 
 Result<Loaded> load_text(std::string text, const std::filesystem::path& file, const Options& options) {
@@ -59,6 +70,7 @@ std::vector<Result<Loaded>> load_all(const std::vector<std::filesystem::path>& f
   inputs.reserve(files.size());
   for (const auto& file : files) inputs.push_back(read_input(file, streams_of(options)));
   auto results = load_parsed(inputs, options, reads);
+  for (std::size_t index = 0; index < files.size(); ++index) name_source(results[index], files[index]);
   for (std::size_t index = 0; reads != nullptr && index < inputs.size(); ++index)
     (*reads)[index].text_hash = text_hash_of(inputs[index].source);
   return results;

@@ -1,9 +1,12 @@
 #include "target/agent/agent_target.h"
 
+#include <algorithm>
 #include <random>
 #include <utility>
 
 #include "base/overloaded.h"
+#include "model/ids.h"
+#include "plan/own_checks.h"
 #include "target/agent/connection.h"
 #include "target/agent/deregister.h"
 #include "target/agent/drift_watch.h"
@@ -48,8 +51,25 @@ Result<Outcome> send_action(Agent& agent, const Action& action) {
       [&](const Update& update) { return send_update(agent, update).map(done); },
       [&](const Remove& removal) { return send_removal(agent, removal); },
       [&](const Evict& eviction) { return send_eviction(agent, eviction); },
+      [&](const Stop& stop) { return send_stop(agent, stop).map(done); },
       [](const Conflict& conflict) { return Result<Outcome>{fail(explain(conflict))}; }};
   return calling_agent([&] { return std::visit(send, action); });
+}
+
+/// The agent takes the maintenance check out of the catalog with the token that registered that check, and
+/// fails in silence if that token has been deleted. So the check is first registered with today's token.
+Result<> end_maintenance(Agent& agent, const Service& service) {
+  if (agent.has_token() || !service.token.empty()) {
+    auto renewed = agent.checks(service.token).and_then([&](const std::vector<CheckState>& checks) {
+      const auto mode = std::ranges::find(checks, maintenance_check_id(service.id), &CheckState::id);
+      return mode == checks.end()
+                 ? Result<>{}
+                 : agent.register_check(service.id, maintenance_check(service.id, mode->notes),
+                                        service.token);
+    });
+    if (!renewed) return renewed;
+  }
+  return agent.set_maintenance(service.id, {}, service.token);
 }
 
 }  // namespace
@@ -70,7 +90,10 @@ Outcomes AgentTarget::write(std::span<const Action* const> actions) {
 }
 
 Result<> AgentTarget::set_maintenance(const Service& service, const std::optional<std::string>& reason) {
-  return calling_agent([&] { return agent_.set_maintenance(service.id, reason, service.token); })
+  return calling_agent([&] {
+           return reason ? agent_.set_maintenance(service.id, reason, service.token)
+                         : end_maintenance(agent_, service);
+         })
       .map_error(
           [&](const Error& error) { return explain_write("set maintenance mode on", service, error); });
 }

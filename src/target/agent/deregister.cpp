@@ -53,17 +53,18 @@ Result<> deregister(Agent& agent, const Service& service, Remove::Presence prese
   return agent.deregister_service(service.id, service.token);
 }
 
-Result<Outcome> fail_lease(Agent& agent, const Service& service) {
-  const auto sent = agent.update_ttl(lease_check_id(service.id), Health::critical, "consul-sync has stopped",
-                                     service.token);
-  if (!sent) return fail(explain_write("fail the lease of", service, sent.error()));
-  return Outcome::evicting;
+/// The critical check comes first, so that the service is never without one.
+Result<> replace_checks(Agent& agent, const Stop& stop, const Secret& token) {
+  auto result = agent.register_check(stop.service.id, stop_check(stop.service.id), token);
+  for (const auto& check : stop.stale_checks) {
+    if (result) result = agent.deregister_check(check, token);
+  }
+  return result;
 }
 
 }  // namespace
 
 Result<Outcome> send_removal(Agent& agent, const Remove& removal) {
-  if (removal.by_failing_lease) return fail_lease(agent, removal.service);
   auto service = removal.service;
   auto result = deregister(agent, service, removal.presence, removal.registered_with);
   // A task's token is often revoked as the task stops, so the connection's token is tried next.
@@ -81,6 +82,13 @@ Result<Outcome> send_removal(Agent& agent, const Remove& removal) {
   }
   if (!result) return fail(explain_write("deregister", service, result.error()));
   return Outcome::done;
+}
+
+Result<> send_stop(Agent& agent, const Stop& stop) {
+  auto result = replace_checks(agent, stop, stop.service.token);
+  if (failed_as(result, Error::Kind::denied) && !stop.service.token.empty())
+    result = replace_checks(agent, stop, {});
+  return result.map_error([&](const Error& error) { return explain_write("stop", stop.service, error); });
 }
 
 Result<Outcome> send_eviction(Agent& agent, const Evict& eviction) {

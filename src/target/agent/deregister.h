@@ -11,4 +11,6 @@ Result<Outcome> send_removal(Agent& agent, const Remove& removal);
 
 Result<Outcome> send_eviction(Agent& agent, const Evict& eviction);
 
+Result<> send_stop(Agent& agent, const Stop& stop);
+
 }  // namespace consul_sync
