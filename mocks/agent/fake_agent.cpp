@@ -78,7 +78,11 @@ void FakeAgent::stop() { core_->stop(); }
 
 void FakeAgent::restart(Data data) { core_->restart(data); }
 
+void FakeAgent::reset() { core_->reset(); }
+
 void FakeAgent::inject(Fault fault) { core_->inject(std::move(fault)); }
+
+std::vector<Fault> FakeAgent::faults() const { return core_->faults(); }
 
 void FakeAgent::clear_faults() { core_->clear_faults(); }
 

@@ -21,12 +21,28 @@ namespace consul_sync::mocks {
 template <std::size_t size>
 using Words = std::array<std::string_view, size>;
 
-constexpr Words<13> words_of(Operation /*tag*/) {
-  return {"list-services",  "list-checks",      "read-service",
-          "read-self",      "read-catalog",     "watch",
-          "other",          "register-service", "deregister-service",
-          "register-check", "deregister-check", "update-check",
-          "set-maintenance"};
+constexpr Words<21> words_of(Operation /*tag*/) {
+  return {"list-services",
+          "list-checks",
+          "read-service",
+          "read-self",
+          "read-catalog",
+          "watch",
+          "read-key",
+          "other",
+          "register-service",
+          "deregister-service",
+          "register-check",
+          "deregister-check",
+          "update-check",
+          "set-maintenance",
+          "register-in-catalog",
+          "deregister-in-catalog",
+          "transaction",
+          "create-session",
+          "renew-session",
+          "destroy-session",
+          "write-key"};
 }
 constexpr Words<7> words_of(Fault::Kind /*tag*/) {
   return {"status", "delay", "drop-before", "drop-after", "half-apply", "garbage", "drip"};

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <functional>
 #include <set>
 #include <utility>
@@ -7,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "agent/words.h"
+#include "front/encode.h"
 #include "front/fields.h"
 #include "front/query.h"
 #include "front/routes.h"
@@ -120,15 +122,17 @@ struct ControlRoute {
   Effect (*read)(Fields&);
   std::string_view example;
   std::string_view meaning;
+  bool works_upstream{};  ///< It needs none of the fake's own state.
 };
 
 constexpr std::string_view read_log = "GET /fake/requests";
+constexpr std::string_view read_state = "GET /fake/state";
 
 constexpr auto control_routes = std::to_array<ControlRoute>({
     {"PUT /fake/faults", add_fault,
      R"({"kind": "delay", "delay": "3s", "operations": ["writes"], "subject": "web", "times": 2})",
-     "Injects a fault."},
-    {"DELETE /fake/faults", without_fields<&FakeAgent::clear_faults>, "", "Clears all faults."},
+     "Injects a fault.", true},
+    {"DELETE /fake/faults", without_fields<&FakeAgent::clear_faults>, "", "Clears all faults.", true},
     {"PUT /fake/advance", advance_clock, R"({"by": "90s"})", "Moves the clock."},
     {"PUT /fake/probe", set_probe, R"({"target": "10.0.0.1:80", "status": "passing"})",
      "Sets what probes find there. An HTTP check's target is its URL."},
@@ -141,28 +145,57 @@ constexpr auto control_routes = std::to_array<ControlRoute>({
     {"PUT /fake/proxy-defaults", set_proxy_defaults, R"({"mesh_gateway": "local"})",
      "Changes central configuration. The current profile then applies each proxy's registration again."},
     {"PUT /fake/blocked", block_endpoints, R"({"operations": ["set-maintenance"]})",
-     "Answers these operations with 403, as block_endpoints does. An empty list unblocks all."},
+     "Answers these operations with 403, as block_endpoints does. An empty list unblocks all.", true},
     {"PUT /fake/stop", without_fields<&FakeAgent::stop>, "", "Stops the agent, as kill -9 would."},
     {"PUT /fake/restart", restart_agent, R"({"data": "kept"})", R"(Or "wiped".)"},
-    {"DELETE /fake/requests", without_fields<&FakeAgent::clear_requests>, "", "Empties the log."},
+    {"DELETE /fake/requests", without_fields<&FakeAgent::clear_requests>, "", "Empties the log.", true},
+    {"PUT /fake/reset", without_fields<&FakeAgent::reset>, "",
+     "Makes the agent as it was at its start: no services, catalog, tokens, faults or log."},
 });
 
-http::Reply request_log(const FakeAgent& agent) {
+http::Reply request_log(const FakeAgent& agent, TimePoint started) {
   auto log = Json::array();
   for (const auto& logged : agent.requests()) {
-    log.push_back({{"operation", word_for(logged.operation)}, {"id", logged.id}, {"status", logged.status}});
+    log.push_back({{"time", std::chrono::duration<double>{logged.at - started}.count()},
+                   {"operation", word_for(logged.operation)},
+                   {"id", logged.id},
+                   {"status", logged.status},
+                   {"method", logged.method},
+                   {"path", logged.path},
+                   {"query", logged.query},
+                   {"body", logged.body}});
     if (logged.fault) log.back()["fault"] = word_for(*logged.fault);
   }
   return json_reply(log);
 }
 
+http::Reply state_of(const FakeAgent& agent) {
+  Json state{{"services", Json::object()}, {"checks", Json::object()}, {"faults", Json::array()}};
+  Core::of(agent)->with_node([&](const Node& node) {
+    for (const auto& [id, held] : node.local.services())
+      state["services"][id.str()] = encode_service(*held.service, node.options.profile);
+    for (const auto& [id, held] : node.local.checks())
+      state["checks"][id.str()] = encode_check(ListedCheck::of(held), node.options.profile);
+  });
+  for (const auto& fault : agent.faults()) {
+    state["faults"].push_back(
+        {{"kind", word_for(fault.kind)}, {"subject", fault.subject}, {"times", fault.times}});
+  }
+  return json_reply(state);
+}
+
 }  // namespace
 
-http::Reply serve_control(FakeAgent agent, const http::Request& request) {
+http::Reply serve_control(FakeAgent agent, TimePoint started, const http::Request& request) {
   const auto asked = request.method + ' ' + request.path;
-  if (asked == read_log) return request_log(agent);
+  const bool has_upstream = !Core::of(agent)->options().upstream.empty();
+  const http::Reply not_upstream{
+      501, fmt::format("{}{} beside an upstream agent", not_modelled_prefix, printable(asked))};
+  if (asked == read_log) return request_log(agent, started);
+  if (asked == read_state) return has_upstream ? not_upstream : state_of(agent);
   const auto* route = std::ranges::find(control_routes, std::string_view{asked}, &ControlRoute::request);
   if (route == control_routes.end()) return {404, "The control routes are:\n" + describe_control_routes()};
+  if (has_upstream && !route->works_upstream) return not_upstream;
 
   Effect effect;
   const auto read = decoded(request.body.empty() ? "{}" : request.body,
@@ -182,7 +215,10 @@ std::string describe_control_routes() {
   };
   for (const auto& route : control_routes) add(route.request, route.example, route.meaning);
   add(read_log, "",
-      R"(The last 10,000, as [{"operation", "id", "status", "fault"}]. Status 0 is no answer.)");
+      R"(The last 10,000, as [{"time", "method", "path", "query", "body", "operation", "id", "status", "fault"}].)"
+      "\n      The time is in seconds since the start. Status 0 is no answer. Tokens are hidden.");
+  add(read_state, "",
+      R"(The agent's "services" and "checks", and the "faults" that are left. It meets no fault.)");
   return text;
 }
 

@@ -10,8 +10,6 @@
 namespace consul_sync::mocks {
 namespace {
 
-constexpr auto datacenter = "dc1";
-
 // The agent returns a proxy as it was registered, with a few parts made explicit.
 Json encode_proxy(const Proxy& proxy) {
   const auto body = Json::parse(register_body(Service{.proxy = proxy}).value_or("{}"));
@@ -47,7 +45,7 @@ Json encode_service(const Service& service, Profile profile) {
   if (service.connect_native) json["Connect"]["Native"] = true;
   if (profile == Profile::v1_7) return json;
 
-  json["Datacenter"] = datacenter;
+  json["Datacenter"] = datacenter_name;
   if (!service.socket_path.empty()) json["SocketPath"] = service.socket_path;
   if (service.locality)
     json["Locality"] = {{"Region", service.locality->region}, {"Zone", service.locality->zone}};
@@ -88,12 +86,35 @@ Json encode_check(const ListedCheck& check, Profile profile) {
 }
 
 Json encode_node(const NodeName& node) {
-  return {{"Node", node.str()}, {"Address", "127.0.0.1"}, {"Datacenter", datacenter}};
+  return {{"ID", ""},
+          {"Node", node.str()},
+          {"Address", agent_address},
+          {"Datacenter", datacenter_name},
+          {"TaggedAddresses", nullptr},
+          {"Meta", Json::object()},
+          {"CreateIndex", 1},
+          {"ModifyIndex", 1}};
 }
 
 Json encode_self(const NodeName& node, Profile profile) {
-  const auto* version = profile == Profile::v1_7 ? "1.7.3" : "1.22.0";
-  return {{"Config", {{"NodeName", node.str()}, {"Datacenter", datacenter}, {"Version", version}}}};
+  return {{"Config",
+           {{"NodeName", node.str()},
+            {"Datacenter", datacenter_name},
+            {"Version", version_of(profile)},
+            {"Server", false}}},
+          {"Member", {{"Name", node.str()}, {"Addr", agent_address}}}};
 }
+
+Json keyed_by(const char* key, const Json& items) {
+  auto object = Json::object();
+  for (const auto& item : items) object[item.at(key).get<std::string>()] = item;
+  return object;
+}
+
+Json service_specimen() {
+  return encode_catalog_service({.tagged_addresses = {{"", {}}}, .kind = ServiceKind::connect_proxy});
+}
+
+Json check_specimen() { return encode_check({}, Profile::current); }
 
 }  // namespace consul_sync::mocks

@@ -1,6 +1,7 @@
 #include "consul_sync/mocks/fake_server.h"
 
 #include <chrono>
+#include <cstdio>
 #include <utility>
 
 #include "front/routes.h"
@@ -12,9 +13,12 @@ Result<FakeServer> FakeServer::listen(const FakeAgent& agent, const std::string&
   const auto& options = Core::of(agent)->options();
   const auto idle_timeout =
       options.idle_timeout.value_or(std::chrono::minutes{options.profile == Profile::current ? 2 : 0});
-  const auto serve = [agent](const http::Request& request) {
-    return request.path.starts_with("/fake/") ? serve_control(agent, request)
-                                              : serve_consul(*Core::of(agent), request);
+  const auto serve = [agent, started = agent.clock().now()](const http::Request& request) {
+    auto reply = request.path.starts_with("/fake/") ? serve_control(agent, started, request)
+                                                    : serve_consul(*Core::of(agent), request);
+    // The program under test may swallow the 501.
+    if (is_not_modelled(reply)) std::fprintf(stderr, "%s\n", reply.body.c_str());
+    return reply;
   };
   auto listening = http::Server::listen(address, serve, idle_timeout);
   if (!listening) return fail(listening.error());

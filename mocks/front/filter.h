@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
 #include <nlohmann/json_fwd.hpp>
@@ -9,10 +8,9 @@
 
 namespace consul_sync::mocks {
 
-using Filter = std::function<bool(const nlohmann::json& item)>;
-
-/// The part of Consul's `?filter=` that registrars use: `==`, `!=`, `in`, `not in` and `matches`, joined by
-/// `and`. A selector must begin with a key of `specimen`. Anything else is refused, and never ignored.
-Answer<Filter> parse_filter(const std::string& expression, const nlohmann::json& specimen);
+/// Returns the items of a list for which an expression of Consul's `?filter=` holds. A selector must begin
+/// with a key of `specimen`. The empty expression keeps every item.
+Answer<nlohmann::json> filtered(nlohmann::json items, const std::string& expression,
+                                const nlohmann::json& specimen);
 
 }  // namespace consul_sync::mocks

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <memory>
+#include <optional>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,112 +13,101 @@
 #include "agent/router.h"
 #include "agent/words.h"
 #include "base/duration.h"
-#include "front/decode.h"
+#include "base/text.h"
+#include "front/encode.h"
+#include "front/logging.h"
 #include "front/reads.h"
+#include "front/writes.h"
+#include "http/client.h"
 #include "http/server.h"
+#include "servers/body.h"
 #include "servers/datacenter.h"
 
 namespace consul_sync::mocks {
 namespace {
 
-/// A write that has been decoded from its request.
-struct Write {
-  Answer<> understood{};
-  Core::Work work{};
-  std::string id{};
-  std::string name{};
-};
-
-Write register_service(const Query& query, Profile profile) {
-  Service service;
-  auto understood = decode_service(query.request.body, profile, service);
-  const bool replace =
-      query.has("replace-existing-checks") &&
-      (query.get("replace-existing-checks").empty() || query.get("replace-existing-checks") == "true");
-  return {std::move(understood),
-          [service, replace](Api& api) { return api.register_service(service, replace); },
-          service.id.empty() ? service.name : service.id.str(), service.name};
-}
-
-Write register_check(const Query& query, Profile profile) {
-  ServiceId service;
-  Check check;
-  auto understood = decode_check(query.request.body, profile, service, check);
-  return {std::move(understood), [service, check](Api& api) { return api.register_check(service, check); },
-          check.id.empty() ? check.name : check.id.str(), service.str()};
-}
-
-Write deregister_service(const Query& query, Profile /*profile*/) {
-  return {{}, [&](Api& api) { return api.deregister_service(query.id); }, query.id};
-}
-
-Write deregister_check(const Query& query, Profile /*profile*/) {
-  return {{}, [&](Api& api) { return api.deregister_check(query.id); }, query.id};
-}
-
-Write update_check(const Query& query, Profile /*profile*/) {
-  Health health{};
-  std::string output;
-  auto understood = decode_check_update(query.request.body, health, output);
-  return {std::move(understood),
-          [&query, health, output](Api& api) { return api.update_check(query.id, health, output); },
-          query.id};
-}
-
-template <Health health>
-Write mark_check(const Query& query, Profile /*profile*/) {
-  return {{}, [&](Api& api) { return api.update_check(query.id, health, query.get("note")); }, query.id};
-}
-
-Write set_maintenance(const Query& query, Profile /*profile*/) {
-  const auto enable = query.get("enable");
-  if (query.id.empty() && query.request.path.ends_with('/')) return {refuse(400, "Missing service ID")};
-  const bool on = enable == "true" || enable == "1";
-  if (!on && enable != "false" && enable != "0") return {refuse(400, "Missing or invalid value for enable")};
-  const auto reason = on ? std::optional{query.get("reason")} : std::nullopt;
-  return {{}, [&query, reason](Api& api) { return api.set_maintenance(query.id, reason); }, query.id};
-}
-
+/// A route has a read or a write. If it has neither, the `Datacenter` serves it.
 struct Route {
+  std::string_view method;
   std::string_view path;  // A path that ends in a slash is a prefix.
   Operation operation;
   reads::Read* read{};
-  Write (*write)(const Query&, Profile){};
+  writes::Decode* write{};
+  std::string_view parameters{};  // Which of `answer_changing_parameters` it models, each before a space.
 
-  [[nodiscard]] const char* method() const { return write != nullptr ? "PUT" : "GET"; }
+  [[nodiscard]] bool has_path(const std::string& asked) const {
+    return path.ends_with('/') ? asked.starts_with(path) : asked == path;
+  }
 };
+
+/// Consul acts on these, so a route that does not model one must not ignore it.
+constexpr auto answer_changing_parameters = std::to_array<std::string_view>(
+    {"filter", "tag", "node-meta", "near", "index", "peer", "merge-central-config", "format", "recurse",
+     "keys", "raw", "cas", "flags"});
+
+constexpr Route agent_write(std::string_view path, Operation operation, writes::Decode* write) {
+  return {"PUT", path, operation, nullptr, write};
+}
+
+// The agent's own reads ignore `index`, as Consul's do.
+constexpr Route agent_read(std::string_view path, Operation operation, reads::Read* read,
+                           std::string_view parameters = "index ") {
+  return {"GET", path, operation, read, nullptr, parameters};
+}
+
+constexpr Route catalog_read(std::string_view path, reads::Read* read, std::string_view parameters) {
+  return {"GET", path, Operation::read_catalog, read, nullptr, parameters};
+}
 
 // A request goes to the first route that matches.
 constexpr auto consul_routes = std::to_array<Route>({
-    {"/v1/agent/service/register", Operation::register_service, nullptr, register_service},
-    {"/v1/agent/service/deregister/", Operation::deregister_service, nullptr, deregister_service},
-    {"/v1/agent/service/maintenance/", Operation::set_maintenance, nullptr, set_maintenance},
-    {"/v1/agent/maintenance", Operation::set_maintenance, nullptr, set_maintenance},
-    {"/v1/agent/check/register", Operation::register_check, nullptr, register_check},
-    {"/v1/agent/check/deregister/", Operation::deregister_check, nullptr, deregister_check},
-    {"/v1/agent/check/update/", Operation::update_check, nullptr, update_check},
-    {"/v1/agent/check/pass/", Operation::update_check, nullptr, mark_check<Health::passing>},
-    {"/v1/agent/check/warn/", Operation::update_check, nullptr, mark_check<Health::warning>},
-    {"/v1/agent/check/fail/", Operation::update_check, nullptr, mark_check<Health::critical>},
-    {"/v1/agent/self", Operation::read_self, reads::self},
-    {"/v1/agent/services", Operation::list_services, reads::services},
-    {"/v1/agent/checks", Operation::list_checks, reads::checks},
-    {"/v1/agent/service/", Operation::read_service, reads::service},
-    {"/v1/agent/health/service/id/", Operation::read_service, reads::service_health},
-    {"/v1/agent/health/service/name/", Operation::read_service, reads::named_services_health},
-    {"/v1/catalog/node/", Operation::read_catalog, reads::catalog_node},
-    {"/v1/catalog/node-services/", Operation::read_catalog, reads::catalog_node_services},
-    {"/v1/catalog/services", Operation::read_catalog, reads::catalog_services},
-    {"/v1/health/node/", Operation::read_catalog, reads::node_health},
-    {"/v1/health/service/", Operation::read_catalog, reads::name_health},
-    {"/", Operation::other},
+    agent_write("/v1/agent/service/register", Operation::register_service, writes::register_service),
+    agent_write("/v1/agent/service/deregister/", Operation::deregister_service, writes::deregister_service),
+    agent_write("/v1/agent/service/maintenance/", Operation::set_maintenance, writes::set_maintenance),
+    agent_write("/v1/agent/maintenance", Operation::set_maintenance, writes::set_maintenance),
+    agent_write("/v1/agent/check/register", Operation::register_check, writes::register_check),
+    agent_write("/v1/agent/check/deregister/", Operation::deregister_check, writes::deregister_check),
+    agent_write("/v1/agent/check/update/", Operation::update_check, writes::update_check),
+    agent_write("/v1/agent/check/pass/", Operation::update_check, writes::pass_check),
+    agent_write("/v1/agent/check/warn/", Operation::update_check, writes::warn_check),
+    agent_write("/v1/agent/check/fail/", Operation::update_check, writes::fail_check),
+    agent_read("/v1/agent/self", Operation::read_self, reads::self),
+    agent_read("/v1/agent/services", Operation::list_services, reads::services, "index filter "),
+    agent_read("/v1/agent/checks", Operation::list_checks, reads::checks, "index filter "),
+    agent_read("/v1/agent/service/", Operation::read_service, reads::service),
+    agent_read("/v1/agent/health/service/id/", Operation::read_service, reads::service_health),
+    agent_read("/v1/agent/health/service/name/", Operation::read_service, reads::named_services_health),
+    catalog_read("/v1/catalog/nodes", reads::catalog_nodes, "index filter node-meta "),
+    catalog_read("/v1/catalog/node/", reads::catalog_node, "index filter "),
+    catalog_read("/v1/catalog/node-services/", reads::catalog_node_services, "index filter "),
+    catalog_read("/v1/catalog/services", reads::catalog_services, "index node-meta "),
+    catalog_read("/v1/catalog/service/", reads::catalog_service, "index filter node-meta tag "),
+    catalog_read("/v1/health/node/", reads::node_health, "index filter "),
+    catalog_read("/v1/health/service/", reads::name_health, "index filter node-meta tag "),
+    catalog_read("/v1/health/checks/", reads::name_checks, "index filter node-meta "),
+    catalog_read("/v1/health/state/", reads::checks_in_state, "index filter node-meta "),
+    catalog_read("/v1/status/leader", reads::leader, ""),
+    catalog_read("/v1/internal/ui/nodes", nullptr, "filter "),
+    {"PUT", "/v1/catalog/register", Operation::register_in_catalog},
+    {"PUT", "/v1/catalog/deregister", Operation::deregister_in_catalog},
+    {"PUT", "/v1/txn", Operation::transaction},
+    {"PUT", "/v1/session/create", Operation::create_session},
+    {"PUT", "/v1/session/renew/", Operation::renew_session},
+    {"PUT", "/v1/session/destroy/", Operation::destroy_session},
+    {"GET", "/v1/kv/", Operation::read_key},
+    {"PUT", "/v1/kv/", Operation::write_key},
 });
 
-const Route& route_of(const std::string& path) {
+constexpr Route unknown_route{"", "", Operation::other};
+
+/// The route may be for another method.
+const Route& route_of(const http::Request& request) {
   const auto* found = std::ranges::find_if(consul_routes, [&](const Route& route) {
-    return route.path.ends_with('/') ? path.starts_with(route.path) : path == route.path;
+    // Only keys have a route for each method.
+    return route.has_path(request.path) &&
+           (route.operation != Operation::read_key || request.method == "GET");
   });
-  return found == consul_routes.end() ? consul_routes.back() : *found;
+  return found == consul_routes.end() ? unknown_route : *found;
 }
 
 Secret token_of(const Query& query) {
@@ -127,12 +119,25 @@ Secret token_of(const Query& query) {
                                                                     : header};
 }
 
-Answer<> check_request(const Route& route, const Query& query, Profile profile) {
+Answer<> check_is_modelled(const Route& route, const Query& query, const LoggedRequest& sent) {
+  const auto asked = printable(sent.method + ' ' + sent.path);
+  if (route.operation == Operation::other)
+    return sent.path.starts_with("/v1/") ? not_modelled(asked) : refuse(404);
+  if (route.operation == Operation::write_key && sent.method == "DELETE") return not_modelled(asked);
+  for (const auto name : answer_changing_parameters) {
+    if (query.has(std::string{name}) &&
+        route.parameters.find(fmt::format("{} ", name)) == std::string_view::npos)
+      return not_modelled(fmt::format("?{} on {}", name, asked));
+  }
+  return {};
+}
+
+Answer<> check_request(const Route& route, const Query& query, const LoggedRequest& logged, Profile profile) {
   const auto& request = query.request;
   const auto sent = std::string_view{request.target}.substr(0, request.target.find('?'));
   if (auto passed = pass_router(profile, sent, request.path); !passed) return passed;
-  if (route.operation == Operation::other) return refuse(404);
-  if (request.method != route.method()) {
+  if (auto modelled = check_is_modelled(route, query, logged); !modelled) return modelled;
+  if (request.method != route.method) {
     return refuse(405, "method " + request.method + " not allowed");
   }
   const bool is_current = profile == Profile::current;
@@ -143,6 +148,9 @@ Answer<> check_request(const Route& route, const Query& query, Profile profile) 
   }
   if (is_current && request.body.size() > std::size_t{512} * 1024)
     return refuse(413, "Request body too large");
+  if (const auto asked = query.get("dc");
+      !asked.empty() && asked != datacenter_name && !route.path.starts_with("/v1/agent/"))
+    return refuse(500, "No path to datacenter");
   return {};
 }
 
@@ -172,19 +180,20 @@ http::Reply reply_to(const Refusal& refusal, const http::Request& request, bool 
   http::Reply reply{refusal.status, refusal.body};
   if (refusal.status / 100 == 3) {
     const auto query = request.target.substr(std::min(request.target.find('?'), request.target.size()));
-    reply.headers["location"] = from_router ? cleaned_path(request.path) + query : "/v1/redirected";
+    reply.headers["location"] = from_router ? cleaned_path(request.path) + query : "/redirected";
   }
   return reply;
 }
 
-/// Applies a refusal or a fault to the reply.
-http::Reply deliver(const Exchange& outcome, http::Reply reply, const http::Request& request,
+/// Applies a refusal or a fault to the reply. `served` is the reply, if the route has made one.
+http::Reply deliver(const Exchange& outcome, std::optional<http::Reply> served, const http::Request& request,
                     bool from_router) {
-  if (!outcome.answer) reply = reply_to(outcome.answer.error(), request, from_router);
+  if (!served && !outcome.answer) served = reply_to(outcome.answer.error(), request, from_router);
+  auto reply = std::move(served).value_or(http::Reply{});
 
   using enum Exchange::Delivery;
   if (outcome.delivery == garbled) reply.body = R"({"web":{"ID":"web","Serv<html>)";
-  if (outcome.delivery == dripped) reply.delivery = http::Reply::Delivery::dripped;
+  if (outcome.delivery == dripped && reply.status != 0) reply.delivery = http::Reply::Delivery::dripped;
   if (outcome.delivery == dropped || outcome.delivery == refused_connection ||
       (outcome.delay > Duration::zero() && !http::pause(outcome.delay, request.stopping))) {
     reply.delivery = http::Reply::Delivery::dropped;
@@ -192,55 +201,81 @@ http::Reply deliver(const Exchange& outcome, http::Reply reply, const http::Requ
   return reply;
 }
 
-http::Reply serve_datacenter(Core& core, const http::Request& request) {
-  http::Reply reply;
-  const Call call{
-      .operation = request.method == "GET" ? Operation::read_catalog : Operation::register_service,
-      .token = token_of({request, ""}),
-      .stopping = request.stopping};
-  const auto outcome = core.perform(call, [&](Api& api) -> Answer<> {
-    if (!api.node().has_servers()) return refuse(500, "No known Consul servers");
-    auto& servers = api.datacenter();
-    if (!servers) servers = std::make_shared<Datacenter>(core.options().node);
-    return servers->serve(request, api.caller(), core.clock().now()).map([&](http::Reply answered) {
-      reply = std::move(answered);
-    });
+/// The log takes a request's status from its `Answer`.
+Answer<> answer_in(const http::Reply& reply) {
+  if (reply.status == 200) return {};
+  return refuse(reply.status);
+}
+
+Answer<http::Reply> ask_servers(Api& api, const http::Request& request, TimePoint now) {
+  if (!api.node().has_servers()) return refuse(500, "No known Consul servers");
+  auto& servers = api.datacenter();
+  if (!servers) servers = std::make_shared<Datacenter>(api.node().options.node, api.node().options.profile);
+  return servers->serve(request, api.caller(), now);
+}
+
+http::Reply serve_here(Core& core, const Route& route, const Query& query, const writes::Write& write,
+                       Call call) {
+  call.routed = check_request(route, query, call.sent, core.options().profile)
+                    .and_then([&] { return write.understood; })
+                    .and_then([&] { return prepare_to_block(route, query, call); });
+  std::optional<http::Reply> served;
+  const Core::Work respond = [&](Api& api) {
+    auto reply =
+        route.read != nullptr ? route.read(api, query) : ask_servers(api, query.request, core.clock().now());
+    return std::move(reply).and_then(
+        [&](http::Reply made) { return answer_in(served.emplace(std::move(made))); });
+  };
+  const auto outcome = core.perform(call, route.write != nullptr ? write.work : respond);
+  return deliver(outcome, std::move(served), query.request, !call.routed);
+}
+
+http::Reply serve_upstream(Core& core, const Query& query, const writes::Write& write, Call call) {
+  if (query.request.method == "GET" && (query.has("index") || query.has("hash")))
+    call.operation = Operation::watch;
+  std::optional<http::Reply> served;
+  const auto outcome = core.relay(call, [&] {
+    auto answer = answer_in(served.emplace(http::pass_on(core.options().upstream, query.request)));
+    // The fake keeps a copy, so that a fault aimed at a service's name knows which IDs have that name.
+    if (answer && write.understood && write.work) {
+      core.with_node([&](Node& node) {
+        Api api{node, {}, false};
+        std::ignore = write.work(api);
+      });
+    }
+    return answer;
   });
-  return deliver(outcome, std::move(reply), request, false);
+  return deliver(outcome, std::move(served), query.request, false);
 }
 
 }  // namespace
 
 http::Reply serve_consul(Core& core, const http::Request& request) {
-  if (Datacenter::serves(request, core.options().node)) return serve_datacenter(core, request);
-  const auto profile = core.options().profile;
-  const auto& route = route_of(request.path);
-  const Query query{request, request.path.substr(std::min(route.path.size(), request.path.size()))};
-  auto write = route.write != nullptr ? route.write(query, profile) : Write{.id = query.id};
+  const bool has_upstream = !core.options().upstream.empty();
+  const auto& route = route_of(request);
+  const Query query{request, route.path.ends_with('/') ? request.path.substr(route.path.size()) : ""};
+  const auto write = route.write != nullptr
+                         ? route.write(query, has_upstream ? Profile::current : core.options().profile)
+                         : writes::Write{.id = query.id};
   Call call{.operation = route.operation,
             .id = write.id,
             .name = write.name,
             .token = token_of(query),
             .stopping = request.stopping};
-  call.routed = check_request(route, query, profile).and_then([&] { return write.understood; }).and_then([&] {
-    return prepare_to_block(route, query, call);
-  });
-
-  http::Reply reply;
-  const Core::Work read = [&](const Api& api) {
-    return route.read(api, query).map([&](http::Reply answered) { reply = std::move(answered); });
-  };
-  const auto outcome = core.perform(call, route.write != nullptr ? write.work : read);
-  return deliver(outcome, std::move(reply), request, !call.routed);
+  call.sent = for_log(request, call.token);
+  if (route.operation == Operation::register_in_catalog ||
+      route.operation == Operation::deregister_in_catalog || route.operation == Operation::transaction) {
+    call.subjects = subjects_of_catalog_body(request.body);
+  }
+  return has_upstream ? serve_upstream(core, query, write, std::move(call))
+                      : serve_here(core, route, query, write, std::move(call));
 }
 
 std::string describe_consul_routes() {
   std::string text;
-  for (const auto& route : consul_routes) {
-    if (route.operation == Operation::other) continue;
-    text += fmt::format("  {} {:<33}{}\n", route.method(), route.path, word_for(route.operation));
-  }
-  return text + Datacenter::describe_routes();
+  for (const auto& route : consul_routes)
+    text += fmt::format("  {} {:<33}{}\n", route.method, route.path, word_for(route.operation));
+  return text;
 }
 
 }  // namespace consul_sync::mocks

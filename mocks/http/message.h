@@ -3,6 +3,7 @@
 #include <map>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 namespace consul_sync::mocks::http {
 
@@ -23,11 +24,14 @@ struct Request {
 
   // Decoded from the target by the server.
   std::string path{};
-  std::map<std::string, std::string> query{};
+  std::map<std::string, std::string> query{};  ///< The first value of each parameter.
 };
 
 /// Fills in the request's path and query from its target.
 void decode_target(Request& request);
+
+/// Returns every value of a parameter that the query may repeat.
+std::vector<std::string> query_values(const Request& request, const std::string& name);
 
 struct Reply {
   enum class Delivery {

@@ -43,6 +43,21 @@ void leave_to_handler(httplib::Request& request) {
   if (gzip) request.set_header("Accept-Encoding", "gzip");
 }
 
+// httplib's own reading of a query splits a value at each `=`, and a filter is full of them.
+std::vector<std::pair<std::string, std::string>> parameters_in(const std::string& target) {
+  using httplib_releases::decode;
+  std::vector<std::pair<std::string, std::string>> parameters;
+  std::istringstream parts{target};
+  std::string part;
+  std::getline(parts, part, '?');
+  while (std::getline(parts, part, '&')) {
+    const auto equals = part.find('=');
+    parameters.emplace_back(decode(part.substr(0, equals), true),
+                            equals == std::string::npos ? "" : decode(part.substr(equals + 1), true));
+  }
+  return parameters;
+}
+
 /// Uses httplib to parse requests and write replies, but accepts connections itself, because httplib's loop
 /// has a fixed pool of workers and is slow to stop.
 class ThreadedServer final : public Server, private SigpipeSetting, private httplib_releases::StreamServer {
@@ -167,18 +182,17 @@ bool pause(Duration duration, const std::stop_token& stopping) {
   return !stopping.stop_requested();
 }
 
-// httplib's own reading of a query splits a value at each `=`, and a filter is full of them.
 void decode_target(Request& request) {
-  using httplib_releases::decode;
-  std::istringstream target{request.target};
-  std::string part;
-  std::getline(target, part, '?');
-  request.path = decode(part, false);
-  while (std::getline(target, part, '&')) {
-    const auto equals = part.find('=');
-    request.query.emplace(decode(part.substr(0, equals), true),
-                          equals == std::string::npos ? "" : decode(part.substr(equals + 1), true));
+  request.path = httplib_releases::decode(request.target.substr(0, request.target.find('?')), false);
+  for (auto& parameter : parameters_in(request.target)) request.query.insert(std::move(parameter));
+}
+
+std::vector<std::string> query_values(const Request& request, const std::string& name) {
+  std::vector<std::string> values;
+  for (auto& [key, value] : parameters_in(request.target)) {
+    if (key == name) values.push_back(std::move(value));
   }
+  return values;
 }
 
 }  // namespace consul_sync::mocks::http

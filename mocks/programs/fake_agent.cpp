@@ -6,12 +6,14 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
 #include "agent/words.h"
 #include "consul_sync/mocks/fake_server.h"
 #include "front/routes.h"
+#include "programs/agent_flags.h"
 #include "programs/usage.h"
 
 namespace consul_sync::mocks {
@@ -21,7 +23,8 @@ constexpr auto fake_agent_reference =
     R"(Consul's routes, each with its operation. After a last slash comes an ID or a name.
 {}
 The catalog's and health routes block on ?index, and /v1/agent/service/ on ?hash. A blocking query's
-operation is watch, and an unknown path's is other.
+operation is watch, and an unknown path's is other. A path, parameter or body that the fake does not model
+gets 501, and a line on standard error.
 
 Control routes. They need no token, so listen on loopback only. A bad body gets 400 and does nothing.
 {}
@@ -36,22 +39,11 @@ Kinds of fault:
   drip         Does the work, and answers with one byte every 50 ms.
 
 A fault strikes the next "times" requests that it matches (default 1; -1 until cleared). "subject" limits it to
-a service's ID or name, or a check's ID. "operations" limits it to reads, writes or any of those above.
-)";
+a service's ID or name, a check's ID, or a key. "operations" limits it to reads, writes or any of those above.
 
-/// Declares a flag whose value is one of an enumeration's words.
-template <class Enum>
-void word_option(cli::Flags& flags, std::string name, std::string value, Enum& into, std::string_view help) {
-  const auto choices = fmt::format("one of: {}", fmt::join(words_of(into), ", "));
-  const auto read = [&into, choices](const std::string& word) -> Result<> {
-    const auto parsed = parse_word<Enum>(word);
-    if (!parsed) return cli::expecting(choices);
-    into = *parsed;
-    return {};
-  };
-  flags.option(std::move(name), std::move(value), read,
-               fmt::format("{}; {}. The default is {}.", help, choices, word_for(into)));
-}
+With --upstream, the real agent answers every path. The controls that work then are those of the faults, the
+blocked operations and the log, and there is no half-apply.
+)";
 
 /// Unlike `cli::into`, this accepts empty text: an empty token leaves ACLs off.
 template <class Text>
@@ -87,6 +79,7 @@ int run_fake_agent(int argc, char** argv) {
       .reference = fmt::format(fake_agent_reference, describe_consul_routes(), describe_control_routes())};
   FakeOptions options;
   std::string address;
+  std::vector<std::string> upstreams;
   bool still_clock = false;
 
   cli::Flags flags;
@@ -95,6 +88,8 @@ int run_fake_agent(int argc, char** argv) {
   word_option(flags, "profile", "PROFILE", options.profile, "Which Consul to behave as");
   word_option(flags, "probe-result", "STATUS", options.probe_result,
               "What a probe finds at a target that has been given no result");
+  flags.option("upstream", "ADDR", upstream_into(upstreams),
+               "Pass requests on to the real agent at HOST:PORT, with the faults and the log in between.");
   flags.option("node", "NAME", any_text_into(options.node),
                fmt::format("The node's name. The default is {}.", options.node.str()));
   flags.option("management-token", "TOKEN", any_text_into(options.management_token),
@@ -104,6 +99,7 @@ int run_fake_agent(int argc, char** argv) {
                "Let time pass only through /fake/advance, and not with the real clock too.");
   if (const auto status = usage.parse(std::move(flags), argc, argv)) return *status;
   if (address.empty()) return usage.report("--listen is required, such as --listen 127.0.0.1:18500");
+  if (!upstreams.empty()) options.upstream = upstreams.front();
   options.pace = still_clock ? ManualClock::Pace::still : ManualClock::Pace::real;
   return serve_until_signalled(options, address);
 }

@@ -5,10 +5,12 @@
 #include <vector>
 
 #include <fmt/format.h>
-#include <openssl/evp.h>
 
 #include "base/duration.h"
+#include "base/encodings.h"
+#include "front/encode.h"
 #include "front/query.h"
+#include "servers/body.h"
 #include "servers/transaction.h"
 
 namespace consul_sync::mocks {
@@ -24,13 +26,6 @@ Store::Json readable(const Store::Table& table, const std::string& node, const c
   return entries;
 }
 
-std::string to_base64(const std::string& text) {
-  const std::vector<unsigned char> bytes(text.begin(), text.end());
-  std::vector<unsigned char> encoded(2 * text.size() + 4);
-  return {encoded.begin(),
-          encoded.begin() + EVP_EncodeBlock(encoded.data(), bytes.data(), static_cast<int>(bytes.size()))};
-}
-
 }  // namespace
 
 struct Datacenter::Route {
@@ -43,8 +38,6 @@ std::span<const Datacenter::Route> Datacenter::routes() {
   static constexpr auto all = std::to_array<Route>({
       {"GET", "/v1/catalog/nodes", &Datacenter::list_nodes},
       {"GET", "/v1/internal/ui/nodes", &Datacenter::dump_nodes},
-      {"GET", "/v1/catalog/node-services/", &Datacenter::list_node_services},
-      {"GET", "/v1/health/node/", &Datacenter::list_node_checks},
       {"PUT", "/v1/catalog/register", &Datacenter::register_entries},
       {"PUT", "/v1/catalog/deregister", &Datacenter::deregister_entry},
       {"PUT", "/v1/txn", &Datacenter::transact},
@@ -66,23 +59,17 @@ const Datacenter::Route* Datacenter::route_of(const http::Request& request) {
   return found == all.end() ? nullptr : &*found;
 }
 
-bool Datacenter::serves(const http::Request& request, const NodeName& agent_node) {
-  const auto* route = route_of(request);
-  if (route == nullptr) return false;
-  if (route->serve != &Datacenter::list_node_services && route->serve != &Datacenter::list_node_checks)
-    return true;
-  const auto node = request.path.substr(route->path.size());
-  return !node.empty() && Store::key_of(node) != Store::key_of(agent_node.str()) &&
-         !request.query.contains("index");
+Store::Json Datacenter::services_on(const std::string& node, const Caller& caller) const {
+  return readable(store_.services(), node, "Service", caller);
 }
 
-std::string Datacenter::describe_routes() {
-  std::string text;
-  for (const auto& route : routes()) {
-    text += fmt::format("  {} {:<33}{}\n", route.method, route.path,
-                        route.method == "GET" ? "read-catalog" : "register-service");
-  }
-  return text;
+Store::Json Datacenter::checks_on(const std::string& node, const Caller& caller) const {
+  return readable(store_.checks(), node, "ServiceName", caller);
+}
+
+Answer<> Datacenter::check_is_external(const std::string& node) const {
+  if (Store::key_of(node) != Store::key_of(agent_node_.str())) return {};
+  return not_modelled("a write to its own node through the catalog");
 }
 
 Answer<http::Reply> Datacenter::serve(const http::Request& request, const Caller& caller, TimePoint now) {
@@ -103,7 +90,7 @@ Answer<http::Reply> Datacenter::serve(const http::Request& request, const Caller
 Answer<http::Reply> Datacenter::list_nodes(const Asked& asked) {
   auto nodes = Store::Json::array();
   if (!asked.caller.may_on_node(Access::read)) return json_reply(nodes);
-  nodes.push_back({{"Node", agent_node_.str()}, {"Address", "127.0.0.1"}, {"ModifyIndex", 1}});
+  nodes.push_back({{"Node", agent_node_.str()}, {"Address", agent_address}, {"ModifyIndex", 1}});
   for (const auto& [key, node] : store_.nodes()) nodes.push_back(node);
   return json_reply(nodes);
 }
@@ -111,8 +98,7 @@ Answer<http::Reply> Datacenter::list_nodes(const Asked& asked) {
 Answer<http::Reply> Datacenter::dump_nodes(const Asked& asked) {
   constexpr auto only_filter = R"(not (Checks.CheckID == "serfHealth"))";
   if (http::value_of(asked.request.query, "filter") != only_filter) {
-    return refuse(
-        400, fmt::format("the fake dumps only nodes with no agent, so it needs the filter {}", only_filter));
+    return not_modelled(fmt::format("a dump of nodes without the filter {}", only_filter));
   }
   auto nodes = Store::Json::array();
   if (!asked.caller.may_on_node(Access::read)) return json_reply(nodes);
@@ -120,27 +106,20 @@ Answer<http::Reply> Datacenter::dump_nodes(const Asked& asked) {
     auto& dumped = nodes.emplace_back(node);
     dumped.erase("CreateIndex");
     dumped.erase("ModifyIndex");
-    dumped["Services"] = readable(store_.services(), key.first, "Service", asked.caller);
-    dumped["Checks"] = readable(store_.checks(), key.first, "ServiceName", asked.caller);
+    // From 1.16.1 the dump adds this to each node that has the address of an agent. The store does not have
+    // it.
+    if (profile_ == Profile::current && node.at("Address") == agent_address)
+      dumped["Meta"].emplace("consul-version", version_of(profile_));
+    dumped["Services"] = services_on(key.first, asked.caller);
+    dumped["Checks"] = checks_on(key.first, asked.caller);
   }
   return json_reply(nodes);
 }
 
-Answer<http::Reply> Datacenter::list_node_services(const Asked& asked) {
-  const auto node = store_.nodes().find(Store::key_of(asked.rest));
-  if (node == store_.nodes().end() || !asked.caller.may_on_node(Access::read))
-    return json_reply({{"Node", nullptr}, {"Services", nullptr}});
-  return json_reply({{"Node", node->second},
-                     {"Services", readable(store_.services(), asked.rest, "Service", asked.caller)}});
-}
-
-Answer<http::Reply> Datacenter::list_node_checks(const Asked& asked) {
-  return json_reply(readable(store_.checks(), asked.rest, "ServiceName", asked.caller));
-}
-
 Answer<http::Reply> Datacenter::register_entries(const Asked& asked) {
-  auto body = Store::Json::parse(asked.request.body);
+  auto body = parse_catalog_body(asked.request.body);
   const std::string node = body.at("Node");
+  if (const auto external = check_is_external(node); !external) return refuse(external.error());
   const bool writes_node =
       !body.value("SkipNodeUpdate", false) || !store_.nodes().contains(Store::key_of(node));
   const auto service = body["Service"];
@@ -165,8 +144,9 @@ Answer<http::Reply> Datacenter::register_entries(const Asked& asked) {
 }
 
 Answer<http::Reply> Datacenter::deregister_entry(const Asked& asked) {
-  const auto body = Store::Json::parse(asked.request.body);
+  const auto body = parse_catalog_body(asked.request.body);
   const std::string node = body.at("Node");
+  if (const auto external = check_is_external(node); !external) return refuse(external.error());
   const auto service = Store::key_of(node, body.value("ServiceID", ""));
   const auto check = Store::key_of(node, body.value("CheckID", ""));
   const bool may_write_service =
@@ -185,13 +165,14 @@ Answer<http::Reply> Datacenter::deregister_entry(const Asked& asked) {
 }
 
 Answer<http::Reply> Datacenter::transact(const Asked& asked) {
-  return run_transaction(asked.request.body, asked.caller, locks_, store_);
+  return run_transaction(asked.request.body, profile_, asked.caller, locks_, store_);
 }
 
 Answer<http::Reply> Datacenter::create_session(const Asked& asked) {
   using namespace std::chrono_literals;
   const auto body =
-      asked.request.body.empty() ? Store::Json::object() : Store::Json::parse(asked.request.body);
+      asked.request.body.empty() ? Store::Json::object() : parse_catalog_body(asked.request.body);
+  if (body.value("Behavior", "") == "delete") return not_modelled("a session that deletes its keys");
   const auto ttl = parse_duration(body.value("TTL", "0"));
   const auto lock_delay = parse_duration(body.value("LockDelay", "15s"));
   if (!ttl || !lock_delay) return refuse(400, "Request decode failed: a duration is invalid");
@@ -225,7 +206,7 @@ Answer<http::Reply> Datacenter::lock_key(const Asked& asked) {
   const auto& query = asked.request.query;
   if (query.contains("release"))
     return json_reply(locks_.release(asked.rest, query.at("release"), asked.request.body));
-  if (!query.contains("acquire")) return refuse(400, "the fake writes a key only with acquire or release");
+  if (!query.contains("acquire")) return not_modelled("a write of a key without acquire or release");
   if (!locks_.has_session(query.at("acquire"))) return refuse(500, "invalid session");
   return json_reply(locks_.acquire(asked.rest, query.at("acquire"), asked.request.body));
 }

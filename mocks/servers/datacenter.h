@@ -17,14 +17,14 @@ namespace consul_sync::mocks {
 class Datacenter {
  public:
   /// `agent_node` is the one node that has an agent. Only its name is listed here.
-  explicit Datacenter(NodeName agent_node) : agent_node_(std::move(agent_node)) {}
-
-  /// Whether the request is for one of the endpoints below, or about a node other than the agent's.
-  static bool serves(const http::Request& request, const NodeName& agent_node);
-  /// Returns indented lines for the help text.
-  static std::string describe_routes();
+  explicit Datacenter(NodeName agent_node, Profile profile = Profile::v1_7)
+      : agent_node_(std::move(agent_node)), profile_(profile) {}
 
   Answer<http::Reply> serve(const http::Request& request, const Caller& caller, TimePoint now);
+
+  /// A node's entries that the caller may read.
+  [[nodiscard]] Store::Json services_on(const std::string& node, const Caller& caller) const;
+  [[nodiscard]] Store::Json checks_on(const std::string& node, const Caller& caller) const;
 
   [[nodiscard]] Store& store() { return store_; }
   [[nodiscard]] const Locks& locks() const { return locks_; }
@@ -42,8 +42,6 @@ class Datacenter {
 
   Answer<http::Reply> list_nodes(const Asked& asked);
   Answer<http::Reply> dump_nodes(const Asked& asked);
-  Answer<http::Reply> list_node_services(const Asked& asked);
-  Answer<http::Reply> list_node_checks(const Asked& asked);
   Answer<http::Reply> register_entries(const Asked& asked);
   Answer<http::Reply> deregister_entry(const Asked& asked);
   Answer<http::Reply> transact(const Asked& asked);
@@ -53,7 +51,11 @@ class Datacenter {
   Answer<http::Reply> read_key(const Asked& asked);
   Answer<http::Reply> lock_key(const Asked& asked);
 
+  /// Refuses a write to the agent's own node, whose entries are not in the store.
+  [[nodiscard]] Answer<> check_is_external(const std::string& node) const;
+
   NodeName agent_node_;
+  Profile profile_;
   Store store_;
   Locks locks_;
 };

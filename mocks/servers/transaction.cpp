@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "front/query.h"
+#include "servers/body.h"
 
 namespace consul_sync::mocks {
 namespace {
@@ -12,8 +14,8 @@ class TransactionRun {
  public:
   using Json = Store::Json;
 
-  TransactionRun(const Caller& caller, const Locks& locks, Store store)
-      : caller_(caller), locks_(locks), store_(std::move(store)) {
+  TransactionRun(Profile profile, const Caller& caller, const Locks& locks, Store store)
+      : profile_(profile), caller_(caller), locks_(locks), store_(std::move(store)) {
     store_.begin_write();
   }
 
@@ -39,15 +41,25 @@ class TransactionRun {
     const auto name = operation.at(kind).value(kind == "Check" ? "ServiceName" : "Service", "");
     if (kind == "Service" && name.empty()) return refuse(409, "Must provide service name with ID");
     if (!caller_.may_on_check(Access::write, name)) return refuse(409, "Permission denied");
-    return {};
+    return kind == "Service" && profile_ == Profile::current ? check_name_is_kept(operation) : Answer<>{};
+  }
+
+  /// This sees the store as it was before the transaction, so an earlier deletion does not free the ID.
+  [[nodiscard]] Answer<> check_name_is_kept(const Json& operation) const {
+    const std::string node = operation.at("Node");
+    const auto& given = operation.at("Service");
+    const auto id = given.value("ID", "");
+    const auto held = store_.services().find(Store::key_of(node, id));
+    if (held == store_.services().end() || held->second.at("Service") == given.at("Service")) return {};
+    return refuse(409, "service name does not match existing service name for service ID " + in_quotes(id) +
+                           " on node " + in_quotes(node));
   }
 
   Answer<> apply(const std::string& kind, const Json& operation) {
     const std::string verb = operation.at("Verb");
     if (kind == "KV" && verb == "check-session") return check_session(operation);
     const bool deletes = verb == "delete" || verb == "delete-cas";
-    if (kind == "KV" || (!deletes && verb != "set" && verb != "cas"))
-      return refuse(409, "unknown verb " + verb);
+    if (!deletes && verb != "set" && verb != "cas") return refuse(409, "unknown verb " + verb);
 
     const auto& given = operation.at(kind);
     const std::string node = (kind == "Service" ? operation : given).at("Node");
@@ -88,6 +100,7 @@ class TransactionRun {
     return {};
   }
 
+  Profile profile_;
   const Caller& caller_;
   const Locks& locks_;
   Store store_;
@@ -96,14 +109,20 @@ class TransactionRun {
 
 }  // namespace
 
-Answer<http::Reply> run_transaction(const std::string& body, const Caller& caller, const Locks& locks,
-                                    Store& store) {
+Answer<http::Reply> run_transaction(const std::string& body, Profile profile, const Caller& caller,
+                                    const Locks& locks, Store& store) {
   if (body.size() > std::size_t{512} * 1024) return refuse(413, "Request body too large");
-  const auto operations = Store::Json::parse(body).get<std::vector<Store::Json::object_t>>();
+  const auto operations = parse_catalog_body(body).get<std::vector<Store::Json::object_t>>();
   if (operations.size() > 64) return refuse(413, "Transaction contains too many operations");
   if (std::ranges::any_of(operations, &Store::Json::object_t::empty))
     return refuse(400, "an operation is empty");
-  return TransactionRun{caller, locks, store}.run(operations, store);
+  for (const auto& operation : operations) {
+    const auto& [kind, details] = *operation.begin();
+    const auto verb = details.value("Verb", "");
+    if (kind == "KV" ? verb != "check-session" : verb == "get")
+      return not_modelled("the verb " + in_quotes(verb) + " for " + in_quotes(kind) + " in a transaction");
+  }
+  return TransactionRun{profile, caller, locks, store}.run(operations, store);
 }
 
 }  // namespace consul_sync::mocks

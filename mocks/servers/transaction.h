@@ -7,9 +7,9 @@
 
 namespace consul_sync::mocks {
 
-/// Serves `/v1/txn` as Consul 1.7 does. It has the verbs `set`, `cas`, `delete` and `delete-cas` for nodes,
+/// Serves `/v1/txn`. It has the verbs `set`, `cas`, `delete` and `delete-cas` for nodes,
 /// services and checks, and `check-session` for keys.
-Answer<http::Reply> run_transaction(const std::string& body, const Caller& caller, const Locks& locks,
-                                    Store& store);
+Answer<http::Reply> run_transaction(const std::string& body, Profile profile, const Caller& caller,
+                                    const Locks& locks, Store& store);
 
 }  // namespace consul_sync::mocks

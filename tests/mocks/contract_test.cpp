@@ -25,7 +25,7 @@ CONTRACT(statuses, "each request gets its status") {
   } rows[] = {
       {"GET", "service/web", "", 200},
       {"GET", "service/none", "", 404},
-      {"GET", "nothing", "", 404},
+      {"GET", "/v2/nothing", "", 404},
       {"PUT", "services", "", 405},
       {"GET", "service/register", "", 405},
       {"GET", "services?ns=default", "", 400},

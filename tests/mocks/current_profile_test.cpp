@@ -1,6 +1,7 @@
 // What the fake does as Consul's source says, where no agent that does it can be run.
 
 #include <chrono>
+#include <string>
 
 #include "consul_sync/connect.h"
 #include "consul_sync/mocks/fake_server.h"
@@ -107,6 +108,34 @@ TEST_CASE("the server closes an idle connection, and the client opens another") 
   REQUIRE(eventually([&] { return server->open_connections() == 0; }));
   must(agent->services({}));
   CHECK(server->connections() == 2);
+}
+
+TEST_CASE("current: a transaction cannot rename a stored ID, and only the dump shows consul-version") {
+  for (const auto profile : {Profile::v1_7, Profile::current}) {
+    const bool is_current = profile == Profile::current;
+    const auto server = mocks::FakeServer::listen(FakeAgent{{.profile = profile}}).value();
+    const auto send = [&](const char* method, const std::string& target, const std::string& body = "") {
+      return send_request(server.address(), {method, target, body});
+    };
+    const auto operation = [](const std::string& verb, const std::string& name) {
+      return R"({"Service":{"Verb":")" + verb + R"(","Node":"ext","Service":{"ID":"db1","Service":")" + name +
+             R"("}}})";
+    };
+    REQUIRE(send("PUT", "/v1/catalog/register",
+                 R"({"Node":"ext","Address":"127.0.0.1","Service":{"ID":"DB1","Service":"db"}})")
+                .status == 200);
+
+    const auto dump =
+        send("GET", "/v1/internal/ui/nodes?filter=not+(Checks.CheckID+==+%22serfHealth%22)").body;
+    CHECK((dump.find(R"("Meta":{"consul-version":"1.22.0"})") != std::string::npos) == is_current);
+    CHECK(send("GET", "/v1/catalog/nodes").body.find("consul-version") == std::string::npos);
+
+    const auto at_once = '[' + operation("delete", "db") + ',' + operation("set", "orders") + ']';
+    CHECK(send("PUT", "/v1/txn", at_once).status == (is_current ? 409 : 200));
+    if (!is_current) continue;
+    CHECK(send("PUT", "/v1/txn", '[' + operation("delete", "db") + ']').status == 200);
+    CHECK(send("PUT", "/v1/txn", '[' + operation("set", "orders") + ']').status == 200);
+  }
 }
 
 }  // namespace

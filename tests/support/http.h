@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "http/client.h"
 #include "http/server.h"
 
 namespace consul_sync::testing {
 
 namespace http = mocks::http;
 
-/// Sends one request to `host:port`, unaltered. If no answer comes, the reply's status is 0.
-http::Reply send_request(const std::string& address, const http::Request& request);
+using http::send_request;
 
 /// A server on loopback that records its requests. It serves canned replies, or is a health check's target.
 class StubServer {

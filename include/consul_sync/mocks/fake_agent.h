@@ -34,6 +34,9 @@ struct FakeOptions {
   /// A `FakeServer` closes a connection that has been idle for this long, in real time. The default is two
   /// minutes in the `current` profile, and never in the other.
   std::optional<Duration> idle_timeout{};
+  /// A real agent's `host:port`. If it is given, a `FakeServer` passes requests on to that agent. Faults,
+  /// blocked endpoints, `stop` and the log still apply. In-process connections do not reach it.
+  std::string upstream{};
 };
 
 /// What a token may do.
@@ -101,7 +104,12 @@ class FakeAgent {
   /// Starts the agent. If it is running, it is stopped first.
   void restart(Data data);
 
+  /// Makes the agent as it was when it was created, in everything but its clock. It is then running.
+  void reset();
+
   void inject(Fault fault);
+  /// The faults that can still strike, each with the `times` that it has left.
+  [[nodiscard]] std::vector<Fault> faults() const;
   void clear_faults();
 
   /// The latest 10,000 requests, oldest first.

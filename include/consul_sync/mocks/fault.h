@@ -16,13 +16,21 @@ enum class Operation {
   read_self,
   read_catalog,
   watch,  ///< Any blocking query.
-  other,  ///< A path that the agent does not serve.
+  read_key,
+  other,  ///< A path that the fake does not model.
   register_service,
   deregister_service,
   register_check,
   deregister_check,
   update_check,
   set_maintenance,
+  register_in_catalog,
+  deregister_in_catalog,
+  transaction,
+  create_session,
+  renew_session,
+  destroy_session,
+  write_key,
 };
 
 [[nodiscard]] inline bool is_write(Operation operation) { return operation >= Operation::register_service; }
@@ -48,7 +56,7 @@ struct Fault {
   int status{500};
   Duration delay{};
   std::set<Operation> operations{};  ///< Empty matches all.
-  std::string subject{};             ///< A service's ID or name, or a check's ID. Empty matches all.
+  std::string subject{};             ///< A service's ID or name, a check's ID, or a key. Empty matches all.
   int times{1};                      ///< How many requests it applies to.
 };
 
@@ -57,7 +65,13 @@ struct LoggedRequest {
   std::string id{};  ///< Of the service or check, where there is one.
   int status{};      ///< 0 if there was no answer.
   std::optional<Fault::Kind> fault{};
-  TimePoint at{};
+  TimePoint at{};  ///< When the agent had dealt with it, by the fake's clock.
+
+  // Only a request that came over HTTP has these. Tokens in them are replaced by `<hidden>`.
+  std::string method{};
+  std::string path{};  ///< As sent, still escaped. So is the query.
+  std::string query{};
+  std::string body{};  ///< The first 16 KiB.
 };
 
 }  // namespace consul_sync::mocks
