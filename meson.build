@@ -68,7 +68,7 @@ subdir('mocks/programs')
 
 # Each program is linked at the top of the build folder.
 programs = []
-foreach program : [consul_sync_program, fake_agent_program, sim_program]
+foreach program : [consul_sync_program, fake_agent_program, sim_program, conform_program]
   programs += custom_target(
     program.name() + '-link', input: program, output: program.name(),
     command: ['ln', '-sf', '@INPUT@', '@OUTPUT@'], build_by_default: true,

@@ -20,4 +20,5 @@ mocks_lib = static_library(
 )
 mocks_dep = declare_dependency(link_with: mocks_lib, dependencies: mocks_needs)
 
+subdir('conform')
 subdir('sim')

@@ -6,4 +6,5 @@ suites += {'mocks': {
   'runs': programs,
 }}
 
+subdir('conform')
 subdir('sim')
