@@ -52,12 +52,16 @@ class RoleParty(Daemon):
         self.world.in_background(self._excuse_while_not_withdrawn(lost))
 
     async def _excuse_while_not_withdrawn(self, role: str) -> None:
-        """While a role cannot be withdrawn, only the end of the lease keeps clients from it."""
+        """While a role cannot be withdrawn, only the end of the lease keeps clients from it.
+
+        Late replies hold up a withdrawal too. The agent has no conditional write, so a write must wait for the answer
+        to the one before it, and for a list.
+        """
         judge = self.judge
         probed_by = judge.now() + bounds.ROLE_INTERVAL + bounds.ROLE_TIMEOUT
 
         def writes_fail() -> bool:
-            return judge.was_disturbed(self.name, 0, Cause.WRITES)
+            return judge.was_disturbed(self.name, 0, Cause.WRITES | Cause.SLOW)
 
         while role != self._role and (judge.now() < probed_by or role in judge.catalog.get(self._service, Entry()).tags):
             if writes_fail():
