@@ -36,13 +36,15 @@ std::string target_of(const Probe& probe) {
       probe);
 }
 
-void HeldCheck::start(const Check& definition, TimePoint now) {
+void HeldCheck::start(const Check& definition, TimePoint now, Duration first_probe_within) {
   const auto type = type_of(definition.probe);
+  const auto period = period_of(definition);
+  const auto head_start = type == "ttl" ? 0s : period - std::min(period, first_probe_within);
   std::erase_if(runners_, [&](const Runner& runner) { return runner.type == type; });
   runners_.push_back({.type = type,
                       .target = target_of(definition.probe),
-                      .period = period_of(definition),
-                      .started = now,
+                      .period = period,
+                      .started = now - head_start,
                       .token = token,
                       .successes_needed = definition.success_before_passing,
                       .failures_needed = definition.failures_before_critical,

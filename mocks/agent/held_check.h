@@ -35,7 +35,8 @@ class HeldCheck {
   Duration timeout{};
 
   /// Replaces the runner of the same type. A runner of another type keeps running, as it does in Consul.
-  void start(const Check& definition, TimePoint now);
+  /// A probe first runs after its interval, or after `first_probe_within` if that is shorter.
+  void start(const Check& definition, TimePoint now, Duration first_probe_within);
 
   /// Records a result from a runner or from the application.
   void update(Health health, std::string output, TimePoint now);

@@ -86,7 +86,7 @@ void LocalState::put_check(const ServiceId& service, const Check& check, std::st
 
 void LocalState::start_check(const Check& check) {
   auto& held = checks_.at(check.id);
-  held.start(check, now_);
+  held.start(check, now_, first_probe_within);
   arm(held);
   if (const auto* mirrored = held.aliased_service()) {
     aliases_.insert(check.id);

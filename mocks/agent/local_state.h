@@ -70,6 +70,8 @@ class LocalState {
   void forget_sidecar_links();
 
   Changes unsynced;
+  /// Consul first probes a check at a random moment of its interval. By default the fake takes the last.
+  Duration first_probe_within{Duration::max()};
 
  private:
   void changed(HeldCheck& check, Health before);

@@ -45,7 +45,11 @@ TestAgent::TestAgent(const Settings& settings, const std::string& upstream, std:
       direct_(upstream.empty() ? fake_.backdoor() : connect_upstream(settings, upstream)),
       // An earlier scenario may have left an ID that Consul cannot deregister.
       foreign_services_(remove_everything()),
-      server_(listen_on_loopback([this](const http::Request& request) { return serve(request); })) {}
+      server_(listen_on_loopback([this](const http::Request& request) { return serve(request); })) {
+  // Otherwise a registrar that writes more often than a check's interval would never see the check pass.
+  Core::of(fake_)->with_node(
+      [](Node& node) { node.local.first_probe_within = std::chrono::milliseconds{20}; });
+}
 
 TestAgent::~TestAgent() {
   server_.reset();

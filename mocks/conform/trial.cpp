@@ -140,15 +140,20 @@ void Trial::declare() {
 }
 
 void Trial::declare_half_a_file() {
+  await_declare_command();
   const auto text = declaration_.as_file();
   event("the definition file is cut off in the middle");
   registrar_.write_declaration(text.substr(0, text.size() / 2));
   run_declare_command();
 }
 
-void Trial::write_declaration() {
+void Trial::await_declare_command() {
   await(Verdict::inconclusive, "the --declare command ends", {},
         [this] { return registrar_.is_declaring() ? Objection{"it is still running"} : Objection{}; });
+}
+
+void Trial::write_declaration() {
+  await_declare_command();
   if (settings_.fixed) return registrar_.write_declaration(Declaration{}.as_file());
   event("declared: " + declaration_.summary());
   registrar_.write_declaration(declaration_.as_file());

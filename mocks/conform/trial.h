@@ -104,6 +104,7 @@ class Trial {
   Outcome outcome_of(const Steps& steps);
   void event(std::string text);
   void note(std::string text);
+  void await_declare_command();
   void write_declaration();
   void run_declare_command();
   /// Waits a moment. Throws if a kept claim is broken, or the run is interrupted.

@@ -127,10 +127,10 @@ class Registrar:
                 self.declared = []
 
     def read_agent(self):
-        replies = [send("GET", "services"), send("GET", "checks")]
+        replies = [send("GET", "checks"), send("GET", "services")]
         if any(status != 200 for status, _ in replies):
             return sys.exit(1) if BUG == "late-agent" else False
-        self.services, self.checks = (json.loads(text) for _, text in replies)
+        self.checks, self.services = (json.loads(text) for _, text in replies)
         return not (BUG == "wiped-agent" and self.written and not self.services)
 
     def sync(self):
