@@ -23,14 +23,16 @@ Objection difference(const Wanted& wanted, const Instance& instance) {
   const auto name = printable(wanted.name);
   if (wanted.port && held.port != *wanted.port)
     return fmt::format("{} has port {}, and not {}", name, held.port, *wanted.port);
-  if (wanted.address && held.address != *wanted.address)
+  if (wanted.address && held.address != *wanted.address) {
     return fmt::format("{} has the address {}, and not {}", name, in_quotes(held.address),
                        in_quotes(*wanted.address));
+  }
 
   const auto is_held = [&](const std::string& tag) { return std::ranges::count(held.tags, tag) > 0; };
-  if (!std::ranges::all_of(wanted.tags, is_held) || std::ranges::any_of(wanted.former_tags, is_held))
+  if (!std::ranges::all_of(wanted.tags, is_held) || std::ranges::any_of(wanted.former_tags, is_held)) {
     return fmt::format("{} has the tags {}, and not {}", name, quoted_list(held.tags),
                        quoted_list(wanted.tags));
+  }
   for (const auto& [key, value] : wanted.meta) {
     if (!held.meta.contains(key) || held.meta.at(key) != value)
       return fmt::format("{} lacks the meta {}={}", name, printable(key), in_quotes(value));

@@ -79,9 +79,10 @@ std::string_view junit_element(const Row& row) {
 std::string Report::as_text() const {
   std::string text;
   for (const auto& row : rows) {
-    if (row.is_bad())
+    if (row.is_bad()) {
       text += fmt::format("{}: {}\n{}\n", word_for(row.outcome.verdict), row.scenario->name,
                           details_of(row, command));
+    }
   }
   std::optional<Promise> promise;
   for (const auto& row : rows) {

@@ -218,8 +218,7 @@ constexpr auto scenarios = std::to_array<Scenario>({
      }},
     {"lost-reply", Promise::remove_dead, any_registrar,
      "The agent stores the first registration, and its reply is lost.",
-     "A request with no reply may have worked. Send it again with the same ID, so that no second instance is "
-     "made.",
+     "A request with no reply may have worked. Send it again under the same ID, and then finish the rest.",
      [](Trial& trial) {
        start_under(trial, lost_reply());
        trial.watch();

@@ -157,9 +157,10 @@ void TestAgent::deliver_unanswered_registration() {
   std::unique_lock lock{mutex_};
   const auto request = unanswered_.value();
   lock.unlock();
-  if (const auto reply = serve(request); reply.status != 200)
+  if (const auto reply = serve(request); reply.status != 200) {
     throw std::runtime_error{
         fmt::format("the agent answered the delayed registration with {}", reply.status)};
+  }
 }
 
 std::optional<std::string> TestAgent::not_modelled() {

@@ -42,9 +42,10 @@ Entry entry_of(const LoggedRequest& request) {
   const bool shows_query = !request.query.empty() && request.operation != Operation::watch;
   auto text = fmt::format("{} {}{} -> {}", request.method, request.path,
                           shows_query ? '?' + request.query : "", result_of(request));
-  if (!request.body.empty())
+  if (!request.body.empty()) {
     text += "  " + request.body.substr(0, longest_body_shown) +
             (request.body.size() > longest_body_shown ? "..." : "");
+  }
   return {request.at, request.method == "GET" ? Entry::Kind::read : Entry::Kind::write, printable(text)};
 }
 

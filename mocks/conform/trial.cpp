@@ -327,7 +327,9 @@ void Trial::tick() {
   if (!http::pause(tick_length, interrupted_))
     throw Decided{Verdict::inconclusive, "the scenario ends", "it was interrupted"};
   for (auto& end : registrar_.collect()) note(std::move(end));
-  if (registrar_.has_processes()) last_alive_ = real_time();
+  // A --run command that exits with 0 may have left a daemon, in a process group of its own.
+  if (registrar_.has_processes() || (!settings_.run.empty() && !registrar_.has_failed()))
+    last_alive_ = real_time();
   observe();
   const std::scoped_lock lock{mutex_};
   if (broken_) throw Decided{*broken_};
@@ -365,9 +367,10 @@ void Trial::await(Verdict otherwise, const std::string& expected, Duration lasti
     const auto objection = test();
     if (!objection && real_time() - last_objection >= lasting) return;
     if (!objection) continue;
-    if (was_overdue)
+    if (was_overdue) {
       throw Decided{otherwise, fmt::format("within {}, {}", format_duration(settings_.bound), expected),
                     *objection};
+    }
     last_objection = real_time();
   }
 }

@@ -189,7 +189,7 @@ http::Reply state_of(const FakeAgent& agent) {
 http::Reply serve_control(FakeAgent agent, TimePoint started, const http::Request& request) {
   const auto asked = request.method + ' ' + request.path;
   const bool has_upstream = !Core::of(agent)->options().upstream.empty();
-  const http::Reply not_upstream{
+  http::Reply not_upstream{
       501, fmt::format("{}{} beside an upstream agent", not_modelled_prefix, printable(asked))};
   if (asked == read_log) return request_log(agent, started);
   if (asked == read_state) return has_upstream ? not_upstream : state_of(agent);

@@ -63,9 +63,10 @@ cli::Reader scenarios_into(std::set<std::string>& names) {
   return [&names](const std::string& list) -> Result<> {
     std::istringstream parts{list + ','};
     for (std::string name; std::getline(parts, name, ',');) {
-      if (std::ranges::count(all_scenarios(), std::string_view{name}, &Scenario::name) == 0)
+      if (std::ranges::count(all_scenarios(), std::string_view{name}, &Scenario::name) == 0) {
         return cli::expecting("names of scenarios, such as lost-reply,idle, and there is no " +
                               in_quotes(name));
+      }
       names.insert(name);
     }
     return {};

@@ -41,6 +41,7 @@ TEST_CASE("the commands in the page on the harness work") {
 
   const auto done = run({.args = {"bash", "-ec", script}, .env = {{"no_proxy", "*"}}, .cwd = dir.path()});
   REQUIRE_MESSAGE(done.status == 0, done.out, done.err);
+  CHECK(done.out == containing("2 passed, 0 failed"));
   CHECK(done.out == containing("no answer\n"));
   CHECK(done.out == containing(R"("Service":"web")"));
 }

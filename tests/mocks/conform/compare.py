@@ -33,10 +33,26 @@ class Registrar:
 NOMAD = "exec python3 tests/mocks/conform/nomad.py"
 REGISTRARS = {
     "consul-sync": Registrar("consul-sync", ["--run", 'build/consul-sync run "$CONSUL_SYNC_DECLARED"']),
-    "consul": Registrar("`consul services register`", ["--declare", 'consul services register "$CONSUL_SYNC_DECLARED"']),
-    # Nomad leaves unknown services alone in its first minute, and compares with the agent every 30 seconds.
-    "nomad": Registrar("Nomad", ["--run", f"{NOMAD} run", "--declare", f"{NOMAD} declare", "--bound", "100s", "--jobs", "9"]),
-    "python": Registrar("Python script", ["--run", "examples/python_registrar.py"]),
+    "consul": Registrar(
+        "`consul services register`",
+        ["--declare", 'consul services register "$CONSUL_SYNC_DECLARED"'],
+        by_design={
+            *("late-agent", "lost-request", "hung-reply", "server-errors", "throttled", "refused-service", "lost-reply"),
+            *("redirect", "half-applied", "dropped-service", "dropped-check", "slashes-in-tags", "taken-id"),
+        },
+    ),
+    "nomad": Registrar(
+        "Nomad",
+        # Nomad leaves unknown services alone in its first minute, and compares with the agent every 30 seconds.
+        ["--run", f"{NOMAD} run", "--declare", f"{NOMAD} declare", "--bound", "100s", "--jobs", "9"],
+        by_design={"similar-id", "edit-keeps-foreign-check"},
+        faults={"edit-keeps-maintenance"},
+    ),
+    "python": Registrar(
+        "Python script",
+        ["--run", "examples/python_registrar.py"],
+        faults={"hung-reply", "refused-service", "dropped-check", "deleted-check", "lost-reply", "traffic-before-check", "taken-id"},
+    ),
 }
 
 
