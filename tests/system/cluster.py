@@ -111,7 +111,7 @@ class Sidecar:
         if kind == "tag":
             services[index]["tags"] = [f"route=https://example.test//{next(self._serial)}?a b"]
         elif kind == "port":
-            services[index]["port"] = self._random.choice(list(self._app_names))
+            services[index] |= self._some_application()
         elif kind == "replace":
             services[index] = self._new_service()
         else:
@@ -135,9 +135,12 @@ class Sidecar:
         for service in itertools.chain(*self._files):
             client.await_answers(service["name"], self._app_names[service["port"]])
 
+    def _some_application(self):
+        port = self._random.choice(list(self._app_names))
+        return {"port": port, "check": {"tcp": f"{network.NODE_ADDRESS}:{port}", "interval": "10s"}}
+
     def _new_service(self):
-        return {"name": f"app-{self.agent.name}-{next(self._serial)}", "port": self._random.choice(list(self._app_names)),
-                "tags": ["new"], "check": {"ttl": "1h", "status": "passing"}}
+        return {"name": f"app-{self.agent.name}-{next(self._serial)}", "tags": ["new"], **self._some_application()}
 
     def _save(self, *indexes):
         for index in indexes:

@@ -84,26 +84,24 @@ class UpgradeTest(unittest.TestCase):
 
         return all(map(has_settled, checks))
 
-    def visible_state(self, with_probes):
-        """Returns the services and the checks. The agent's probes may be left out, since they have had no result yet."""
+    def visible_state(self):
+        """Returns the services and the checks."""
         nodes = self.stage.external_nodes()
         services = [*self.agent.call("/v1/agent/services").values(), *(each for node in nodes for each in node["Services"])]
         checks = [*self.agent_checks(), *(each for node in nodes for each in node["Checks"] or [])]
         return ({each["ID"]: [each["Service"], each["Address"], each["Port"], each["Tags"], each["Meta"]["sync-owner"]]
                  for each in services},
                 {each["CheckID"]: {"service": each["ServiceID"], "reason": _is_maintenance(each) and each["Notes"],
-                                   "status": each["Status"] if with_probes or each["Type"] in ("ttl", "maintenance", "") else None}
+                                   "status": each["Status"]}
                  for each in checks})
 
-    def take_over(self, case, recording, command):
+    def take_over(self, recording, command):
         self.replay(recording["writes"])
-        # Only a write can reset a probe, so the other cases need not wait up to 10 s for a sidecar's first one.
-        with_probes = bool(case.rewritten)
-        wait_for("the checks", lambda: self.report_health() or not with_probes or self.probes_have_settled())
-        services_before, checks_before = self.visible_state(with_probes)
+        wait_for("the checks", lambda: self.report_health() or self.probes_have_settled())
+        services_before, checks_before = self.visible_state()
 
         states, arguments = [], [command, *recording["arguments"][1:]]
-        with self.stage.proxy(lambda: states.append(self.visible_state(with_probes))) as proxy:
+        with self.stage.proxy(lambda: states.append(self.visible_state())) as proxy:
             if command == "apply":
                 done = self.stage.run(self.program, proxy, *arguments)
                 self.assertEqual(done.returncode, 0, done.stderr)
@@ -111,8 +109,10 @@ class UpgradeTest(unittest.TestCase):
                 with self.stage.running(self.program, proxy, *arguments):
                     pass
 
-        self.assertEqual(collections.Counter(_written_names(proxy.requests)) - collections.Counter(case.rewritten.split()), {})
-        for services, checks in [*states, self.visible_state(with_probes)]:
+        # Each service may be registered once more, in place, since it gains the marks that its release did not write.
+        names = collections.Counter(name for name, *_ in services_before.values())
+        self.assertEqual(collections.Counter(_written_names(proxy.requests)) - names, {})
+        for services, checks in [*states, self.visible_state()]:
             self.assertEqual(services, services_before)
             # A service may gain a check, if that passes from the start.
             self.assertEqual({id: check for id, check in checks.items()
@@ -130,7 +130,7 @@ def _add_a_test_for_each_recording():
         for name, recording in json.loads(path.read_text()).items():
             for command in CASES[name].taken_over_by.split():
                 setattr(UpgradeTest, re.sub(r"\W+", "_", f"test {path.parent.name} {name} under {command}"),
-                        functools.partialmethod(UpgradeTest.take_over, CASES[name], recording, command))
+                        functools.partialmethod(UpgradeTest.take_over, recording, command))
 
 
 if __name__ == "__main__":
