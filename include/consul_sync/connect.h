@@ -15,7 +15,7 @@ struct AgentConfig {
   /// `host:port`, `http://host:port/prefix`, `https://host:port/prefix` or `unix:///path`.
   std::string address{"127.0.0.1:8500"};
   Secret token{};
-  std::string token_file{};  ///< Is used in place of `token`, unless the file is empty.
+  std::string token_file{};  ///< Is used in place of `token`. An empty file is an error.
   Secret basic_auth{};       ///< `user` or `user:password`
 
   bool use_tls{};  ///< Use https, whatever the address says.

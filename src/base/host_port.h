@@ -7,6 +7,7 @@
 namespace consul_sync {
 
 inline constexpr int highest_port = 65535;
+inline constexpr const char* loopback = "127.0.0.1";
 
 struct HostPort {
   std::string host;  ///< May be empty, as in `:8500`. An IPv6 address has no brackets.

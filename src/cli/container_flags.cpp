@@ -67,12 +67,14 @@ Owner await_default_owner_of(const docker::EngineAddress& engine, Console& conso
   }
 }
 
-std::unique_ptr<source::Source> follow_engine(docker::EngineAddress engine, docker::ContainerRules rules) {
+std::unique_ptr<source::Source> follow_engine(docker::EngineAddress engine, docker::ContainerRules rules,
+                                              const std::shared_ptr<source::AgentNode>& node) {
   rules.services.follows_healthchecks = true;
-  return std::make_unique<source::BackgroundSource>(
-      std::make_unique<docker::DockerSource>(std::move(engine), std::move(rules),
-                                             docker::DockerSource::Mode::follow),
-      "the containers");
+  rules.services.node_address = [node] { return node->address(); };
+  auto containers = std::make_unique<docker::DockerSource>(std::move(engine), std::move(rules),
+                                                           docker::DockerSource::Mode::follow);
+  return std::make_unique<source::BackgroundSource>(source::following_address(std::move(containers), node),
+                                                    "the containers");
 }
 
 }  // namespace consul_sync::cli

@@ -6,6 +6,7 @@
 
 #include "cli/console.h"
 #include "cli/flags.h"
+#include "source/agent_node.h"
 #include "source/docker/docker_source.h"
 
 namespace consul_sync::cli {
@@ -31,6 +32,7 @@ Result<Owner> default_owner_of(const docker::EngineAddress& engine);
 Owner await_default_owner_of(const docker::EngineAddress& engine, Console& console);
 
 /// Returns a source that follows the engine on a thread of its own.
-std::unique_ptr<source::Source> follow_engine(docker::EngineAddress engine, docker::ContainerRules rules);
+std::unique_ptr<source::Source> follow_engine(docker::EngineAddress engine, docker::ContainerRules rules,
+                                              const std::shared_ptr<source::AgentNode>& node);
 
 }  // namespace consul_sync::cli

@@ -105,8 +105,8 @@ Result<> DaemonFlags::admit(const Workload& workload) const {
     };
     if (std::ranges::any_of(service.roles, has_command))
       return refuse("has a role that runs a command, which needs --enable-script-checks");
-    if (service.node && std::ranges::any_of(service.checks, has_command))
-      return refuse("has a script check, and no agent to run it; give --enable-script-checks");
+    if (has_local_script(service))
+      return refuse("has a script check, which nothing would run; give --enable-script-checks");
   }
   return {};
 }
@@ -116,18 +116,7 @@ Result<> DaemonFlags::prepare(input::Loaded& loaded, const AgentConfig& agent) c
   const bool runs_scripts = enable_script_checks_ && loaded.kind != input::Loaded::Kind::containers;
   for (auto& workload : loaded.workloads) {
     if (auto admitted = admit(workload); !admitted) return admitted;
-    if (runs_scripts) {
-      run_scripts_locally(workload);
-      continue;
-    }
-    for (const auto& service : workload.services) {
-      if (!has_local_script(service)) continue;
-      loaded.warnings.push_back(
-          invalid(service, fmt::format("warning: service {} has a script check, which will not run without "
-                                       "--enable-script-checks",
-                                       in_quotes(service.name)))
-              .message);
-    }
+    if (runs_scripts) run_scripts_locally(workload);
   }
   return prepare_for_agent(loaded, agent);
 }

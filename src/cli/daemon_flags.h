@@ -29,8 +29,7 @@ class DaemonFlags {
   [[nodiscard]] bool asks_for_leases() const { return lease_ > Duration::zero(); }
   [[nodiscard]] bool forbids_leases() const { return lease_ == Duration::zero(); }
 
-  /// Takes over a file's script checks, or adds a warning that they will not run. Then calls
-  /// `prepare_for_agent`.
+  /// Admits a file's workloads, takes over its script checks, and calls `prepare_for_agent`.
   [[nodiscard]] Result<> prepare(input::Loaded& loaded, const AgentConfig& agent) const;
 
   [[nodiscard]] const std::optional<Duration>& shutdown_delay() const { return shutdown_delay_; }

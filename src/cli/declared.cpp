@@ -127,22 +127,29 @@ source::FileSettings file_settings(const InputFlags& flags, input::Options optio
 
 Result<> prepare_for_agent(input::Loaded& loaded, const AgentConfig& agent) {
   warn_of_long_intervals(loaded);
-  return fit_namespace(loaded, agent);
+  return fit_namespace(loaded, agent).and_then([&] { return require_node_checks(loaded, agent); });
 }
 
 Result<Declared> read_despite_errors(const InputFlags& flags, const std::optional<Owner>& owner,
                                      const AgentConfig* agent, Console& console) {
-  const auto options = flags.require_inputs_and(owner).and_then([&] { return flags.options(owner); });
+  auto options = flags.require_inputs_and(owner).and_then([&] { return flags.options(owner); });
   if (!options) return fail(options.error());
+  if (agent != nullptr)
+    read_for_agent(*options, *agent,
+                   [&](LogLevel /*level*/, const std::string& message) { console.warn(message); });
 
   Declared declared{.owner = options->owner};
   auto settings = file_settings(flags, *options);
   settings.prepare = [&](input::Loaded& loaded) -> Result<> {
     if (!owner) declared.owner = loaded.default_owner;
     declared.filtered.insert(declared.filtered.end(), loaded.filtered.begin(), loaded.filtered.end());
-    if (agent != nullptr) return prepare_for_agent(loaded, *agent);
-    stamp_namespace(loaded);
-    return {};
+    if (agent == nullptr) {
+      stamp_namespace(loaded);
+      return {};
+    }
+    auto prepared = prepare_for_agent(loaded, *agent);
+    if (!prepared || options->guesses == fields::Guesses::warn) return prepared;
+    return require_running_scripts(loaded, declared.owner, *agent);
   };
   source::Sources sources;
   sources.push_back(std::make_unique<source::FileSource>(std::move(settings)));

@@ -16,6 +16,7 @@
 #include "cli/owner_flags.h"
 #include "cli/service_flags.h"
 #include "daemon/supervise.h"
+#include "source/background_source.h"
 #include "source/exec/exec_source.h"
 #include "source/exec/free_ports.h"
 #include "source/exec/instance.h"
@@ -39,6 +40,18 @@ struct Instance {
 source::Sources sources_of(std::vector<input::Loaded> files) {
   source::Sources sources;
   sources.push_back(std::make_unique<source::ExecSource>(std::move(files)));
+  return sources;
+}
+
+/// The source needs a thread, on which to ask the agent, only if a check probes the node's address.
+source::Sources followed_sources_of(std::vector<input::Loaded> files,
+                                    const std::shared_ptr<source::AgentNode>& node) {
+  if (std::ranges::all_of(files, [](const auto& file) { return file.probed_node_address.empty(); }))
+    return sources_of(std::move(files));
+  auto fixed = std::make_unique<source::ExecSource>(std::move(files), [node] { return node->address(); });
+  source::Sources sources;
+  sources.push_back(
+      std::make_unique<source::BackgroundSource>(following_address(std::move(fixed), node), "input"));
   return sources;
 }
 
@@ -102,7 +115,8 @@ class ExecCommand final : public Command {
     prepare_daemon_process(console);
     const auto agent = check_usage().and_then([&] { return agent_.config(); });
     if (!agent) return fail(agent.error());
-    auto instance = read_instance();
+    const auto node = read_for_agent(inputs_.given, *agent, log_to(console.logger()));
+    auto instance = require_own_address(*node, inputs_.given).and_then([&] { return read_instance(); });
     if (!instance) return fail(instance.error());
     auto environment = prepare(*instance, *agent, console).and_then([&] {
       return source::instance_environment(instance->files, instance->owner);
@@ -117,7 +131,7 @@ class ExecCommand final : public Command {
     settings->sync.keep_maintenance = true;
     settings->notice_loss_soon = true;
     settings->ready_needs_health = true;
-    settings->sources = sources_of(std::move(instance->files));
+    settings->sources = followed_sources_of(std::move(instance->files), node);
     auto signals = daemon::Signals::for_exec();
     if (!signals) return fail(signals.error());
 
@@ -148,31 +162,37 @@ class ExecCommand final : public Command {
   }
 
   // The default owner contains the ports, and a job's allocation ID is derived from the owner. So without
-  // --owner, the input is read once to find the owner and once more with it.
+  // --owner, the input is read once to find the owner and once more with it. The owner is part of each
+  // ID, so the first reading does without the node's address, which the agent may or may not tell.
   [[nodiscard]] Result<Instance> read_instance() const {
     source::FreePorts ports;
     auto owner = owner_.given();
     if (!owner) {
-      const auto first = read_files(owner, ports);
+      auto without_agent = inputs_;
+      without_agent.given.find_node_address = {};
+      const auto first = read_files(without_agent, owner, ports);
       if (!first) return fail(first.error());
       owner = source::instance_owner(first->front(), inputs_.given.address);
     }
-    return read_files(owner, ports).map([&](auto files) { return Instance{*owner, std::move(files)}; });
+    return read_files(inputs_, owner, ports).map([&](auto files) {
+      return Instance{*owner, std::move(files)};
+    });
   }
 
-  [[nodiscard]] Result<std::vector<input::Loaded>> read_files(const std::optional<Owner>& owner,
+  [[nodiscard]] Result<std::vector<input::Loaded>> read_files(const InputFlags& flags,
+                                                              const std::optional<Owner>& owner,
                                                               source::FreePorts& ports) const {
-    if (inputs_.inputs.empty()) {
-      auto unlabelled = inputs_;
+    if (flags.inputs.empty()) {
+      auto unlabelled = flags;
       unlabelled.given.ports.clear();
       return unlabelled.options(owner)
-          .and_then([&](const auto&) { return service_.load(inputs_.given); })
+          .and_then([&](const auto&) { return service_.load(flags.given); })
           .map([](input::Loaded loaded) { return std::vector{std::move(loaded)}; });
     }
-    auto options = inputs_.options(owner);
+    auto options = flags.options(owner);
     if (!options) return fail(options.error());
     options->pick_port = [&](const auto& group, const auto& label) { return ports.pick(group, label); };
-    const auto paths = expand_input(inputs_, inputs_.inputs.front());
+    const auto paths = expand_input(flags, flags.inputs.front());
     if (!paths) return fail(paths.error());
     std::vector<input::Loaded> files;
     for (auto& loaded : input::load_linked(*paths, *options)) {
@@ -184,9 +204,8 @@ class ExecCommand final : public Command {
 
   /// Prints the inputs' warnings, and fails if the daemon would refuse any of the inputs.
   [[nodiscard]] Result<> prepare(Instance& instance, const AgentConfig& agent, Console& console) const {
-    if (const auto warning = remote_agent_warning(agent, inputs_.given.address)) console.warn(*warning);
     for (auto& file : instance.files) {
-      if (auto prepared = daemon_.prepare(file, agent); !prepared) return prepared;
+      if (auto prepared = daemon_.prepare(file, agent); !prepared) return bad_usage(prepared.error().message);
       for (const auto& warning : std::exchange(file.warnings, {})) console.warn(warning);
       for (const auto& group : std::exchange(file.filtered, {})) console.note(group.message);
     }
@@ -215,7 +234,7 @@ class ExecCommand final : public Command {
   }
 
   std::vector<std::string> command_;
-  InputFlags inputs_;
+  InputFlags inputs_{.given = {.guesses = fields::Guesses::refuse, .runs_tasks = true}};
   ServiceFlags service_;
   OwnerFlags owner_;
   AgentFlags agent_;

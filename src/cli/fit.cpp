@@ -1,9 +1,13 @@
 #include "cli/fit.h"
 
+#include <algorithm>
+#include <utility>
+#include <variant>
+
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "consul/endpoint.h"
+#include "cli/flags.h"
 #include "model/registration.h"
 #include "model/tenancy.h"
 
@@ -19,7 +23,35 @@ Result<> require_tenancy(const Service& service, std::string_view flag, const st
                            in_quotes(tenancy_in_use(configured)), printable(asked))));
 }
 
+/// Whether the agent has a result of this check that has not expired.
+bool is_reported_on(const CheckId& id, const std::vector<CheckState>& listed) {
+  const auto found = std::ranges::find(listed, id, &CheckState::id);
+  return found != listed.end() && (found->health != Health::critical ||
+                                   (!found->output.empty() && !found->output.starts_with("TTL expired")));
+}
+
+Result<> require_running_scripts(const Service& resolved, Agent& agent) {
+  const auto listed = agent.checks(resolved.token);
+  if (!listed) return fail(listed.error());
+  for (const auto& check : resolved.checks) {
+    if (!std::holds_alternative<LocalScriptProbe>(check.probe) || is_reported_on(check.id, *listed)) continue;
+    return fail(
+        invalid(resolved, fmt::format("service {} has a script check, which nothing would run; use "
+                                      "`consul-sync run` or `consul-sync exec`, with --enable-script-checks",
+                                      in_quotes(resolved.name))));
+  }
+  return {};
+}
+
 }  // namespace
+
+std::shared_ptr<source::AgentNode> read_for_agent(input::Options& options, const AgentConfig& agent,
+                                                  Log log) {
+  auto node = std::make_shared<source::AgentNode>(agent, std::move(log));
+  options.find_node_address = [node] { return node->address(); };
+  options.agent_is_remote = !options.address.empty() && node->is_remote();
+  return node;
+}
 
 void stamp_namespace(input::Loaded& loaded) {
   for (auto& workload : loaded.workloads) {
@@ -44,13 +76,52 @@ Result<> fit_namespace(input::Loaded& loaded, const AgentConfig& config) {
   return {};
 }
 
+Result<> require_node_checks(const input::Loaded& loaded, const AgentConfig& agent) {
+  if (loaded.node_checks.empty()) return {};
+  const auto listed = connect(agent)->checks({});
+  for (auto [id, omission] : loaded.node_checks) {
+    const auto is_it = [&wanted = id](const CheckState& check) {
+      return check.id == wanted && check.service.empty();
+    };
+    if (listed && std::ranges::any_of(*listed, is_it)) continue;
+    omission.severity = hcl::Severity::error;
+    omission.message +=
+        listed ? fmt::format("; the agent shows this token no check {} of the node", in_quotes(id.str()))
+               : "; the agent cannot be asked whether it has this check: " + listed.error().message;
+    return fail(listed ? Error::Kind::not_found : Error::Kind::unreachable, hcl::render(omission));
+  }
+  return {};
+}
+
+Result<> require_running_scripts(const input::Loaded& loaded, const Owner& owner, const AgentConfig& agent) {
+  for (const auto& workload : loaded.workloads) {
+    if (std::ranges::none_of(workload.services, has_local_script)) continue;
+    const auto resolved = resolve(workload, owner);
+    if (!resolved) return fail(resolved.error());
+    const auto connection = connect(agent);
+    for (const auto& [id, service] : *resolved) {
+      if (service.node || !has_local_script(service)) continue;
+      if (auto running = require_running_scripts(service, *connection); !running) return running;
+    }
+  }
+  return {};
+}
+
+Result<> require_own_address(source::AgentNode& node, const input::Options& options) {
+  if (!options.address.empty() || !node.is_remote()) return {};
+  return bad_usage(
+      fmt::format("the agent is on another host, and clients would be sent there, to {}; give --address with "
+                  "this host's IP",
+                  printable(node.address())));
+}
+
 std::optional<std::string> remote_agent_warning(const AgentConfig& config, const std::string& address) {
-  const auto endpoint = consul::parse_endpoint(config.address, config.use_tls);
-  if (!address.empty() || !endpoint || endpoint->is_local()) return {};
+  source::AgentNode node{config, [](LogLevel /*level*/, const std::string& /*message*/) {}};
+  if (!address.empty() || !node.is_remote()) return {};
   return fmt::format(
-      "the agent at {} may be remote, and there is no --address: services will have that agent's address, "
-      "and checks will probe its loopback. Give --address with this host's IP",
-      endpoint->str());
+      "the agent is on another host, so services with no address are registered and checked there, at {}; if "
+      "they run here, give --address with this host's IP",
+      printable(node.address()));
 }
 
 }  // namespace consul_sync::cli

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <utility>
-#include <variant>
 
 #include <fmt/format.h>
 
@@ -17,18 +16,6 @@
 
 namespace consul_sync::cli {
 namespace {
-
-void warn_of_scripts(const Desired& desired, Console& console) {
-  for (const auto& [id, registration] : desired) {
-    for (const auto& check : registration.service.checks) {
-      if (registration.service.node || !std::holds_alternative<LocalScriptProbe>(check.probe)) continue;
-      console.warn(fmt::format(
-          "apply does not run the script check {} of {}, so it will be critical; `consul-sync run` and "
-          "`consul-sync exec` run it, with --enable-script-checks",
-          in_quotes(check.name.empty() ? check.id.str() : check.name), in_quotes(registration.service.name)));
-    }
-  }
-}
 
 bool any_without_address(const Desired& desired) {
   return std::ranges::any_of(desired, [](const auto& entry) {
@@ -65,10 +52,8 @@ Result<Prepared> GoalFlags::prepare(Console& console) const {
   for (const auto& error : declared->errors) console.error(error.message);
   if (!whole) console.warn("the other inputs go ahead, but no service is removed until every input is good");
   note_filtered(*declared, console);
-  warn_of_scripts(declared->desired, console);
-  if (const auto warning = remote_agent_warning(*config, inputs_.given.address);
-      warning && any_without_address(declared->desired)) {
-    console.warn(*warning);
+  if (any_without_address(declared->desired)) {
+    if (const auto warning = remote_agent_warning(*config, inputs_.given.address)) console.warn(*warning);
   }
 
   PassOptions options{

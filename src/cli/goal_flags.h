@@ -33,7 +33,7 @@ class GoalFlags {
   [[nodiscard]] Result<Prepared> prepare(Console& console) const;
 
  private:
-  InputFlags inputs_;
+  InputFlags inputs_{.given = {.guesses = fields::Guesses::refuse}};
   OwnerFlags owner_;
   AgentFlags agent_;
   bool no_prune_{};

@@ -68,7 +68,7 @@ void InputFlags::declare(Flags& flags) {
 void InputFlags::declare_node(Flags& flags) {
   flags.heading("Node");
   flags.option("address", "IP", into(given.address),
-               "The host's address. Without it a service has its node's, and checks probe loopback.");
+               "The host's address. Without it, clients and checks use the address of the agent's node.");
   flags.repeated("node-config", "FILE", into_paths(given.node_configs),
                  "A Nomad client config, in HCL or JSON.");
   flags.repeated("attr", "NAME=VALUE", into(given.attrs), "A further attribute of the node.");

@@ -13,10 +13,10 @@ namespace consul_sync::cli {
 
 /// The INPUT operands, and the flags that say how they are read.
 struct InputFlags {
-  std::vector<std::string> inputs;
+  std::vector<std::string> inputs{};
   bool allow_empty{};
-  EngineFlags engine;
-  input::Options given;  ///< Without the owner and the environment.
+  EngineFlags engine{};
+  input::Options given{};  ///< Without the owner and the environment.
 
   /// The operands and every flag but `--allow-empty` and those for containers.
   void declare(Flags& flags);

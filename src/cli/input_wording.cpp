@@ -54,6 +54,12 @@ class FlagWording final : public jobspec::Wording {
             in_quotes(subject));
       case describe_node_or_ignore_constraints:
         return "describe the node with --node-config or --attr, or pass --ignore-constraints";
+      case give_fact:
+        return fmt::format("pass --attr {}=VALUE{}, or --ignore-constraints", printable(subject),
+                           subject.starts_with("attr.") ? " (with no VALUE if the node lacks it)" : "");
+      case run_the_task:
+        return "start each run as `consul-sync exec JOB -- COMMAND`, which registers them while COMMAND "
+               "lives";
       case use_catalog:
         return "pass --catalog to render, plan, apply, run, status or purge, with only external services as "
                "input";

@@ -144,7 +144,8 @@ class RegistratorCommand final : public Command {
     if (!signals) return fail(signals.error());
     settings->sync.adopt_matching = true;
     if (resync_seconds_ > 0) settings->sync.resync_interval = std::chrono::seconds{*resync_seconds_};
-    settings->sources.push_back(follow_engine(*engine, rules_));
+    settings->sources.push_back(
+        follow_engine(*engine, rules_, std::make_shared<source::AgentNode>(*agent, settings->log)));
 
     std::optional<docker::RegistratorCleanup> cleanup;
     if (cleanup_) cleanup.emplace(connect(*agent), *engine, owner, own_host_name(), settings->log);

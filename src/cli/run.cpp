@@ -64,12 +64,16 @@ class RunCommand final : public Command {
     if (inputs_.given.for_catalog) raise_descriptor_limit();
     const auto agent = agent_.config();
     if (!agent) return fail(agent.error());
+    const auto node = read_for_agent(inputs_.given, *agent, log_to(console.logger()));
     const auto options = check_inputs().and_then([&] { return options_with_owner(console); });
     if (!options) return fail(options.error());
     if (const auto admitted = check_roles_have_leases(*options); !admitted) return fail(admitted.error());
     if (const auto fits = check_catalog_usage(*agent); !fits) return fail(fits.error());
-    if (const auto warning = remote_agent_warning(*agent, options->address); warning && !options->for_catalog)
-      console.warn(*warning);
+    if (as_sidecar_) {
+      if (const auto own = require_own_address(*node, *options); !own) return fail(own.error());
+    } else if (!options->for_catalog) {
+      if (const auto warning = remote_agent_warning(*agent, options->address)) console.warn(*warning);
+    }
     if (daemon_.shutdown_delay() && !as_sidecar_)
       console.warn("--shutdown-delay has no effect without --sidecar");
 
@@ -78,11 +82,11 @@ class RunCommand final : public Command {
     if (!settings) return fail(settings.error());
     auto signals = daemon::Signals::for_run();
     if (!signals) return fail(signals.error());
-    if (!inputs_.inputs.empty()) settings->sources.push_back(file_source(*options, *agent));
+    if (!inputs_.inputs.empty()) settings->sources.push_back(file_source(*options, *agent, node));
     if (inputs_.engine.is_given()) {
       const auto engine = inputs_.engine.address();
       if (!engine) return fail(engine.error());
-      settings->sources.push_back(follow_engine(*engine, {options->container_settings()}));
+      settings->sources.push_back(follow_engine(*engine, {options->container_settings()}, node));
     }
 
     if (options->for_catalog) {
@@ -145,7 +149,8 @@ class RunCommand final : public Command {
   }
 
   [[nodiscard]] std::unique_ptr<source::Source> file_source(const input::Options& options,
-                                                            const AgentConfig& agent) const {
+                                                            const AgentConfig& agent,
+                                                            std::shared_ptr<source::AgentNode> node) const {
     auto settings = file_settings(inputs_, options);
     settings.follow = true;
     settings.empty_delay = empty_delay_.value_or(Duration{});
@@ -161,10 +166,11 @@ class RunCommand final : public Command {
       return flags.prepare(loaded, agent);
     };
     return std::make_unique<source::BackgroundSource>(
-        std::make_unique<source::FileSource>(std::move(settings)), "input");
+        following_address(std::make_unique<source::FileSource>(std::move(settings)), std::move(node)),
+        "input");
   }
 
-  InputFlags inputs_;
+  InputFlags inputs_{.given = {.guesses = fields::Guesses::refuse}};
   OwnerFlags owner_;
   AgentFlags agent_;
   DaemonFlags daemon_;

@@ -80,23 +80,28 @@ Result<input::Loaded> ServiceFlags::load(const input::Options& options) const {
   if (role_interval_ && roles_.empty()) return bad_usage("--role-interval needs --role");
   service.roles = roles_;
   for (auto& role : service.roles) role.interval = role_interval_.value_or(role.interval);
-  auto checks = checks_of(service);
+  const bool probes_node =
+      service.address.empty() && service.port != 0 && !no_check_ && (!ttl_ || !http_path_.empty());
+  const auto node_address = probes_node ? options.node_address() : "";
+  auto checks = checks_of(service, probes_node ? node_address : service.address);
   if (!checks) return fail(checks.error());
   service.checks = std::move(*checks);
 
   Workload workload{.id = "exec", .services = {std::move(service)}};
   if (const auto violations = validate(workload); !violations.empty())
     return bad_usage(violations.front().message);
-  return input::Loaded{
-      .kind = input::Loaded::Kind::definitions, .name = name_, .workloads = {std::move(workload)}};
+  return input::Loaded{.kind = input::Loaded::Kind::definitions,
+                       .name = name_,
+                       .workloads = {std::move(workload)},
+                       .probed_node_address = node_address};
 }
 
-Result<std::vector<Check>> ServiceFlags::checks_of(const Service& service) const {
+Result<std::vector<Check>> ServiceFlags::checks_of(const Service& service, const std::string& host) const {
   const bool http = !http_path_.empty();
   if (no_check_ && (http || ttl_)) return bad_usage("--no-check cannot go with --check-http or --check-ttl");
   if (http && service.port == 0) return bad_usage("--check-http needs --port");
 
-  const auto target = host_and_port(service.address.empty() ? "127.0.0.1" : service.address, service.port);
+  const auto target = host_and_port(host, service.port);
   const auto interval = interval_.value_or(default_check_interval);
   std::vector<Check> checks;
   if (http) {

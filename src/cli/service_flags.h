@@ -21,7 +21,7 @@ class ServiceFlags {
   [[nodiscard]] Result<input::Loaded> load(const input::Options& options) const;
 
  private:
-  [[nodiscard]] Result<std::vector<Check>> checks_of(const Service& service) const;
+  [[nodiscard]] Result<std::vector<Check>> checks_of(const Service& service, const std::string& host) const;
 
   std::string name_;
   Tags tags_;

@@ -8,6 +8,7 @@
 
 #include "base/duration.h"
 #include "base/overloaded.h"
+#include "base/redaction.h"
 #include "model/words.h"
 
 namespace consul_sync::cli {
@@ -15,7 +16,7 @@ namespace {
 
 std::string check_summary(const Check& check) {
   const auto target =
-      std::visit(Overloaded{[](const HttpProbe& probe) { return " " + probe.url; },
+      std::visit(Overloaded{[](const HttpProbe& probe) { return " " + redacted(probe.url); },
                             [](const TtlProbe& probe) { return " " + format_duration(probe.ttl); },
                             [](const auto& probe) {
                               if constexpr (requires { probe.target; }) return " " + probe.target;

@@ -42,8 +42,6 @@ Result<bool> Client::reload() {
   auto fresh = read_credentials(config_, endpoint_.scheme == Endpoint::Scheme::https);
   if (!fresh) return fail(fresh.error());
 
-  // A token file that is being rewritten is empty for a moment, and then yields the configuration's token.
-  if (credentials_ && fresh->token == config_.token) fresh->token = credentials_->token;
   const bool token_changed = credentials_ && fresh->token != credentials_->token;
   return use(std::move(*fresh)).map([&] { return token_changed; });
 }

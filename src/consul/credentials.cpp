@@ -41,14 +41,14 @@ std::string trimmed_token(std::string_view text) {
 }
 
 Result<Secret> read_token(const AgentConfig& config) {
-  std::string token;
-  if (!config.token_file.empty()) {
-    const auto text = read_credential_file("token file", config.token_file);
-    if (!text) return fail(text.error());
-    token = trimmed_token(*text);
-  }
-  const auto source = token.empty() ? "the token" : "the token file " + in_quotes(config.token_file);
-  if (token.empty()) token = trimmed_token(config.token.reveal());
+  const bool from_file = !config.token_file.empty();
+  const auto text = from_file ? read_credential_file("token file", config.token_file) : config.token.reveal();
+  if (!text) return fail(text.error());
+  auto token = trimmed_token(*text);
+  const auto source = from_file ? "the token file " + in_quotes(config.token_file) : "the token";
+  // With no token, Consul's lists are empty and give no error, so every service would seem to be gone.
+  if (from_file && token.empty())
+    return fail(Error::Kind::invalid, source + " is empty; write the token into it, or name no token file");
   if (!is_printable(token)) {
     return fail(Error::Kind::invalid,
                 source +

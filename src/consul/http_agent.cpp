@@ -83,6 +83,10 @@ class HttpAgent final : public Agent {
 
   Result<std::vector<NodeName>> nodes() { return read("/v1/catalog/nodes", {}, parse_node_names); }
 
+  Result<std::string> own_address() { return read("/v1/agent/self", {}, parse_own_address); }
+
+  Result<std::vector<std::string>> members() { return read("/v1/agent/members", {}, parse_member_addresses); }
+
   Result<CatalogNode> catalog(const NodeName& node) override {
     auto node_services = read(path_of(Watch::Topic::services, node), {}, parse_catalog_services);
     if (!node_services) return fail(node_services.error());
@@ -179,6 +183,12 @@ class HttpAgent final : public Agent {
 }  // namespace
 
 Result<std::vector<NodeName>> list_nodes(AgentConfig config) { return HttpAgent{std::move(config)}.nodes(); }
+
+Result<std::string> node_address(AgentConfig config) { return HttpAgent{std::move(config)}.own_address(); }
+
+Result<std::vector<std::string>> member_addresses(AgentConfig config) {
+  return HttpAgent{std::move(config)}.members();
+}
 
 }  // namespace consul
 

@@ -35,6 +35,20 @@ Result<NodeName> parse_node_name(const std::string& body) {
       body, [](element json) { return NodeName{Fields{json}.nested("Config").required("NodeName")}; });
 }
 
+Result<std::string> parse_own_address(const std::string& body) {
+  return parse_with<std::string>(body,
+                                 [](element json) { return Fields{json}.nested("Member").required("Addr"); });
+}
+
+Result<std::vector<std::string>> parse_member_addresses(const std::string& body) {
+  return parse_with<std::vector<std::string>>(body, [](element json) {
+    std::vector<std::string> addresses;
+    const array items = json.get_array().value();
+    for (const auto item : items) addresses.push_back(Fields{item}.required("Addr"));
+    return addresses;
+  });
+}
+
 Result<std::vector<NodeName>> parse_node_names(const std::string& body) {
   return parse_with<std::vector<NodeName>>(body, [](element json) {
     std::vector<NodeName> names;

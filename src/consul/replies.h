@@ -23,6 +23,10 @@ Result<std::vector<CheckState>> parse_checks(const std::string& body);
 
 /// `/v1/agent/self`
 Result<NodeName> parse_node_name(const std::string& body);
+Result<std::string> parse_own_address(const std::string& body);
+
+/// `/v1/agent/members`
+Result<std::vector<std::string>> parse_member_addresses(const std::string& body);
 
 /// `/v1/catalog/nodes`
 Result<std::vector<NodeName>> parse_node_names(const std::string& body);

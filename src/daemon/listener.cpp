@@ -32,9 +32,12 @@ struct Page {
   const char* type{plain_text};
 };
 
-Page page_at(const std::string& path, const std::function<Report()>& report) {
+Page page_at(const httplib::Request& request, const std::function<Report()>& report) {
+  const auto& path = request.path;
   if (path == "/healthz") return {200, "ok\n"};
-  if (path == "/status") return {200, status_json(report()), "application/json"};
+  if (path == "/status")
+    return {200, status_json(is_loopback(request.remote_addr) ? report() : for_other_hosts(report())),
+            "application/json"};
   if (path == "/metrics") return {200, metrics_text(report()), "text/plain; version=0.0.4; charset=utf-8"};
   if (path != "/readyz") return {404, "the pages are /healthz, /readyz, /status and /metrics\n"};
   const auto reason = why_not_ready(report());
@@ -145,7 +148,7 @@ void Listener::serve(std::function<Report()> report) {
   server_->set_pre_routing_handler(
       [source = std::move(report)](const httplib::Request& request, httplib::Response& response) {
         const bool reads = request.method == "GET" || request.method == "HEAD";
-        const auto page = reads ? page_at(request.path, source) : Page{405, "these pages are read-only\n"};
+        const auto page = reads ? page_at(request, source) : Page{405, "these pages are read-only\n"};
         response.status = page.status;
         response.set_header("Allow", "GET, HEAD");
         response.set_content(page.body, page.type);

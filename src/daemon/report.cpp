@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/redaction.h"
 #include "base/text.h"
 #include "model/words.h"
 
@@ -19,7 +20,7 @@ Json service_json(const ServiceStatus& service) {
     checks.push_back({{"id", check.id.str()},
                       {"name", check.name},
                       {"health", to_word(check.health)},
-                      {"output", check.output}});
+                      {"output", redacted(check.output)}});
   }
   auto roles = Json::array();
   for (const auto& role : service.roles) {
@@ -67,6 +68,15 @@ std::optional<std::string> why_not_ready(const Report& report) {
     if (report.ready_needs_health && service.health != Health::passing) return is(to_word(service.health));
   }
   return {};
+}
+
+Report for_other_hosts(Report report) {
+  for (auto& service : report.services) {
+    for (auto& check : service.checks) check.output.clear();
+    for (auto& role : service.roles) role.output.clear();
+  }
+  for (auto& [input, error] : report.inputs.errors) error = error.substr(0, error.find('\n'));
+  return report;
 }
 
 std::string status_json(const Report& report) {

@@ -33,6 +33,10 @@ struct Report {
 /// Returns the first reason why the daemon is not ready, or nothing if it is ready.
 std::optional<std::string> why_not_ready(const Report& report);
 
+/// Removes the output of checks and roles, and the lines of files that errors quote. Consul's ACLs and the
+/// files' permissions keep those from other hosts.
+Report for_other_hosts(Report report);
+
 std::string status_json(const Report& report);
 
 /// Returns the metrics in Prometheus's text format.

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <string_view>
 
+#include <netdb.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -26,6 +27,18 @@ ssize_t TimedStream::write(const char* from, std::size_t size) {
     rest.remove_prefix(count);
   }
   return static_cast<ssize_t>(size);
+}
+
+void TimedStream::get_remote_ip_and_port(std::string& ip, int& /*port*/) const {
+  sockaddr_storage peer{};
+  socklen_t size = sizeof peer;
+  auto* address = reinterpret_cast<sockaddr*>(&peer);
+  std::array<char, NI_MAXHOST> text{};
+  if (getpeername(client_.get(), address, &size) == 0)
+    getnameinfo(address, size, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+  // An IPv6 socket shows an IPv4 client as ::ffff:127.0.0.1.
+  ip = text.data();
+  if (ip.find('.') != std::string::npos) ip.erase(0, ip.rfind(':') + 1);
 }
 
 // The deadline applies only when there is a need to wait, so a prompt client is answered even if we are slow.

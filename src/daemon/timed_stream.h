@@ -19,7 +19,7 @@ class TimedStream final : public httplib_releases::BlockingStream {
 
   ssize_t read(char* into, std::size_t size) override;
   ssize_t write(const char* from, std::size_t size) override;
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+  void get_remote_ip_and_port(std::string& ip, int& port) const override;
   void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
   /// httplib only checks that this number is low enough for select(), which this class does not use.
   [[nodiscard]] socket_t socket() const override { return 0; }

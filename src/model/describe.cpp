@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/redaction.h"
 #include "base/text.h"
 
 namespace consul_sync {
@@ -18,7 +19,7 @@ std::string describe(const CheckState& check) {
 
 std::string one_line_excerpt(std::string_view output) {
   constexpr std::size_t longest = 200;
-  return printable(output.substr(0, output.find('\n')).substr(0, longest));
+  return printable(redacted(output.substr(0, output.find('\n'))).substr(0, longest));
 }
 
 std::string output_excerpt(std::string_view output) {

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "base/duration.h"
+#include "base/redaction.h"
 #include "model/ids.h"
 #include "model/marks.h"
 #include "model/registration.h"
@@ -52,6 +53,11 @@ FieldChange::Value plan_value(Duration time) {
   return time == Duration::zero() ? FieldChange::Value{} : format_duration(time);
 }
 
+std::vector<std::string> redacted_words(std::vector<std::string> words) {
+  for (auto& word : words) word = redacted(word);
+  return words;
+}
+
 /// Collects the edits of one check.
 class CheckEditLister {
  public:
@@ -78,7 +84,7 @@ class CheckEditLister {
 
  private:
   void add_probe(const HttpProbe& probe) {
-    add("http", probe.url);
+    add("http", redacted(probe.url));
     add("method", probe.method);
     // A header's value, or the body, may hold a credential.
     std::vector<std::string> names;
@@ -96,7 +102,7 @@ class CheckEditLister {
   }
   void add_probe(const OsServiceProbe& probe) { add("os_service", probe.name); }
   void add_probe(const auto& probe) {
-    if constexpr (requires { probe.args; }) add("args", probe.args);
+    if constexpr (requires { probe.args; }) add("args", redacted_words(probe.args));
     if constexpr (requires { probe.target; }) add("target", probe.target);
     if constexpr (requires { probe.use_tls; }) add("use_tls", probe.use_tls);
   }

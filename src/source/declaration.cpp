@@ -3,10 +3,14 @@
 #include <utility>
 
 #include "config/input/input.h"
+#include "model/secrets.h"
 
 namespace consul_sync::source {
 
 Declaration declaration_of(input::Loaded loaded) {
+  for (const auto& workload : loaded.workloads) {
+    for (const auto& service : workload.services) add_secrets_of(service);
+  }
   Declaration declaration{.workloads = std::move(loaded.workloads),
                           .environment = std::move(loaded.child_environment),
                           .shutdown_delay = loaded.shutdown_delay,

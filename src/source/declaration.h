@@ -31,6 +31,7 @@ struct Declaration {
   bool is_third_party{};
 };
 
+/// From this call on, the credentials of the input's checks are hidden in messages.
 Declaration declaration_of(input::Loaded loaded);
 
 }  // namespace consul_sync::source

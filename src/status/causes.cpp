@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "base/redaction.h"
 #include "base/text.h"
 #include "model/describe.h"
 #include "model/external.h"
@@ -41,7 +42,7 @@ Cause cause_from_check(const CheckState& check, const Service& service) {
           fmt::format("{}check {} is {}{}", of_node ? "its node's " : "", describe(check),
                       consul_sync::to_word(check.health),
                       check.output.empty() && check.health == Health::critical ? ", with no output" : ""),
-          check.output};
+          redacted(check.output)};
 }
 
 std::vector<Cause> checks_in(Health health, const Service& service, const Observed& agent) {

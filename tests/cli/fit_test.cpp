@@ -5,16 +5,6 @@
 namespace consul_sync::cli {
 namespace {
 
-TEST_CASE("only an agent that may be elsewhere calls for --address") {
-  for (const auto* local :
-       {"127.0.0.1:8500", "http://127.1.2.3:1", "[::1]:8500", "LocalHost:8500", "unix:///a"})
-    CHECK_FALSE(remote_agent_warning({.address = local}, ""));
-  for (const auto* remote : {"192.0.2.1:8500", "https://127.example:8501"}) {
-    CHECK(remote_agent_warning({.address = remote}, "").value_or("") == testing::containing("--address"));
-    CHECK_FALSE(remote_agent_warning({.address = remote}, "192.0.2.2"));
-  }
-}
-
 TEST_CASE("a service must be in the namespace that is in use") {
   const struct {
     std::string job, service, flag;

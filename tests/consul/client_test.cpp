@@ -156,8 +156,8 @@ TEST_CASE("the token comes from its file however that was saved, and follows it"
   CHECK(token_sent() == "first");
   CHECK(token_sent(Secret{"its-own"}) == "its-own");
   CHECK_FALSE(must(agent->reload_credentials()));
-  dir.write("token", "");
-  CHECK_FALSE(must(agent->reload_credentials()));
+  dir.write("token", " \n");
+  CHECK(error_of(agent->reload_credentials()) == containing("token\" is empty"));
   CHECK(token_sent() == "first");
   dir.write("token", "second");
   CHECK(must(agent->reload_credentials()));

@@ -6,7 +6,7 @@ cli_fixture_dep = declare_dependency(
 
 suites += {'e2e': {
   'sources': files('access_test.cpp', 'apply_test.cpp', 'deploy_docs_test.cpp', 'docs_test.cpp', 'demo_test.cpp',
-                   'failure_test.cpp', 'health_test.cpp', 'maint_test.cpp', 'ownership_test.cpp', 'purge_test.cpp',
+                   'failure_test.cpp', 'guesses_test.cpp', 'health_test.cpp', 'maint_test.cpp', 'ownership_test.cpp', 'purge_test.cpp',
                    'status_cluster_test.cpp', 'status_test.cpp', 'usage_test.cpp'),
   'dependencies': [cli_fixture_dep],
   'runs': programs + [man_page],
@@ -18,6 +18,11 @@ suites += {'e2e-run': {
   'dependencies': [daemon_dep, cli_fixture_dep],
   'runs': programs,
 }}
+
+test(
+  'addresses', python, args: ['-m', 'e2e.addresses_test', programs[0].full_path()],
+  env: python_path, depends: programs[0], timeout: 600,
+)
 
 subdir('containers')
 subdir('external')

@@ -56,8 +56,9 @@ const fields::Layout check_layout{
 };
 
 const fields::Layout top_level_check_layout{
-    .values = {"service_id", "token"},
+    .values = {"id", "name", "service_id", "token"},
     .others = fields::Layout::Others::refuse_typos,
+    .spellings = {{"id", "id"}, {"id", "check_id"}},
 };
 
 ProbeTls tls_of(const Fields& check) {
@@ -145,6 +146,15 @@ std::optional<TopLevelCheck> read_top_level_check(const Fields& block) {
   return read;
 }
 
+NodeCheck read_node_check(const Fields& block) {
+  const auto id = block.text("id");
+  return {
+      id.empty() ? block.text("name").value : id.value,
+      hcl::warning(block.range(), "a check outside any service is not registered, unless it has a service_id",
+                   "give it the service_id of the service that it checks, or put it in the agent's own "
+                   "configuration")};
+}
+
 }  // namespace
 
 HttpProbe http_probe_of(const Fields& check) {
@@ -182,26 +192,21 @@ std::vector<Check> read_checks(const Fields& service, const ServiceId& id, field
   return checks;
 }
 
-std::vector<TopLevelCheck> read_top_level_checks(const Fields& file) {
-  std::vector<TopLevelCheck> checks;
+void read_top_level_checks(const Fields& file, Contents& contents) {
   for (const auto* key : {"checks", "check"}) {
     file.for_each_block(key, top_level_check_layout, [&](const Fields& block) {
       if (block.text("service_id").empty()) {
-        if (block.error_count() > 0) return;
-        return block.warn(block.range(),
-                          "a check outside any service is not registered, unless it has a service_id",
-                          "give it the service_id of the service that it checks, or leave it to the agent's "
-                          "own configuration");
+        if (block.error_count() == 0) contents.node_checks.push_back(read_node_check(block));
+        return;
       }
       if (!block.text("token").empty()) {
         block.warn(block.range_of("token"),
                    "this token is not used: a check is written with its service's token");
       }
       if (auto check = read_top_level_check(block.with_layout(check_layout)))
-        checks.push_back(std::move(*check));
+        contents.top_level_checks.push_back(std::move(*check));
     });
   }
-  return checks;
 }
 
 }  // namespace consul_sync::definition

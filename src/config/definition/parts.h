@@ -13,8 +13,8 @@ namespace consul_sync::definition {
 std::vector<Check> read_checks(const fields::Fields& service, const ServiceId& id,
                                fields::ServiceRanges& ranges);
 
-/// Reads the checks at the top level of a file. One that names no service is left out, with a warning.
-std::vector<TopLevelCheck> read_top_level_checks(const fields::Fields& file);
+/// Reads the checks at the top level of a file.
+void read_top_level_checks(const fields::Fields& file, Contents& contents);
 
 /// Reads `http` and the keys that go with it, from a check or a role.
 HttpProbe http_probe_of(const fields::Fields& check);

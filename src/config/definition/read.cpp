@@ -255,7 +255,7 @@ Contents read(const hcl::Data& root, WorkloadId id, Ids ids, hcl::Diagnostics& d
       if (block.error_count() > 0) ranges.reset();
     });
   }
-  contents.top_level_checks = read_top_level_checks(file);
+  read_top_level_checks(file, contents);
   if (ids == Ids::hashed) {
     for (auto& each : contents.top_level_checks) each.check.id = {};
     warn_of_aliases_to_other_nodes(contents, diagnostics);

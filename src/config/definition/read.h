@@ -22,6 +22,7 @@ struct Contents {
   /// Where each service of the workload was written. Unset for a service that could not be read in full.
   std::vector<std::optional<fields::ServiceRanges>> ranges{};
   std::vector<TopLevelCheck> top_level_checks{};
+  std::vector<NodeCheck> node_checks{};
 };
 
 /// Whether a file's top-level keys are those of definitions or of an agent's configuration.

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "config/fields/check_ranges.h"
+#include "config/hcl/diagnostic.h"
 #include "consul_sync/check.h"
 
 namespace consul_sync::definition {
@@ -14,6 +15,12 @@ struct TopLevelCheck {
   hcl::Range service_range{};
   fields::CheckRanges ranges{};
   std::shared_ptr<const hcl::Source> source{};  ///< Keeps the ranges valid.
+};
+
+/// A check at the top level of a file that names no service. It belongs to the node, and is never registered.
+struct NodeCheck {
+  CheckId id{};
+  hcl::Diagnostic omission{};  ///< The warning that says so.
 };
 
 }  // namespace consul_sync::definition

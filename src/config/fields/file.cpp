@@ -58,7 +58,8 @@ hcl::Outcome<hcl::SourcePtr> read_to_end(int descriptor, const std::filesystem::
 
 hcl::SourcePtr make_source(const std::filesystem::path& file, std::string text) {
   return hcl::Source::make(file == "-" ? "<stdin>" : file.string(), std::move(text),
-                           {"token", "secret", "password", "authorization", "encrypt"});
+                           {"token", "secret", "password", "authorization", "encrypt", "header", "bearer",
+                            "cookie", "api-key", "api_key", "apikey"});
 }
 
 hcl::Outcome<hcl::SourcePtr> read_source(const std::filesystem::path& file, Streams streams) {

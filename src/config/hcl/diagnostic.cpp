@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "base/redaction.h"
 #include "base/text.h"
 #include "config/hcl/bounds.h"
 #include "config/hcl/unicode.h"
@@ -30,6 +31,7 @@ std::string shortened(std::string text) {
 }
 
 Diagnostic make_diagnostic(Severity severity, Range range, std::string message, std::string hint) {
+  message = with_urls_redacted(message);
   return {severity, range, shortened(std::move(message)), shortened(std::move(hint)),
           range.source != nullptr ? range.source->shared_from_this() : nullptr};
 }

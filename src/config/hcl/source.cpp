@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/redaction.h"
 #include "base/text.h"
 #include "config/hcl/bounds.h"
 #include "config/hcl/unicode.h"
@@ -76,11 +77,33 @@ bool Source::has_secret_word(std::string_view passage) const {
   return std::ranges::any_of(secret_words_, [&](const auto& word) { return lower.find(word) != lower.npos; });
 }
 
+/// Whether a bracket that is still open at `offset` follows a secret word, as in `header {`. The text may not
+/// parse, so this only counts brackets.
+bool Source::is_in_secret_block(std::size_t offset) const {
+  constexpr std::size_t longest_block = 16 << 10;
+  constexpr std::size_t longest_key = 32;
+  std::size_t closed = 0;
+  for (auto at = offset; at-- > offset - std::min(offset, longest_block);) {
+    if (text_[at] == '}' || text_[at] == ']') ++closed;
+    if (text_[at] != '{' && text_[at] != '[') continue;
+    if (closed > 0) {
+      --closed;
+      continue;
+    }
+    auto lead = unicode::trim_end(text().substr(at - std::min(at, longest_key), std::min(at, longest_key)));
+    lead.remove_prefix(lead.rfind('\n') + 1);
+    // A label, as in `job "token-service" {`, says nothing about the block's values.
+    if (!lead.ends_with('"') && has_secret_word(lead)) return true;
+  }
+  return false;
+}
+
 bool Source::may_quote(Range whole_line) const {
   const auto touches = [&](Range secret) {
     return secret.begin <= whole_line.end && secret.end >= whole_line.begin;
   };
   if (std::ranges::any_of(secrets_, touches) || has_secret_word(whole_line.text())) return false;
+  if (!url_credentials_in(whole_line.text()).empty() || is_in_secret_block(whole_line.begin)) return false;
 
   const auto before = line(unicode::trim_end(text().substr(0, whole_line.begin)).size());
   const auto lead = unicode::trim_end(before.text());

@@ -39,7 +39,8 @@ using SourcePtr = std::shared_ptr<Source>;
 class Source : public std::enable_shared_from_this<Source> {
  public:
   /// Diagnostics, including syntax errors, never quote a line that contains one of `secret_words`, or a value
-  /// that continues from such a line. Give the words in lower case; matching ignores case.
+  /// or block that continues from such a line, or a URL's login or query. Give the words in lower case;
+  /// matching ignores case.
   static SourcePtr make(std::string_view name, std::string text, std::vector<std::string> secret_words = {});
 
   /// The name, with control characters escaped.
@@ -63,6 +64,7 @@ class Source : public std::enable_shared_from_this<Source> {
 
   static Position advance(Position from, std::string_view passage);
   [[nodiscard]] bool has_secret_word(std::string_view passage) const;
+  [[nodiscard]] bool is_in_secret_block(std::size_t offset) const;
 
   std::string name_;
   std::string text_;

@@ -21,6 +21,7 @@
 #include "config/input/job.h"
 #include "config/input/job_names.h"
 #include "config/input/linking.h"
+#include "config/input/lint.h"
 #include "config/input/target_fit.h"
 #include "config/jobspec/messages.h"
 
@@ -120,6 +121,8 @@ class Batch {
     const auto ids = options_.hash_ids ? definition::Ids::hashed : definition::Ids::as_consul;
     auto contents = definition::read(input.definitions()->root, name, ids, result.diagnostics);
     if (purpose_ == Purpose::declare) check_fit(contents, options_, result.diagnostics);
+    if (purpose_ == Purpose::declare)
+      report_unfilled_references(contents, options_.guesses, result.diagnostics);
     for (auto& service : contents.workload.services) {
       if (service.address.empty() && service.socket_path.empty()) service.address = options_.address;
     }
@@ -128,6 +131,11 @@ class Batch {
     if (!contents.workload.services.empty()) loaded.name = contents.workload.services.front().name;
     loaded.workloads.push_back(std::move(contents.workload));
     loaded.top_level_checks = std::move(contents.top_level_checks);
+    if (options_.guesses == fields::Guesses::refuse) {
+      loaded.node_checks = std::move(contents.node_checks);
+    } else {
+      for (const auto& check : contents.node_checks) result.diagnostics.add(check.omission);
+    }
     if (purpose_ == Purpose::validate) {
       result.ranges = std::move(contents.ranges);
     } else {
@@ -154,6 +162,16 @@ class Batch {
     if (!diagnostics.has_errors()) has_warned_of_node_ = true;
     if (!diagnostics.has_errors() || purpose_ == Purpose::validate)
       place_job(job, options_, settings_, node_, purpose_, result);
+    if (options_.guesses == fields::Guesses::refuse && !result.loaded.filtered.empty())
+      refuse_doubtful_node(diagnostics);
+  }
+
+  /// A misspelt fact of the node may be all that rules a group out, and its services would then be removed.
+  void refuse_doubtful_node(hcl::Diagnostics& diagnostics) const {
+    for (auto mistake : node_diagnostics_.all()) {
+      mistake.severity = hcl::Severity::error;
+      diagnostics.add(std::move(mistake));
+    }
   }
 
   jobspec::JobSpec read_job(const ParsedInput& input, FileResult& result) const {

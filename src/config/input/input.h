@@ -53,6 +53,10 @@ struct Loaded {
   /// The Consul namespace of a job whose services all ask for the same one. The services then have none of
   /// their own.
   std::string consul_namespace{};
+  /// The node's address, if checks that were generated for these services probe it.
+  std::string probed_node_address{};
+  /// The checks that were left out, if guesses are refused. The input is good only if the agent has them all.
+  std::vector<definition::NodeCheck> node_checks{};
   std::vector<PortInUse> ports{};  ///< The ports of a job.
   /// The `NOMAD_*` variables of the placed groups. If two groups set the same one, the first wins.
   std::map<std::string, std::string> child_environment{};

@@ -54,6 +54,12 @@ void lift_common_namespace(Loaded& job) {
   }
 }
 
+bool has_consul_services(const GroupSpec& group) {
+  return std::ranges::any_of(units_of(group), [](const jobspec::UnitSpec* unit) {
+    return std::ranges::any_of(unit->services, &jobspec::ServiceSpec::in_consul);
+  });
+}
+
 class JobPlacer {
  public:
   JobPlacer(const JobSpec& job, const Options& options, const Settings& settings,
@@ -85,6 +91,7 @@ class JobPlacer {
     }
     lift_common_namespace(loaded_);
     add_stop_settings();
+    loaded_.probed_node_address = context_.probed_node_address;
   }
 
  private:
@@ -103,7 +110,11 @@ class JobPlacer {
   void place_if_feasible(const GroupSpec& group) {
     const auto mismatch =
         options_.ignore_constraints ? std::nullopt : first_mismatch(job_, group, context_.node);
-    if (mismatch) {
+    // Without a refusal, the note on a group that is ruled out already says what the node lacks.
+    if (mismatch && mismatch->is_guess && has_consul_services(group) &&
+        (context_.guesses == fields::Guesses::refuse || !mismatch->rules_out))
+      context_.diagnostics.add(explain_guess(*mismatch, context_));
+    if (mismatch && mismatch->rules_out) {
       rule_out(group, *mismatch);
     } else {
       place(group);
@@ -139,6 +150,9 @@ class JobPlacer {
       return dynamic_port(group, task, label);
     };
     auto placed = jobspec::place(job_, group, allocation_, port_for, context_, &loaded_.child_environment);
+    for (auto& service : placed.workload.services) {
+      if (options_.agent_is_remote && service.address.empty()) service.address = options_.address;
+    }
     for (auto& [label, number] : placed.ports)
       loaded_.ports.push_back({group.name.value, std::move(label), number});
     loaded_.workloads.push_back(std::move(placed.workload));
@@ -210,8 +224,12 @@ class JobPlacer {
 
 void place_job(const JobSpec& job, const Options& options, const Settings& settings,
                const jobspec::Node& node, Purpose purpose, FileResult& result) {
-  const jobspec::PlacementContext context{node, result.diagnostics, *options.wording,
-                                          purpose == Purpose::validate};
+  const jobspec::PlacementContext context{node,
+                                          result.diagnostics,
+                                          *options.wording,
+                                          purpose == Purpose::validate,
+                                          options.guesses,
+                                          options.runs_tasks};
   JobPlacer{job, options, settings, context, result}.run();
 }
 

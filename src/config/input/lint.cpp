@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -77,12 +78,42 @@ bool may_hold_references(std::string_view key) {
   return name.ends_with("args") || name == "config" || name == "arguments" || name == "notes";
 }
 
+/// The message does not quote the value, which may be a token.
+hcl::Diagnostic unfilled_reference(hcl::Range where, fields::Guesses guesses) {
+  return fields::guess(guesses, where,
+                       "nothing fills in ${...} in a definition, so Consul would get it as plain text",
+                       "write the value itself, or render this template before it is used");
+}
+
+bool has_reference_in_target(const Check& check) {
+  return std::visit(
+      [](const auto& probe) {
+        if constexpr (requires { probe.url; }) return has_reference(probe.url);
+        if constexpr (requires { probe.target; }) return has_reference(probe.target);
+        return false;
+      },
+      check.probe);
+}
+
+void find_unfilled(const Service& service, const fields::ServiceRanges& ranges,
+                   std::vector<hcl::Range>& found) {
+  using Field = Violation::Field;
+  if (has_reference(service.name)) found.push_back(ranges.find(Field::name));
+  if (has_reference(service.address + service.socket_path)) found.push_back(ranges.find(Field::address));
+  for (const auto& [tag, tagged] : service.tagged_addresses) {
+    if (has_reference(tagged.address)) found.push_back(ranges.find(Field::tagged_addresses));
+  }
+  if (service.node && (has_reference(service.node->name.str()) || has_reference(service.node->address)))
+    found.push_back(ranges.find(Field::node));
+  for (std::size_t i = 0; i < std::min(service.checks.size(), ranges.checks.size()); ++i) {
+    if (has_reference_in_target(service.checks[i])) found.push_back(ranges.checks[i].target);
+  }
+  if (service.sidecar && ranges.sidecar) find_unfilled(*service.sidecar, *ranges.sidecar, found);
+}
+
 void lint_references_in(const hcl::Data& data, hcl::Diagnostics& diagnostics) {
   if (data.kind == hcl::Data::Kind::string && has_reference(data.text)) {
-    // The message does not quote the value, which may be a token.
-    diagnostics.add(hcl::warning(data.range,
-                                 "nothing fills in ${...} in a definition, so Consul gets it as plain text",
-                                 "write the value itself, or render this template before it is used"));
+    diagnostics.add(unfilled_reference(data.range, fields::Guesses::warn));
   }
   for (const auto& item : data.items) lint_references_in(item, diagnostics);
   for (const auto& member : data.members()) {
@@ -132,6 +163,18 @@ void lint_references(const hcl::Data& root, hcl::Diagnostics& diagnostics) {
     if (key == "service" || key == "services" || key == "check" || key == "checks")
       lint_references_in(member.value, diagnostics);
   }
+}
+
+void report_unfilled_references(const definition::Contents& contents, fields::Guesses guesses,
+                                hcl::Diagnostics& diagnostics) {
+  std::vector<hcl::Range> found;
+  for (std::size_t i = 0; i < contents.ranges.size(); ++i) {
+    if (contents.ranges[i]) find_unfilled(contents.workload.services[i], *contents.ranges[i], found);
+  }
+  for (const auto& each : contents.top_level_checks) {
+    if (has_reference_in_target(each.check)) found.push_back(each.ranges.target);
+  }
+  for (const auto where : found) diagnostics.add(unfilled_reference(where, guesses));
 }
 
 }  // namespace consul_sync::input

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/host_port.h"
 #include "config/container/settings.h"
+#include "config/fields/guess.h"
 #include "config/jobspec/wording.h"
 #include "consul_sync/result.h"
 #include "consul_sync/types.h"
@@ -25,6 +27,11 @@ struct Options {
   bool ignore_constraints{};
 
   std::string address{};
+  /// Returns the address that clients get for a service that has none. It is called only for inputs that need
+  /// it. If it is empty, the node is taken to be at loopback.
+  std::function<std::string()> find_node_address{};
+  /// The agent's node is then another host, so a job's service gets `address` even where Nomad gives it none.
+  bool agent_is_remote{};
   std::vector<std::string> ports{};  ///< `[SCOPE/]LABEL=NUMBER`
 
   std::string alloc_id{};  ///< Empty means a UUID derived from the owner.
@@ -37,6 +44,9 @@ struct Options {
   bool for_catalog{};                ///< Whether the services must all be external. Otherwise none may be.
   container::Settings containers{};  ///< Its address is taken from `address`.
   Owner owner{};                     ///< Empty means each file's default.
+
+  fields::Guesses guesses{};
+  bool runs_tasks{};  ///< Whether the services are declared only while the job's command runs.
 
   /// Set this when only some of a run's inputs are being read. A port that none of them has is then no
   /// mistake.
@@ -54,9 +64,14 @@ struct Options {
   /// How messages name these options. Never null.
   const jobspec::Wording* wording{&jobspec::library_wording()};
 
+  [[nodiscard]] std::string node_address() const {
+    return find_node_address ? find_node_address() : loopback;
+  }
+
   [[nodiscard]] container::Settings container_settings() const {
     auto settings = containers;
     settings.address = address;
+    if (find_node_address) settings.node_address = find_node_address;
     return settings;
   }
 };

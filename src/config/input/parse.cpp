@@ -15,13 +15,13 @@
 namespace consul_sync::input {
 namespace {
 
-/// A diagnostic never quotes a line with the word "token". A misspelt `token` key lacks that word and is sure
-/// to get a diagnostic, so its line must be hidden too.
+/// A diagnostic never quotes a line with the word "token" or "header". A misspelt key lacks that word and is
+/// sure to get a diagnostic, so its line must be hidden too.
 void conceal_misspelt_tokens(const hcl::Data& data, hcl::Source& source) {
-  constexpr std::array<std::string_view, 1> token{"token"};
+  constexpr std::array<std::string_view, 2> secret_keys{"token", "header"};
   for (const auto& item : data.items) conceal_misspelt_tokens(item, source);
   for (const auto& [key, key_range, value] : data.members()) {
-    if (!hcl::did_you_mean(key, token).empty()) source.conceal(key_range.through(value.range));
+    if (!hcl::did_you_mean(key, secret_keys).empty()) source.conceal(key_range.through(value.range));
     conceal_misspelt_tokens(value, source);
   }
 }

@@ -114,9 +114,13 @@ jobspec::Node describe_node(const Options& options, const Settings& settings, hc
     if (const auto source = diagnostics.take(fields::read_source(file, streams_of(options))))
       node.add_config(*source, options.address, diagnostics);
   }
-  if (!options.address.empty()) {
-    node.facts["attr.unique.network.ip-address"] = {options.address, by_option,
-                                                    options.wording->name(Setting::address)};
+  node.find_address = options.find_node_address;
+  auto& address = node.facts["attr.unique.network.ip-address"];
+  if (options.address.empty()) {
+    address = {node.address(), jobspec::Fact::From::host, node.find_address ? "the agent" : "assumed"};
+  } else {
+    address = {options.address, by_option, options.wording->name(Setting::address)};
+    if (options.agent_is_remote) node.find_address = [given = options.address] { return given; };
   }
   const auto setting = options.wording->name(Setting::node_fact);
   for (const auto& [name, value] : settings.facts) {

@@ -65,7 +65,15 @@ std::string_view fact_named_by(std::string_view side) {
 Side on_node(std::string_view side, const Node& node) {
   if (!side.starts_with("${")) return side;
   const auto* fact = node.find(fact_named_by(side));
-  return fact != nullptr ? Side{fact->value} : std::nullopt;
+  // No attribute of a Nomad node is empty, so an empty one says that the node lacks it.
+  if (fact == nullptr || (fact->value.empty() && side.starts_with("${attr."))) return {};
+  return fact->value;
+}
+
+/// Whether the fact says where the node is, and only Nomad's default has said so.
+bool is_assumed_location(std::string_view name, const Node& node) {
+  return (name == "node.datacenter" || name == "node.region") && !node.has_all_facts && !node.configured &&
+         node.find(name)->from == Fact::From::nomad_default;
 }
 
 VersionRules rules_of(Relation relation) {
@@ -175,17 +183,20 @@ std::vector<Constraint> read_constraints(const Fields& parent) {
   return constraints;
 }
 
-std::optional<Mismatch> first_mismatch(const std::vector<Constraint>& constraints, const Node& node) {
-  for (const auto& [attribute, relation, spelling, value, range] : constraints) {
-    const auto left = on_node(attribute, node);
-    const auto right = on_node(value, node);
-    if (holds(relation, left, right)) continue;
-    const bool right_decides = fact_named_by(attribute).empty() || (left && !right);
-    return Mismatch{std::string{trimmed(fmt::format("{} {} {}", attribute, spelling, value))},
-                    std::string{fact_named_by(right_decides ? value : attribute)},
-                    std::optional<std::string>{right_decides ? right : left}, range};
-  }
-  return {};
+std::optional<Mismatch> mismatch_of(const Constraint& constraint, const Node& node) {
+  const auto& [attribute, relation, spelling, value, range] = constraint;
+  const auto left = on_node(attribute, node);
+  const auto right = on_node(value, node);
+  const bool right_decides = fact_named_by(attribute).empty() || (left && !right);
+  const auto fact = fact_named_by(right_decides ? value : attribute);
+  const bool rules_out = !holds(relation, left, right);
+  if (!rules_out && (relation == Relation::distinct_hosts || !node.is_undetected(fact))) return {};
+  return Mismatch{std::string{trimmed(fmt::format("{} {} {}", attribute, spelling, value))},
+                  std::string{fact},
+                  std::optional<std::string>{right_decides ? right : left},
+                  range,
+                  node.is_undetected(fact) || is_assumed_location(fact, node),
+                  rules_out};
 }
 
 }  // namespace consul_sync::jobspec

@@ -37,17 +37,20 @@ struct Constraint {
   hcl::Range range{};
 };
 
-/// A constraint that a node does not meet.
+/// A constraint that a node does not meet, or may not meet.
 struct Mismatch {
   std::string constraint{};
   std::string fact{};                  ///< The name of the node's fact that fails, if there is one.
   std::optional<std::string> value{};  ///< Unset if the node lacks that fact.
   hcl::Range range{};
+  bool is_guess{};       ///< The node's true value of that fact is not known.
+  bool rules_out{true};  ///< Only a guess can leave the group in.
 };
 
 /// Reads the `constraint` blocks of a job, group or task.
 std::vector<Constraint> read_constraints(const fields::Fields& parent);
 
-std::optional<Mismatch> first_mismatch(const std::vector<Constraint>& constraints, const Node& node);
+/// Returns nothing if the node is known to meet the constraint.
+std::optional<Mismatch> mismatch_of(const Constraint& constraint, const Node& node);
 
 }  // namespace consul_sync::jobspec

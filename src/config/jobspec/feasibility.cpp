@@ -1,6 +1,8 @@
 // Decides whether a node meets a group's constraints.
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -35,11 +37,24 @@ std::optional<Mismatch> first_mismatch(const JobSpec& job, const GroupSpec& grou
   if (!job.node_pool.empty() && job.node_pool.value != "all") {
     if (auto found = outside_of({job.node_pool}, "node_pool", "node.pool", node)) return found;
   }
-  if (auto found = first_mismatch(job.constraints, node)) return found;
-  for (const auto* unit : units_of(group)) {
-    if (auto found = first_mismatch(unit->constraints, node)) return found;
-  }
-  return {};
+  std::vector<Mismatch> found;
+  const auto add = [&](const std::vector<Constraint>& constraints) {
+    for (const auto& constraint : constraints) {
+      if (auto mismatch = mismatch_of(constraint, node)) found.push_back(std::move(*mismatch));
+    }
+  };
+  add(job.constraints);
+  for (const auto* unit : units_of(group)) add(unit->constraints);
+  if (found.empty()) return {};
+  return *std::ranges::min_element(
+      found, {}, [](const Mismatch& each) { return std::pair{each.is_guess, !each.rules_out}; });
+}
+
+hcl::Diagnostic explain_guess(const Mismatch& mismatch, const PlacementContext& context) {
+  return context.guess(mismatch.range,
+                       fmt::format("the node's {} is not known, so it is not known whether {} holds",
+                                   printable(mismatch.fact), printable(mismatch.constraint)),
+                       context.advice(Hint::give_fact, mismatch.fact));
 }
 
 hcl::Diagnostic explain(const Mismatch& mismatch, const GroupSpec& group, PlacementContext& context) {

@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <memory>
 #include <string_view>
 #include <utility>
 
 #include <arpa/inet.h>
-#include <ifaddrs.h>
-#include <net/if.h>
 #include <netinet/in.h>
 
 #include "config/jobspec/scanning.h"
@@ -56,30 +53,7 @@ std::pair<bool, bool> rank_of(const IpRange& ip) {
   return {parse_cidr(ip.is_ipv6 ? "fe80::/10" : "169.254.0.0/16")->contains(ip), ip.is_ipv6};
 }
 
-std::string ip_text(const sockaddr& address) {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  if (address.sa_family == AF_INET)
-    inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in&>(address).sin_addr, text.data(), text.size());
-  if (address.sa_family == AF_INET6)
-    inet_ntop(AF_INET6, &reinterpret_cast<const sockaddr_in6&>(address).sin6_addr, text.data(), text.size());
-  return text.data();
-}
-
 }  // namespace
-
-std::vector<InterfaceAddress> addresses_of_this_host() {
-  ifaddrs* first = nullptr;
-  if (getifaddrs(&first) != 0) return {};
-  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> list{first, &freeifaddrs};
-  std::vector<InterfaceAddress> addresses;
-  for (const auto* each = first; each != nullptr; each = each->ifa_next) {
-    if (each->ifa_addr == nullptr || (each->ifa_flags & IFF_UP) == 0) continue;
-    // A further address of eth0 may be listed under a label such as eth0:1.
-    if (auto text = ip_text(*each->ifa_addr); !text.empty())
-      addresses.push_back({std::string{split(each->ifa_name, ':').front()}, std::move(text)});
-  }
-  return addresses;
-}
 
 bool is_cidr(const std::string& text) { return parse_cidr(text).has_value(); }
 

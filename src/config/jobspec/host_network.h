@@ -3,7 +3,8 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
+
+#include "base/interfaces.h"
 
 namespace consul_sync::jobspec {
 
@@ -13,14 +14,6 @@ struct HostNetwork {
   std::string cidr{};
   std::string interface{};
 };
-
-struct InterfaceAddress {
-  std::string interface{};
-  std::string address{};
-};
-
-/// The addresses of this host's interfaces that are up.
-std::vector<InterfaceAddress> addresses_of_this_host();
 
 bool is_cidr(const std::string& text);
 

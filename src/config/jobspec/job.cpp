@@ -100,8 +100,10 @@ Result<Placement> Job::place(const std::string& group, const Allocation& allocat
   auto node = Node::with_defaults();
   for (const auto& [name, value] : allocation.node) node.facts[name] = {value, Fact::From::flag};
   node.host_networks = {allocation.host_networks.begin(), allocation.host_networks.end()};
+  node.has_all_facts = true;
   hcl::Diagnostics diagnostics;
-  PlacementContext context{node, diagnostics};
+  PlacementContext context{
+      .node = node, .diagnostics = diagnostics, .guesses = fields::Guesses::refuse, .runs_tasks = true};
   if (const auto mismatch = first_mismatch(job, *spec, node)) {
     return Placement{{workload_id(job, *spec, allocation)}, hcl::render(explain(*mismatch, *spec, context))};
   }

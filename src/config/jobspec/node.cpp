@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
+#include "base/host_port.h"
 #include "base/text.h"
 #include "config/fields/fields.h"
 #include "config/fields/file.h"
@@ -33,6 +34,7 @@ const Layout host_network_layout{.values = {"cidr", "interface"}, .others = Layo
 const Layout plugin_layout{.blocks = {"config"}, .others = Layout::Others::skip};
 const Layout raw_exec_layout{.values = {"enabled"}, .others = Layout::Others::refuse_typos};
 
+constexpr std::string_view driver_fact = "attr.driver.";
 constexpr std::string_view raw_exec_option = "driver.raw_exec.enable";
 constexpr std::array<std::string_view, 5> driver_options{
     raw_exec_option, "driver.allowlist", "driver.whitelist", "driver.denylist", "driver.blacklist"};
@@ -160,11 +162,12 @@ void Node::add_config(const hcl::SourcePtr& source, const std::string& address,
   }
   for (const auto& plugin : agent.blocks("plugin", plugin_layout)) read_plugin(*this, plugin);
 
-  constexpr std::string_view driver_fact = "attr.driver.";
   std::erase_if(facts, [&](const auto& fact) {
     return fact.first.starts_with(driver_fact) && has_turned_off(fact.first.substr(driver_fact.size()));
   });
 }
+
+std::string Node::address() const { return find_address ? find_address() : loopback; }
 
 const Fact* Node::find(std::string_view name) const {
   const auto found = facts.find(name);
@@ -174,6 +177,12 @@ const Fact* Node::find(std::string_view name) const {
 bool Node::has_turned_off(const std::string& driver) const {
   return configured && ((driver == "raw_exec" && !raw_exec_enabled) || denied_drivers.contains(driver) ||
                         (!allowed_drivers.empty() && !allowed_drivers.contains(driver)));
+}
+
+bool Node::is_undetected(std::string_view name) const {
+  if (has_all_facts || find(name) != nullptr) return false;
+  if (name.starts_with(driver_fact)) return !has_turned_off(std::string{name.substr(driver_fact.size())});
+  return name.starts_with("attr.") || name == "node.unique.id";
 }
 
 bool is_fact_name(std::string_view name) {

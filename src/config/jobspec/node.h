@@ -30,6 +30,13 @@ struct Node {
   /// The host's address in each named network. It is empty if the host has no address in that network.
   std::map<std::string, std::string, std::less<>> host_networks{};
 
+  /// Returns the address that clients get for a service that has none. It is empty if there is no agent to
+  /// ask, and the node is then taken to be at loopback.
+  std::function<std::string()> find_address{};
+  /// Whether the facts are all that the node has. Otherwise an `attr.*` may be missing only because it is not
+  /// detected.
+  bool has_all_facts{};
+
   /// Whether a client configuration was given. The members below it count only then.
   bool configured{};
   Duration max_kill_timeout{std::chrono::seconds{30}};
@@ -45,8 +52,11 @@ struct Node {
   /// `address` is the host's main address if that is known. A host network that contains it uses it.
   void add_config(const hcl::SourcePtr& source, const std::string& address, hcl::Diagnostics& diagnostics);
 
+  [[nodiscard]] std::string address() const;
   [[nodiscard]] const Fact* find(std::string_view name) const;
   [[nodiscard]] bool has_turned_off(const std::string& driver) const;
+  /// Whether nothing says what value this fact has, or that the node lacks it.
+  [[nodiscard]] bool is_undetected(std::string_view name) const;
 };
 
 /// All the facts that start with `node.`. Those that start with `attr.` or `meta.` differ between nodes.

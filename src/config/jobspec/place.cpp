@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -78,8 +79,9 @@ class GroupPlacer {
     const auto& label = port.label.value;
     BoundPort bound{port.fixed > 0 ? port.fixed : port_source_(task, label), port.to,
                     site_.allocation.host_address};
+    bound.is_for_sidecar = task.empty() && sidecar_ports_.contains(label);
     if (!context().on_any_node) move_to_host_network(bound, port.host_network);
-    bindings.bind(label, bound);
+    bindings.bind(label, bound, context().node);
     if (bound.host) placed_.ports.emplace_back(label, *bound.host);
   }
 
@@ -95,21 +97,31 @@ class GroupPlacer {
           network.range, fmt::format("this host has no address in the host network {}", in_quotes(name)),
           "check that network's cidr and interface in the node's configuration");
     } else if (name != "default") {
-      port.problem = hcl::warning(
-          network.range,
-          fmt::format("the node has no host network {}, so this port is advertised on its main address",
-                      in_quotes(name)),
-          context().advice(Hint::describe_host_network, name));
+      port.problem =
+          context().guess(network.range,
+                          fmt::format("the node has no host network {}, so this port's address is not known",
+                                      in_quotes(name)),
+                          context().advice(Hint::describe_host_network, name));
+    }
+  }
+
+  void find_sidecar_ports() {
+    for (const auto& service : site_.group.services) {
+      if (!service.sidecar) continue;
+      sidecar_ports_.insert(site_.runtime.expand_quietly(service.port));
+      for (auto& label : implied_ports(service, site_.runtime.expand_quietly(service.name)))
+        sidecar_ports_.insert(std::move(label));
     }
   }
 
   void bind_group() {
     const auto& group = site_.group;
     if (!group.network) return;
+    find_sidecar_ports();
     for (const auto& port : group.network->ports) bind(of_group_, "", port);
     for (const auto& service : group.services) {
       if (!service.sidecar && !service.gateway) continue;
-      for (auto& label : implied_ports(service, site_.runtime.expand(service.name))) {
+      for (auto& label : implied_ports(service, site_.runtime.expand_quietly(service.name))) {
         if (!of_group_.ports.contains(label)) bind(of_group_, "", {{std::move(label)}});
       }
       if (service.sidecar) add_upstream_variables(*service.sidecar, of_group_.builtins);
@@ -152,15 +164,25 @@ class GroupPlacer {
     for (const auto* warnings : {&site_.job.warnings, &site_.group.warnings, &unit.warnings}) {
       for (const auto& warning : *warnings) context().diagnostics.add(warning);
     }
+    for (const auto* when : {&site_.job.runs_only, &unit.runs_only}) {
+      if (when->empty() || context().runs_tasks) continue;
+      context().diagnostics.add(context().guess(
+          when->range,
+          fmt::format("Nomad registers these services only {}, and nothing here tells when that is",
+                      when->value),
+          context().advice(Hint::run_the_task)));
+    }
   }
 
-  void warn_of_container_address(const ServiceSpec& service, const TaskSpec& task) const {
+  void report_container_address(const ServiceSpec& service, const TaskSpec& task) const {
     if (!task.advertises_container || service.address_mode != AddressMode::automatic ||
         !service.address.empty())
       return;
-    context().warn(*task.advertises_container,
-                   "with this setting Nomad advertises the container's address, but the host's is used here",
-                   R"(set the service's address_mode to "driver" or to "host")");
+    context().diagnostics.add(
+        context().guess(*task.advertises_container,
+                        "with this setting Nomad advertises the container's address, and not the host's",
+                        R"(set the service's address_mode to "host", or set it to "driver" and )" +
+                            context().advice(Hint::give_alloc_address)));
   }
 
   /// A count that rises whenever a value cannot be rendered.
@@ -176,7 +198,7 @@ class GroupPlacer {
     for (const auto& service : unit.services) {
       for (const auto& warning : service.warnings) context().diagnostics.add(warning);
       if (!service.in_consul) continue;
-      if (site.task != nullptr) warn_of_container_address(service, *site.task);
+      if (site.task != nullptr) report_container_address(service, *site.task);
       const auto failures_before = failures();
       placed_.workload.services.push_back(render_service(service, site, runtime_of_task));
       placed_.ranges.push_back(failures() == failures_before ? &service.ranges : nullptr);
@@ -184,6 +206,7 @@ class GroupPlacer {
   }
 
   const PortSource& port_source_;
+  std::set<std::string> sidecar_ports_;
   Bindings of_group_;
   Site site_;
   std::deque<Bindings> of_tasks_;

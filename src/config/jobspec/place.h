@@ -29,8 +29,12 @@ PlacedGroup place(const JobSpec& job, const GroupSpec& group, const Allocation& 
                   const PortSource& ports, PlacementContext& context,
                   std::map<std::string, std::string>* environment = nullptr);
 
-/// Returns the first constraint of the job, the group or its tasks that the node does not meet.
+/// Returns the first constraint of the job, the group or its tasks that the node does not meet. Failing that,
+/// returns one that takes a guess.
 std::optional<Mismatch> first_mismatch(const JobSpec& job, const GroupSpec& group, const Node& node);
+
+/// Says which fact of the node would decide the constraint.
+hcl::Diagnostic explain_guess(const Mismatch& mismatch, const PlacementContext& context);
 
 /// Says which constraint rules the group out, and what the node has instead.
 hcl::Diagnostic explain(const Mismatch& mismatch, const GroupSpec& group, PlacementContext& context);

@@ -173,6 +173,7 @@ void read_container_config(const Fields& block, TaskSpec& task) {
       if (const auto number = parse_number<int>(entry.text)) {
         task.port_map[entry.key.value] = *number;
       } else if (!block.reader().is_unset(entry)) {
+        task.port_map[entry.key.value] = 0;
         block.warn(entry.range, "this entry of port_map is not a port number, and is left out");
       }
     }
@@ -204,7 +205,7 @@ TaskSpec read_task(const Fields& block, NameParts parts) {
   parts.task = block.label().value;
   read_unit(block, parts, task);
   read_start_and_stop(block, task);
-  for (auto& warning : unsupported_in_task(block)) task.warnings.push_back(std::move(warning));
+  task.runs_only = when_task_runs(block);
   // The API writes 0 for a task that declares no delay.
   if (block.reader().dialect() == fields::Dialect::nomad_api && task.shutdown_delay == Duration::zero()) {
     task.shutdown_delay.reset();
@@ -270,6 +271,7 @@ JobSpec read_job(const Fields& block) {
               .constraints = read_constraints(block),
               .meta = read_meta(block),
               .warnings = unsupported_in_job(block),
+              .runs_only = when_job_runs(block),
               .is_complete = is_complete};
   if (job.id.empty()) job.id = block.label();
   if (job.name.empty()) job.name = job.id.value;
@@ -283,6 +285,10 @@ JobSpec read_job(const Fields& block) {
     group.name = task.label();
     group.tasks.push_back(read_task(task, {job.name, group.name.value, {}}));
   });
+  // In a multiregion job, a count of 0 means the count of the region.
+  if (block.has("multiregion")) {
+    for (auto& group : job.groups) group.count = std::max(group.count, 1);
+  }
   if (block.flag("stop").value_or(false)) {
     for (auto& group : job.groups) group.count = 0;
   }

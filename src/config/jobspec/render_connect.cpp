@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/host_port.h"
 #include "config/fields/mesh.h"
 #include "config/jobspec/render.h"
 
@@ -85,7 +86,7 @@ Proxy render_sidecar_proxy(const ServiceSpec& spec, const std::string& name, con
   }
   config.emplace_back("envoy_stats_tags", envoy_stats_tags(sidecar, site));
 
-  Proxy proxy{.local_service_address = site.runtime.expand(sidecar.local_service_address),
+  Proxy proxy{.local_service_address = site.runtime.expand_locator(sidecar.local_service_address),
               .local_service_port = sidecar.local_service_port,
               .exposed_paths = render_exposed_paths(spec, name, site),
               .mode = sidecar.transparent ? ProxyMode::transparent : ProxyMode::unset,
@@ -93,7 +94,7 @@ Proxy render_sidecar_proxy(const ServiceSpec& spec, const std::string& name, con
   for (const auto& [written, where] : sidecar.upstreams) {
     auto& upstream = proxy.upstreams.emplace_back(written);
     for (auto* text : {&upstream.destination_name, &upstream.datacenter, &upstream.local_bind_address}) {
-      *text = site.runtime.expand({*text, where});
+      *text = site.runtime.expand_locator({*text, where});
     }
   }
   return proxy;
@@ -163,7 +164,8 @@ Service render_sidecar(const ServiceSpec& spec, const std::string& name, const S
                   .proxy = render_sidecar_proxy(spec, name, site)};
   if (spec.sidecar->tcp_check) {
     sidecar.checks.push_back({.name = "Connect Sidecar Listening",
-                              .probe = TcpProbe{endpoint.target()},
+                              .probe = TcpProbe{host_and_port(
+                                  endpoint.address.empty() ? loopback : endpoint.address, endpoint.port)},
                               .interval = std::chrono::seconds{10}});
   }
   return sidecar;

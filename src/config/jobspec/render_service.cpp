@@ -22,7 +22,7 @@ void render_tagged_addresses(const ServiceSpec& spec, const Runtime& runtime, Se
     // A reference that is left in a port, or in an address that must be an IP, would be refused anyway.
     const bool must_be_complete = tag.value.ends_with("_ipv4") || tag.value.ends_with("_ipv6") ||
                                   written.value.find(":${") != std::string::npos;
-    const auto text = must_be_complete ? runtime.expand_fully(written) : runtime.expand(written);
+    const auto text = must_be_complete ? runtime.expand_fully(written) : runtime.expand_locator(written);
     if (!text) continue;
     if (auto parsed = parse_host_port(*text)) {
       service.tagged_addresses[runtime.expand(tag)] = {std::move(parsed->host),
@@ -34,10 +34,10 @@ void render_tagged_addresses(const ServiceSpec& spec, const Runtime& runtime, Se
   }
 }
 
-HttpProbe render_http_probe(const CheckSpec& spec, const Endpoint& endpoint, const Runtime& runtime) {
+HttpProbe render_http_probe(const CheckSpec& spec, const std::string& target, const Runtime& runtime) {
   HttpProbe probe{.method = runtime.expand(spec.method), .body = spec.body, .tls = spec.tls};
-  const auto protocol = spec.protocol.empty() ? "http" : runtime.expand(spec.protocol);
-  if (auto url = resolve_url(protocol, endpoint.target(), runtime.expand(spec.path))) {
+  const auto protocol = spec.protocol.empty() ? "http" : runtime.expand_locator(spec.protocol);
+  if (auto url = resolve_url(protocol, target, runtime.expand_locator(spec.path))) {
     probe.url = std::move(*url);
   } else {
     runtime.context().error(spec.path.range, "this path " + url.error().message);
@@ -53,10 +53,10 @@ LocalScriptProbe render_script_probe(const CheckSpec& spec, const Runtime& runti
   return probe;
 }
 
-Probe render_network_probe(const CheckSpec& spec, const Endpoint& endpoint, const Runtime& runtime) {
-  if (spec.type == CheckSpec::Type::http) return render_http_probe(spec, endpoint, runtime);
-  if (spec.type == CheckSpec::Type::tcp) return TcpProbe{endpoint.target()};
-  return GrpcProbe{endpoint.target() + "/" + runtime.expand(spec.grpc_service), spec.grpc_use_tls, spec.tls};
+Probe render_network_probe(const CheckSpec& spec, const std::string& target, const Runtime& runtime) {
+  if (spec.type == CheckSpec::Type::http) return render_http_probe(spec, target, runtime);
+  if (spec.type == CheckSpec::Type::tcp) return TcpProbe{target};
+  return GrpcProbe{target + "/" + runtime.expand_locator(spec.grpc_service), spec.grpc_use_tls, spec.tls};
 }
 
 std::optional<Health> render_initial_status(const Text& written, const Runtime& runtime) {
@@ -86,9 +86,9 @@ Text expand_port(const Text& port, const Runtime& runtime) {
 
 Service render_service(const ServiceSpec& spec, const Site& site, const RuntimeOfTask& runtime_of_task) {
   const auto& runtime = site.runtime;
-  const auto name = runtime.expand(spec.name);
+  const auto name = runtime.expand_locator(spec.name);
   const auto port = expand_port(port_of_service(spec, name), runtime);
-  const auto address = runtime.expand(spec.address);
+  const auto address = runtime.expand_locator(spec.address);
   const auto endpoint = site.endpoint(address, spec.address_mode, port);
   auto service = *spec.fixed;
   service.name = name;
@@ -116,9 +116,10 @@ Service render_service(const ServiceSpec& spec, const Site& site, const RuntimeO
           render_script_probe(written, site.task != nullptr ? runtime : runtime_of_task(written.task.value));
     } else {
       // A check does not inherit its service's address mode, but it does follow an explicit address.
-      const auto probed = site.endpoint(address, written.address_mode.value_or(AddressMode::automatic),
-                                        expand_port(port_of_check(spec, name, i), runtime));
-      check.probe = render_network_probe(written, probed, runtime);
+      const auto target =
+          site.probe_target(spec, address, written.address_mode.value_or(AddressMode::automatic),
+                            expand_port(port_of_check(spec, name, i), runtime));
+      check.probe = render_network_probe(written, target, runtime);
     }
   }
   return service;

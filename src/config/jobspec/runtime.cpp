@@ -60,6 +60,10 @@ void PlacementContext::warn(hcl::Range where, std::string message, std::string h
   diagnostics.add(hcl::warning(where, std::move(message), std::move(hint)));
 }
 
+hcl::Diagnostic PlacementContext::guess(hcl::Range where, std::string message, std::string hint) const {
+  return fields::guess(guesses, where, std::move(message), std::move(hint));
+}
+
 void PlacementContext::report_missing_port(hcl::Range where, const std::string& label) const {
   error(where, fmt::format("the dynamic port {} has no number", in_quotes(label)),
         advice(Hint::give_port, label));
@@ -85,6 +89,11 @@ Runtime Runtime::for_task(const Builtins& builtins, const TaskSpec& task) const 
 }
 
 std::string Runtime::expand(const Text& text) const { return expand_up_to(Tier::env, text, Unknown::warn); }
+
+std::string Runtime::expand_locator(const Text& text) const {
+  return expand_up_to(Tier::env, text,
+                      context_->guesses == fields::Guesses::refuse ? Unknown::refuse : Unknown::warn);
+}
 
 std::optional<std::string> Runtime::expand_fully(const Text& text) const {
   const auto unresolved_before = context_->unresolved_references;
@@ -160,9 +169,10 @@ std::optional<std::string> Runtime::builtin(std::string_view name, hcl::Range wh
     if (assumes_loopback && context_->on_any_node) {
       ++context_->unresolved_references;
     } else if (assumes_loopback) {
-      context_->warn(where,
-                     fmt::format("${{{}}} uses 127.0.0.1, since the host's address is not known", name),
-                     context_->advice(Hint::give_address));
+      context_->warn(
+          where,
+          fmt::format("${{{}}} uses 127.0.0.1 here, since no agent is asked for the node's address", name),
+          context_->advice(Hint::give_address));
     }
     return value;
   }
@@ -185,6 +195,7 @@ void Runtime::report_unknown(std::string_view name, hcl::Range where, Unknown un
   if (name == "attr.unique.network.ip-address") hint = context_->advice(Hint::give_address);
   if (hint.empty() && is_fact_name(name)) hint = context_->advice(Hint::describe_node);
   if (unknown == Unknown::refuse) {
+    if (hint.empty()) hint = "write the value itself, or declare a variable for it";
     context_->error(where,
                     fmt::format("${{{}}} is not known here, and this value cannot do without it", name),
                     std::move(hint));

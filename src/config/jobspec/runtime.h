@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "config/fields/guess.h"
 #include "config/jobspec/node.h"
 #include "config/jobspec/spec.h"
 #include "config/jobspec/wording.h"
@@ -35,17 +36,22 @@ struct PlacementContext {
   const Wording& wording{library_wording()};
   /// True when a job is only validated. No node is known then, so what depends on the node is not a mistake.
   bool on_any_node{};
+  fields::Guesses guesses{};
+  /// Whether the caller runs the tasks, and so declares their services only while they run.
+  bool runs_tasks{};
   std::size_t bytes_left{hcl::limits::evaluation_bytes};
   /// Finding a "did you mean" compares every known name, so a job with many mistakes gets a limited number.
   std::size_t hints_left{hcl::limits::diagnostics};
   std::size_t unresolved_references{};  ///< How many references could not be given their true value.
   std::size_t skipped_values{};         ///< How many values were left out because of such a reference.
+  std::string probed_node_address{};    ///< The node's address, if a check probes it.
 
   [[nodiscard]] std::string advice(Hint hint, std::string_view subject = {}) const {
     return wording.advice(hint, subject);
   }
   void error(hcl::Range where, std::string message, std::string hint = {}) const;
   void warn(hcl::Range where, std::string message, std::string hint = {}) const;
+  [[nodiscard]] hcl::Diagnostic guess(hcl::Range where, std::string message, std::string hint) const;
   void report_missing_port(hcl::Range where, const std::string& label) const;
   std::string did_you_mean(std::string_view given, const std::function<fields::Names()>& known);
 };
@@ -61,6 +67,8 @@ class Runtime {
 
   /// An unknown reference stays as written, with a warning.
   [[nodiscard]] std::string expand(const Text& text) const;
+  /// For a name, an address or a path, by which something is found. To leave a reference in it is a guess.
+  [[nodiscard]] std::string expand_locator(const Text& text) const;
   /// For a value that is useless with a reference left in it, such as a port. An unknown reference is an
   /// error, and nothing is returned.
   [[nodiscard]] std::optional<std::string> expand_fully(const Text& text) const;

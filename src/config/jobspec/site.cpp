@@ -8,12 +8,15 @@
 
 namespace consul_sync::jobspec {
 
-void Bindings::bind(const std::string& label, const BoundPort& port) {
+void Bindings::bind(const std::string& label, const BoundPort& port, const Node& node) {
   ports[label] = port;
   const auto missing = port.host ? "" : label;
-  const auto ip = port.address.empty() ? loopback : port.address;
-  const Builtin address{ip, {}, port.address.empty(), port.problem};
-  const Builtin both{host_and_port(ip, port.host.value_or(0)), missing, port.address.empty(), port.problem};
+  const bool is_at_node = port.address.empty() && !port.is_for_sidecar;
+  auto ip = is_at_node ? node.address() : port.address;
+  if (ip.empty()) ip = loopback;
+  const bool assumes_loopback = is_at_node && !node.find_address;
+  const Builtin address{ip, {}, assumes_loopback, port.problem};
+  const Builtin both{host_and_port(ip, port.host.value_or(0)), missing, assumes_loopback, port.problem};
   const Builtin outer{std::to_string(port.host.value_or(0)), missing};
   const Builtin inner = port.to > 0 ? Builtin{std::to_string(port.to)} : outer;
   builtins[variable_name("NOMAD_IP_", label)] = address;
@@ -25,8 +28,6 @@ void Bindings::bind(const std::string& label, const BoundPort& port) {
   builtins["NOMAD_HOST_ADDR_" + label] = both;
   builtins["NOMAD_ALLOC_PORT_" + label] = inner;
 }
-
-std::string Endpoint::target() const { return host_and_port(address.empty() ? loopback : address, port); }
 
 const BoundPort* Site::find(std::string_view label) const {
   for (const auto* bindings : {of_task, &of_group}) {
@@ -66,7 +67,11 @@ int Site::host_port(const Text& port) const {
 
 int Site::inner_port(const Text& port) const {
   if (const auto* bound = find(port.value); bound != nullptr && bound->to > 0) return bound->to;
-  if (task != nullptr && task->port_map.contains(port.value)) return task->port_map.at(port.value);
+  if (task == nullptr || !task->port_map.contains(port.value)) return host_port(port);
+  if (const int mapped = task->port_map.at(port.value); mapped != 0) return mapped;
+  const auto& context = runtime.context();
+  context.diagnostics.add(context.guess(port.range, "this port's number inside the container is not known",
+                                        "write it as a number in port_map"));
   return host_port(port);
 }
 
@@ -85,6 +90,18 @@ Endpoint Site::endpoint(const std::string& address, AddressMode mode, const Text
   }
   const bool has_network = task != nullptr ? task->network.has_value() : group.network.has_value();
   return {port.empty() && has_network ? allocation.host_address : "", host_port(port)};
+}
+
+std::string Site::probe_target(const ServiceSpec& service, const std::string& address, AddressMode mode,
+                               const Text& port) const {
+  const auto probed = endpoint(address, mode, port);
+  if (!probed.address.empty()) return host_and_port(probed.address, probed.port);
+  const auto* bound = find(port.value);
+  if (service.sidecar && (bound == nullptr || bound->is_for_sidecar))
+    return host_and_port(loopback, probed.port);
+  auto& context = runtime.context();
+  context.probed_node_address = context.node.address();
+  return host_and_port(context.probed_node_address, probed.port);
 }
 
 }  // namespace consul_sync::jobspec

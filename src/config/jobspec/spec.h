@@ -135,6 +135,7 @@ struct UnitSpec {
   std::optional<Duration> shutdown_delay{};
   std::string consul_namespace{};
   Warnings warnings{};
+  Text runs_only{};  ///< When it runs, in words, if that is not always.
   /// False if one of its blocks could not be read, so that it may lack a port or a task that it declares.
   bool is_complete{true};
 };
@@ -148,7 +149,8 @@ enum class Lifecycle {
 struct TaskSpec : UnitSpec {
   Text driver{};
   VariableMap env{};
-  std::map<std::string, int> port_map{};  ///< The Docker driver's older way to give a port's `to`.
+  /// The Docker driver's older way to give a port's `to`. An entry that is not a number is 0.
+  std::map<std::string, int> port_map{};
   /// The key, if there is one, that makes Docker advertise the container's address in place of the host's.
   std::optional<hcl::Range> advertises_container{};
 
@@ -179,6 +181,7 @@ struct JobSpec {
   VariableMap meta{};
   std::vector<GroupSpec> groups{};
   Warnings warnings{};
+  Text runs_only{};        ///< When it runs, in words, if that is not always.
   bool is_complete{true};  ///< False if one of its blocks could not be read, so that it may lack a group.
 };
 

@@ -42,9 +42,12 @@ std::string Wording::advice(Hint hint, std::string_view subject) const {
       return fmt::format("add this block to the job:\nvariable {} {{}}", in_quotes(subject));
     case Hint::describe_host_network:
       return fmt::format("add {} to Allocation::host_networks", in_quotes(subject));
+    case Hint::run_the_task:
+      return "declare the services only while the task runs";
     case Hint::use_catalog:
     case Hint::use_agent:
       return "only the consul-sync program registers external services";
+    case Hint::give_fact:
     case Hint::describe_node:
     case Hint::describe_node_or_ignore_constraints:
       break;

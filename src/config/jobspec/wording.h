@@ -18,6 +18,8 @@ enum class Hint {
   describe_node,
   describe_node_or_ignore_constraints,
   describe_host_network,  ///< The network's name.
+  give_fact,              ///< The fact's name.
+  run_the_task,
   use_catalog,
   use_agent,
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <string>
 #include <vector>
 
 #include "config/input/input.h"
@@ -7,18 +9,21 @@
 
 namespace consul_sync::source {
 
-/// The services of the command that `exec` runs. They are loaded before the command starts and never change,
-/// because the command has been told their ports and IDs.
+/// The services of the command that `exec` runs. They are loaded once, before the command starts, because the
+/// command is told their ports and IDs.
 class ExecSource final : public Source {
  public:
-  explicit ExecSource(std::vector<input::Loaded> inputs);
+  explicit ExecSource(std::vector<input::Loaded> inputs, std::function<std::string()> find_node_address = {});
 
   [[nodiscard]] Wakeup wakeup() const override;
   std::optional<SourceUpdate> poll(TimePoint now) override;
-  void reload() override {}
+  /// Only points the generated checks at the node's present address.
+  void reload() override { is_due_ = true; }
 
  private:
-  std::optional<SourceUpdate> update_;
+  std::vector<input::Loaded> inputs_;
+  std::function<std::string()> find_node_address_;
+  bool is_due_{true};
 };
 
 }  // namespace consul_sync::source

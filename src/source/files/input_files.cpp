@@ -328,6 +328,8 @@ void InputFiles::report_declarations(Scan& scan) {
       change.declaration = declaration_of(std::move(linked.loaded));
     } else {
       change.error = prepared.error();
+      if (auto& file = files_.at(path); prepared.error().kind != Error::Kind::invalid && !file.is_stream)
+        file.retry_at = scan.now + 2 * retry_interval;
     }
   }
 }

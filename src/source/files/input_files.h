@@ -30,7 +30,7 @@ struct FileSettings {
   };
   /// A directory that is allowed to be empty keeps its services until it has been empty for this long.
   Duration empty_delay{};
-  /// May change or refuse what a file declares.
+  /// May change or refuse what a file declares. It is called again later, unless its error is `invalid`.
   std::function<Result<>(input::Loaded&)> prepare = [](input::Loaded&) { return Result<>{}; };
 };
 

@@ -9,11 +9,11 @@ namespace consul_sync::testing {
 namespace {
 
 TEST_CASE("a host network has the best address that matches both its range and its interface") {
-  const std::vector<jobspec::InterfaceAddress> host{{"eth0", "fe80::1"},
-                                                    {"eth0", "fd00::1"},
-                                                    {"eth1", "fd00::2"},
-                                                    {"eth1", "10.0.1.5"},
-                                                    {"eth2", "10.0.2.5"}};
+  const std::vector<InterfaceAddress> host{{"eth0", "fe80::1"},
+                                           {"eth0", "fd00::1"},
+                                           {"eth1", "fd00::2"},
+                                           {"eth1", "10.0.1.5"},
+                                           {"eth2", "10.0.2.5"}};
   const struct {
     jobspec::HostNetwork network;
     std::string address;

@@ -1,0 +1,103 @@
+#include "base/interfaces.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <memory>
+#include <sstream>
+#include <utility>
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <netdb.h>
+#include <netinet/in.h>
+
+#include "base/host_port.h"
+#include "base/scanning.h"
+
+namespace consul_sync {
+namespace {
+
+std::string ip_text(const sockaddr& address) {
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  if (address.sa_family == AF_INET)
+    inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in&>(address).sin_addr, text.data(), text.size());
+  if (address.sa_family == AF_INET6)
+    inet_ntop(AF_INET6, &reinterpret_cast<const sockaddr_in6&>(address).sin6_addr, text.data(), text.size());
+  return text.data();
+}
+
+/// One of the kernel's routing tables, and the numbers of its columns.
+struct RouteTable {
+  const char* file;
+  std::size_t interface;
+  std::size_t mask;
+  std::size_t metric;
+  bool is_ipv6;
+};
+
+constexpr std::array<RouteTable, 2> route_tables{
+    {{"/proc/net/route", 0, 7, 6, false}, {"/proc/net/ipv6_route", 9, 1, 5, true}}};
+
+/// Returns the interfaces that have a default route, by the route's metric.
+std::multimap<std::uint64_t, std::string> default_routes_in(const RouteTable& table) {
+  std::multimap<std::uint64_t, std::string> routes;
+  std::ifstream file{table.file};
+  for (std::string line; std::getline(file, line);) {
+    std::istringstream words{line};
+    const std::vector<std::string> columns(std::istream_iterator<std::string>{words}, {});
+    if (parse_number<int>(columns.at(table.mask)) != 0) continue;
+    routes.emplace(std::stoull(columns.at(table.metric), nullptr, table.is_ipv6 ? 16 : 10),
+                   columns.at(table.interface));
+  }
+  return routes;
+}
+
+}  // namespace
+
+std::vector<InterfaceAddress> addresses_of_this_host() {
+  ifaddrs* first = nullptr;
+  if (getifaddrs(&first) != 0) return {};
+  const std::unique_ptr<ifaddrs, decltype(&freeifaddrs)> list{first, &freeifaddrs};
+  std::vector<InterfaceAddress> addresses;
+  for (const auto* each = first; each != nullptr; each = each->ifa_next) {
+    if (each->ifa_addr == nullptr || (each->ifa_flags & IFF_UP) == 0) continue;
+    // A further address of eth0 may be listed under a label such as eth0:1.
+    if (auto text = ip_text(*each->ifa_addr); !text.empty())
+      addresses.push_back({std::string{split(each->ifa_name, ':').front()}, std::move(text)});
+  }
+  return addresses;
+}
+
+std::optional<std::string> default_route_address() {
+  const auto addresses = addresses_of_this_host();
+  for (const auto& table : route_tables) {
+    for (const auto& [metric, routed] : default_routes_in(table)) {
+      for (const auto& [interface, address] : addresses) {
+        const bool is_ipv6 = address.find(':') != std::string::npos;
+        if (interface == routed && is_ipv6 == table.is_ipv6 && !is_loopback(address) &&
+            !address.starts_with("fe80:"))
+          return address;
+      }
+    }
+  }
+  return {};
+}
+
+bool is_this_host(const std::string& host) {
+  addrinfo* first = nullptr;
+  if (getaddrinfo(host.c_str(), nullptr, nullptr, &first) != 0) return false;
+  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> list{first, &freeaddrinfo};
+  const auto own = addresses_of_this_host();
+  for (const auto* each = first; each != nullptr; each = each->ai_next) {
+    const auto address = ip_text(*each->ai_addr);
+    if (is_loopback(address) || std::ranges::count(own, address, &InterfaceAddress::address) > 0) return true;
+  }
+  return false;
+}
+
+}  // namespace consul_sync

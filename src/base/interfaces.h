@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// The network interfaces of this host.
+
+namespace consul_sync {
+
+struct InterfaceAddress {
+  std::string interface{};
+  std::string address{};
+};
+
+/// Returns the addresses of the interfaces that are up.
+std::vector<InterfaceAddress> addresses_of_this_host();
+
+/// Returns the first address of the interface that has the default route. IPv4's route is preferred.
+std::optional<std::string> default_route_address();
+
+/// Whether an IP address, or any address of a host name, is loopback or belongs to one of the interfaces.
+bool is_this_host(const std::string& host);
+
+}  // namespace consul_sync
