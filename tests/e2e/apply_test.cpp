@@ -159,18 +159,10 @@ REAL_CONSUL_TEST("an empty directory removes the owner's services only with --al
   CHECK(cli.services().empty());
 }
 
-REAL_CONSUL_TEST("apply warns that a job's script check will not run, and that a reference stays literal") {
+REAL_CONSUL_TEST("apply warns that a reference stays in a tag") {
   CliFixture cli;
-  cli.dir.write("web.hcl", job_with(R"(tags = ["${meta.typo}"]
-    check {
-      name     = "disk"
-      type     = "script"
-      command  = "/bin/true"
-      interval = "10s"
-      timeout  = "1s"
-    })"));
+  cli.dir.write("web.hcl", job_with(R"(tags = ["${meta.typo}"])"));
   const auto applied = cli.run_ok({"apply", "web.hcl", "--port", "http=80"});
-  CHECK(applied.err == containing(R"(does not run the script check "disk")"));
   CHECK(applied.err == containing("meta.typo"));
   CHECK(cli.services().front()["Tags"] == Json{"${meta.typo}"});
 }

@@ -23,7 +23,8 @@ REAL_CONSUL_TEST("an edit that takes a guess is refused, and the last good servi
     for (const auto* command : {"plan", "apply"})
       CHECK(f.run({command, "shop.nomad", "--port", "http=8080"}).status == 3);
     CHECK(f.run({"exec", "shop.nomad", "--", "true"}).status == 3);
-    const auto daemon = f.start({"run", "shop.nomad", "--port", "http=8080", "--listen", f.listen});
+    const auto daemon = f.start(
+        {"run", "shop.nomad", "--port", "http=8080", "--owner", "job:default/shop", "--listen", f.listen});
     CHECK(eventually([&] { return has(f.page("/status").body, "shop.nomad:"); }));
     CHECK(f.services() == before);
   }

@@ -217,8 +217,7 @@ REAL_CONSUL_TEST("scripts run here only when that is enabled") {
   auto sync = cli.start({"run", "d", "--owner", "me"});
   CHECK(wait_for_log(*sync, "--enable-script-checks"));
   CHECK(wait_for_log(*sync, "Scripts are disabled"));
-  CHECK(cli.wait_for_services({"web"}));
-  CHECK(cli.check("web-script").output.empty());
+  CHECK(cli.services().empty());
 
   sync.reset();
   sync = cli.start({"run", "d", "--owner", "me", "--enable-script-checks"});

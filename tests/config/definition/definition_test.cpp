@@ -23,7 +23,9 @@ Definitions read_definitions(const std::string& text, definition::Ids ids = defi
   const auto data = fields::parse_config(fields::make_source("d", text));
   REQUIRE_MESSAGE(data.has_value(), (data ? "" : hcl::render(data.error())));
   hcl::Diagnostics diagnostics;
-  auto workload = definition::read(data->root, "w", ids, diagnostics).workload;
+  auto contents = definition::read(data->root, "w", ids, diagnostics);
+  for (const auto& check : contents.node_checks) diagnostics.add(check.omission);
+  auto& workload = contents.workload;
   for (auto& service : workload.services) service.origin.clear();
   return {workload.services, diagnostics.render(hcl::Severity::error),
           diagnostics.render(hcl::Severity::warning)};

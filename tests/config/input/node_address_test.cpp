@@ -6,8 +6,7 @@
 namespace consul_sync::testing {
 namespace {
 
-const input::Options on_a_node{.ports = {"connect-proxy-s=21000"},
-                               .find_node_address = [] { return "10.0.0.7"; }};
+const input::Options on_a_node{.find_node_address = [] { return "10.0.0.7"; }};
 
 /// A job whose service has this port, these further lines and a TCP check.
 std::string checked_job(const std::string& port, const std::string& lines = "") {
@@ -44,7 +43,9 @@ TEST_CASE("a check probes the address that clients get, whichever that is") {
 }
 
 TEST_CASE("a service behind a Connect sidecar listens and is probed on loopback") {
-  const auto loaded = load_job(checked_job(R"("http")", "connect {\nsidecar_service {}\n}"), on_a_node);
+  auto options = on_a_node;
+  options.ports = {"connect-proxy-s=21000"};
+  const auto loaded = load_job(checked_job(R"("http")", "connect {\nsidecar_service {}\n}"), options);
   const auto service = first_service(loaded);
   CHECK(probed(service) == "127.0.0.1:80");
   CHECK(probed(*service.sidecar) == "127.0.0.1:21000");

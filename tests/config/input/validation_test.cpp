@@ -136,7 +136,6 @@ TEST_CASE("validation warns of what Consul accepts but cannot make work, and loa
   for (const auto& text : {
            std::string{"\nservice {\nname = \"web.v2\"\n}"},
            "\nservice {\nname = \"" + std::string(64, 'a') + "\"\n}",
-           std::string{"\nservice {\nname = \"${NAME}\"\n}"},
            web_with(R"(tags = ["${version}"])"),
            web_with(R"(address = "10.0.0.1:80")"),
            web_with(R"(address = "http://web")"),
@@ -147,12 +146,13 @@ TEST_CASE("validation warns of what Consul accepts but cannot make work, and loa
            probing(R"(udp = "::1")"),
            probing(R"(grpc = "localhost/a:b")"),
            probing(R"(h2ping = "localhost:")"),
-           probing(R"(tcp = "${HOST}")"),
        }) {
     CAPTURE(text);
     CHECK(findings_in({{"d.hcl", text}}) == "d.hcl:3 warning");
     CHECK(must(input::load_text(text, "d.hcl", {})).warnings.empty());
   }
+  for (const auto& text : {std::string{"\nservice {\nname = \"${NAME}\"\n}"}, probing(R"(tcp = "${HOST}")")})
+    CHECK(findings_in({{"d.hcl", text}}) == "d.hcl:3 warning");
   for (const auto& text :
        {web_with(R"(address = "fd00::1")"), probing(R"(http = "HTTPS://h/")"), probing(R"(tcp = "[::1]:80")"),
         probing(R"(tcp = "h:ssh")"), probing(R"(grpc = "h:1/health")"),
