@@ -18,10 +18,12 @@ namespace {
 constexpr std::array<std::string_view, 6> plain_headers{"accept", "connection", "content-type",
                                                         "host",   "user-agent", "x-forwarded-proto"};
 
-/// Adds the text, and what follows the first separator in it, as in `Bearer TOKEN` or `key=VALUE`.
+/// Adds the text, and what follows its first and its last separator, as in `Bearer TOKEN` or `key=VALUE`.
 void add_with_value(std::string_view text, std::string_view separators) {
   add_secret(text);
-  if (const auto at = text.find_first_of(separators); at != text.npos) add_secret(text.substr(at + 1));
+  for (const auto at : {text.find_first_of(separators), text.find_last_of(separators)}) {
+    if (at != text.npos) add_secret(trimmed(text.substr(at + 1)));
+  }
 }
 
 void add_secrets_in_url(const std::string& url) {
