@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -78,11 +79,14 @@ std::string_view junit_element(const Row& row) {
 
 std::string Report::as_text() const {
   std::string text;
+  // A registrar that cannot start would otherwise print the same set-up for every scenario.
+  std::set<std::string> causes;
   for (const auto& row : rows) {
-    if (row.is_bad()) {
-      text += fmt::format("{}: {}\n{}\n", word_for(row.outcome.verdict), row.scenario->name,
-                          details_of(row, command));
-    }
+    const auto& outcome = row.outcome;
+    if (!row.is_bad()) continue;
+    if (outcome.verdict == Verdict::inconclusive && !causes.insert(outcome.found).second) continue;
+    text +=
+        fmt::format("{}: {}\n{}\n", word_for(outcome.verdict), row.scenario->name, details_of(row, command));
   }
   std::optional<Promise> promise;
   for (const auto& row : rows) {

@@ -188,6 +188,11 @@ class CommandTest(unittest.TestCase):
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "errors", "skipped")], ["2", "1", "0", "1"])
         self.assertIn("it's <me> & 42", suite.find("testcase[@name='lost-request']/failure").text)
 
+    def test_a_set_up_that_fails_in_several_scenarios_is_shown_once(self):
+        done = conform("--run", "exit 7", "--only", "idle,wiped-agent", "--bound", "3s")
+        self.assertIn("2 inconclusive", done.stdout)
+        self.assertEqual(done.stdout.count("Timeline:"), 1)
+
     def test_an_expected_failure_leaves_the_status_at_0(self):
         status, entries = results("--declare", "true", "--only", "no-fault", "--expect-fail", "no-fault", "--bound", "1s")
         self.assertEqual((status, verdicts(entries)), (0, {"no-fault": "fail"}))
