@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 
@@ -32,6 +31,7 @@ class Reconciler final : public Registrar {
   void resync() override;
   [[nodiscard]] std::vector<ServiceStatus> status() const override;
   [[nodiscard]] std::vector<ServiceStatus> status(const WorkloadId& workload) const override;
+  [[nodiscard]] std::vector<Service> services(const WorkloadId& workload) const override;
   [[nodiscard]] std::optional<Error> agent_error() const override;
 
   /// Performs every request that is due at `now`.
@@ -43,24 +43,6 @@ class Reconciler final : public Registrar {
   /// Succeeds if the workload's services are all as declared, and those it dropped are gone. Otherwise it
   /// says what is in the way: as `invalid` if the last `set` was refused, or else as `timed_out`.
   [[nodiscard]] Result<> synced(const WorkloadId& workload) const;
-
-  /// Returns the name of the agent's node. It is empty until a listed check has shown it.
-  [[nodiscard]] NodeName node() const;
-
-  /// Call this when the connection has a new token. The agent syncs each service to the catalog with the
-  /// token that registered it, so every service is written again.
-  void token_changed();
-
-  /// Pass success while the caller watches the catalog and calls `resync` on each change. The agent is then
-  /// listed less often. Pass the error when the watch fails.
-  void set_watching(const Result<>& watching);
-
-  /// `next_request` is `run_due` in steps, for a caller that must not hold its lock across the network.
-  /// A `Request` touches only the agent, so other calls may be made while it runs. It returns a `Completion`,
-  /// which hands the outcome back. There is no next request until that has been called.
-  using Completion = std::function<void(TimePoint now)>;
-  using Request = std::function<Completion(Agent& agent)>;
-  [[nodiscard]] std::optional<Request> next_request(TimePoint now);
 
  private:
   struct State;

@@ -174,6 +174,9 @@ class Registrar {
   [[nodiscard]] virtual std::vector<ServiceStatus> status() const = 0;
   [[nodiscard]] virtual std::vector<ServiceStatus> status(const WorkloadId& workload) const = 0;
 
+  /// Returns the workload's services as they are to be registered. They and their checks have their IDs.
+  [[nodiscard]] virtual std::vector<Service> services(const WorkloadId& workload) const = 0;
+
   /// Returns why the agent cannot be read just now, if it cannot.
   [[nodiscard]] virtual std::optional<Error> agent_error() const = 0;
 };

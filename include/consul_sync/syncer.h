@@ -40,6 +40,7 @@ class Syncer final : public Registrar {
   void resync() override;
   [[nodiscard]] std::vector<ServiceStatus> status() const override;
   [[nodiscard]] std::vector<ServiceStatus> status(const WorkloadId& workload) const override;
+  [[nodiscard]] std::vector<Service> services(const WorkloadId& workload) const override;
   [[nodiscard]] std::optional<Error> agent_error() const override;
 
   /// Says which process writes the external services. It is unset if this syncs an agent.

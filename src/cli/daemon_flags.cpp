@@ -14,7 +14,6 @@
 #include "cli/declared.h"
 #include "daemon/presence.h"
 #include "model/registration.h"
-#include "probe/network/network_prober.h"
 #include "probe/script/script_prober.h"
 
 namespace consul_sync::cli {
@@ -80,7 +79,6 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
                         Remedy remedy) { return with_advice(std::move(message), remedy); },
       .denial_note = note_on_denial(agent)};
   made.admit = [flags = *this](const Workload& workload) { return flags.admit(workload); };
-  made.probers.push_back(std::make_unique<probing::NetworkProber>());
   if (enable_script_checks_) made.probers.push_back(std::make_unique<probing::ScriptProber>());
   if (!listen_) return made;
   auto listener = daemon::Listener::bind(*listen_);

@@ -45,13 +45,13 @@ Syncer start_syncer(const DaemonSettings& settings, SyncOptions options) {
 struct Daemon::Syncing {
   Syncing(SyncOptions options, DaemonSettings& settings)
       : syncer(start_syncer(settings, std::move(options))),
-        probes(std::move(settings.probers), syncer),
+        scripts(std::move(settings.probers), probing::deliver_to(syncer)),
         first_health(syncer, settings.log),
-        declarations(syncer, probes, first_health, settings.sync.owner, settings.admit),
+        declarations(syncer, scripts, first_health, settings.admit),
         sources(std::move(settings.sources), declarations, settings.log) {}
 
   Syncer syncer;
-  probing::ProbeScheduler probes;
+  probing::ProbeScheduler scripts;
   FirstHealthLog first_health;
   Declarations declarations;
   source::SourceSet sources;
@@ -103,7 +103,7 @@ Daemon::Happenings Daemon::wait(TimePoint deadline) {
               std::min(deadline, systemd_.next_due())};
   if (!state_.draining) {
     next.add(syncing_->sources.wakeup());
-    next.add(syncing_->probes.wakeup());
+    next.add(syncing_->scripts.wakeup());
     next.add({.deadline = syncing_->first_health.next_due()});
   }
   liveness_.start_waiting();
@@ -118,7 +118,7 @@ Daemon::Happenings Daemon::wait(TimePoint deadline) {
     poll_sources();
     follow_up_events();
     syncing_->first_health.advance(Clock::now());
-    syncing_->probes.advance(happened.processes, Clock::now());
+    syncing_->scripts.advance(happened.processes, Clock::now());
   }
   return happened;
 }

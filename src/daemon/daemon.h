@@ -30,7 +30,7 @@ struct DaemonSettings {
   std::variant<AgentConfig, CatalogConfig> target{};
   SyncOptions sync{};  ///< Its logger gets the events. It must not block, and neither must `log`.
   source::Sources sources{};
-  probing::Probers probers{};
+  probing::Probers probers{};  ///< For the probes that start processes. The syncer runs all others.
   Admit admit{admit_all};
   std::optional<Listener> listener{};
   SystemdSettings systemd{};
@@ -45,7 +45,7 @@ struct DaemonSettings {
   std::string denial_note{};  ///< This is logged if the first service that fails was denied by ACLs.
 };
 
-/// What `run` and `exec` share: the sources, the probes, the syncer and the listener. The main thread owns
+/// What `run` and `exec` share: the sources, the scripts, the syncer and the listener. The main thread owns
 /// it, and calls `wait` in a loop. Only that thread starts and reaps processes.
 class Daemon {
  public:
@@ -59,7 +59,7 @@ class Daemon {
     std::vector<ProcessChange> processes;
   };
 
-  /// Blocks until the deadline, a signal, a `restart_requested` event, or work for the sources or probes.
+  /// Blocks until the deadline, a signal, a `restart_requested` event, or work for the sources or scripts.
   /// It then does that work.
   Happenings wait(TimePoint deadline);
 

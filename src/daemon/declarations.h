@@ -15,17 +15,13 @@ namespace consul_sync::daemon {
 using Admit = std::function<Result<>(const Workload&)>;
 inline Result<> admit_all(const Workload& /*workload*/) { return {}; }
 
-/// Passes what the sources declare to the registrar, the probe scheduler and the log of first health, and
-/// keeps those in step.
+/// Passes what the sources declare to the registrar, the scheduler of scripts and the log of first health,
+/// and keeps those in step.
 class Declarations final : public source::Sink {
  public:
-  Declarations(Registrar& registrar, probing::ProbeScheduler& probes, FirstHealthLog& first_health,
-               Owner owner, Admit admit = admit_all)
-      : registrar_(registrar),
-        probes_(probes),
-        first_health_(first_health),
-        owner_(std::move(owner)),
-        admit_(std::move(admit)) {}
+  Declarations(Registrar& registrar, probing::ProbeScheduler& scripts, FirstHealthLog& first_health,
+               Admit admit = admit_all)
+      : registrar_(registrar), scripts_(scripts), first_health_(first_health), admit_(std::move(admit)) {}
 
   /// A failure changes nothing.
   Result<> set(Workload workload, const Environment& environment) override;
@@ -53,9 +49,8 @@ class Declarations final : public source::Sink {
   void send(const CheckReport& report);
 
   Registrar& registrar_;
-  probing::ProbeScheduler& probes_;
+  probing::ProbeScheduler& scripts_;
   FirstHealthLog& first_health_;
-  Owner owner_;
   Admit admit_;
   std::set<WorkloadId> workloads_;
   std::map<WorkloadId, SentReport> reports_;

@@ -43,6 +43,7 @@ class Engine final : public Registrar {
   [[nodiscard]] TimePoint next_due() const;
   /// Returns the events since the last call.
   [[nodiscard]] std::vector<Event> take_events();
+  [[nodiscard]] const DesiredState& desired() const { return desired_; }
   /// Whether a list has begun and some of its parts are still to be read.
   [[nodiscard]] bool is_listing() const { return lists_.is_under_way(); }
 
@@ -73,6 +74,7 @@ class Engine final : public Registrar {
   void resync() override;
   [[nodiscard]] std::vector<ServiceStatus> status() const override;
   [[nodiscard]] std::vector<ServiceStatus> status(const WorkloadId& workload) const override;
+  [[nodiscard]] std::vector<Service> services(const WorkloadId& workload) const override;
   [[nodiscard]] std::optional<Error> agent_error() const override;
   [[nodiscard]] Result<> synced(const WorkloadId& workload) const;
 

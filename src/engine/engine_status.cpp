@@ -28,6 +28,12 @@ std::vector<ServiceStatus> Engine::status(const WorkloadId& workload) const {
   return statuses;
 }
 
+std::vector<Service> Engine::services(const WorkloadId& workload) const {
+  std::vector<Service> resolved;
+  for (const auto& id : desired_.ids_of(workload)) resolved.push_back(desired_.services().at(id).service);
+  return resolved;
+}
+
 std::optional<Error> Engine::agent_error() const { return target_health_.failures().last(); }
 
 Result<> Engine::synced(const WorkloadId& workload) const {

@@ -27,6 +27,15 @@ CheckId qualified(const NodeName& node, const CheckId& id) {
   return std::string{id.str()}.insert(prefix_length(id.str()), qualifier_of(node));
 }
 
+void qualify_ids(Service& service) {
+  if (!service.node || service.id.str().starts_with(qualifier_of(service.node->name))) return;
+  const auto& node = service.node->name;
+  service.id = qualified(node, service.id.empty() ? ServiceId{service.name} : service.id);
+  for (auto& check : service.checks) {
+    if (!check.id.empty()) check.id = qualified(node, check.id);
+  }
+}
+
 NodeName node_of(const ServiceId& qualified_id) {
   return qualified_id.str().substr(0, qualified_id.str().find('/'));
 }

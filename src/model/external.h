@@ -17,6 +17,10 @@ ServiceId qualified(const NodeName& node, const ServiceId& id);
 /// The node's name goes where Consul's own check IDs have their service's ID.
 CheckId qualified(const NodeName& node, const CheckId& id);
 
+/// Qualifies the IDs of an external service and its checks, unless the service's ID has that form already. A
+/// service with no ID gets its name, as in Consul.
+void qualify_ids(Service& service);
+
 /// Returns the node's name in lowercase, because the catalog ignores case.
 NodeName node_of(const ServiceId& qualified_id);
 ServiceId plain(const ServiceId& qualified_id);

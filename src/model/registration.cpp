@@ -34,6 +34,21 @@ Result<> refuse_violations(const Workload& workload) {
   return fail(std::move(all));
 }
 
+Result<> refuse_misfits(const Workload& workload, const ProcessSettings& process) {
+  for (const auto& service : workload.services) {
+    const auto refuse = [&](std::string_view why) {
+      return fail(invalid(service, fmt::format("service {} {}", in_quotes(service.name), why)));
+    };
+    if (service.node && process.external == false)
+      return refuse("has a node, so it belongs in the catalog and not on an agent");
+    if (!service.node && process.external == true)
+      return refuse("has no node, so it belongs on an agent and not in the catalog");
+    if (service.node && process.lease > Duration::zero())
+      return refuse("cannot have a lease, because the catalog has none");
+  }
+  return {};
+}
+
 IdsByKey assign_service_ids(Workload& workload, const Owner& owner) {
   IdsByKey by_key;
   for (auto& service : workload.services) {
@@ -137,14 +152,11 @@ Result<> add_marks(Service& service, const Owner& owner, const std::string& sour
 
 Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
                                           const ProcessSettings& process) {
-  if (auto valid = validate(owner).and_then([&] { return refuse_violations(workload); }); !valid) {
-    return fail(valid.error());
-  }
-  if (workload.source.size() > marks::max_value_bytes || !is_printable(workload.source)) {
-    return fail(Error::Kind::invalid,
-                fmt::format("the source of workload {} must be printable text of at most {} bytes",
-                            in_quotes(workload.id.str()), marks::max_value_bytes));
-  }
+  std::ranges::for_each(workload.services, external::qualify_ids);
+  const auto valid = validate(owner)
+                         .and_then([&] { return refuse_misfits(workload, process); })
+                         .and_then([&] { return refuse_violations(workload); });
+  if (!valid) return fail(valid.error());
   const auto by_key = assign_service_ids(workload, owner);
   std::vector<Registration> registrations;
   registrations.reserve(workload.services.size());

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ struct ProcessSettings {
   Duration lease{};
   std::string instance{};
   Duration role_lease{};  ///< The lease of a service that has roles, where `lease` is zero.
+  /// Whether every service must be external, or none may be. If it is unset, both kinds are accepted.
+  std::optional<bool> external{};
 
   [[nodiscard]] Duration lease_of(const Service& service) const {
     return lease == Duration::zero() && !service.roles.empty() ? role_lease : lease;

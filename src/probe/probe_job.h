@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "consul_sync/result.h"
 #include "consul_sync/workload.h"
 
 namespace consul_sync::probing {
@@ -15,8 +14,7 @@ struct ProbeJob {
   bool operator==(const ProbeJob&) const = default;
 };
 
-/// Returns the workload's roles, and its checks that no agent runs. They have the IDs that they have in
-/// Consul.
-Result<std::vector<ProbeJob>> jobs_of(const Workload& workload, const Owner& owner);
+/// Adds a resolved service's roles, and its checks that no agent runs.
+void add_jobs(const Service& resolved, std::vector<ProbeJob>& jobs);
 
 }  // namespace consul_sync::probing

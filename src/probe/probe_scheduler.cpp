@@ -31,6 +31,16 @@ auto identity_of(const ProbeJob& job) { return std::tuple{job.check.id, job.role
 
 }  // namespace
 
+Deliver deliver_to(Registrar& registrar) {
+  return [&registrar](const WorkloadId& workload, const ProbeJob& job, ProbeResult result) {
+    // These calls fail only for what is not declared, and that is not scheduled.
+    std::ignore = job.role_of ? registrar.update_role(workload, job.role_of->str(), job.check.name,
+                                                      result.health == Health::passing, result.output)
+                              : registrar.update_ttl(workload, job.check.id.str(), result.health,
+                                                     std::move(result.output));
+  };
+}
+
 void ProbeScheduler::set(const WorkloadId& workload, std::vector<ProbeJob> jobs,
                          const Environment& environment) {
   auto& numbers = by_workload_[workload];
@@ -114,12 +124,8 @@ bool ProbeScheduler::collect_result(JobNumber number, Running& running, std::spa
 }
 
 void ProbeScheduler::report(Scheduled& scheduled, ProbeResult result) {
-  const auto& [check, role_of] = scheduled.job;
-  if (role_of) {
-    std::ignore = registrar_.update_role(scheduled.workload, role_of->str(), check.name,
-                                         result.health == Health::passing, result.output);
-    return;
-  }
+  const auto& check = scheduled.job.check;
+  if (scheduled.job.role_of) return deliver_(scheduled.workload, scheduled.job, std::move(result));
 
   // Consul applies no thresholds to a status that it is given, so they are applied here. As on an agent, the
   // first result counts at once.
@@ -133,9 +139,7 @@ void ProbeScheduler::report(Scheduled& scheduled, ProbeResult result) {
   } else if (check.failures_before_warning > 0 && failures >= check.failures_before_warning) {
     reported = std::max(*reported, Health::warning);
   }
-  // The call fails only for a check that is not declared, and such a check is not scheduled.
-  std::ignore =
-      registrar_.update_ttl(scheduled.workload, check.id.str(), *reported, std::move(result.output));
+  deliver_(scheduled.workload, scheduled.job, {*reported, std::move(result.output)});
 }
 
 }  // namespace consul_sync::probing

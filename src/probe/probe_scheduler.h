@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,12 +15,18 @@
 
 namespace consul_sync::probing {
 
-/// Runs the probes of checks and roles at their intervals, applies their timeouts, and gives each result to
-/// the registrar. It has no thread: the caller waits for `wakeup`, and then calls `advance`.
+/// Takes the result of a job's probe. For a check, its thresholds have been applied.
+using Deliver = std::function<void(const WorkloadId& workload, const ProbeJob& job, ProbeResult result)>;
+
+/// Gives each result to the registrar, which must outlive the function.
+Deliver deliver_to(Registrar& registrar);
+
+/// Runs the probes of checks and roles at their intervals, applies their timeouts, and delivers each result.
+/// It has no thread: the caller waits for `wakeup`, and then calls `advance`.
 class ProbeScheduler {
  public:
-  ProbeScheduler(Probers probers, Registrar& registrar)
-      : probers_(std::move(probers)), registrar_(registrar) {}
+  ProbeScheduler(Probers probers, Deliver deliver)
+      : probers_(std::move(probers)), deliver_(std::move(deliver)) {}
 
   /// Replaces the workload's jobs, and leaves out those that no prober handles. A job that is unchanged keeps
   /// its schedule and its running probe.
@@ -58,7 +65,7 @@ class ProbeScheduler {
   void report(Scheduled& scheduled, ProbeResult result);
 
   Probers probers_;
-  Registrar& registrar_;
+  Deliver deliver_;
   std::map<JobNumber, Scheduled> jobs_;
   std::map<WorkloadId, std::vector<JobNumber>> by_workload_;
   // Each job is in one of these two.

@@ -1,7 +1,8 @@
-runtime_needs = [engine_dep, catalog_dep, spdlog, threads]
+runtime_needs = [engine_dep, catalog_dep, probe_dep, spdlog, threads]
 runtime_lib = static_library(
   'runtime',
-  files('dispatcher.cpp', 'engine_threads.cpp', 'event_log.cpp', 'one_shot.cpp', 'reconciler.cpp', 'syncer.cpp'),
+  files('dispatcher.cpp', 'engine_threads.cpp', 'event_log.cpp', 'one_shot.cpp', 'probe_thread.cpp', 'reconciler.cpp',
+        'syncer.cpp'),
   dependencies: runtime_needs,
 )
 runtime_dep = declare_dependency(link_with: runtime_lib, dependencies: runtime_needs)

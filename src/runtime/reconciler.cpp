@@ -26,22 +26,9 @@ struct Reconciler::State {
     return any;
   }
 
-  Request as_request(Work work) {
-    busy = true;
-    return [this, sent = std::make_shared<const Work>(std::move(work))](Agent& agent) -> Completion {
-      AgentTarget target{agent};
-      return [this, sent, result = std::make_shared<WorkResult>(perform(target, *sent))](TimePoint now) {
-        busy = false;
-        engine.complete(*sent, std::move(*result), now);
-        deliver_events();
-      };
-    };
-  }
-
   SyncOptions options;
   Engine engine;
   std::deque<Event> undelivered;
-  bool busy{};
 };
 
 Reconciler::Reconciler(SyncOptions options) : state_(std::make_unique<State>(std::move(options))) {}
@@ -94,32 +81,24 @@ std::vector<ServiceStatus> Reconciler::status(const WorkloadId& workload) const 
   return state_->engine.status(workload);
 }
 
+std::vector<Service> Reconciler::services(const WorkloadId& workload) const {
+  return state_->engine.services(workload);
+}
+
 std::optional<Error> Reconciler::agent_error() const { return state_->engine.agent_error(); }
 
 void Reconciler::run_due(Agent& agent, TimePoint now) {
-  while (const auto request = next_request(now)) (*request)(agent)(now);
+  AgentTarget target{agent};
+  for (;;) {
+    const auto work = state_->engine.next_work(now);
+    if (work) state_->engine.complete(*work, perform(target, *work), now);
+    // A callback may have declared something, so the engine is asked again after any event.
+    if (!state_->deliver_events() && !work) return;
+  }
 }
 
 TimePoint Reconciler::next_due() const { return state_->engine.next_due(); }
 
 Result<> Reconciler::synced(const WorkloadId& workload) const { return state_->engine.synced(workload); }
-
-NodeName Reconciler::node() const { return state_->engine.node(); }
-
-void Reconciler::token_changed() { state_->engine.token_changed(); }
-
-void Reconciler::set_watching(const Result<>& watching) {
-  state_->engine.set_watching(watching);
-  state_->deliver_events();
-}
-
-std::optional<Reconciler::Request> Reconciler::next_request(TimePoint now) {
-  for (;;) {
-    auto work = state_->busy ? std::nullopt : state_->engine.next_work(now);
-    auto request = work ? std::optional{state_->as_request(std::move(*work))} : std::nullopt;
-    // A callback may have declared something, so the engine is asked again after any event.
-    if (!state_->deliver_events() || request) return request;
-  }
-}
 
 }  // namespace consul_sync

@@ -4,13 +4,14 @@
 
 #include "runtime/dispatcher.h"
 #include "runtime/engine_threads.h"
+#include "runtime/probe_thread.h"
 #include "target/agent/agent_target.h"
 #include "target/catalog/catalog_target.h"
 
 namespace consul_sync {
 
-/// Connects a syncer's kinds of thread: the engine's workers, those that follow the target, and the one that
-/// delivers events.
+/// Connects a syncer's kinds of thread: the engine's workers, those that follow the target, the probes, and
+/// the one that delivers events.
 ///
 /// Starting and stopping are apart from construction and destruction, because a callback may use the syncer
 /// for as long as the threads run.
@@ -20,7 +21,9 @@ class Syncer::State final : public TargetListener {
 
   void start(std::unique_ptr<Target> target) {
     auto& followed = *target;
-    engine_.emplace(std::move(target), options_, [this](Event event) { post(std::move(event)); });
+    const auto post_event = [this](Event event) { post(std::move(event)); };
+    engine_.emplace(std::move(target), options_, post_event);
+    probes_.emplace(*engine_, post_event);
     follower_ = followed.follow(*this, options_);
     engine_->start();
   }
@@ -28,10 +31,12 @@ class Syncer::State final : public TargetListener {
   void stop() {
     engine_->stop();
     follower_.reset();
+    probes_->stop();
     dispatcher_.stop();
   }
 
   EngineThreads& engine() { return *engine_; }
+  ProbeThread& probes() { return *probes_; }
 
   std::optional<WriterStatus> writer() {
     return engine_->read([&](const Engine& /*engine*/) { return writer_; });
@@ -58,6 +63,7 @@ class Syncer::State final : public TargetListener {
   SyncOptions options_;
   Dispatcher dispatcher_;
   std::optional<EngineThreads> engine_;
+  std::optional<ProbeThread> probes_;
   std::optional<WriterStatus> writer_;  // The engine's lock guards it.
   std::unique_ptr<Follower> follower_;
 };
@@ -81,15 +87,18 @@ Syncer::Syncer(const CatalogConfig& catalog, SyncOptions options) {
 Syncer::~Syncer() { state_->stop(); }
 
 Result<> Syncer::set(Workload workload) {
-  return state_->engine().change([&](Engine& engine) { return engine.set(std::move(workload)); });
+  Result<> accepted;
+  state_->probes().redeclare(WorkloadId{workload.id},
+                             [&](Engine& engine) { accepted = engine.set(std::move(workload)); });
+  return accepted;
 }
 
 void Syncer::remove(const WorkloadId& workload) {
-  state_->engine().change([&](Engine& engine) { engine.remove(workload); });
+  state_->probes().redeclare(workload, [&](Engine& engine) { engine.remove(workload); });
 }
 
 void Syncer::remove_now(const WorkloadId& workload) {
-  state_->engine().change([&](Engine& engine) { engine.remove_now(workload); });
+  state_->probes().redeclare(workload, [&](Engine& engine) { engine.remove_now(workload); });
 }
 
 void Syncer::restored() {
@@ -116,8 +125,7 @@ Result<> Syncer::update_ttl(const WorkloadId& workload, const std::string& check
 
 Result<> Syncer::update_role(const WorkloadId& workload, const std::string& service, const std::string& role,
                              bool succeeded, const std::string& output) {
-  return state_->engine().change(
-      [&](Engine& engine) { return engine.update_role(workload, service, role, succeeded, output); });
+  return state_->probes().update_role(workload, service, role, succeeded, output);
 }
 
 Result<> Syncer::enable_maintenance(const WorkloadId& workload, std::string reason) {
@@ -139,6 +147,10 @@ std::vector<ServiceStatus> Syncer::status() const {
 
 std::vector<ServiceStatus> Syncer::status(const WorkloadId& workload) const {
   return state_->engine().read([&](const Engine& engine) { return engine.status(workload); });
+}
+
+std::vector<Service> Syncer::services(const WorkloadId& workload) const {
+  return state_->engine().read([&](const Engine& engine) { return engine.services(workload); });
 }
 
 std::optional<Error> Syncer::agent_error() const {

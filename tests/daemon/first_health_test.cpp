@@ -23,7 +23,7 @@ struct WatchedForFirstHealth : testing::Simulated {
   }
 
   std::vector<std::string> lines;
-  FirstHealthLog first_health{reconciler,
+  FirstHealthLog first_health{engine,
                               [this](LogLevel, const std::string& line) { lines.push_back(line); }};
 };
 
@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(WatchedForFirstHealth,
 TEST_CASE_FIXTURE(WatchedForFirstHealth, "a check that fails with no output is logged in the end") {
   declare({ttl_of_seconds("mute", 5)});
   for (int second = 0; second < 60; ++second) {
-    testing::must(reconciler.update_ttl("web", "mute", Health::critical, ""));
+    testing::must(engine.update_ttl("web", "mute", Health::critical, ""));
     watch_for(1s);
   }
   REQUIRE(lines.size() == 1);
@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(WatchedForFirstHealth,
   SUBCASE("not due") { fine.probe = TtlProbe{1h}; }
   declare({fine});
   for (int second = 0; second < 20; ++second) {
-    if (fine.initial_status) testing::must(reconciler.update_ttl("web", "fine", Health::passing, ""));
+    if (fine.initial_status) testing::must(engine.update_ttl("web", "fine", Health::passing, ""));
     watch_for(1s);
   }
   CHECK(lines.empty());

@@ -56,6 +56,9 @@ class RecordingRegistrar final : public Registrar {
   [[nodiscard]] std::vector<ServiceStatus> status(const WorkloadId& workload) const override {
     return real_.status(workload);
   }
+  [[nodiscard]] std::vector<Service> services(const WorkloadId& workload) const override {
+    return real_.services(workload);
+  }
   [[nodiscard]] std::optional<Error> agent_error() const override { return real_.agent_error(); }
 
   std::vector<std::string> calls;

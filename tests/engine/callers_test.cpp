@@ -63,10 +63,10 @@ TEST_CASE("an Agent that throws gives a reconciler an error, and work goes on on
   sim.connection = std::make_unique<ThrowingAgent>(sim.fake.connect(), broken);
   sim.establish(workload_of("first"));
   broken = true;
-  must(sim.reconciler.set(workload_of("web")));
+  must(sim.engine.set(workload_of("web")));
   sim.run(1s);
   CHECK(sim.events.of(Event::Kind::failed).at(0).message == containing("threw an exception: out of order"));
-  CHECK(sim.reconciler.agent_error().has_value());
+  CHECK(sim.engine.agent_error().has_value());
   broken = false;
   sim.run(10s);
   CHECK(sim.names() == "first web");
@@ -123,8 +123,8 @@ TEST_CASE("events for a stuck callback are bounded and counted, and a restart re
 TEST_CASE("a workload with no ID is refused, and has no other effect") {
   Simulated sim;
   must(sim.backdoor->register_service({.name = "old", .meta = {{"sync-owner", "me"}}}));
-  CHECK(error_of(sim.reconciler.set({})) == containing("needs an ID"));
-  sim.reconciler.restored();
+  CHECK(error_of(sim.engine.set({})) == containing("needs an ID"));
+  sim.engine.restored();
   sim.run();
   CHECK(sim.names().empty());
 }

@@ -12,11 +12,11 @@ using namespace std::chrono_literals;
 TEST_CASE("a failing service backs off alone, with jitter, and says why") {
   Simulated sim;
   sim.fake.inject(always({.operations = {Operation::register_service}, .subject = "bad"}));
-  for (const auto* name : {"a", "bad", "z"}) must(sim.reconciler.set(workload_of(name)));
+  for (const auto* name : {"a", "bad", "z"}) must(sim.engine.set(workload_of(name)));
   sim.run();
   CHECK(sim.names() == "a z");
-  CHECK(sim.reconciler.status("bad").at(0).state == SyncState::failing);
-  CHECK(error_of(sim.reconciler.synced("bad")) == containing("the agent answered 500"));
+  CHECK(sim.engine.status("bad").at(0).state == SyncState::failing);
+  CHECK(error_of(sim.engine.synced("bad")) == containing("the agent answered 500"));
 
   sim.run(5min);
   sim.fake.clear_requests();
@@ -46,18 +46,18 @@ TEST_CASE("an agent that fails every request gets few of them, and loses nothing
   for (const auto& fault : faults) {
     CAPTURE(fault.kind);
     Simulated sim;
-    sim.reconciler.restored();
+    sim.engine.restored();
     sim.establish(workload_of("web"));
     sim.fake.inject(always(fault));
-    sim.reconciler.resync();
+    sim.engine.resync();
     const auto start = sim.fake.clock().now();
     while (sim.fake.clock().now() < start + 5min) sim.run(1s);
     CHECK(sim.fake.requests().size() < 60);
     CHECK(sim.writes() == 0);
-    CHECK(sim.reconciler.agent_error().has_value());
+    CHECK(sim.engine.agent_error().has_value());
     sim.fake.clear_faults();
     sim.run(10s);
-    CHECK_FALSE(sim.reconciler.agent_error().has_value());
+    CHECK_FALSE(sim.engine.agent_error().has_value());
     CHECK(sim.events.count(Event::Kind::agent_recovered) == 1);
   }
 }
@@ -66,7 +66,7 @@ TEST_CASE("an agent that is back empty is filled within half a second, however l
   Simulated sim;
   sim.establish(workload_of("web"));
   sim.fake.stop();
-  sim.reconciler.resync();
+  sim.engine.resync();
   sim.run(10min);
   sim.fake.restart(mocks::FakeAgent::Data::wiped);
   sim.run(500ms);
@@ -76,12 +76,12 @@ TEST_CASE("an agent that is back empty is filled within half a second, however l
 TEST_CASE("after a lost reply a service is pending until a pass proves it whole") {
   Simulated sim;
   sim.fake.inject({.kind = Fault::Kind::drop_after, .operations = {Operation::register_service}});
-  must(sim.reconciler.set(workload_of("web", {ttl_check("up")})));
+  must(sim.engine.set(workload_of("web", {ttl_check("up")})));
   sim.run();
   CHECK(sim.names() == "web");
-  CHECK_FALSE(sim.reconciler.synced("web").has_value());
+  CHECK_FALSE(sim.engine.synced("web").has_value());
   sim.run(1s);
-  CHECK(sim.reconciler.synced("web").has_value());
+  CHECK(sim.engine.synced("web").has_value());
   CHECK(sim.writes() == 1);
 }
 
@@ -91,18 +91,18 @@ TEST_CASE("a half-applied edit does not look finished, and is written again") {
   sim.establish(web);
   sim.fake.inject({.kind = Fault::Kind::half_apply});
   web.services[0].checks[0].interval = 2s;
-  must(sim.reconciler.set(web));
+  must(sim.engine.set(web));
   sim.run();
   CHECK(marks::is_unconfirmed(sim.fake.services().at(0)));
   sim.run(5min);
   CHECK_FALSE(marks::is_unconfirmed(sim.fake.services().at(0)));
-  CHECK(sim.reconciler.synced("web").has_value());
+  CHECK(sim.engine.synced("web").has_value());
 }
 
 TEST_CASE("a service that is accepted and never listed is not written in a loop") {
   Simulated sim;
   sim.fake.inject(always({.status = 200, .operations = {Operation::register_service}}));
-  must(sim.reconciler.set(workload_of("web")));
+  must(sim.engine.set(workload_of("web")));
   for (int i = 0; i < 3000; ++i) sim.pass();
   CHECK(sim.writes() < 20);
   CHECK(sim.events.of(Event::Kind::contested).at(0).message ==
@@ -111,9 +111,11 @@ TEST_CASE("a service that is accepted and never listed is not written in a loop"
 
 TEST_CASE("a missing rule for the watches is reported once") {
   Simulated sim;
-  for (int i = 0; i < 5; ++i) sim.reconciler.set_watching(fail(Error::Kind::not_found, "needs node:read"));
+  for (int i = 0; i < 5; ++i) sim.engine.set_watching(fail(Error::Kind::not_found, "needs node:read"));
+  sim.record_events();
   CHECK(sim.events.count(Event::Kind::watch_failed) == 1);
-  sim.reconciler.set_watching({});
+  sim.engine.set_watching({});
+  sim.record_events();
   CHECK(sim.events.count(Event::Kind::watch_recovered) == 1);
 }
 

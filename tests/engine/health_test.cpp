@@ -20,7 +20,7 @@ TEST_CASE("a lease beats three times a period, even while an edit is refused or 
   sim.establish(web);
   sim.fake.inject(always({.status = 400, .operations = {Operation::register_service}}));
   web.services[0].tags = {"refused"};
-  must(sim.reconciler.set(web));
+  must(sim.engine.set(web));
   sim.run(1min);
   sim.fake.inject(always({.status = 429, .operations = {Operation::list_services}}));
   sim.run(1min);
@@ -47,7 +47,7 @@ TEST_CASE("leases keep beating through a pass that takes longer than they last")
   Simulated sim{{.lease = 15s, .resync_interval = 24h}};
   sim.establish(with_own_tokens());
   sim.fake.inject(always({.kind = Fault::Kind::delay, .delay = 2s, .operations = {Operation::list_checks}}));
-  sim.reconciler.resync();
+  sim.engine.resync();
   const auto began = sim.fake.clock().now();
   while (sim.step()) {
     for (const auto& check : sim.fake.checks()) REQUIRE(check.health == Health::passing);
@@ -63,13 +63,13 @@ TEST_CASE("a report sent during a pass is not undone by what the pass read befor
   for (const auto& service : workload.services)
     sim.fake.set_token(service.token, {.services = {{service.name, mocks::Policy::Access::write}}});
   sim.establish(workload);
-  sim.reconciler.resync();
+  sim.engine.resync();
   while (sim.passes() < workload.services.size()) REQUIRE(sim.step());
-  must(sim.reconciler.update_ttl("many", "up", Health::passing, "ready"));
+  must(sim.engine.update_ttl("many", "up", Health::passing, "ready"));
   sim.run();
   REQUIRE(sim.fake.requests().back().operation == Operation::list_checks);
   CHECK(sim.events.count(Event::Kind::health_changed) == 2);
-  for (const auto& service : sim.reconciler.status("many")) CHECK(service.health == Health::passing);
+  for (const auto& service : sim.engine.status("many")) CHECK(service.health == Health::passing);
 }
 
 TEST_CASE("a failed heartbeat starts a pass, and raises no alarm when that mends it") {
@@ -83,16 +83,16 @@ TEST_CASE("a failed heartbeat starts a pass, and raises no alarm when that mends
 
 TEST_CASE("a TTL report waits for its check, and good news expires") {
   Simulated sim;
-  must(sim.reconciler.set(workload_of("web", {{.name = "up", .probe = TtlProbe{30s}}})));
-  must(sim.reconciler.update_ttl("web", "up", Health::passing, "ready"));
-  CHECK(error_of(sim.reconciler.update_ttl("web", "typo", Health::passing, "")) ==
+  must(sim.engine.set(workload_of("web", {{.name = "up", .probe = TtlProbe{30s}}})));
+  must(sim.engine.update_ttl("web", "up", Health::passing, "ready"));
+  CHECK(error_of(sim.engine.update_ttl("web", "typo", Health::passing, "")) ==
         containing("no TTL check \"typo\""));
   sim.run();
   CHECK(sim.fake.checks().at(0).output == "ready");
-  CHECK(sim.reconciler.status("web").at(0).health == Health::passing);
+  CHECK(sim.engine.status("web").at(0).health == Health::passing);
 
   sim.fake.stop();
-  must(sim.reconciler.update_ttl("web", "up", Health::passing, "long ago"));
+  must(sim.engine.update_ttl("web", "up", Health::passing, "long ago"));
   sim.run(1min);
   sim.fake.restart(mocks::FakeAgent::Data::kept);
   sim.run(1s);
@@ -101,7 +101,7 @@ TEST_CASE("a TTL report waits for its check, and good news expires") {
 
 TEST_CASE("a status that was declared and never seen is not put back") {
   Simulated sim;
-  must(sim.reconciler.set(workload_of("web", {ttl_check("up", Health::passing)})));
+  must(sim.engine.set(workload_of("web", {ttl_check("up", Health::passing)})));
   sim.run();
   CHECK(sim.health("up") == Health::passing);
   sim.fake.restart(mocks::FakeAgent::Data::wiped);
@@ -122,7 +122,7 @@ TEST_CASE("a service that failed and was reaped between two passes comes back cr
   SUBCASE("by a repair") { sim.pass(); }
   SUBCASE("by an edit") {
     web.services[0].tags = {"edited"};
-    must(sim.reconciler.set(web));
+    must(sim.engine.set(web));
     sim.run();
   }
   CHECK(sim.health("up") == Health::critical);
@@ -132,11 +132,11 @@ TEST_CASE("an edit that meets an empty agent keeps maintenance mode") {
   Simulated sim;
   auto web = workload_of("web");
   sim.establish(web);
-  must(sim.reconciler.enable_maintenance("web", "upgrade"));
+  must(sim.engine.enable_maintenance("web", "upgrade"));
   sim.run();
   sim.fake.restart(mocks::FakeAgent::Data::wiped);
   web.services[0].tags = {"edited"};
-  must(sim.reconciler.set(web));
+  must(sim.engine.set(web));
   sim.run();
   CHECK(sim.fake.checks().at(0).notes == "upgrade");
 }
@@ -157,7 +157,7 @@ TEST_CASE("a renamed check takes the health that the old one has now, not at the
   Simulated sim;
   sim.establish(workload_of("web", {ttl_check("old", Health::passing)}));
   must(sim.backdoor->update_ttl(sim.fake.checks().at(0).id, Health::warning, "", {}));
-  must(sim.reconciler.set(workload_of("web", {ttl_check("new")})));
+  must(sim.engine.set(workload_of("web", {ttl_check("new")})));
   sim.run();
   CHECK(sim.health("new") == Health::warning);
   CHECK(sim.fake.checks().size() == 1);
@@ -167,22 +167,22 @@ TEST_CASE("a service added to a workload in maintenance is never out of it") {
   Simulated sim;
   auto web = workload_of("web");
   sim.establish(web);
-  must(sim.reconciler.enable_maintenance("web", "upgrade"));
+  must(sim.engine.enable_maintenance("web", "upgrade"));
   sim.run();
   sim.fake.inject(always({.operations = {Operation::set_maintenance}}));
   web.services.push_back({.name = "admin"});
-  must(sim.reconciler.set(web));
+  must(sim.engine.set(web));
   sim.run();
   CHECK(sim.fake.checks().size() == 2);
-  CHECK(error_of(sim.reconciler.enable_maintenance("typo", "")) == containing("no workload"));
+  CHECK(error_of(sim.engine.enable_maintenance("typo", "")) == containing("no workload"));
 }
 
 TEST_CASE("a restart is requested after the grace and the limit, with or without watches") {
   for (const bool watching : {false, true}) {
     CAPTURE(watching);
     Simulated sim;
-    if (watching) sim.reconciler.set_watching({});
-    must(sim.reconciler.set(with_restart({.limit = 3, .grace = 60s})));
+    if (watching) sim.engine.set_watching({});
+    must(sim.engine.set(with_restart({.limit = 3, .grace = 60s})));
     sim.run(79s);
     CHECK(sim.events.count(Event::Kind::restart_requested) == 0);
     sim.run(1s);
@@ -194,7 +194,7 @@ TEST_CASE("a restart is requested after the grace and the limit, with or without
 TEST_CASE("a recovery, an ignored warning or an agent's restart requests no restart") {
   Simulated sim;
   sim.fake.set_probe_result("app:80", Health::warning);
-  must(sim.reconciler.set(with_restart({.limit = 4, .grace = 20s, .ignore_warnings = true})));
+  must(sim.engine.set(with_restart({.limit = 4, .grace = 20s, .ignore_warnings = true})));
   for (int i = 0; i < 3; ++i) {
     sim.run(1min);
     sim.fake.set_probe_result("app:80", Health::critical);
@@ -204,7 +204,7 @@ TEST_CASE("a recovery, an ignored warning or an agent's restart requests no rest
   sim.run(1min);
   CHECK(sim.events.count(Event::Kind::health_changed) >= 6);
 
-  must(sim.reconciler.set(with_restart({.limit = 1})));
+  must(sim.engine.set(with_restart({.limit = 1})));
   sim.fake.stop();
   sim.run(1min);
   sim.fake.restart(mocks::FakeAgent::Data::kept);
@@ -229,7 +229,7 @@ TEST_CASE("health is carried over only if it was seen in the last minute") {
   for (const auto& row : rows) {
     CAPTURE(row.name);
     Simulated sim{{.resync_interval = 24h}};
-    if (row.watching) sim.reconciler.set_watching({});
+    if (row.watching) sim.engine.set_watching({});
     sim.establish(workload_of("web", {ttl_check("up", Health::passing)}));
     sim.run(row.running);
     sim.fake.clock().advance(row.paused);
@@ -253,7 +253,7 @@ TEST_CASE("health that waits a minute for its repair is not put back") {
 TEST_CASE("an event about a check carries the check and its health") {
   Simulated sim;
   sim.establish(workload_of("web", {ttl_check("up")}));
-  must(sim.reconciler.update_ttl("web", "up", Health::warning, "slow"));
+  must(sim.engine.update_ttl("web", "up", Health::warning, "slow"));
   sim.run();
   const auto check = sim.events.of(Event::Kind::health_changed).at(0).check.value();
   CHECK(check.name == "up");
@@ -268,15 +268,15 @@ TEST_CASE("a repair says that Consul reaped the service only if it was critical 
   sim.establish(workload_of("web", {check}));
   std::string reason = "it was reaped by Consul after being critical";
   SUBCASE("its check fails") {
-    must(sim.reconciler.update_ttl("web", "up", Health::critical, ""));
+    must(sim.engine.update_ttl("web", "up", Health::critical, ""));
     sim.run(100s);
   }
   SUBCASE("its lease lapses while the process is stopped") { sim.fake.clock().advance(3min); }
   SUBCASE("someone removes it soon after its check fails") {
     sim.run(5min);
-    must(sim.reconciler.update_ttl("web", "up", Health::critical, ""));
+    must(sim.engine.update_ttl("web", "up", Health::critical, ""));
     sim.run(20s);
-    must(sim.backdoor->deregister_service(only_id(sim.reconciler, "web"), {}));
+    must(sim.backdoor->deregister_service(only_id(sim.engine, "web"), {}));
     reason = "the agent had lost it";
   }
   sim.run(10s);

@@ -8,7 +8,7 @@ using namespace std::chrono_literals;
 /// An old process with its service registered, and then its replacement, which has the same owner.
 struct Overlap {
   Overlap() {
-    old.reconciler.restored();
+    old.engine.restored();
     old.establish(workload_of("web"));
     replacement.restored();
   }
@@ -33,9 +33,9 @@ TEST_CASE("an old process neither repairs nor removes what its replacement has r
   must(overlap.replacement.set(web));
   must(overlap.replacement.set(workload_of("added")));
   overlap.run_both();
-  overlap.old.reconciler.remove("web");
+  overlap.old.engine.remove("web");
   overlap.run_both();
-  CHECK(overlap.old.reconciler.synced("web").has_value());
+  CHECK(overlap.old.engine.synced("web").has_value());
   CHECK(overlap.old.names() == "added web");
   CHECK(overlap.old.count(Operation::register_service) == 2);
   CHECK(overlap.old.count(Operation::deregister_service) == 0);
@@ -43,7 +43,7 @@ TEST_CASE("an old process neither repairs nor removes what its replacement has r
 
 TEST_CASE("a service of an unknown process is removed once its lease has lapsed") {
   Overlap overlap;
-  overlap.old.reconciler.remove("web");
+  overlap.old.engine.remove("web");
   must(overlap.replacement.set(workload_of("added")));
   overlap.run_both();
   overlap.old.run(10s);
@@ -58,7 +58,7 @@ TEST_CASE("a drain lists first, so it sees a replacement that registered a momen
   Overlap overlap;
   must(overlap.replacement.set(workload_of("web")));
   overlap.replacement.run_due(*overlap.old.connection, overlap.old.fake.clock().now());
-  overlap.old.reconciler.remove("web");
+  overlap.old.engine.remove("web");
   overlap.old.run(1s);
   CHECK(overlap.old.names() == "web");
 }

@@ -8,7 +8,7 @@ using namespace std::chrono_literals;
 /// Two services with leases, of which an operator has put `db` into maintenance mode a moment ago.
 struct UnderMaintenance : Simulated {
   explicit UnderMaintenance(SyncOptions options = {.lease = 15s}) : Simulated(std::move(options)) {
-    reconciler.restored();
+    engine.restored();
     establish(both);
     must(backdoor->set_maintenance(db, "disk swap", {}));
   }
@@ -32,9 +32,9 @@ struct UnderMaintenance : Simulated {
 
 TEST_CASE("a service that stops in maintenance mode stays, unreaped, and the others are removed") {
   UnderMaintenance scene;
-  scene.reconciler.remove_now("w");
+  scene.engine.remove_now("w");
   scene.run();
-  must(scene.reconciler.synced("w"));
+  must(scene.engine.synced("w"));
   scene.fake.clear_requests();
   scene.run(3h);
   CHECK(scene.names() == "db");
@@ -61,7 +61,7 @@ TEST_CASE("a service that stops in maintenance mode stays, unreaped, and the oth
 TEST_CASE("a stop that is cut short is finished") {
   UnderMaintenance scene;
   scene.fake.inject({.status = 500, .operations = {Operation::deregister_check}});
-  scene.reconciler.remove_now("w");
+  scene.engine.remove_now("w");
   scene.run(3h);
   CHECK(scene.names() == "db");
   CHECK(scene.fake.checks().size() == 2);
@@ -70,23 +70,23 @@ TEST_CASE("a stop that is cut short is finished") {
 TEST_CASE("a service that is dropped goes at once, though it is in maintenance mode") {
   UnderMaintenance scene;
   scene.pass();
-  scene.reconciler.remove("w");
+  scene.engine.remove("w");
   scene.run(1s);
   CHECK(scene.names().empty());
 }
 
 TEST_CASE("with keep_maintenance, every removal waits for the mode's end") {
   UnderMaintenance scene{{.keep_maintenance = true}};
-  scene.reconciler.remove("w");
+  scene.engine.remove("w");
   scene.run(3h);
   CHECK(scene.names() == "db");
 }
 
 TEST_CASE("a mode that the caller asked for ends with its workload") {
   UnderMaintenance scene;
-  must(scene.reconciler.enable_maintenance("w", "draining"));
+  must(scene.engine.enable_maintenance("w", "draining"));
   scene.run(1s);
-  scene.reconciler.remove_now("w");
+  scene.engine.remove_now("w");
   scene.run(1s);
   CHECK(scene.names().empty());
 }

@@ -11,10 +11,10 @@ TEST_CASE("before restored(), what was removed goes and what is unknown stays") 
   Simulated sim;
   must(sim.backdoor->register_service(leftover("old")));
   sim.establish(workload_of("web"));
-  sim.reconciler.remove("web");
+  sim.engine.remove("web");
   sim.run(1h);
   CHECK(sim.names() == "old");
-  sim.reconciler.restored();
+  sim.engine.restored();
   sim.run();
   CHECK(sim.names().empty());
 }
@@ -22,21 +22,22 @@ TEST_CASE("before restored(), what was removed goes and what is unknown stays") 
 TEST_CASE("a workload that was only ever refused keeps leftovers, which may be its own") {
   Simulated sim;
   must(sim.backdoor->register_service(leftover("old")));
-  CHECK_FALSE(sim.reconciler.set({"web", {{.name = "web", .port = -1}}}).has_value());
+  CHECK_FALSE(sim.engine.set({"web", {{.name = "web", .port = -1}}}).has_value());
+  sim.record_events();
   CHECK(sim.events.count(Event::Kind::failed) == 1);
-  sim.reconciler.restored();
+  sim.engine.restored();
   sim.run(1h);
   CHECK(sim.names() == "old");
-  sim.reconciler.remove("web");
+  sim.engine.remove("web");
   sim.run();
   CHECK(sim.names().empty());
 }
 
 TEST_CASE("a refused edit leaves the last good services in place") {
   Simulated sim;
-  sim.reconciler.restored();
+  sim.engine.restored();
   sim.establish(workload_of("web"));
-  CHECK_FALSE(sim.reconciler.set({"web", {{.name = "other", .port = -1}}}).has_value());
+  CHECK_FALSE(sim.engine.set({"web", {{.name = "other", .port = -1}}}).has_value());
   sim.run(1h);
   CHECK(sim.names() == "web");
 }
@@ -45,11 +46,11 @@ TEST_CASE("while removals are held, a service can move between workloads untouch
   Simulated sim;
   const Service moving{.name = "moving", .id = "moving"};
   sim.establish({"a", {moving, {.name = "dropped"}}});
-  CHECK(error_of(sim.reconciler.set({"b", {moving}})) == containing("used twice"));
-  sim.reconciler.hold_removals(2s);
-  sim.reconciler.remove("a");
+  CHECK(error_of(sim.engine.set({"b", {moving}})) == containing("used twice"));
+  sim.engine.hold_removals(2s);
+  sim.engine.remove("a");
   sim.run(1999ms);
-  must(sim.reconciler.set({"b", {moving}}));
+  must(sim.engine.set({"b", {moving}}));
   CHECK(sim.names() == "dropped moving");
   sim.run(1ms);
   CHECK(sim.names() == "moving");
@@ -64,10 +65,10 @@ TEST_CASE("an edit frees only the IDs that it drops, and writes only the service
   sim.establish({"a", {kept, dropped, edited}});
   const auto writes_before = sim.writes();
   edited.port = 81;
-  must(sim.reconciler.set({"a", {kept, edited}}));
-  CHECK(error_of(sim.reconciler.set({"b", {kept}})) == containing("used twice"));
-  CHECK(error_of(sim.reconciler.set({"b", {edited}})) == containing("used twice"));
-  must(sim.reconciler.set({"b", {dropped}}));
+  must(sim.engine.set({"a", {kept, edited}}));
+  CHECK(error_of(sim.engine.set({"b", {kept}})) == containing("used twice"));
+  CHECK(error_of(sim.engine.set({"b", {edited}})) == containing("used twice"));
+  must(sim.engine.set({"b", {dropped}}));
   sim.run();
   CHECK(sim.names() == "dropped edited kept");
   CHECK(sim.writes() == writes_before + 1);
@@ -77,9 +78,9 @@ TEST_CASE("remove_now is not delayed by a hold, and does not end it") {
   Simulated sim;
   sim.establish(workload_of("held"));
   sim.establish(workload_of("stopped"));
-  sim.reconciler.hold_removals(1min);
-  sim.reconciler.remove("held");
-  sim.reconciler.remove_now("stopped");
+  sim.engine.hold_removals(1min);
+  sim.engine.remove("held");
+  sim.engine.remove_now("stopped");
   sim.run(1s);
   CHECK(sim.names() == "held");
 }
@@ -88,10 +89,10 @@ TEST_CASE("a renamed task's old service stays until the new one is registered") 
   Simulated sim;
   auto web = workload_of("web");
   sim.establish(web);
-  const auto old_id = only_id(sim.reconciler, "web");
+  const auto old_id = only_id(sim.engine, "web");
   sim.fake.inject(always({.operations = {Operation::register_service}}));
   web.services[0].task = "renamed";
-  must(sim.reconciler.set(web));
+  must(sim.engine.set(web));
   sim.run(10min);
   CHECK(sim.fake.services().at(0).id == old_id);
   SUBCASE("and then goes") {
@@ -101,7 +102,7 @@ TEST_CASE("a renamed task's old service stays until the new one is registered") 
     CHECK(sim.fake.services().at(0).id != old_id);
   }
   SUBCASE("or goes at once with its workload") {
-    sim.reconciler.remove("web");
+    sim.engine.remove("web");
     sim.run();
     CHECK(sim.names().empty());
   }
@@ -111,7 +112,7 @@ TEST_CASE("a service that the agent lost is registered once more, so that it lea
   Simulated sim;
   sim.establish(workload_of("web"));
   sim.fake.stop();
-  sim.reconciler.remove("web");
+  sim.engine.remove("web");
   sim.run(1s);
   sim.fake.restart(mocks::FakeAgent::Data::wiped);
   sim.fake.clear_requests();
@@ -119,7 +120,7 @@ TEST_CASE("a service that the agent lost is registered once more, so that it lea
   CHECK(sim.count(Operation::register_service) == 1);
   CHECK(sim.count(Operation::deregister_service) == 1);
   CHECK(sim.names().empty());
-  CHECK(sim.reconciler.synced("web").has_value());
+  CHECK(sim.engine.synced("web").has_value());
 }
 
 TEST_CASE("a sidecar that becomes a service of its own stays") {
@@ -133,7 +134,7 @@ TEST_CASE("a sidecar that becomes a service of its own stays") {
 TEST_CASE("a leftover that the agent cannot address is evicted once, and blocks nothing") {
   Simulated sim;
   must(sim.backdoor->register_service(leftover("https://old")));
-  sim.reconciler.restored();
+  sim.engine.restored();
   sim.establish(workload_of("web"));
   CHECK(sim.health("consul-sync eviction") == Health::critical);
   sim.run(2min);
@@ -145,7 +146,7 @@ TEST_CASE("a leftover that the agent cannot address is evicted once, and blocks 
 TEST_CASE("an ID that changes only its case stays in the catalog") {
   Simulated sim;
   sim.establish({"web", {{.name = "web", .id = "WEB"}}});
-  must(sim.reconciler.set({"web", {{.name = "web", .id = "web"}}}));
+  must(sim.engine.set({"web", {{.name = "web", .id = "web"}}}));
   sim.run();
   const auto listed = sim.fake.catalog().services;
   CHECK(std::ranges::count(listed, ServiceId{"web"}, &Service::id) == 1);
@@ -153,7 +154,7 @@ TEST_CASE("an ID that changes only its case stays in the catalog") {
 
 TEST_CASE("the removal of a service that keeps coming back backs off") {
   Simulated sim;
-  sim.reconciler.restored();
+  sim.engine.restored();
   for (int i = 0; i < 3000; ++i) {
     must(sim.backdoor->register_service(leftover("old")));
     sim.pass();
@@ -167,14 +168,14 @@ TEST_CASE("holds that keep coming delay each removal by the longest hold, counte
   for (const auto* name : {"early", "late"}) sim.establish(workload_of(name));
   const auto keep_holding = [&](int seconds) {
     for (int i = 0; i < seconds; ++i) {
-      sim.reconciler.hold_removals(2s);
+      sim.engine.hold_removals(2s);
       sim.pass();
       sim.run(900ms);
     }
   };
-  sim.reconciler.remove("early");
+  sim.engine.remove("early");
   keep_holding(7);
-  sim.reconciler.remove("late");
+  sim.engine.remove("late");
   CHECK(sim.names() == "early late");
   keep_holding(1);
   CHECK(sim.names() == "late");
@@ -187,10 +188,10 @@ TEST_CASE("a service that removal_of keeps stays, until the answer changes") {
   Simulated sim{{.removal_of = [&](const Service& listed) {
     return listed.meta.at("sync-source") == "api.json" ? answer : Removal::now;
   }}};
-  sim.reconciler.restored();
+  sim.engine.restored();
   for (const std::string name : {"api", "web"}) {
     sim.establish({.id = name, .services = {{.name = name}}, .source = name + ".json"});
-    sim.reconciler.remove(name);
+    sim.engine.remove(name);
   }
   sim.run(60s);
   CHECK(sim.names() == "api");

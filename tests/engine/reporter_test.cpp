@@ -15,7 +15,7 @@ struct PrimaryOrReplica : Simulated {
   void probe_for(Duration span, const std::string& answer) {
     for (; span > 0s; span -= 1s) {
       for (const auto* role : {"primary", "replica"})
-        must(reconciler.update_role("w", "pg", role, role == answer, ""));
+        must(engine.update_role("w", "pg", role, role == answer, ""));
       run(1s);
     }
   }
@@ -40,7 +40,7 @@ TEST_CASE("only a role that the agent may hold stops the lease, and that is logg
   scene.fake.inject(
       always({.status = 500, .operations = {Operation::register_service, Operation::list_services}}));
   scene.database.services[0].meta = {{"version", "2"}};
-  must(scene.reconciler.set(scene.database));
+  must(scene.engine.set(scene.database));
   scene.probe_for(40s, "primary");
   CHECK(scene.health("consul-sync lease") == Health::passing);
   CHECK(scene.withheld_renewals().empty());
@@ -66,7 +66,7 @@ TEST_CASE("a check's TTL does not run out if the agent takes reports again a sec
     CAPTURE(ttl.count());
     Simulated sim;
     sim.establish(workload_of("web", {{.name = "beat", .probe = TtlProbe{ttl}}}));
-    const auto report = [&] { must(sim.reconciler.update_ttl("web", "beat", Health::passing, "")); };
+    const auto report = [&] { must(sim.engine.update_ttl("web", "beat", Health::passing, "")); };
     report();
     sim.run(2s);
     sim.fake.inject(always({.status = 500, .operations = {Operation::update_check}}));

@@ -15,14 +15,14 @@ Workload many(int count) {
 TEST_CASE("new services cost two reads and a write each, and an edit costs one write") {
   Simulated sim;
   auto workload = many(50);
-  must(sim.reconciler.set(workload));
+  must(sim.engine.set(workload));
   sim.run();
   CHECK(sim.fake.requests().size() == 52);
 
   sim.fake.clear_requests();
   for (auto& service : workload.services) {
     service.tags = {"edited"};
-    must(sim.reconciler.set(workload));
+    must(sim.engine.set(workload));
     sim.run();
   }
   CHECK(sim.fake.requests().size() == 50);
@@ -32,10 +32,10 @@ TEST_CASE("new services cost two reads and a write each, and an edit costs one w
 TEST_CASE("changes made before the agent hears of them are merged") {
   Simulated sim;
   sim.establish(workload_of("web"));
-  must(sim.reconciler.set(workload_of("brief")));
-  sim.reconciler.remove("brief");
-  sim.reconciler.remove("web");
-  must(sim.reconciler.set(workload_of("web")));
+  must(sim.engine.set(workload_of("brief")));
+  sim.engine.remove("brief");
+  sim.engine.remove("web");
+  must(sim.engine.set(workload_of("web")));
   sim.run();
   CHECK(sim.fake.requests().empty());
 }
@@ -45,7 +45,7 @@ TEST_CASE("a quiet reconciler writes nothing, and lists less often while it is w
   sim.establish(many(3));
   sim.run(10min);
   CHECK(sim.passes() == doctest::Approx(21).epsilon(0.06));
-  sim.reconciler.set_watching({});
+  sim.engine.set_watching({});
   sim.fake.clear_requests();
   sim.run(20min);
   CHECK(sim.passes() == doctest::Approx(10.5).epsilon(0.06));
@@ -55,11 +55,11 @@ TEST_CASE("a quiet reconciler writes nothing, and lists less often while it is w
 TEST_CASE("the first hint starts a pass at once, and a storm of them is merged") {
   Simulated sim;
   sim.establish(many(3));
-  sim.reconciler.resync();
+  sim.engine.resync();
   sim.run();
   CHECK(sim.passes() == 1);
   for (int i = 0; i < 1000; ++i) {
-    sim.reconciler.resync();
+    sim.engine.resync();
     sim.run(1ms);
   }
   CHECK(sim.passes() == 11);
@@ -69,12 +69,12 @@ TEST_CASE("a chosen ID is checked against a fresh list before it is taken or rem
   Simulated sim;
   sim.establish({"ours", {{.name = "ours", .id = "ours"}}});
   must(sim.backdoor->register_service({.name = "theirs", .id = "wanted"}));
-  must(sim.reconciler.set({"web", {{.name = "web", .id = "wanted"}}}));
+  must(sim.engine.set({"web", {{.name = "web", .id = "wanted"}}}));
   sim.run();
-  CHECK(sim.reconciler.status("web").at(0).error->kind == Error::Kind::conflict);
+  CHECK(sim.engine.status("web").at(0).error->kind == Error::Kind::conflict);
 
   must(sim.backdoor->register_service({.name = "taken-over", .id = "ours"}));
-  sim.reconciler.remove("ours");
+  sim.engine.remove("ours");
   sim.run();
   CHECK(sim.writes() == 0);
 
@@ -88,13 +88,13 @@ TEST_CASE("an edit made while its service is being written is not lost") {
   auto web = workload_of("web");
   sim.establish(web);
   web.services[0].tags = {"first"};
-  must(sim.reconciler.set(web));
-  const auto request = sim.reconciler.next_request(sim.fake.clock().now());
+  must(sim.engine.set(web));
+  const auto request = sim.engine.next_work(sim.fake.clock().now());
   web.services[0].tags = {"second"};
-  must(sim.reconciler.set(web));
-  CHECK_FALSE(sim.reconciler.next_request(sim.fake.clock().now()).has_value());
-  request.value() (*sim.connection)(sim.fake.clock().now());
-  CHECK_FALSE(sim.reconciler.synced("web").has_value());
+  must(sim.engine.set(web));
+  CHECK_FALSE(sim.engine.next_work(sim.fake.clock().now()).has_value());
+  sim.finish(request.value());
+  CHECK_FALSE(sim.engine.synced("web").has_value());
   sim.run();
   CHECK(sim.fake.services().at(0).tags == Tags{"second"});
 }
@@ -102,7 +102,7 @@ TEST_CASE("an edit made while its service is being written is not lost") {
 TEST_CASE("a new token has every service written again, once") {
   Simulated sim;
   sim.establish(many(3));
-  sim.reconciler.token_changed();
+  sim.engine.token_changed();
   sim.run(5min);
   CHECK(sim.writes() == 3);
 }

@@ -13,7 +13,7 @@ struct WithRole : Simulated {
 
   /// Reports the result, and returns whether the agent then has the role.
   bool probe(bool succeeded) {
-    must(reconciler.update_role("w", "pg", "primary", succeeded, "output"));
+    must(engine.update_role("w", "pg", "primary", succeeded, "output"));
     run();
     return !fake.services().at(0).tags.empty();
   }
@@ -27,7 +27,7 @@ TEST_CASE("a role is granted after its successes, withdrawn at one failure, and 
   for (const char result : std::string{"++-++++-+"}) held += scene.probe(result == '+') ? 'y' : 'n';
   CHECK(held == "nnnnnyynn");
   CHECK(scene.fake.requests().size() == 2);
-  CHECK_FALSE(scene.reconciler.update_role("w", "pg", "other", true, ""));
+  CHECK_FALSE(scene.engine.update_role("w", "pg", "other", true, ""));
 }
 
 TEST_CASE("a flapping role's grants are delayed and reported, and its withdrawals are not") {
@@ -39,13 +39,13 @@ TEST_CASE("a flapping role's grants are delayed and reported, and its withdrawal
     scene.run(200ms);
   }
   CHECK(grants == 9);
-  CHECK(scene.reconciler.status().at(0).roles.at(0).flapping);
+  CHECK(scene.engine.status().at(0).roles.at(0).flapping);
 
   for (int second = 0; second < 62; ++second) {
     scene.probe(true);
     scene.run(1s);
   }
-  CHECK_FALSE(scene.reconciler.status().at(0).roles.at(0).flapping);
+  CHECK_FALSE(scene.engine.status().at(0).roles.at(0).flapping);
   CHECK_FALSE(scene.probe(false));
   CHECK(scene.probe(true));
 }
@@ -90,7 +90,7 @@ TEST_CASE("a write that fails halfway leaves no role without a lease") {
   must(scene.fake.connect()->deregister_check(scene.fake.checks().at(0).id, {}));
   scene.fake.inject(
       always({.kind = mocks::Fault::Kind::half_apply, .operations = {Operation::register_service}}));
-  scene.reconciler.resync();
+  scene.engine.resync();
   scene.run(1s);
   scene.probe(true);
   scene.run(2s);
@@ -100,9 +100,9 @@ TEST_CASE("a write that fails halfway leaves no role without a lease") {
 
 TEST_CASE("an agent's registrar refuses an external service") {
   Simulated scene;
-  must(scene.reconciler.set({"w", {{.name = "db", .node = ExternalNode{"rds", "192.0.2.1"}}}}));
+  CHECK(error_of(scene.engine.set({"w", {{.name = "db", .node = ExternalNode{"rds", "192.0.2.1"}}}})) ==
+        containing("belongs in the catalog"));
   scene.run();
-  CHECK(scene.reconciler.status().at(0).state == SyncState::failing);
   CHECK(scene.fake.services().empty());
 }
 

@@ -3,27 +3,38 @@
 #include <algorithm>
 #include <utility>
 
-#include "consul_sync/mocks/fake_agent.h"
 #include "consul_sync/reconciler.h"
+#include "consul_sync/mocks/fake_agent.h"
+#include "engine/engine.h"
 #include "runtime/syncing.h"
+#include "target/agent/agent_target.h"
 
 namespace consul_sync::testing {
 
 using mocks::Fault;
 using mocks::Operation;
 
-/// A reconciler, a fake agent, and the clock between them.
+/// An engine, a fake agent, and the clock between them.
 struct Simulated {
   explicit Simulated(SyncOptions options = {}, mocks::FakeOptions fake_options = {})
-      : fake(std::move(fake_options)), reconciler(completed(std::move(options))) {}
+      : fake(std::move(fake_options)), engine(completed(std::move(options))) {}
 
   /// Performs one request, if any is due.
   bool step() {
-    const auto request = reconciler.next_request(fake.clock().now());
-    if (!request) return false;
-    const auto complete = (*request)(*connection);
-    complete(fake.clock().now());
-    return true;
+    const auto work = engine.next_work(fake.clock().now());
+    if (work) finish(*work);
+    record_events();
+    return work.has_value();
+  }
+
+  void finish(const Work& work) {
+    AgentTarget target{*connection};
+    auto result = perform(target, work);
+    engine.complete(work, std::move(result), fake.clock().now());
+  }
+
+  void record_events() {
+    for (const auto& event : engine.take_events()) events.sink()(event);
   }
 
   /// Lets this much time pass, doing all that falls due.
@@ -32,24 +43,24 @@ struct Simulated {
     for (const auto end = clock.now() + span;;) {
       while (step()) continue;
       if (clock.now() >= end) return;
-      REQUIRE(reconciler.next_due() > clock.now());
-      clock.advance(std::min(reconciler.next_due(), end) - clock.now());
+      REQUIRE(engine.next_due() > clock.now());
+      clock.advance(std::min(engine.next_due(), end) - clock.now());
     }
   }
 
   /// Declares the workload, and leaves things quiet and the log empty.
   void establish(const Workload& workload) {
-    must(reconciler.set(workload));
+    must(engine.set(workload));
     run();
     pass();
     run(std::chrono::seconds{1});
-    must(reconciler.synced(workload.id));
+    must(engine.synced(workload.id));
     fake.clear_requests();
   }
 
   /// A pass, as after a hint.
   void pass() {
-    reconciler.resync();
+    engine.resync();
     run(std::chrono::milliseconds{100});
   }
 
@@ -69,13 +80,12 @@ struct Simulated {
   std::unique_ptr<Agent> connection = fake.connect();
   std::unique_ptr<Agent> backdoor = fake.backdoor();
   EventRecord events;
-  Reconciler reconciler;
+  Engine engine;
 
  private:
-  SyncOptions completed(SyncOptions options) {
+  static SyncOptions completed(SyncOptions options) {
     options.owner = "me";
     options.seed = 1;
-    options.on_event = events.sink();
     return options;
   }
 };

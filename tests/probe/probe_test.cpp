@@ -58,9 +58,9 @@ struct Scripted {
 
   testing::TempDir dir;
   testing::RecordingRegistrar registrar;
-  ProbeScheduler scheduler{script_prober(), registrar};
+  ProbeScheduler scheduler{script_prober(), deliver_to(registrar)};
   daemon::FirstHealthLog first_health{registrar, {}};
-  daemon::Declarations declarations{registrar, scheduler, first_health, testing::RecordingRegistrar::owner};
+  daemon::Declarations declarations{registrar, scheduler, first_health};
   TimePoint now;
 };
 
@@ -142,9 +142,9 @@ TEST_CASE_FIXTURE(Scripted,
 
 TEST_CASE("no script runs unless that is enabled") {
   testing::RecordingRegistrar registrar;
-  ProbeScheduler scheduler{{}, registrar};
+  ProbeScheduler scheduler{{}, deliver_to(registrar)};
   daemon::FirstHealthLog first_health{registrar, {}};
-  daemon::Declarations declarations{registrar, scheduler, first_health, testing::RecordingRegistrar::owner};
+  daemon::Declarations declarations{registrar, scheduler, first_health};
   REQUIRE(declarations.set({.id = "w", .services = {{.name = "web", .checks = {shell_check("true")}}}}, {}));
   CHECK(scheduler.wakeup().deadline == TimePoint::max());
 }

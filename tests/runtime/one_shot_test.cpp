@@ -109,7 +109,7 @@ TEST_CASE("a declaration that could not be listed again is refused before any wr
   Simulated sim;
   OneShot command{*sim.connection, huge};
   CHECK(error_of(apply_once(command.target, command.goal, {})) == containing("is 64 MiB"));
-  CHECK(error_of(sim.reconciler.set(huge)) == containing("is 64 MiB"));
+  CHECK(error_of(sim.engine.set(huge)) == containing("is 64 MiB"));
   sim.run();
   CHECK(sim.writes() == 0);
 }

@@ -40,11 +40,6 @@ Result<Listing> read_lists(Agent& agent, const Secret& token) {
 }
 
 Result<Outcome> send_action(Agent& agent, const Action& action) {
-  if (const auto& service = service_of(action); service.node) {
-    return fail(failure_to(
-        "register", service,
-        {Error::Kind::invalid, "it has a node, so it belongs in the catalog and not on an agent"}));
-  }
   const auto done = [] { return Outcome::done; };
   const Overloaded send{
       [&](const Register& registration) { return send_registration(agent, registration).map(done); },

@@ -103,9 +103,9 @@ struct Followed {
 
   testing::TempDir dir;
   testing::RecordingRegistrar registrar;
-  probing::ProbeScheduler probes{{}, registrar};
+  probing::ProbeScheduler probes{{}, probing::deliver_to(registrar)};
   daemon::FirstHealthLog first_health{registrar, {}};
-  daemon::Declarations declarations{registrar, probes, first_health, testing::RecordingRegistrar::owner};
+  daemon::Declarations declarations{registrar, probes, first_health};
   FileSettings settings{
       .inputs = {dir / "d"}, .options = {.owner = testing::RecordingRegistrar::owner}, .follow = true};
   bool allow_empty{};

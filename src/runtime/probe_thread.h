@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <thread>
+#include <utility>
+
+#include "probe/probe_scheduler.h"
+#include "runtime/engine_threads.h"
+
+namespace consul_sync {
+
+/// Runs the network probes of the services that an engine holds, and gives the results to that engine. The
+/// thread starts with the first probe. Any thread may call it.
+class ProbeThread {
+ public:
+  /// `post_event` reports that the thread could not start.
+  ProbeThread(EngineThreads& engine, std::function<void(Event)> post_event)
+      : engine_(engine), post_event_(std::move(post_event)) {}
+
+  /// Changes the workload in the engine, and then its probes. No result of an old probe arrives in between.
+  void redeclare(const WorkloadId& workload, const std::function<void(Engine&)>& change);
+
+  /// Gives the engine a result that the caller has for a role, and stops probing that role.
+  Result<> update_role(const WorkloadId& workload, const std::string& service, const std::string& role,
+                       bool succeeded, const std::string& output);
+
+  /// Ends the thread for good.
+  void stop();
+
+ private:
+  struct Running {
+    Running(probing::Probers probers, probing::Deliver deliver)
+        : scheduler(std::move(probers), std::move(deliver)) {}
+
+    probing::ProbeScheduler scheduler;
+    Notifier changed;
+    std::jthread thread;
+  };
+
+  void update_jobs(const WorkloadId& workload);
+  void start();
+  void run(Running& running, const std::stop_token& stop);
+
+  EngineThreads& engine_;
+  std::function<void(Event)> post_event_;
+  std::mutex mutex_;  // It is taken before the engine's lock.
+  /// For each workload, the service and the name of each role that the caller reports.
+  std::map<WorkloadId, std::set<std::pair<std::string, std::string>>> left_to_caller_;
+  std::unique_ptr<Running> running_;
+  bool stopped_{};
+};
+
+}  // namespace consul_sync
