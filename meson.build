@@ -45,6 +45,7 @@ base = declare_dependency(include_directories: [public_headers, include_director
 subdir('src/base')
 subdir('src/model')
 subdir('src/plan')
+subdir('src/http')
 subdir('src/consul')
 subdir('src/target')
 subdir('src/status')

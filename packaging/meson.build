@@ -6,7 +6,7 @@ libraries = [
   {
     'name': 'consul-sync',
     'description': 'Keeps a Consul agent\'s services equal to what is declared',
-    'parts': [base_lib, posix_lib, model_lib, plan_lib, engine_lib, consul_lib, target_lib, catalog_lib,
+    'parts': [base_lib, posix_lib, model_lib, plan_lib, engine_lib, http_lib, consul_lib, target_lib, catalog_lib,
               probe_lib, runtime_lib],
     'needs': [fmt, xxhash, utf8proc, httplib, openssl, simdjson, spdlog],
     'on_top_of': [],

@@ -10,7 +10,7 @@ subdir('bench')
 
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}`, and gets the program `build/tests/name-test`.
 suites = {}
-foreach folder : ['base', 'model', 'plan', 'consul', 'target', 'status', 'engine', 'runtime', 'config', 'source', 'probe', 'daemon',
+foreach folder : ['base', 'model', 'plan', 'http', 'consul', 'target', 'status', 'engine', 'runtime', 'config', 'source', 'probe', 'daemon',
                   'cli', 'mocks', 'e2e', 'upgrade', 'operations', 'chaos', 'fuzz']
   subdir(folder)
 endforeach

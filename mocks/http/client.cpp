@@ -7,8 +7,8 @@
 #include <httplib.h>
 
 #include "base/text.h"
-#include "consul/httplib_releases.h"
-#include "consul/sigpipe.h"
+#include "http/httplib_releases.h"
+#include "http/sigpipe.h"
 
 namespace consul_sync::mocks::http {
 namespace {
@@ -39,7 +39,7 @@ Reply send_request(const std::string& address, const Request& request) {
   // Current releases would ask for gzip by themselves.
   if (!raw.has_header("Accept-Encoding")) raw.set_header("Accept-Encoding", "identity");
   auto pending = std::async(std::launch::async, [&] {
-    const consul::SigpipeBlocker guard;
+    const consul_sync::http::SigpipeBlocker guard;
     return client.send(raw);
   });
   // A stop that comes before the request has begun is lost, so it is repeated.

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "consul/httplib_releases.h"
 #include "consul_sync/types.h"
+#include "http/httplib_releases.h"
 #include "http/message.h"
 
 namespace consul_sync::mocks::http {

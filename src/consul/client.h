@@ -6,8 +6,10 @@
 #include <string>
 #include <utility>
 
-#include "consul/http.h"
+#include "consul/credentials.h"
+#include "consul/endpoint.h"
 #include "consul/transport.h"
+#include "http/http_client.h"
 
 namespace consul_sync::consul {
 
@@ -32,23 +34,21 @@ class Client final : public Transport {
   Result<HttpReply> send(HttpRequest request) override;
 
   /// The agent's address, for messages.
-  [[nodiscard]] std::string address() const { return endpoint_.str(); }
+  [[nodiscard]] std::string address() const { return http_.endpoint().str(); }
 
-  void cancel() override { watchdog_.cancel(); }
+  void cancel() override { http_.cancel(); }
 
  private:
   /// Makes the connection use these credentials. It opens no socket.
-  Result<> use(Credentials credentials);
+  Result<> use(http::Endpoint endpoint, Credentials credentials);
+  Result<HttpReply> exchange(HttpRequest request);
 
   AgentConfig config_;
-  Endpoint endpoint_;
-  mutable std::mutex
-      // This guards `credentials_`. The sending thread is their only writer, so it reads them without the
-      // lock.
-      credentials_mutex_;
+  // This guards `credentials_`. The sending thread is their only writer, so it reads them without the lock.
+  mutable std::mutex credentials_mutex_;
   std::optional<Credentials> credentials_;
-  Watchdog watchdog_;
-  std::unique_ptr<HttpConnection> connection_;  // Null until the configuration has loaded once.
+  http::Client http_;
+  bool has_loaded_{};  // Whether `http_` has its endpoint and certificates.
 };
 
 }  // namespace consul_sync::consul

@@ -79,8 +79,8 @@ Result<std::vector<std::string>> authority_files(const AgentConfig& config) {
   return paths;
 }
 
-Result<Credentials::Tls> read_tls(const AgentConfig& config) {
-  Credentials::Tls tls;
+Result<http::Certificates> read_tls(const AgentConfig& config) {
+  http::Certificates tls;
   const auto paths = authority_files(config);
   if (!paths) return fail(paths.error());
   for (const auto& path : *paths) {
@@ -106,7 +106,7 @@ Result<Credentials::Tls> read_tls(const AgentConfig& config) {
 Result<Credentials> read_credentials(const AgentConfig& config, bool with_tls) {
   auto token = read_token(config);
   if (!token) return fail(token.error());
-  auto tls = with_tls ? read_tls(config) : Credentials::Tls{};
+  auto tls = with_tls ? read_tls(config) : http::Certificates{};
   if (!tls) return fail(tls.error());
   return Credentials{std::move(*token), std::move(*tls)};
 }

@@ -12,6 +12,8 @@
 namespace consul_sync::consul {
 namespace {
 
+using http::Endpoint;
+
 bool is_unreserved(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' || c == '_' ||
          c == '.' || c == '~';
@@ -39,15 +41,7 @@ std::string_view read_authority(std::string_view authority, Endpoint& endpoint) 
 
 }  // namespace
 
-std::string Endpoint::str() const {
-  if (scheme == Scheme::unix_socket) return "unix://" + printable(host);
-  return fmt::format("{}://{}{}", scheme == Scheme::https ? "https" : "http", host_and_port(host, port),
-                     prefix);
-}
-
-bool Endpoint::is_local() const { return scheme == Scheme::unix_socket || is_loopback(host); }
-
-Result<Endpoint> parse_endpoint(std::string_view address, bool use_tls) {
+Result<http::Endpoint> parse_endpoint(std::string_view address, bool use_tls) {
   const auto refuse = [&](std::string_view reason) {
     // Such an address may hold a password or a token.
     const bool may_hold_secret = address.find_first_of("@?") != std::string_view::npos;

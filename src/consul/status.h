@@ -1,15 +1,16 @@
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 
 #include "consul_sync/result.h"
+#include "http/http_client.h"
 
 namespace consul_sync::consul {
 
-/// Ends a sentence about a connection that the agent refused.
-inline constexpr std::string_view at_connection_limit =
-    "this host has reached the agent's limit on connections (limits.http_max_conns_per_client, 200 by "
-    "default)";
+/// Words the failure of a request to the agent, which had these limits.
+Error explain(const http::Failure& failure, const http::Endpoint& agent, Duration timeout,
+              std::size_t max_reply_bytes);
 
 /// Turns an HTTP status and its body into a result. Only 200 is success.
 Result<> interpret(int status, std::string_view body);

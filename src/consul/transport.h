@@ -1,8 +1,29 @@
 #pragma once
 
-#include "consul/http.h"
+#include <string>
+
+#include "consul_sync/result.h"
+#include "consul_sync/types.h"
 
 namespace consul_sync::consul {
+
+struct HttpRequest {
+  enum class Method { get, put };
+
+  Method method{};
+  std::string target;  ///< Already escaped; it is sent as it is.
+  std::string body;
+  Secret token;
+  Duration timeout{};
+  Secret token_in_body{};  ///< A token that the body holds, and that an error message must not repeat.
+};
+
+struct HttpReply {
+  int status{};
+  std::string body;
+  std::string index;        ///< `X-Consul-Index`
+  bool filtered_by_acls{};  ///< `X-Consul-Results-Filtered-By-ACLs`
+};
 
 /// Something that answers Consul's HTTP requests. `Client` is the real one, and documents the calls.
 class Transport {

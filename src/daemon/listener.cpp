@@ -17,14 +17,21 @@
 #include "base/host_port.h"
 #include "base/quiet_thread.h"
 #include "base/text.h"
-#include "daemon/timed_stream.h"
+#include "http/bounded_stream.h"
 
 namespace consul_sync::daemon {
 namespace {
 
 constexpr std::size_t clients_at_once = 8;
 constexpr auto pause_after_failed_accept = std::chrono::milliseconds{50};
+constexpr auto longest_exchange = std::chrono::seconds{3};
 constexpr auto plain_text = "text/plain; charset=utf-8";
+
+struct ClientStream final : http::BoundedStream {
+  using BoundedStream::BoundedStream;
+  /// httplib only checks that this number is low enough for select(), which the stream does not use.
+  [[nodiscard]] socket_t socket() const override { return 0; }
+};
 
 struct Page {
   int status;
@@ -44,7 +51,8 @@ Page page_at(const httplib::Request& request, const std::function<Report()>& rep
   return reason ? Page{503, "not ready: " + *reason + '\n'} : Page{200, "ready\n"};
 }
 
-void close_after_reply(httplib::Request& request) {
+void ask_for_one_whole_page(httplib::Request& request) {
+  request.ranges.clear();
   request.headers.erase("Connection");
   request.set_header("Connection", "close");
 }
@@ -111,11 +119,12 @@ class Listener::Server : public httplib_releases::StreamServer {
   void work() {
     while (!stopping_) {
       if (Descriptor client{accept4(listening_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)}) {
-        TimedStream stream{std::move(client), stop_.descriptor()};
+        ClientStream stream{client.get(), nullptr, TimePoint::clock::now() + longest_exchange,
+                            stop_.descriptor()};
         bool closed = false;
         ++clients_;
         keep_one_worker_free();
-        serve_one(stream, closed, close_after_reply);
+        serve_one(stream, closed, ask_for_one_whole_page);
         --clients_;
       } else if (errno == EAGAIN) {
         wait_for({{listening_.get(), stop_.descriptor()}});

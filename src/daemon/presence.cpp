@@ -11,7 +11,7 @@ namespace consul_sync::daemon {
 namespace {
 
 UnixAddress presence_address(const Owner& owner, const AgentConfig& agent) {
-  auto endpoint = consul::parse_endpoint(agent.address, agent.use_tls).value_or(consul::Endpoint{});
+  auto endpoint = consul::parse_endpoint(agent.address, agent.use_tls).value_or(http::Endpoint{});
   // `localhost` and `127.0.0.1` name the same agent.
   if (endpoint.port != 0 && endpoint.is_local()) endpoint.host.clear();
   return UnixAddress{"@consul-sync/" + hash_of({owner.str(), endpoint.host, std::to_string(endpoint.port)})};

@@ -153,9 +153,10 @@ Result<> add_marks(Service& service, const Owner& owner, const std::string& sour
 Result<std::vector<Registration>> resolve(Workload workload, const Owner& owner,
                                           const ProcessSettings& process) {
   std::ranges::for_each(workload.services, external::qualify_ids);
-  const auto valid = validate(owner)
-                         .and_then([&] { return refuse_misfits(workload, process); })
-                         .and_then([&] { return refuse_violations(workload); });
+  const auto valid =
+      validate(owner).and_then([&] { return refuse_misfits(workload, process); }).and_then([&] {
+        return refuse_violations(workload);
+      });
   if (!valid) return fail(valid.error());
   const auto by_key = assign_service_ids(workload, owner);
   std::vector<Registration> registrations;

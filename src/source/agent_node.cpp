@@ -22,8 +22,8 @@ constexpr Duration refresh_once_told = std::chrono::seconds{30};
 // The agent logs every denied request as an error.
 constexpr Duration refresh_once_denied = std::chrono::minutes{5};
 
-consul::Endpoint endpoint_of(const AgentConfig& agent) {
-  return consul::parse_endpoint(agent.address, agent.use_tls).value_or(consul::Endpoint{});
+http::Endpoint endpoint_of(const AgentConfig& agent) {
+  return consul::parse_endpoint(agent.address, agent.use_tls).value_or(http::Endpoint{});
 }
 
 /// Few tokens may read the agent itself, but most may read its node, which is then the member on this host.
@@ -131,7 +131,7 @@ std::string AgentNode::guess() const {
 
 bool AgentNode::is_reached_on_this_host() const {
   const auto endpoint = endpoint_of(agent_);
-  return endpoint.scheme != consul::Endpoint::Scheme::unix_socket && is_this_host(endpoint.host);
+  return endpoint.scheme != http::Endpoint::Scheme::unix_socket && is_this_host(endpoint.host);
 }
 
 std::unique_ptr<Source> following_address(std::unique_ptr<Source> source, std::shared_ptr<AgentNode> node) {

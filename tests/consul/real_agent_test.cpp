@@ -68,6 +68,10 @@ REAL_CONSUL_TEST("mutual TLS works, and each way to get it wrong is explained") 
   authorities.write("ours.pem", contents_of(consul.config().ca_file));
   CHECK(error_with([](AgentConfig&) {}).empty());
   CHECK(error_with([](AgentConfig& c) { c.tls_server_name = "localhost:8501"; }).empty());
+  CHECK(error_with([](AgentConfig& c) {
+          c.address = "https://localhost" + c.address.substr(c.address.rfind(':'));
+          c.tls_server_name = "server.dc1.consul";
+        }).empty());
   CHECK(error_with([&](AgentConfig& c) { c.ca_file = "", c.ca_path = authorities.path(); }).empty());
   CHECK(error_with([](AgentConfig& c) { c.ca_file = "", c.verify_tls = false; }).empty());
   CHECK(error_with([](AgentConfig& c) { c.ca_file = ""; }) == containing("is not trusted"));

@@ -97,6 +97,18 @@ TEST_CASE("the listener serves its four pages, and only to be read") {
   CHECK(second.error().message.ends_with("Address already in use"));
 }
 
+TEST_CASE("the listener ignores a short range, and survives a long one") {
+  auto listener = Listener::bind({"127.0.0.1", 0});
+  REQUIRE(listener);
+  listener->serve(ready_report);
+  const auto get_range = [&](const std::string& range) {
+    return testing::send_request(testing::loopback(listener->address().port),
+                                 {.target = "/healthz", .headers = {{"range", "bytes=" + range}}});
+  };
+  CHECK(get_range(std::string(8000, '0') + "-").status != 200);
+  CHECK(get_range("0-0").body == "ok\n");
+}
+
 /// Sends a request that never ends, a byte at a time, until the listener hangs up.
 class Dripper {
  public:

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "consul_sync/reconciler.h"
 #include "consul_sync/mocks/fake_agent.h"
+#include "consul_sync/reconciler.h"
 #include "engine/engine.h"
 #include "runtime/syncing.h"
 #include "target/agent/agent_target.h"

@@ -8,7 +8,7 @@
 #include <openssl/ssl.h>
 
 #include "base/text.h"
-#include "consul/tls.h"
+#include "http/tls.h"
 
 namespace consul_sync::probing {
 
@@ -61,7 +61,7 @@ Result<> TlsFiles::read_again(const Paths& paths, Entry& entry) {
 
   std::shared_ptr<SSL_CTX> context{SSL_CTX_new(TLS_client_method()), SSL_CTX_free};
   if (!context) return fail(Error::Kind::invalid, "OpenSSL could not make a TLS context");
-  if (const auto loaded = consul::load_certificates(context.get(), read->tls, cert_file.empty()); !loaded) {
+  if (const auto loaded = http::load_certificates(context.get(), read->tls, cert_file.empty()); !loaded) {
     return fail(Error::Kind::invalid,
                 fmt::format("cannot use {}: {}", in_quotes(cert_file.empty() ? ca_file : cert_file),
                             loaded.error().message));

@@ -39,7 +39,7 @@ class TlsFiles {
 
   struct Entry {
     TimePoint next_read{TimePoint::min()};
-    consul::Credentials::Tls contents;
+    http::Certificates contents;
     std::shared_ptr<SSL_CTX> context;
     std::string problem;
   };

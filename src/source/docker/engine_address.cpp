@@ -9,18 +9,19 @@
 
 #include "base/host_port.h"
 #include "base/text.h"
+#include "consul/endpoint.h"
 
 namespace consul_sync::docker {
 namespace {
 
-using Scheme = consul::Endpoint::Scheme;
+using Scheme = http::Endpoint::Scheme;
 
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
-Result<consul::Endpoint> parse_engine_address(const std::string& address) {
+Result<http::Endpoint> parse_engine_address(const std::string& address) {
   const auto refuse = [&](std::string_view reason) {
     const bool may_hold_password = address.find('@') != address.npos;
     return fail(
@@ -50,7 +51,7 @@ Result<EngineAddress> EngineAddress::choose(const std::optional<std::string>& gi
                                             const std::vector<std::filesystem::path>& other_sockets) {
   EngineAddress chosen;
   if (const auto address = given.value_or(environment_variable("DOCKER_HOST")); !address.empty()) {
-    return parse_engine_address(address).map([&](const consul::Endpoint& endpoint) {
+    return parse_engine_address(address).map([&](const http::Endpoint& endpoint) {
       chosen.candidates_ = {endpoint};
       return chosen;
     });
@@ -65,8 +66,8 @@ Result<EngineAddress> EngineAddress::choose(const std::optional<std::string>& gi
   return chosen;
 }
 
-const consul::Endpoint& EngineAddress::find() const {
-  const auto found = std::ranges::find_if(candidates_, [](const consul::Endpoint& candidate) {
+const http::Endpoint& EngineAddress::find() const {
+  const auto found = std::ranges::find_if(candidates_, [](const http::Endpoint& candidate) {
     std::error_code ignored;
     return std::filesystem::is_socket(candidate.host, ignored);
   });

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "consul/endpoint.h"
+#include "http/endpoint.h"
 
 // In this folder, "engine" means a container engine: Docker or Podman.
 
@@ -19,10 +19,10 @@ class EngineAddress {
                                       const std::vector<std::filesystem::path>& other_sockets = {});
 
   /// Returns the first socket that exists. While none does, it returns the first.
-  [[nodiscard]] const consul::Endpoint& find() const;
+  [[nodiscard]] const http::Endpoint& find() const;
 
  private:
-  std::vector<consul::Endpoint> candidates_;
+  std::vector<http::Endpoint> candidates_;
 };
 
 }  // namespace consul_sync::docker

@@ -11,6 +11,7 @@
 #include "base/scanning.h"
 #include "base/text.h"
 #include "config/hcl/bounds.h"
+#include "consul/endpoint.h"
 #include "model/ids.h"
 
 namespace consul_sync::docker {

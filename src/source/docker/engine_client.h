@@ -40,7 +40,7 @@ class EngineClient {
   /// Returns an owner that stays the same for this engine, and differs from that of any other.
   Result<Owner> default_owner();
 
-  [[nodiscard]] const consul::Endpoint& endpoint() const { return connection_->endpoint(); }
+  [[nodiscard]] const http::Endpoint& endpoint() const { return connection_->endpoint(); }
   /// Returns the start of every path, such as `/v1.44`.
   [[nodiscard]] const std::string& version_prefix() const { return version_prefix_; }
 

@@ -1,16 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include "consul/endpoint.h"
-#include "consul/watchdog.h"
-
-namespace httplib {
-class ClientImpl;
-}
+#include "http/http_client.h"
 
 namespace consul_sync::docker {
 
@@ -24,22 +19,19 @@ class EngineConnection {
     std::function<bool(std::string_view piece)> on_body{};
   };
 
-  explicit EngineConnection(consul::Endpoint endpoint);
-  ~EngineConnection();
+  explicit EngineConnection(http::Endpoint endpoint) : client_(std::move(endpoint)) {}
 
   /// Fails unless the whole reply has the status 200 and arrives within `timeout`.
   Result<> get(const std::string& target, Duration timeout, const Receiver& receiver);
   /// Ends the request in progress and refuses all later ones. Any thread may call it.
-  void cancel() { watchdog_.cancel(); }
+  void cancel() { client_.cancel(); }
 
-  [[nodiscard]] const consul::Endpoint& endpoint() const { return endpoint_; }
+  [[nodiscard]] const http::Endpoint& endpoint() const { return client_.endpoint(); }
   /// Returns an error whose message is `the container engine at ADDRESS`, followed by `what`.
   [[nodiscard]] tl::unexpected<Error> failure(Error::Kind kind, std::string_view what) const;
 
  private:
-  consul::Endpoint endpoint_;
-  consul::Watchdog watchdog_;
-  std::unique_ptr<httplib::ClientImpl> client_;
+  http::Client client_;
 };
 
 }  // namespace consul_sync::docker

@@ -9,6 +9,7 @@
 #include "base/quiet_thread.h"
 #include "base/scanning.h"
 #include "config/hcl/bounds.h"
+#include "consul/endpoint.h"
 
 namespace consul_sync::docker {
 namespace {

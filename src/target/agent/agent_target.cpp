@@ -22,9 +22,8 @@ Error explain_list(Error error) {
   error.message = "cannot list the agent's services: " + error.message;
   if (error.kind == Error::Kind::denied)
     error.message += "; check the token (CONSUL_HTTP_TOKEN or CONSUL_HTTP_TOKEN_FILE)";
-  const bool has_advice = error.message.find("http_max_conns_per_client") != std::string::npos;
   if (error.kind == Error::Kind::not_found || error.kind == Error::Kind::redirected ||
-      (error.kind == Error::Kind::no_answer && !has_advice)) {
+      (error.kind == Error::Kind::no_answer && error.remedy == Remedy::none)) {
     error.message += "; check that the address (CONSUL_HTTP_ADDR) is the agent's HTTP port, usually 8500";
   }
   return error;

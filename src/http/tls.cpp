@@ -1,6 +1,7 @@
-#include "consul/tls.h"
+#include "http/tls.h"
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include <openssl/err.h>
@@ -8,7 +9,7 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
-namespace consul_sync::consul {
+namespace consul_sync::http {
 namespace {
 
 template <class T, auto release>
@@ -45,7 +46,7 @@ Result<> trust(SSL_CTX* context, const std::vector<std::string>& authorities) {
   return {};
 }
 
-Result<> present(SSL_CTX* context, const Credentials::Tls& tls) {
+Result<> present(SSL_CTX* context, const Certificates& tls) {
   if (tls.certificate.empty() && tls.key.empty()) return {};
   const auto chain = certificates_in(tls.certificate);
   if (chain.empty() || SSL_CTX_use_certificate(context, chain.front().get()) != 1) {
@@ -62,29 +63,9 @@ Result<> present(SSL_CTX* context, const Credentials::Tls& tls) {
   return {};
 }
 
-int verify_and_explain(X509_STORE_CTX* chain, void* rejection) {
-  if (X509_verify_cert(chain) == 1) return 1;
-  *static_cast<std::string*>(rejection) = X509_verify_cert_error_string(X509_STORE_CTX_get_error(chain));
-  return 0;
-}
-
-Result<> expect_peer(SSL_CTX* context, const std::string& peer, std::string& rejection) {
-  auto* parameters = SSL_CTX_get0_param(context);
-  // As in Go, a trusted certificate need not be a root.
-  X509_VERIFY_PARAM_set_flags(parameters, X509_V_FLAG_PARTIAL_CHAIN);
-  X509_VERIFY_PARAM_set_hostflags(parameters, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
-  if (X509_VERIFY_PARAM_set1_ip_asc(parameters, peer.c_str()) != 1 &&
-      X509_VERIFY_PARAM_set1_host(parameters, peer.c_str(), peer.size()) != 1) {
-    return fail(Error::Kind::invalid, "the TLS server name is not a host name or an address");
-  }
-  SSL_CTX_set_cert_verify_callback(context, verify_and_explain, &rejection);
-  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
-  return {};
-}
-
 }  // namespace
 
-Result<> load_certificates(SSL_CTX* context, const Credentials::Tls& tls, bool verify) {
+Result<> load_certificates(SSL_CTX* context, const Certificates& tls, bool verify) {
   auto result = present(context, tls);
   if (result && verify) result = trust(context, tls.authorities);
   // Reading PEM to its end leaves an error queued, which the next read on this thread would take for its own.
@@ -92,11 +73,36 @@ Result<> load_certificates(SSL_CTX* context, const Credentials::Tls& tls, bool v
   return result;
 }
 
-Result<> configure_tls(SSL_CTX* context, const Credentials::Tls& tls, const std::string& peer, bool verify,
-                       std::string& rejection) {
+Result<TlsContext> TlsContext::make(const Certificates& tls, std::string peer, bool verify) {
+  TlsContext made;
+  made.context_ = {SSL_CTX_new(TLS_client_method()), SSL_CTX_free};
+  auto* context = made.context_.get();
+  if (context == nullptr) return fail(Error::Kind::invalid, "OpenSSL could not make a TLS context");
   SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-  const auto loaded = load_certificates(context, tls, verify);
-  return loaded && verify ? expect_peer(context, peer, rejection) : loaded;
+  SSL_CTX_set_verify(context, verify ? SSL_VERIFY_PEER : SSL_VERIFY_NONE, nullptr);
+  auto* parameters = SSL_CTX_get0_param(context);
+  // As in Go, a trusted certificate need not be a root.
+  X509_VERIFY_PARAM_set_flags(parameters, X509_V_FLAG_PARTIAL_CHAIN);
+  X509_VERIFY_PARAM_set_hostflags(parameters, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+  if (X509_VERIFY_PARAM_set1_ip_asc(parameters, peer.c_str()) != 1) {
+    if (X509_VERIFY_PARAM_set1_host(parameters, peer.c_str(), peer.size()) != 1)
+      return fail(Error::Kind::invalid, "the TLS server name is not a host name or an address");
+    made.server_name_ = std::move(peer);
+  }
+  return load_certificates(context, tls, verify).map([&] { return std::move(made); });
 }
 
-}  // namespace consul_sync::consul
+TlsSession TlsContext::session_on(int socket) const {
+  TlsSession session{SSL_new(context_.get()), SSL_free};
+  if (!session || SSL_set_fd(session.get(), socket) != 1) return nullptr;
+  if (!server_name_.empty()) SSL_set_tlsext_host_name(session.get(), server_name_.c_str());
+  return session;
+}
+
+std::string rejection_in(const SSL& session) {
+  const auto result = SSL_get_verify_result(&session);
+  const bool refused = SSL_get_verify_mode(&session) != SSL_VERIFY_NONE && result != X509_V_OK;
+  return refused ? X509_verify_cert_error_string(result) : "";
+}
+
+}  // namespace consul_sync::http

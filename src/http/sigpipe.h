@@ -3,7 +3,7 @@
 #include <csignal>
 #include <ctime>
 
-namespace consul_sync::consul {
+namespace consul_sync::http {
 
 /// While it lives, a write to a closed socket on this thread fails and does not kill the process. OpenSSL
 /// has no option for that, and a library must not change how its host program handles the signal.
@@ -29,4 +29,4 @@ class SigpipeBlocker {
   sigset_t before_{};
 };
 
-}  // namespace consul_sync::consul
+}  // namespace consul_sync::http

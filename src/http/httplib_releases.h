@@ -13,9 +13,6 @@ namespace consul_sync::httplib_releases {
 #ifdef CPPHTTPLIB_VERSION_NUM
 
 void send_targets_as_given(auto& client) { client.set_path_encode(false); }
-inline SSL_CTX* context_of(const httplib::SSLClient& client) {
-  return static_cast<SSL_CTX*>(client.tls_context());
-}
 
 inline std::string decode(const std::string& text, bool plus_is_space) {
   return httplib::decode_query_component(text, plus_is_space);
@@ -34,14 +31,16 @@ class StreamServer : public httplib::Server {
  protected:
   bool serve_one(httplib::Stream& stream, bool& closed,
                  const std::function<void(httplib::Request&)>& prepare) {
-    return process_request(stream, "", 0, "", 0, false, closed, prepare);
+    std::string ip;
+    int port = 0;
+    stream.get_remote_ip_and_port(ip, port);
+    return process_request(stream, ip, port, "", 0, false, closed, prepare);
   }
 };
 
 #else
 
 void send_targets_as_given(auto& client) { client.set_url_encode(false); }
-inline SSL_CTX* context_of(const httplib::SSLClient& client) { return client.ssl_context(); }
 
 inline std::string decode(const std::string& text, bool plus_is_space) {
   return httplib::detail::decode_url(text, plus_is_space);
