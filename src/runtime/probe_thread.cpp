@@ -61,9 +61,12 @@ void ProbeThread::start() {
                               probing::ProbeResult result) {
     engine_.change([&](Engine& engine) { probing::deliver_to(engine)(workload, job, std::move(result)); });
   };
+  const auto warn = [this](LogLevel /*level*/, const std::string& message) {
+    post_event_({.kind = Event::Kind::warning, .message = message});
+  };
   const auto started = catching("starting to probe", [&] {
     probing::Probers probers;
-    probers.push_back(std::make_unique<probing::NetworkProber>());
+    probers.push_back(std::make_unique<probing::NetworkProber>(warn));
     auto running = std::make_unique<Running>(std::move(probers), deliver);
     running->thread = quiet_thread([this, &own = *running](const std::stop_token& stop) { run(own, stop); });
     running_ = std::move(running);

@@ -18,7 +18,7 @@ namespace consul_sync {
 /// thread starts with the first probe. Any thread may call it.
 class ProbeThread {
  public:
-  /// `post_event` reports that the thread could not start.
+  /// `post_event` reports what keeps probes from running.
   ProbeThread(EngineThreads& engine, std::function<void(Event)> post_event)
       : engine_(engine), post_event_(std::move(post_event)) {}
 

@@ -23,8 +23,7 @@ struct WatchedForFirstHealth : testing::Simulated {
   }
 
   std::vector<std::string> lines;
-  FirstHealthLog first_health{engine,
-                              [this](LogLevel, const std::string& line) { lines.push_back(line); }};
+  FirstHealthLog first_health{engine, [this](LogLevel, const std::string& line) { lines.push_back(line); }};
 };
 
 Check ttl_of_seconds(std::string name, int seconds) {
