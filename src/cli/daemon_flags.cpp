@@ -13,6 +13,7 @@
 #include "cli/agent_flags.h"
 #include "cli/declared.h"
 #include "daemon/presence.h"
+#include "model/marks.h"
 #include "model/registration.h"
 #include "probe/script/script_prober.h"
 
@@ -22,6 +23,17 @@ namespace {
 std::string random_instance() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+/// The rule of a process whose services end with it. It replaces the earlier processes of its own kind, which
+/// have instance marks. Any other service may be one that a `run` of the same owner declares.
+std::function<Removal(const Service&)> sparing_a_live_run(const Ownership& ownership,
+                                                          const AgentConfig& agent) {
+  return [ownership, agent](const Service& registered) {
+    if (!marks::value_of(registered, marks::instance_key).empty()) return Removal::now;
+    if (daemon::is_present(ownership.owner, agent, Lifetime::outlive_process)) return Removal::never;
+    return ownership.removal(registered);
+  };
 }
 
 }  // namespace
@@ -70,9 +82,10 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
                .resync_interval = resync_interval_,
                .watch = !no_watch_,
                .logger = logger,
-               .instance = tied ? random_instance() : ""},
+               .instance = tied ? random_instance() : "",
+               .removal_of = tied ? sparing_a_live_run(ownership, agent) : ownership.removal_of},
       .systemd = daemon::SystemdSettings::from_environment(),
-      .presence = daemon::announce_presence(ownership.owner, agent),
+      .presence = daemon::announce_presence(ownership.owner, agent, lifetime, log_to(logger)),
       .log = log_to(logger),
       .dropped_log_lines = [&console] { return console.dropped_lines(); },
       .with_advice = [](std::string message,

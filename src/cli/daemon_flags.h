@@ -8,19 +8,20 @@
 #include "config/input/input.h"
 #include "consul_sync/connect.h"
 #include "daemon/daemon.h"
+#include "daemon/presence.h"
 #include "plan/ownership.h"
 
 namespace consul_sync::cli {
 
-/// Whether the services outlive the process. Those of `exec` and `run --sidecar` do not.
-enum class Lifetime { outlive_process, end_with_process };
+using daemon::Lifetime;
 
 /// The flags that `run` and `exec` share.
 class DaemonFlags {
  public:
   void declare(Flags& flags);
 
-  /// Returns every setting but the sources. This binds the port of `--listen`.
+  /// Returns every setting but the sources. This waits for the end of another `run` of the owner, and then
+  /// binds the port of `--listen`.
   [[nodiscard]] Result<daemon::DaemonSettings> settings(const Ownership& ownership, const AgentConfig& agent,
                                                         Lifetime lifetime, Console& console) const;
 

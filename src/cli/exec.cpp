@@ -15,6 +15,7 @@
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
 #include "cli/service_flags.h"
+#include "cli/undeclared.h"
 #include "daemon/supervise.h"
 #include "source/background_source.h"
 #include "source/exec/exec_source.h"
@@ -123,12 +124,13 @@ class ExecCommand final : public Command {
     });
     if (!environment) return fail(environment.error());
     const auto stop = stop_settings(*instance, console);
-    auto settings =
-        daemon_.settings(owner_.ownership(instance->owner), *agent, Lifetime::end_with_process, console);
+    auto ownership = owner_.ownership(instance->owner);
+    ownership.removal_of = removal_of_undeclared(inputs_, owner_.given(), Unmarked::remove,
+                                                 std::bind_front(log_to(console.logger()), LogLevel::info));
+    auto settings = daemon_.settings(ownership, *agent, Lifetime::end_with_process, console);
     if (!settings) return fail(settings.error());
     // Watches take two more connections, and an agent allows only 200 for all the processes of a host.
     settings->sync.watch = false;
-    settings->sync.keep_maintenance = true;
     settings->notice_loss_soon = true;
     settings->ready_needs_health = true;
     settings->sources = followed_sources_of(std::move(instance->files), node);

@@ -59,11 +59,9 @@ Result<Prepared> GoalFlags::prepare(Console& console) const {
   PassOptions options{
       .ownership = owner_.ownership(declared->owner), .prune = whole && !no_prune_, .force = force_};
   options.ownership.reserved_sources = declared->reserved_sources;
-  // The options are copied, and each file is to be mentioned once.
-  options.ownership.removal_of = [undeclared = std::make_shared<UndeclaredServices>(
-                                      inputs_, owner_.given(), UndeclaredServices::Unmarked::find_file,
-                                      [&console](const std::string& message) { console.note(message); })](
-                                     const Service& registered) { return (*undeclared)(registered); };
+  options.ownership.removal_of =
+      removal_of_undeclared(inputs_, owner_.given(), Unmarked::find_file,
+                            [&console](const std::string& message) { console.note(message); });
   auto target = connect_once(*config, inputs_.given.for_catalog, console, options.ownership);
   if (!target) return fail(target.error());
   return Prepared{std::move(*target), std::move(*declared), std::move(options), note_on_denial(*config)};

@@ -143,6 +143,8 @@ class RegistratorCommand final : public Command {
     auto signals = daemon::Signals::for_run();
     if (!signals) return fail(signals.error());
     settings->sync.adopt_matching = true;
+    // A container's service is removed only because the container has stopped.
+    settings->sync.keep_maintenance = true;
     if (resync_seconds_ > 0) settings->sync.resync_interval = std::chrono::seconds{*resync_seconds_};
     settings->sources.push_back(
         follow_engine(*engine, rules_, std::make_shared<source::AgentNode>(*agent, settings->log)));

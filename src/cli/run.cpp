@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
 #include "cli/target_choice.h"
+#include "cli/undeclared.h"
 #include "daemon/run_loop.h"
 #include "source/background_source.h"
 #include "source/files/file_source.h"
@@ -77,8 +79,13 @@ class RunCommand final : public Command {
     if (daemon_.shutdown_delay() && !as_sidecar_)
       console.warn("--shutdown-delay has no effect without --sidecar");
 
-    const auto lifetime = as_sidecar_ ? Lifetime::end_with_process : Lifetime::outlive_process;
-    auto settings = daemon_.settings(owner_.ownership(options->owner), *agent, lifetime, console);
+    const auto lifetime = options->for_catalog ? Lifetime::elected
+                          : as_sidecar_        ? Lifetime::end_with_process
+                                               : Lifetime::outlive_process;
+    auto ownership = owner_.ownership(options->owner);
+    ownership.removal_of = removal_of_undeclared(inputs_, owner_.given(), Unmarked::remove,
+                                                 std::bind_front(log_to(console.logger()), LogLevel::info));
+    auto settings = daemon_.settings(ownership, *agent, lifetime, console);
     if (!settings) return fail(settings.error());
     auto signals = daemon::Signals::for_run();
     if (!signals) return fail(signals.error());
@@ -115,7 +122,7 @@ class RunCommand final : public Command {
     if (!inputs_.given.for_catalog) return {};
     if (as_sidecar_ || daemon_.asks_for_leases())
       return bad_usage("--sidecar and --lease cannot go with --catalog, because the catalog has no leases");
-    return check_fit_for_catalog(agent);
+    return owner_.check_fit_for_catalog().and_then([&] { return check_fit_for_catalog(agent); });
   }
 
   /// With `--lease 0`, no edit of a file could make its roles work, so that is a usage error.
@@ -144,7 +151,8 @@ class RunCommand final : public Command {
           [&](const auto& engine) { return inputs_.options(await_default_owner_of(engine, console)); });
     }
     return input::load(inputs_.inputs.front(), *options).and_then([&](const input::Loaded& loaded) {
-      return inputs_.options(loaded.default_owner);
+      return options->for_catalog ? catalog_needs_owner(loaded.default_owner)
+                                  : inputs_.options(loaded.default_owner);
     });
   }
 

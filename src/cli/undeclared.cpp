@@ -1,5 +1,9 @@
 #include "cli/undeclared.h"
 
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <set>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -11,6 +15,31 @@
 #include "model/marks.h"
 
 namespace consul_sync::cli {
+namespace {
+
+class UndeclaredServices {
+ public:
+  UndeclaredServices(const InputFlags& flags, const std::optional<Owner>& owner, Unmarked unmarked,
+                     std::function<void(const std::string&)> say);
+
+  Removal operator()(const Service& registered);
+
+ private:
+  using Path = std::filesystem::path;
+
+  [[nodiscard]] std::optional<Path> find_beside(const std::string& source) const;
+  std::optional<Path> find_declaration(const Service& unmarked);
+  [[nodiscard]] std::map<std::string, Path> read_other_files() const;
+
+  InputFlags flags_;
+  Owner owner_;
+  Unmarked unmarked_;
+  std::function<void(const std::string&)> say_;
+  std::set<Path> folders_;         // Those of the inputs that are files.
+  std::set<std::string> sources_;  // The names of those files.
+  std::set<Path> mentioned_;
+  std::optional<std::map<std::string, Path>> files_by_service_name_;
+};
 
 UndeclaredServices::UndeclaredServices(const InputFlags& flags, const std::optional<Owner>& owner,
                                        Unmarked unmarked, std::function<void(const std::string&)> say)
@@ -82,6 +111,17 @@ std::map<std::string, std::filesystem::path> UndeclaredServices::read_other_file
     }
   }
   return files_by_service_name;
+}
+
+}  // namespace
+
+std::function<Removal(const Service&)> removal_of_undeclared(const InputFlags& flags,
+                                                             const std::optional<Owner>& owner,
+                                                             Unmarked unmarked,
+                                                             std::function<void(const std::string&)> say) {
+  // Every copy of the rule shares the record of the files that have been mentioned.
+  return [services = std::make_shared<UndeclaredServices>(flags, owner, unmarked, std::move(say))](
+             const Service& registered) { return (*services)(registered); };
 }
 
 }  // namespace consul_sync::cli

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <csignal>
+
 #include "e2e/cli_fixture.h"
 
 namespace consul_sync::testing {
@@ -43,6 +46,65 @@ REAL_CONSUL_TEST("a wait for maintenance mode fails while the catalog does not s
   const auto waited = cli.run({"maint", "enable", "web", "--wait", "100ms"});
   CHECK(waited.status == 1);
   CHECK(waited.err == containing(R"(it still has "web" out of maintenance mode)"));
+}
+
+REAL_CONSUL_TEST("maintenance mode lasts through a stop, and its end removes a service that has stopped") {
+  CliFixture cli;
+  cli.dir.write("web.hcl", definition("web"));
+  Words daemon{"run", "web.hcl", "--sidecar", "--owner", "pod", "--shutdown-delay", "0", "--lease", "3s"};
+  int signal = SIGTERM;
+  SUBCASE("of a sidecar") {}
+  SUBCASE("of exec") {
+    daemon = {"exec", "web.hcl", "--shutdown-delay", "0", "--lease", "0", "--", "sleep", "1000"};
+  }
+  SUBCASE("by SIGKILL") { signal = SIGKILL; }
+  const auto is_stopped = [&] { return std::ranges::count(cli.causes("web"), "stopped") > 0; };
+  const auto stop = [&](const Process& process) {
+    if (signal == SIGKILL)
+      REQUIRE(eventually([&] { return has(cli.check("consul-sync lease").notes, "maintenance mode"); }));
+    process.signal(signal);
+    process.wait();
+    CHECK(eventually(is_stopped));
+  };
+
+  auto sync = cli.start(daemon);
+  REQUIRE(eventually([&] { return cli.passing("web") == 1; }));
+  cli.run_ok({"maint", "enable", "web", "--wait", "50s"});
+  stop(*sync);
+  sync = cli.start(daemon);
+  CHECK(eventually([&] { return !is_stopped(); }));
+  CHECK(std::ranges::count(cli.causes("web"), "maintenance") == 1);
+  stop(*sync);
+  CHECK(cli.run_ok({"maint", "disable", "web", "--wait", "50s"}).out == containing("is removed"));
+  CHECK(cli.service_names().empty());
+}
+
+REAL_CONSUL_TEST("the end of maintenance mode reaches the catalog after the token that began it is deleted") {
+  CliFixture cli{{.acls = true}};
+  const std::string rules = R"(service "web" { policy = "write" } node_prefix "" { policy = "read" })";
+  const auto first_token = cli.consul.make_token(rules);
+  cli.dir.write("token", first_token.reveal());
+  cli.env["CONSUL_HTTP_TOKEN_FILE"] = "token";
+  cli.dir.write("s.json", definitions({{{"name", "web"}}}));
+  cli.run_ok({"apply", "s.json", "--wait", "50s"});
+  const auto sync = cli.start({"run", "s.json"});
+  REQUIRE(wait_for_log(*sync, "again: its token"));
+  cli.run_ok({"maint", "enable", "web", "--wait", "50s"});
+  const auto rotate = [&] { cli.dir.write("token", cli.consul.make_token(rules).reveal()); };
+
+  SUBCASE("by maint, with no daemon") {
+    sync->signal(SIGKILL);
+    rotate();
+    cli.consul.delete_token(first_token);
+    cli.run_ok({"maint", "disable", "web"});
+  }
+  SUBCASE("by Consul's own API, beside a daemon") {
+    rotate();
+    REQUIRE(eventually([&] { return occurrences(sync->err(), "again: its token") == 2; }));
+    cli.consul.delete_token(first_token);
+    cli.put("/v1/agent/service/maintenance/web?enable=false");
+  }
+  CHECK(eventually([&] { return cli.passing("web") == 1; }));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ suites += {'e2e': {
 }}
 
 suites += {'e2e-run': {
-  'sources': files('exec_terminal_test.cpp', 'exec_test.cpp', 'run_agent_test.cpp', 'run_files_test.cpp',
+  'sources': files('exec_terminal_test.cpp', 'exec_test.cpp', 'removals_test.cpp', 'run_agent_test.cpp', 'run_files_test.cpp',
                    'run_health_test.cpp', 'run_host_test.cpp', 'systemd_test.cpp'),
   'dependencies': [daemon_dep, cli_fixture_dep],
   'runs': programs,

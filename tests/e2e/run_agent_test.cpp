@@ -152,12 +152,12 @@ REAL_CONSUL_TEST("a chosen ID stays with its owner until that lets it go") {
   CHECK(cli.service("web").tags == Tags{"b"});
 }
 
-REAL_CONSUL_TEST("two processes with one owner are told that they fight") {
+REAL_CONSUL_TEST("two processes with one owner that cannot see each other are told that they fight") {
   const CliFixture cli;
   cli.dir.write("a.hcl", definition("web", "tags = [\"a\"]"));
   cli.dir.write("b.hcl", definition("web", "tags = [\"b\"]"));
   const auto first = cli.start({"run", "a.hcl", "--owner", "twin"});
-  const auto second = cli.start({"run", "b.hcl", "--owner", "twin"});
+  const auto second = cli.start({"run", "b.hcl", "--owner", "twin", "--http-addr", cli.consul.address()});
   CHECK(eventually([&] { return first->err() + second->err() == containing("same owner \"twin\""); }));
 }
 

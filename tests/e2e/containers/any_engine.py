@@ -60,6 +60,22 @@ class AnyEngine:
         self.engine.tell("web", "unpause")
         self.await_names("web", seconds=10)
 
+    def test_maintenance_mode_lasts_through_a_stop(self):
+        self.follow()
+        self.engine.run("web")
+        self.await_names("web")
+        (service,) = self.consul.get("/v1/agent/services")
+        self.consul.put(f"/v1/agent/service/maintenance/{service}?enable=true")
+
+        def has_check(name):
+            return any(check["Name"] == name for check in self.consul.get("/v1/agent/checks").values())
+
+        self.engine.tell("web", "stop?t=1")
+        wait_for("the stop", lambda: has_check("consul-sync stop"))
+        self.engine.tell("web", "start")
+        wait_for("the start", lambda: not has_check("consul-sync stop"))
+        self.assertTrue(has_check("Service Maintenance Mode"))
+
     def test_other_signals_change_nothing(self):
         self.follow()
         self.engine.run("web")
