@@ -18,7 +18,7 @@ bool await_socket(int socket, short event, TimePoint deadline, int stop = -1);
 /// limits that cpp-httplib lacks: one deadline for the whole exchange, and a size for the headers.
 class BoundedStream : public httplib_releases::BlockingStream {
  public:
-  static constexpr std::size_t largest_headers = 64 << 10;
+  static constexpr std::size_t largest_headers = 32 << 10;
   /// cpp-httplib matches status lines and `Range` headers with `std::regex`, which takes stack space for each
   /// character. So a long one would crash the process.
   static constexpr std::size_t longest_matched_line = 512;
