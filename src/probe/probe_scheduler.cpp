@@ -92,8 +92,24 @@ Prober* ProbeScheduler::prober_for(const Check& check) const {
   return found == probers_.end() ? nullptr : found->get();
 }
 
+// If many new checks started at once, they would swamp DNS and their servers, and do so again at every
+// interval. So they start in small groups. A role or a script never waits, because a lease or a TTL is
+// running out.
+Duration ProbeScheduler::wait_before_first_probe(const ProbeJob& job, TimePoint now) {
+  constexpr Duration between_groups = 100ms;
+  constexpr int group_size = 32;
+  if (job.role_of || std::holds_alternative<LocalScriptProbe>(job.check.probe)) return {};
+  const auto turn = std::max(next_first_probe_, now);
+  next_first_probe_ = turn + between_groups / group_size;
+  return (turn - now) / between_groups * between_groups % interval_of(job);
+}
+
 void ProbeScheduler::start(JobNumber number, TimePoint now) {
   auto& scheduled = jobs_.at(number);
+  if (std::exchange(scheduled.is_new, false)) {
+    if (const auto wait = wait_before_first_probe(scheduled.job, now); wait > Duration::zero())
+      return waiting_.put(number, now + wait);
+  }
   auto job = scheduled.job;
   job.check.timeout = timeout_of(job.check);
   const auto next_start = after(now, interval_of(scheduled.job));

@@ -46,6 +46,7 @@ class ProbeScheduler {
     ProbeJob job;
     Environment environment;
     Prober* prober{};
+    bool is_new{true};
     std::optional<Health> reported{};
     int successes_in_a_row{};
     int failures_in_a_row{};
@@ -58,6 +59,7 @@ class ProbeScheduler {
   };
 
   [[nodiscard]] Prober* prober_for(const Check& check) const;
+  Duration wait_before_first_probe(const ProbeJob& job, TimePoint now);
   void start(JobNumber number, TimePoint now);
   /// Returns whether the probe is over.
   bool collect_result(JobNumber number, Running& running, std::span<const ProcessChange> reaped,
@@ -72,6 +74,7 @@ class ProbeScheduler {
   DueQueue<JobNumber> waiting_;
   std::map<JobNumber, Running> running_;
   JobNumber last_number_{};
+  TimePoint next_first_probe_{};  // When the next new check has its turn.
 };
 
 }  // namespace consul_sync::probing

@@ -14,6 +14,7 @@ import cluster_status
 import containers
 import external_services
 import one_shot
+import probes
 import running
 from agents import Lab
 from engines import EngineUnavailable, isolate
@@ -23,7 +24,7 @@ MEASUREMENTS = {measure.__name__: measure for measure in (
     running.watch_cost, running.burst, running.among_ten, running.among_a_thousand, running.edit_among_files,
     running.cpu_of_an_edit, running.endurance, running.idle,
     cluster_status.cluster_status, containers.containers,
-    external_services.external_apply, external_services.external_probes)}
+    external_services.external_apply, probes.probe_cost, probes.probe_lateness)}
 COLUMNS = {"ours": "consul-sync", "cli": "`consul services register`", "nomad": "Nomad", "floor": "Floor"}
 
 

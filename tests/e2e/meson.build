@@ -26,4 +26,5 @@ test(
 
 subdir('containers')
 subdir('external')
+subdir('probes')
 subdir('roles')

@@ -1,4 +1,4 @@
 suites += {'probe': {
-  'sources': files('probe_test.cpp'),
+  'sources': files('network_test.cpp', 'probe_test.cpp'),
   'dependencies': [daemon_dep, mocks_dep, support_dep],
 }}

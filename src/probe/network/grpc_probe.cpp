@@ -42,9 +42,10 @@ class RunningGrpcProbe final : public TransferProbe {
  private:
   std::optional<ProbeResult> judge(const ProbeReply& reply) override {
     const auto code = reply.head.field("grpc-status");
-    if (code.empty() || !reply.head.field("content-type").starts_with("application/grpc"))
+    if (code.empty() || !reply.head.field("content-type").starts_with("application/grpc")) {
       return ProbeResult{Health::critical, fmt::format("the reply is not gRPC, and has the HTTP status {}",
                                                        reply.head.status())};
+    }
     if (code != "0")
       return ProbeResult{Health::critical, describe_grpc_failure(code, reply.head.field("grpc-message"))};
     const auto status = grpc_health::status_in(reply.body);

@@ -83,9 +83,10 @@ class RunningHttpProbe final : public TransferProbe {
     by_default("User-Agent", "Consul Health Check");
     by_default("Accept", "text/plain, text/*, */*");
     by_default("Connection", "close");
-    if (const auto& login = url_.login; !login.empty())
+    if (const auto& login = url_.login; !login.empty()) {
       by_default("Authorization",
                  "Basic " + to_base64(login.find(':') == std::string::npos ? login + ':' : login));
+    }
     if (!referrer_.empty()) by_default("Referer", referrer_);
     return made;
   }
@@ -104,9 +105,10 @@ class RunningHttpProbe final : public TransferProbe {
     if (++redirects_ == most_requests)
       return ProbeResult{Health::critical, fmt::format("stopped after {} redirects", redirects_)};
     auto next = redirected(url_, location);
-    if (!next)
+    if (!next) {
       return ProbeResult{Health::critical,
                          fmt::format("{}, to something other than an http or https URL", status)};
+    }
 
     if (status != 307 && status != 308) {
       if (probe_.method != "HEAD") probe_.method = "GET";

@@ -52,8 +52,8 @@ Result<> NetworkProber::open_network() {
   if (!loop) return fail(loop.error());
   network_ = std::make_shared<Network>(
       Network{std::move(*loop), Resolver{look_up_}, ProxyVariables::from_environment(), TlsFiles{log_}});
-  // A transfer may try IPv4 and IPv6 at once. A quarter of the descriptors are left for everything else.
-  most_transfers_ = sysconf(_SC_OPEN_MAX) * 3 / 8;
+  // Each transfer takes a descriptor. The other half is left for look-ups and for everything else.
+  most_transfers_ = sysconf(_SC_OPEN_MAX) / 2;
   return {};
 }
 

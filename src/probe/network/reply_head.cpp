@@ -40,8 +40,10 @@ Result<> ReplyHead::add_status_line(std::string_view line) {
   const auto rest = trimmed(line.substr(version.size()));
   const auto code = rest.substr(0, rest.find(' '));
   status_ = code.size() == 3 ? parse_number<int>(code).value_or(0) : 0;
-  if (!version.starts_with("HTTP/") || status_ < 100) return malformed_reply("has a malformed status line");
   is_http_1_0_ = version == "HTTP/1.0";
+  const bool is_known = is_http_1_0_ || version == "HTTP/1.1" || version == "HTTP/2.0" ||
+                        (may_be_http_2_ && version == "HTTP/2");
+  if (!is_known || status_ < 100) return malformed_reply("has a malformed status line");
   fields_.clear();
   part_ = Part::headers;
   return {};

@@ -13,6 +13,9 @@ namespace consul_sync::probing {
 /// fails, and so each line is judged here too.
 class ReplyHead {
  public:
+  /// `may_be_http_2` says whether the connection can carry HTTP/2, for which libcurl writes a status line.
+  explicit ReplyHead(bool may_be_http_2) : may_be_http_2_(may_be_http_2) {}
+
   /// Takes the next line, with its line break. Interim replies, such as 103, are skipped. Lines that come
   /// after the head is complete are trailers.
   Result<> add_line(std::string_view line);
@@ -30,6 +33,7 @@ class ReplyHead {
   Result<> add_field(std::string_view line);
   Result<> end_headers();
 
+  bool may_be_http_2_;
   Part part_{Part::status_line};
   int status_{};
   bool is_http_1_0_{};

@@ -10,7 +10,7 @@
 
 namespace consul_sync::probing {
 
-/// IP addresses, in the order in which to try them.
+/// At least one IP address, in the order in which to try them.
 using Addresses = Result<std::vector<std::string>>;
 
 /// Asks the system's resolver, and blocks until it answers.

@@ -50,9 +50,10 @@ Result<> TlsFiles::read_again(const Paths& paths, Entry& entry) {
   const auto& [ca_file, cert_file, key_file] = paths;
   for (const auto& path : {ca_file, cert_file, key_file}) {
     // Reading a pipe would block every probe.
-    if (std::error_code missing; std::filesystem::is_other(path, missing))
+    if (std::error_code missing; std::filesystem::is_other(path, missing)) {
       return fail(Error::Kind::invalid,
                   fmt::format("cannot read {}: it is not a regular file", in_quotes(path)));
+    }
   }
   auto read =
       consul::read_credentials({.ca_file = ca_file, .client_cert = cert_file, .client_key = key_file}, true);

@@ -5,10 +5,10 @@
 #include <chrono>
 #include <cstddef>
 #include <exception>
+#include <iterator>
 #include <system_error>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/socket.h>
 
 #include "base/encodings.h"
@@ -22,6 +22,14 @@ using Protocol = ProbeRequest::Protocol;
 
 // A body is only the check's output, so a slow one does not hold up the result for longer than this.
 constexpr Duration longest_wait_for_body = std::chrono::seconds{1};
+
+/// A silent address must leave time for the others, and a slow one must get enough to answer.
+Duration time_for_one_address(Duration left, long others) {
+  using namespace std::chrono_literals;
+  left = std::clamp<Duration>(left, 2ms, 24h);
+  if (others == 0) return left + 1s;  // The caller's own timeout comes first.
+  return std::max(left / (others + 1), std::min<Duration>(left / 2, 2s));
+}
 
 /// libcurl would let a child process inherit the socket.
 curl_socket_t open_probe_socket(void* /*data*/, curlsocktype /*purpose*/, curl_sockaddr* address) {
@@ -81,21 +89,27 @@ class Transfer::Options {
 };
 
 Transfer::Transfer(std::shared_ptr<Network> network, ProbeRequest request, TimePoint deadline)
-    : network_(std::move(network)), request_(std::move(request)), deadline_(deadline) {
+    : network_(std::move(network)),
+      request_(std::move(request)),
+      deadline_(deadline),
+      reply_{ReplyHead{request_.url.is_https || request_.protocol == Protocol::grpc}} {
   keep_failure(prepare());
   ++network_->transfers;
 }
 
 Transfer::~Transfer() {
-  if (handle_) network_->loop->remove(handle_.get());
+  disconnect();
   --network_->transfers;
 }
 
 bool Transfer::poll() {
   if (lookup_.valid() && lookup_.wait_for(Duration::zero()) == std::future_status::ready) {
-    const auto answer = std::exchange(lookup_, {});
-    keep_failure(answer.get().and_then([&](const auto& addresses) { return connect(addresses); }));
+    const auto answer = std::exchange(lookup_, {}).get();
+    untried_ = answer.value_or(untried_);
+    keep_failure(answer ? connect_to_next_address() : fail(answer.error()));
   }
+  if (!untried_.empty() && (end_ == CURLE_COULDNT_CONNECT || end_ == CURLE_OPERATION_TIMEDOUT))
+    keep_failure(connect_to_next_address());
   return end_ || (next_poll_ != TimePoint::max() && TimePoint::clock::now() >= next_poll_);
 }
 
@@ -139,7 +153,25 @@ Result<> Transfer::prepare() {
   return {};
 }
 
-Result<> Transfer::connect(const std::vector<std::string>& addresses) {
+// libcurl gets one address at a time. Given several, release 7.88 gives up on the first, and then sets no
+// timer to start the second.
+Result<> Transfer::connect_to_next_address() {
+  const auto address = untried_.at(0);
+  untried_.erase(untried_.begin());
+  // IPv4 and IPv6 take turns, because a host often has no route for one of them.
+  const auto is_v6 = [](const std::string& text) { return text.find(':') != std::string::npos; };
+  std::ranges::stable_partition(untried_, [&](const auto& other) { return is_v6(other) != is_v6(address); });
+  disconnect();
+  return connect(address);
+}
+
+void Transfer::disconnect() {
+  if (handle_) network_->loop->remove(handle_.get());
+  handle_.reset();
+  end_.reset();
+}
+
+Result<> Transfer::connect(const std::string& address) {
   handle_.reset(libcurl().easy_init());
   own_dns_cache_.reset(libcurl().share_init());
   Options options{*this};
@@ -150,7 +182,7 @@ Result<> Transfer::connect(const std::vector<std::string>& addresses) {
   options.set(CURLOPT_BUFFERSIZE, static_cast<long>(default_max_output_bytes));
   options.set_pointer(CURLOPT_ERRORBUFFER, curl_message_.data());
   options.set_pointer(CURLOPT_OPENSOCKETFUNCTION, &open_probe_socket);
-  set_route(options, addresses);
+  set_route(options, address);
   if (tls_) set_tls(options);
   if (request_.protocol == Protocol::tcp) {
     options.set(CURLOPT_CONNECT_ONLY, 1);
@@ -161,7 +193,7 @@ Result<> Transfer::connect(const std::vector<std::string>& addresses) {
   return options.result().and_then([&] { return network_->loop->add(handle_.get(), end_); });
 }
 
-void Transfer::set_route(Options& options, const std::vector<std::string>& addresses) {
+void Transfer::set_route(Options& options, const std::string& address) {
   // libcurl takes the TLS server name from the URL, so the URL gets that name, and the connection the host.
   const auto& url = request_.url;
   const bool is_renamed = url.is_https && !request_.tls.server_name.empty();
@@ -186,16 +218,14 @@ void Transfer::set_route(Options& options, const std::vector<std::string>& addre
   // libcurl goes through the whole of a transfer's DNS cache when the transfer ends, so none is shared.
   libcurl().share_setopt(own_dns_cache_.get(), CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS);
   options.set_pointer(CURLOPT_SHARE, own_dns_cache_.get());
-  if (!addresses.empty()) {
-    options.set_list(CURLOPT_RESOLVE, {fmt::format("{}:{}:{}", first_host(), proxy_ ? proxy_->port : url.port,
-                                                   fmt::join(addresses, ","))});
+  if (!address.empty()) {
+    options.set_list(CURLOPT_RESOLVE,
+                     {fmt::format("{}:{}:{}", first_host(), proxy_ ? proxy_->port : url.port, address)});
   }
   // If libcurl ever looks up a name itself, ending the transfer must not wait for that.
   options.set(CURLOPT_QUICK_EXIT, 1);
-  // An address that is silent gets half of this time, and then the next is tried.
-  const auto left =
-      std::clamp<Duration>(deadline_ - TimePoint::clock::now(), Duration::zero(), std::chrono::hours{24});
-  options.set(CURLOPT_CONNECTTIMEOUT_MS, std::chrono::ceil<std::chrono::milliseconds>(left).count() + 100);
+  const auto share = time_for_one_address(deadline_ - TimePoint::clock::now(), std::ssize(untried_));
+  options.set(CURLOPT_CONNECTTIMEOUT_MS, std::chrono::ceil<std::chrono::milliseconds>(share).count());
 }
 
 void Transfer::set_tls(Options& options) {

@@ -61,8 +61,11 @@ class Transfer {
 
   [[nodiscard]] const std::string& first_host() const { return proxy_ ? proxy_->host : request_.url.host; }
   Result<> prepare();
-  Result<> connect(const std::vector<std::string>& addresses);
-  void set_route(Options& options, const std::vector<std::string>& addresses);
+  Result<> connect_to_next_address();
+  /// `address` is empty if the host needs no look-up.
+  Result<> connect(const std::string& address);
+  void disconnect();
+  void set_route(Options& options, const std::string& address);
   void set_tls(Options& options);
   void set_message(Options& options);
   void keep_failure(const Result<>& step);
@@ -78,6 +81,7 @@ class Transfer {
   TimePoint next_poll_{TimePoint::max()};
   std::optional<ProxyServer> proxy_;
   std::shared_future<Addresses> lookup_;  // Valid only while it is awaited.
+  std::vector<std::string> untried_;      // The addresses that are left, in order.
   std::optional<TlsMaterial> tls_;
 
   ProbeReply reply_;
