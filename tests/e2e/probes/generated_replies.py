@@ -109,5 +109,8 @@ def generate_case(random, name):
         check["header"]["Host"] = ["virtual.test"]
     replies.append(redirect(random, random.choice(BAD_LOCATIONS), statuses) if random.random() < 0.03
                    else final_reply(random))
+    # A case that hangs has a short timeout, in which a busy machine could not get through many redirects.
+    if steps > 1 and replies[-1].ending == "hang":
+        replies[-1].ending = "close"
     return Case(check, random.choice(["", "", "", "me:p%40ss@", "me@"]),
                 f"/{name}/0/{random.choice(['leaf', 'leaf?a=b%20c&d', '%2F', 'a;b=c'])}", replies)

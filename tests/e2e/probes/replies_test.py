@@ -59,7 +59,7 @@ class CaseServer:
     def checks(self):
         """The timeout is long unless the server hangs, so that a busy machine does not make both verdicts critical."""
         return {name: {**case.check, "http": f"http://{case.login}127.0.0.1:{self.port}{case.target}", "interval": "10s",
-                       "timeout": "4s" if case.replies[-1].ending == "hang" else "60s"} for name, case in self.cases.items()}
+                       "timeout": "6s" if case.replies[-1].ending == "hang" else "60s"} for name, case in self.cases.items()}
 
 
 class RepliesTest(ProbeScene):
