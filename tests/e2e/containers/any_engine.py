@@ -64,17 +64,12 @@ class AnyEngine:
         self.follow()
         self.engine.run("web")
         self.await_names("web")
-        (service,) = self.consul.get("/v1/agent/services")
-        self.consul.put(f"/v1/agent/service/maintenance/{service}?enable=true")
-
-        def has_check(name):
-            return any(check["Name"] == name for check in self.consul.get("/v1/agent/checks").values())
-
+        self.consul.call(f"/v1/agent/service/maintenance/{self.service('web')['ID']}?enable=true", None, "PUT")
         self.engine.tell("web", "stop?t=1")
-        wait_for("the stop", lambda: has_check("consul-sync stop"))
+        self.eventually("the stop", lambda: "consul-sync stop" in self.checks("web"))
         self.engine.tell("web", "start")
-        wait_for("the start", lambda: not has_check("consul-sync stop"))
-        self.assertTrue(has_check("Service Maintenance Mode"))
+        self.eventually("the start", lambda: "consul-sync stop" not in self.checks("web"))
+        self.assertIn("Service Maintenance Mode", self.checks("web"))
 
     def test_other_signals_change_nothing(self):
         self.follow()
