@@ -85,7 +85,7 @@ REAL_CONSUL_TEST("the end of maintenance mode reaches the catalog after the toke
   const auto first_token = cli.consul.make_token(rules);
   cli.dir.write("token", first_token.reveal());
   cli.env["CONSUL_HTTP_TOKEN_FILE"] = "token";
-  cli.dir.write("s.json", definitions({{{"name", "web"}}}));
+  cli.dir.write("s.json", definitions({{{"name", "web"}, {"check", ttl("passing")}}}));
   cli.run_ok({"apply", "s.json", "--wait", "50s"});
   const auto sync = cli.start({"run", "s.json"});
   REQUIRE(wait_for_log(*sync, "again: its token"));
