@@ -75,6 +75,14 @@ class ConnectionsTest(ProbeScene):
         copy("second.key", "me.key")
         self.await_results({"db": ("critical", "")})
 
+    def test_an_edit_of_a_path_reaches_the_probe_though_consul_never_sees_it(self):
+        self.certify("ca")
+        check = {"http": self.tls_app("ca").url("/"), "tls_server_name": "db.test"}
+        self.probe({"db": check | {"tls_ca_file": "missing.pem"}})
+        self.await_results({"db": ("critical", "missing.pem")})
+        self.declare_checks({"db": check | {"tls_ca_file": "ca.pem"}})
+        self.await_results({"db": PASSES})
+
     def test_a_role_presents_its_certificate(self):
         self.certify("ca")
         self.certify("me", "ca")

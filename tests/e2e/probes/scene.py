@@ -55,12 +55,14 @@ class ProbeScene(Scene):
         self.doCleanups()
         self.consul.call("/v1/catalog/deregister", {"Node": "external"}, "PUT")
 
+    def declare_checks(self, checks):
+        """Declares an external service for each check. `checks` maps IDs to definitions."""
+        return self.declare(*({"name": "probed", "id": id, "node": {"name": "external", "address": "192.0.2.1"},
+                               "check": {"id": id, "interval": "1s", **check}} for id, check in checks.items()))
+
     def probe(self, checks, variables=None):
-        """Starts consul-sync with an external service for each check. `checks` maps IDs to definitions."""
-        services = [{"name": "probed", "id": id, "node": {"name": "external", "address": "192.0.2.1"},
-                     "check": {"id": id, "interval": "1s", **check}} for id, check in checks.items()]
         with mock.patch.dict(os.environ, variables or {}):
-            return self.start("run", "--catalog", self.declare(*services))
+            return self.start("run", "--catalog", self.declare_checks(checks))
 
     def probe_on_agent(self, checks):
         """Has the real agent run the same checks, until the class's tests end."""
