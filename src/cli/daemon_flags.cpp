@@ -1,6 +1,7 @@
 #include "cli/daemon_flags.h"
 
 #include <algorithm>
+#include <chrono>
 #include <memory>
 #include <random>
 #include <utility>
@@ -20,9 +21,11 @@
 namespace consul_sync::cli {
 namespace {
 
-std::string random_instance() {
+std::string new_instance_mark() {
   std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return marks::instance_mark(std::chrono::duration_cast<std::chrono::microseconds>(now),
+                              fmt::format("{:08x}", random()));
 }
 
 /// The rule of a process whose services end with it. It replaces the earlier processes of its own kind, which
@@ -82,7 +85,7 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
                .resync_interval = resync_interval_,
                .watch = !no_watch_,
                .logger = logger,
-               .instance = tied ? random_instance() : "",
+               .instance = tied ? new_instance_mark() : "",
                .removal_of = tied ? sparing_a_live_run(ownership, agent) : ownership.removal_of},
       .systemd = daemon::SystemdSettings::from_environment(),
       .presence = daemon::announce_presence(ownership.owner, agent, lifetime, log_to(logger)),

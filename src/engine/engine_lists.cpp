@@ -77,6 +77,7 @@ void Engine::finish_list() {
   const auto before = replace_cached_list();
   const auto listed_at = freshness_.listed_at();
   lists_.finish(now_, cache_.observed().size());
+  if (cache_.needs_another_list()) lists_.request_before_writes();
   if (const auto ended = target_health_.list_succeeded(now_)) target_recovered(*ended);
   if (duty_ == Duty::taking_over && !lists_.is_requested_before_writes()) duty_ = Duty::writer;
   flaps_.forget_old(now_);
@@ -121,6 +122,7 @@ Observed Engine::replace_cached_list() {
   auto before = cache_.finish_list(rules);
 
   if (is_first && !instance_.empty()) {
+    ownership_.started_at = marks::start_of_instance(instance_);
     ownership_.known_instances.insert(instance_);
     for (const auto& [id, service] : cache_.observed().services())
       ownership_.known_instances.emplace(marks::value_of(service, marks::instance_key));

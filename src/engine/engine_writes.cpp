@@ -6,6 +6,7 @@
 #include "engine/events.h"
 #include "model/ids.h"
 #include "plan/fresh_list.h"
+#include "plan/maintenance.h"
 #include "plan/own_checks.h"
 #include "target/errors.h"
 
@@ -20,6 +21,12 @@ void include_maintenance(Service& service, const MaintenanceChange& change) {
   std::erase_if(service.checks,
                 [&](const Check& check) { return check.id == maintenance_check_id(service.id); });
   if (change.reason) service.checks.push_back(maintenance_check(service.id, *change.reason));
+}
+
+bool moves_in_maintenance(const Service& sent, const Observed& observed) {
+  const auto* registered = observed.find(sent.id);
+  return registered != nullptr && !SameEndpoint::matches(*registered, sent) &&
+         find_maintenance(sent.id, observed) != nullptr;
 }
 
 }  // namespace
@@ -121,8 +128,14 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
   const bool still_wanted = record.revision() == write.revision;
   if (!result) {
     if (may_have_taken_effect(result.error())) {
-      if (std::holds_alternative<Update>(action)) record.update_in_doubt();
+      // The agent undoes a new service that it fails to register, but someone may just have taken the ID.
+      const bool may_be_half_applied =
+          std::holds_alternative<Update>(action) ||
+          (std::holds_alternative<Register>(action) && result.error().kind == Error::Kind::agent_fault);
+      if (may_be_half_applied) record.update_in_doubt();
       if (is_removal(action)) rewrite_affected_by_removal(id);
+      // A service that replaces this one must take its mode over, and is recognised by the address.
+      if (moves_in_maintenance(service_of(action), cache_.observed())) lists_.request_before_writes();
     }
     return write_failed(id, result.error(), still_wanted, flight.keys);
   }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+
+#include <fmt/format.h>
 
 #include "model/ids.h"
 
@@ -9,6 +12,7 @@ namespace consul_sync::marks {
 namespace {
 
 constexpr std::string_view unconfirmed_suffix = "-unconfirmed";
+constexpr std::string_view start_prefix = "started-";
 
 std::string_view declared_digest(const Service& service) {
   auto digest = value_of(service, digest_key);
@@ -51,6 +55,17 @@ bool lacks_marks_of(const Service& registered, const Service& wanted) {
                                const auto value = value_of(wanted, key);
                                return !value.empty() && value != value_of(registered, key);
                              });
+}
+
+std::string instance_mark(std::chrono::microseconds started_at, std::string_view unique) {
+  return fmt::format("{}{}-{}", start_prefix, started_at.count(), unique);
+}
+
+std::optional<std::chrono::microseconds> start_of_instance(std::string_view mark) {
+  if (!mark.starts_with(start_prefix)) return {};
+  std::chrono::microseconds::rep count{};
+  const auto read = std::from_chars(mark.data() + start_prefix.size(), mark.data() + mark.size(), count);
+  return read.ec == std::errc{} ? std::optional{std::chrono::microseconds{count}} : std::nullopt;
 }
 
 void make_unconfirmed(Service& service) {

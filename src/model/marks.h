@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -64,6 +65,11 @@ bool is_marked(const CheckState& check);
 
 /// Whether `wanted` has a process mark or a source that `registered` lacks, or has with another value.
 bool lacks_marks_of(const Service& registered, const Service& wanted);
+
+/// Returns an instance mark that says when its process started. `unique` is text that no other process has.
+std::string instance_mark(std::chrono::microseconds started_at, std::string_view unique);
+/// Returns that time, unless the mark has another form.
+std::optional<std::chrono::microseconds> start_of_instance(std::string_view mark);
 
 // An agent can store a service's marks and then refuse its checks. A registration that may end that way
 // carries an unconfirmed digest. That digest equals no declaration's, so any process writes the service

@@ -40,6 +40,9 @@ struct Update {
   std::vector<ServiceId> keep_catalog_tags;
   std::vector<CheckReset> resets;
   std::vector<CheckId> stale_checks;
+  /// The settings of a running check may change, and no list would show whether they have.
+  bool may_edit_checks{};
+  bool lease_is_missing{};
   bool last_write_failed{};              ///< The registered digest is unconfirmed.
   std::vector<FieldChange> check_edits;  ///< They are only for a plan to show, so the engine leaves them out.
   /// Nothing changes but whether the checks have the service reaped, which follows its maintenance mode.

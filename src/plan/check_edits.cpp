@@ -23,9 +23,9 @@ bool lists_times(const CheckState* listed) {
   return listed != nullptr && listed->interval > Duration::zero();
 }
 
-/// Whether the registered digest is that of the wanted service with the values that the agent lists. Nothing
-/// has then changed that the agent does not list. Only the fields that are commonly edited are tried.
-bool listed_values_explain_digest(Service service, const Service& registered, const Observed& observed) {
+/// Whether the registered digest is that of the wanted service with the registered fields. Nothing else has
+/// then changed. Only the fields that are commonly edited are tried.
+bool fields_explain_digest(Service service, const Service& registered) {
   service.tags = registered.tags;
   service.meta = registered.meta;
   service.weights = registered.weights;
@@ -34,13 +34,18 @@ bool listed_values_explain_digest(Service service, const Service& registered, co
   for (auto* part : with_sidecar(service)) {
     std::erase_if(part->meta, [](const auto& pair) { return marks::is_mark(pair.first); });
   }
+  return digest_of(service) == std::string{marks::value_of(registered, marks::digest_key)};
+}
+
+/// The same, with the intervals and timeouts that the agent lists too.
+bool listed_values_explain_digest(Service service, const Service& registered, const Observed& observed) {
   for (auto& check : service.checks) {
     const auto* listed = observed.find_check(check.id);
     if (!lists_times(listed)) continue;
     check.interval = listed->interval;
     check.timeout = listed->timeout;
   }
-  return digest_of(service) == std::string{marks::value_of(registered, marks::digest_key)};
+  return fields_explain_digest(std::move(service), registered);
 }
 
 // Each `plan_value` function returns a setting as a plan shows it. A setting that is left out is absent.
@@ -127,6 +132,11 @@ class CheckEditLister {
 };
 
 }  // namespace
+
+bool may_edit_checks(const Service& wanted, const Service& registered) {
+  const bool has_checks = !wanted.checks.empty() || (wanted.sidecar && !wanted.sidecar->checks.empty());
+  return has_checks && !fields_explain_digest(wanted, registered);
+}
 
 std::vector<FieldChange> check_edits(const Service& wanted, const Service& registered,
                                      const Observed& observed) {

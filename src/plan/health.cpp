@@ -7,6 +7,7 @@
 #include "model/ids.h"
 #include "model/marks.h"
 #include "model/words.h"
+#include "plan/maintenance.h"
 #include "plan/own_checks.h"
 
 namespace consul_sync {
@@ -47,6 +48,15 @@ constexpr std::array<MatchRule, 4> match_rules{
     [](const Check&, const CheckState&) { return true; },
 };
 
+/// Returns the maintenance check of a service that this one replaces, and that the agent has lost.
+const CheckState* mode_of_lost_predecessor(const Service& wanted, const PlanContext& context) {
+  for (const auto* lost : context.lost.at_endpoint_of(wanted)) {
+    if (context.is_wanted(lost->id)) continue;
+    if (const auto* mode = find_maintenance(lost->id, context.lost)) return mode;
+  }
+  return nullptr;
+}
+
 /// Carries health to one service or sidecar, from its earlier registration and from the services it replaces.
 class HealthTransfer {
  public:
@@ -62,6 +72,8 @@ class HealthTransfer {
       collect_checks_of(*past, context_.lost, !moved);
     }
     for (const auto* predecessor : predecessors) collect_checks_of(*predecessor, context_.observed, true);
+    if (maintenance_ == nullptr && part_ == Part::parent)
+      maintenance_ = mode_of_lost_predecessor(service_, context_);
 
     std::vector<Check*> new_checks;
     for (auto& check : service_.checks) {

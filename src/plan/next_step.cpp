@@ -10,6 +10,7 @@
 #include "model/describe.h"
 #include "model/ids.h"
 #include "model/marks.h"
+#include "plan/check_edits.h"
 #include "plan/conflict.h"
 #include "plan/diff.h"
 #include "plan/health.h"
@@ -40,13 +41,18 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
   const bool only_roles_change = difference.roles_changed && !difference.declaration_changed &&
                                  !difference.checks_missing && difference.stale_checks.empty() &&
                                  !is_forced && !reaping_changes;
-  Update update{.service = wanted,
-                .changes = std::move(difference.changes),
-                .declaration_changed = difference.declaration_changed,
-                .stale_checks = std::move(difference.stale_checks),
-                .last_write_failed = marks::is_unconfirmed(*registered),
-                .only_reaping_changes = is_as_wanted,
-                .node = context.observed.node()};
+  Update update{
+      .service = wanted,
+      .changes = std::move(difference.changes),
+      .declaration_changed = difference.declaration_changed,
+      .stale_checks = std::move(difference.stale_checks),
+      .may_edit_checks = reaping_changes || (difference.declaration_changed && !difference.checks_missing &&
+                                             may_edit_checks(wanted, *registered)),
+      .lease_is_missing =
+          difference.checks_missing && context.observed.find_check(lease_check_id(wanted.id)) == nullptr,
+      .last_write_failed = marks::is_unconfirmed(*registered),
+      .only_reaping_changes = is_as_wanted,
+      .node = context.observed.node()};
   for (auto* part : with_sidecar(update.service)) {
     const auto* held = context.observed.find(part->id);
     if (held == nullptr || !tags_are_overridable(*part, *held)) continue;
@@ -138,8 +144,14 @@ Step step_to_remove_unlisted(const ServiceId& id, const PlanContext& context, co
   if (!context.observed.case_twins_of(id).empty()) return Nothing{};
   const auto* lost = context.lost.find(id);
   if (lost != nullptr && context.ownership.owns(*lost) && !context.ownership.is_of_later_instance(*lost) &&
-      is_addressable(id.str()))
-    return Remove{.service = with_last_token(*lost, history), .presence = Remove::Presence::lost};
+      is_addressable(id.str())) {
+    Action removal = Remove{.service = with_last_token(*lost, history), .presence = Remove::Presence::lost};
+    // The removal would make us forget the maintenance mode that a successor has yet to take over.
+    const auto* successor =
+        find_maintenance(id, context.lost) != nullptr ? unregistered_successor_of(*lost, context) : nullptr;
+    if (successor != nullptr) return AwaitSuccessor{std::move(removal), successor->id};
+    return removal;
+  }
   // A revoked token lists nothing, so the service may still be there. The request is safe, because a token
   // lists every service that it may remove.
   if (history.last_declared != nullptr && !history.last_declared->token.empty())

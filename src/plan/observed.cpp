@@ -66,7 +66,9 @@ Observed Observed::copy() const {
 void Observed::add(Listing listing) {
   hidden_by_acls_ |= listing.hidden_by_acls;
   for (auto& service : listing.services) {
-    if (!services_.contains(service.id)) put(std::move(service));
+    // A later part is newer, as its checks are. The first token that showed the service is kept.
+    if (const auto* earlier = find(service.id)) service.token = earlier->token;
+    put(std::move(service));
   }
   for (auto& check : listing.checks) put(std::move(check));
 }

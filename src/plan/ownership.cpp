@@ -38,8 +38,11 @@ Removal Ownership::removal(const Service& registered) const {
 
 bool Ownership::is_of_later_instance(const Service& registered) const {
   if (known_instances.empty()) return false;
-  const auto instance = marks::value_of(registered, marks::instance_key);
-  return !instance.empty() && !known_instances.contains(instance);
+  const auto mark = marks::value_of(registered, marks::instance_key);
+  // A later process may have written before our first list, and an earlier one after it.
+  if (const auto its_start = marks::start_of_instance(mark); its_start && started_at)
+    return *its_start > *started_at;
+  return !mark.empty() && !known_instances.contains(mark);
 }
 
 bool Ownership::owns(const CheckState& check, const Service& registered) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <set>
@@ -23,6 +24,8 @@ struct Ownership {
   std::set<ServiceId> named{};
   /// Our own instance mark and those that our first list showed. It is empty if we have no instance mark.
   std::set<std::string, std::less<>> known_instances{};
+  /// When this process started, if its instance mark says so.
+  std::optional<std::chrono::microseconds> started_at{};
 
   /// Whether the service carries our owner or a former owner that we take over from, or was named.
   [[nodiscard]] bool owns(const Service& registered) const;

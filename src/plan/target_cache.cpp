@@ -8,6 +8,7 @@
 #include "model/mesh.h"
 #include "model/registration.h"
 #include "model/words.h"
+#include "plan/maintenance.h"
 #include "plan/own_checks.h"
 
 namespace consul_sync {
@@ -52,7 +53,8 @@ Observed TargetCache::finish_list(const ListRules& rules) {
       if (rules.is_unreliable(service)) kept.insert(id);
     }
   }
-  for (const auto& id : kept) keep_cached(id, rules, listed);
+  for (const auto& id : kept) keep_cached(id, kept, rules, listed);
+  keep_vanished_maintenance(rules, listed);
   lost_.compare(observed_, listed, rules.worth_remembering, unseen_, rules.lost_health_expires_at);
   std::erase_if(unseen_,
                 [&](const CheckId& check) { return !kept.contains(observed_.find_check(check)->service); });
@@ -61,11 +63,15 @@ Observed TargetCache::finish_list(const ListRules& rules) {
 
 /// Replaces one service in the new list by the cached one. The list is still right about another tool's
 /// checks, and about a check whose health has got worse.
-void TargetCache::keep_cached(const ServiceId& id, const ListRules& rules, Observed& listed) {
+void TargetCache::keep_cached(const ServiceId& id, const std::set<ServiceId>& kept, const ListRules& rules,
+                              Observed& listed) {
   const std::vector shown(listed.checks_of(id).begin(), listed.checks_of(id).end());
   listed.erase(id);
   if (const auto* cached = observed_.find(id)) listed.put(*cached);
   for (auto check : observed_.checks_of(id)) {
+    // Another service has taken the check's ID, and no write of ours explains that.
+    if (const auto* taken = listed.find_check(check.id); taken != nullptr && !kept.contains(taken->service))
+      continue;
     if (std::ranges::count(shown, check.id, &CheckState::id) == 0) {
       unseen_.insert(check.id);
       if (rules.cached_health_has_expired) check.health = Health::critical;
@@ -79,6 +85,21 @@ void TargetCache::keep_cached(const ServiceId& id, const ListRules& rules, Obser
     } else if (check.health > cached->health) {
       listed.set_health(check.id, check.health, check.output);
     }
+  }
+}
+
+/// The services are read before the checks. One that the agent loses in between seems to have left
+/// maintenance mode, and its repair would give it traffic. So the end of the mode is believed only when two
+/// lists show it.
+void TargetCache::keep_vanished_maintenance(const ListRules& rules, Observed& listed) {
+  const auto doubted_before = std::exchange(maintenance_in_doubt_, {});
+  for (const auto& [id, service] : observed_.services()) {
+    const auto* mode = find_maintenance(id, observed_);
+    if (mode == nullptr || doubted_before.contains(id) || !rules.worth_remembering(service)) continue;
+    // Any check that is left shows that the service was still there.
+    if (listed.find(id) == nullptr || !listed.checks_of(id).empty()) continue;
+    listed.put(*mode);
+    maintenance_in_doubt_.insert(id);
   }
 }
 

@@ -42,6 +42,8 @@ class TargetCache {
   void abandon_list() { incoming_.reset(); }
   /// Replaces the cached list by the new one, and returns the old one.
   Observed finish_list(const ListRules& rules);
+  /// Whether only another list can tell if a service has left maintenance mode, or has been lost.
+  [[nodiscard]] bool needs_another_list() const { return !maintenance_in_doubt_.empty(); }
 
   void expire_lost_health(TimePoint now) { lost_.expire_health(now); }
 
@@ -57,7 +59,9 @@ class TargetCache {
     std::map<CheckId, std::pair<Health, std::string>> reports;
   };
 
-  void keep_cached(const ServiceId& id, const ListRules& rules, Observed& listed);
+  void keep_cached(const ServiceId& id, const std::set<ServiceId>& kept, const ListRules& rules,
+                   Observed& listed);
+  void keep_vanished_maintenance(const ListRules& rules, Observed& listed);
   void record_registration(const Service& sent, const std::vector<CheckReset>& resets);
   void record_part(const Service& part, const Service& parent);
   void put_check(const ServiceId& service, const Check& check);
@@ -67,6 +71,7 @@ class TargetCache {
   Observed observed_;
   LostServices lost_;
   std::optional<IncomingList> incoming_;
+  std::set<ServiceId> maintenance_in_doubt_;
   std::set<CheckId> unseen_;  // These checks have their declared status, which no list has shown yet.
 };
 

@@ -100,12 +100,11 @@ Result<> send_in_one_step(Agent& agent, const Service& service, const Update& up
 }
 
 /// A role must never be registered without the lease that limits it, and a registration that fails halfway
-/// can store the role alone. So if the agent may lack the lease, it gets that first.
+/// can store the role alone. So if the agent lacks the lease, it gets that first. A lease that it has is left
+/// alone, because each retry would start it again.
 Result<> send_lease_before_roles(Agent& agent, const Update& update) {
   const auto& service = update.service;
-  if (marks::value_of(service, marks::roles_key).empty() ||
-      std::ranges::count(update.changes, FieldChange::Kind::checks, &FieldChange::kind) == 0)
-    return {};
+  if (marks::value_of(service, marks::roles_key).empty() || !update.lease_is_missing) return {};
   const auto lease = std::ranges::find(service.checks, lease_check_id(service.id), &Check::id);
   return lease == service.checks.end() ? Result<>{} : agent.register_check(service.id, *lease, service.token);
 }
@@ -149,7 +148,7 @@ Result<> send_update(Agent& agent, const Update& update) {
   if (result) result = send_lease_before_roles(agent, update);
   // An agent with script checks disabled is known to fail halfway.
   const bool needs_draft = !update.resets.empty() || any_replays_maintenance(service) ||
-                           update.last_write_failed ||
+                           update.last_write_failed || update.may_edit_checks ||
                            (update.declaration_changed && has_agent_script(service));
   if (result) {
     result = needs_draft ? send_in_two_steps(agent, service, update.resets)
