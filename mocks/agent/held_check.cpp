@@ -127,8 +127,9 @@ const std::string* HeldCheck::aliased_service() const {
 }
 
 bool HeldCheck::runs_only(const Check& definition) const {
-  if (std::ranges::count(runners_, token, &Runner::token) != 1) return false;
+  if (runners_.empty()) return false;
   const auto& latest = runners_.back();
+  if (std::ranges::count(runners_, latest.token, &Runner::token) != 1) return false;
   return latest.type == type_of(definition.probe) && latest.target == target_of(definition.probe) &&
          latest.period == period_of(definition);
 }

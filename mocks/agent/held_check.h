@@ -49,8 +49,9 @@ class HeldCheck {
 
   /// After this moment the agent's next sweep removes the check's service.
   [[nodiscard]] std::optional<TimePoint> reapable_after() const;
+  [[nodiscard]] bool can_reap() const { return reap_after_ > Duration::zero(); }
   [[nodiscard]] const std::string* aliased_service() const;
-  /// Whether the latest runner has this definition, and is the only one that the check's token started.
+  /// Whether the latest runner has this definition, and is the only one that its token started.
   [[nodiscard]] bool runs_only(const Check& definition) const;
 
   /// Keeps only what survives when the agent restarts with its data.

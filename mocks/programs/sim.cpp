@@ -17,7 +17,7 @@
 #include <fmt/format.h>
 
 #include "programs/usage.h"
-#include "sim/feature_runs.h"
+#include "sim/catalog_run.h"
 #include "sim/runner.h"
 #include "sim/scenario_file.h"
 
@@ -78,10 +78,10 @@ void print_statistics(const Statistics& statistics, std::uint64_t runs) {
   for (const auto& [name, count] : statistics.steps) fmt::print("step  {:<22}{:>10}\n", name, count);
 }
 
-int run_seeds(std::uint64_t first, std::uint64_t runs) {
+int run_seeds(std::uint64_t first, std::uint64_t runs, Roles roles) {
   Statistics statistics;
   for (std::uint64_t run = 0; run < runs; ++run) {
-    const auto failure = simulate(first + run, steps_in_a_run, statistics);
+    const auto failure = simulate(first + run, steps_in_a_run, statistics, roles);
     if (!failure) continue;
     fmt::print(stderr, "seed {} failed, in run {}: {}\nStandard output has a scenario that replays it.\n",
                first + run, run + 1, failure->message);
@@ -92,12 +92,10 @@ int run_seeds(std::uint64_t first, std::uint64_t runs) {
   return 0;
 }
 
-using FeatureRun = void (*)(std::uint64_t seed, const Trace& trace);
-
-int run_feature_seeds(FeatureRun simulate_feature, std::uint64_t first, std::uint64_t runs) {
+int run_catalog_seeds(std::uint64_t first, std::uint64_t runs) {
   const auto failure_of = [&](std::uint64_t seed, const Trace& trace) -> std::optional<std::string> {
     try {
-      simulate_feature(seed, trace);
+      simulate_catalog(seed, trace);
     } catch (const std::exception& error) {
       return error.what();
     }
@@ -132,6 +130,7 @@ int run_sim(int argc, char** argv) {
   std::vector<std::string> files;
   std::optional<std::uint64_t> seed;
   std::optional<int> runs;
+  std::string feature;
   bool traces = false;
 
   cli::Flags flags;
@@ -139,25 +138,26 @@ int run_sim(int argc, char** argv) {
   flags.option("seed", "N", seed_into(seed),
                "The first random run's seed; each further run takes the next. The default is 1.");
   flags.option("runs", "N", cli::into(runs, 1, 1'000'000'000), "How many random runs. The default is 1.");
-  FeatureRun feature = nullptr;
   const auto read_feature = [&](const std::string& name) -> Result<> {
     if (name != "roles" && name != "catalog") return cli::expecting("roles or catalog");
-    feature = name == "roles" ? simulate_roles : simulate_catalog;
+    feature = name;
     return {};
   };
   flags.option("feature", "roles|catalog", read_feature,
-               "Make the random runs test roles, or external services.");
+               "Give every random run roles, or make them test external services.");
   flags.toggle("trace", traces, "Print each step and request of the scenario files.");
   if (const auto status = usage.parse(std::move(flags), argc, argv)) return *status;
 
-  const bool is_random = seed || runs || feature != nullptr;
+  const bool is_random = seed || runs || !feature.empty();
   if (files.empty() && !is_random) return usage.report("give scenario files, or --runs N for random runs");
   if (is_random && !files.empty())
     return usage.report("--seed and --runs are for random runs; give no file with them");
   if (is_random && traces)
     return usage.report("--trace is for scenario files; a random run that fails writes one");
-  if (feature != nullptr) return run_feature_seeds(feature, seed.value_or(1), runs.value_or(1));
-  if (is_random) return run_seeds(seed.value_or(1), runs.value_or(1));
+  if (feature == "catalog") return run_catalog_seeds(seed.value_or(1), runs.value_or(1));
+  if (is_random)
+    return run_seeds(seed.value_or(1), runs.value_or(1),
+                     feature == "roles" ? Roles::always : Roles::sometimes);
 
   Trace trace;
   if (traces) trace = [](const std::string& line) { fmt::print("{}", line); };

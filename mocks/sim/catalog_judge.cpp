@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/environment.h"
+#include "sim/violation.h"
 
 namespace consul_sync::mocks {
 namespace {

@@ -1,3 +1,5 @@
+#include "sim/catalog_run.h"
+
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -13,7 +15,6 @@
 #include "servers/datacenter.h"
 #include "sim/catalog_judge.h"
 #include "sim/dice.h"
-#include "sim/feature_runs.h"
 #include "target/catalog/catalog_target.h"
 #include "target/catalog/writer_lock.h"
 
@@ -21,6 +22,11 @@ namespace consul_sync::mocks {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// The run makes only valid calls, so the product must accept each.
+void require_accepted(const Result<>& result) {
+  if (!result) throw Violation{"a valid call was refused: " + result.error().message};
+}
 
 class CallingTransport final : public consul::Transport {
  public:

@@ -36,6 +36,7 @@ CommandRun::CommandRun(Environment& environment, const Declarations& declaration
   auto desired = resolve_all(workloads_, declarations_.owner());
   if (!desired) throw Violation{"a command refused good workloads: " + desired.error().message};
   desired_ = std::move(*desired);
+  if (command_.kind == Command::Kind::purge) checker_.told_to_purge();
   if (command_.kind != Command::Kind::apply) return;
   if (auto planned = run_plan(*environment.agent.backdoor())) predicted_ = std::move(planned->plan);
 }
@@ -63,7 +64,9 @@ Request::Completion CommandRun::run(Agent& agent) {
 }
 
 PassOptions CommandRun::pass_options() const {
-  PassOptions options{.ownership = {.owner = declarations_.owner(), .adopt = command_.adoption.unowned}};
+  PassOptions options{.ownership = {.owner = declarations_.owner(),
+                                    .adopt = command_.adoption.unowned,
+                                    .adopt_matching = command_.adoption.matching}};
   if (!command_.adoption.from.empty()) options.ownership.adopt_from = {command_.adoption.from};
   return options;
 }

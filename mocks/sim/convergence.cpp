@@ -25,7 +25,10 @@ class ConvergenceCheck {
       if (is_exempt(id) || !scope_.owns(*held.service) || claim_.declarations.wanted(id) != nullptr) continue;
       // A command does not wait for Consul to reap what it has evicted.
       const bool is_evicted = !is_process() && node_.local.find_check(eviction_check_id(id)) != nullptr;
-      require(is_evicted || awaits_successor(*held.service), id, "is left over");
+      const bool is_served = !is_process() && is_served_by_instance(node_.local, *held.service);
+      if (is_evicted || is_served || awaits_successor(*held.service)) continue;
+      require(has_stopped_in_maintenance(node_.local, id), id, "is left over");
+      require(!can_be_reaped(id), id, "has stopped in maintenance mode, and can be reaped");
     }
   }
 
@@ -61,7 +64,11 @@ class ConvergenceCheck {
     for (const auto& [other, held] : node_.local.services()) {
       if (scope_.owns(*held.service)) continue;
       if (are_case_twins(other, id) || are_case_twins(other, sidecar)) return true;
-      if ((other == id || other == sidecar) && !scope_.may_adopt(*held.service)) return true;
+      if (other == id && !scope_.may_adopt(*held.service, &spec)) return true;
+      // No scenario registers a service with a sidecar's name and port.
+      if (other != id && other == sidecar &&
+          !(scope_.adoption.unowned && scope_.may_adopt(*held.service, &spec)))
+        return true;
     }
     return std::ranges::any_of(spec.checks, [&](const CheckSpec& check) {
       const auto* held = node_.local.find_check(check.id);
@@ -69,6 +76,12 @@ class ConvergenceCheck {
       const auto& holder = held->state.service;
       // Adopting a service takes over the checks that are declared for it.
       return is_ours(holder) ? made_by_operator(*held, node_) : holder != id;
+    });
+  }
+
+  [[nodiscard]] bool can_be_reaped(const ServiceId& id) const {
+    return std::ranges::any_of(node_.local.checks_of(id), [&](const CheckId& check) {
+      return node_.local.find_check(check)->can_reap();
     });
   }
 
@@ -100,6 +113,12 @@ class ConvergenceCheck {
     check_checks(id, spec);
     if (!is_process()) return;
 
+    for (const auto& role : spec.roles) {
+      require((std::ranges::count(held->tags, tag_of_role(role.name)) > 0) ==
+                  environment_.true_roles.contains(role.name),
+              id, "has a role that differs from its probe");
+    }
+
     const auto left = environment_.token_left_by_removal.find(id);
     const bool is_unnoticeable =
         left != environment_.token_left_by_removal.end() && left->second == stored.token;
@@ -114,10 +133,14 @@ class ConvergenceCheck {
   void check_checks(const ServiceId& id, const ServiceSpec& spec) const {
     auto expected = to_service(scope_.owner, spec).checks;
     const auto lease_id = lease_check_id(id);
-    if (claim_.lease > Duration::zero()) {
-      expected.push_back({.probe = TtlProbe{claim_.lease}, .id = lease_id});
+    if (const auto length = lease_for(spec, claim_.lease); is_process() && length > Duration::zero()) {
+      expected.push_back({.probe = TtlProbe{length}, .id = lease_id});
       const auto* lease = node_.local.find_check(lease_id);
       require(lease != nullptr && lease->state.health == Health::passing, id, "has no passing lease");
+      // If the process is killed now, the service must go, unless that would end its maintenance mode.
+      require(can_be_reaped(id) != in_maintenance(node_.local, id), id,
+              in_maintenance(node_.local, id) ? "is in maintenance mode, and can be reaped"
+                                              : "has a lease that does not reap it");
     }
     for (const auto& check_id : node_.local.checks_of(id)) {
       const auto& held = *node_.local.find_check(check_id);
@@ -126,22 +149,18 @@ class ConvergenceCheck {
           (!is_process() && check_id == lease_id))
         continue;
       const auto match =
-          std::ranges::find_if(expected, [&](const Check& check) { return runs(held, check, id); });
+          std::ranges::find_if(expected, [&](const Check& check) { return runs(held, check); });
       require(match != expected.end(), id, "has a check or a probe that is not declared");
       expected.erase(match);
     }
     require(expected.empty(), id, "lacks a check");
   }
 
-  [[nodiscard]] bool runs(const HeldCheck& held, const Check& check, const ServiceId& service) const {
+  [[nodiscard]] bool runs(const HeldCheck& held, const Check& check) const {
     const bool is_that_check =
         check.id.empty() ? is_hashed(held.state.id) && (check.name.empty() || check.name == held.state.name)
                          : check.id == held.state.id;
-    // The process that half wrote a service must write it again. No later one can tell that it is needed.
-    const auto half_written = environment_.half_written.find(service);
-    const bool may_be_stale = (half_written != environment_.half_written.end() &&
-                               half_written->second.writer != claim_.checker.started_at()) ||
-                              environment_.retyped_unknowingly.contains(held.state.id);
+    const bool may_be_stale = environment_.overwritten_unknowingly.contains(held.state.id);
     return is_that_check &&
            (held.runs_only(check) || (may_be_stale && held.state.type == type_of(check.probe)));
   }
@@ -178,10 +197,23 @@ bool is_displaced_twin(const ServiceId& id, const InvariantChecker& checker, con
   return checker.is_declared_and_ours(*held) || node.local.health_of(id) != Health::critical;
 }
 
+bool has_stopped_in_maintenance(const LocalState& local, const ServiceId& id) {
+  const auto* stop = local.find_check(stop_check_id(id));
+  return in_maintenance(local, id) && stop != nullptr && stop->state.health == Health::critical;
+}
+
+bool is_served_by_instance(const LocalState& local, const Service& held) {
+  const auto* lease = local.find_check(lease_check_id(held.id));
+  return !marks::value_of(held, marks::instance_key).empty() && lease != nullptr &&
+         lease->state.health == Health::passing;
+}
+
 bool matches(const Service& held, const ServiceSpec& spec) {
   const auto version = held.meta.find("version");
+  auto tags = held.tags;
+  for (const auto& role : spec.roles) std::erase(tags, tag_of_role(role.name));
   return same_instance(held, spec) && held.enable_tag_override == spec.tag_override &&
-         (spec.tag_override || held.tags == spec.tags) &&
+         (spec.tag_override || tags == spec.tags) &&
          (version == held.meta.end() ? "" : version->second) == spec.version;
 }
 

@@ -30,7 +30,14 @@ void expect_removals_in_catalog(const InvariantChecker& checker, const Environme
 /// Whether the catalog lacks this service, though the agent has it and the process could have put it back.
 bool is_displaced_twin(const ServiceId& id, const InvariantChecker& checker, const Environment& environment);
 
-/// Whether the fields that a list shows are as declared.
+/// Whether the service is in maintenance mode, and would get no traffic if the mode ended.
+bool has_stopped_in_maintenance(const LocalState& local, const ServiceId& id);
+
+/// Whether a process with an instance mark seems to keep the service alive. One without a mark leaves it
+/// alone.
+bool is_served_by_instance(const LocalState& local, const Service& held);
+
+/// Whether the fields that a list shows are as declared, whichever of its roles the service holds.
 bool matches(const Service& held, const ServiceSpec& spec);
 
 }  // namespace consul_sync::mocks

@@ -10,24 +10,23 @@ namespace consul_sync::mocks {
 namespace {
 
 constexpr Duration time_for_a_write = std::chrono::seconds{3};
+// A role that flaps is granted up to 30 seconds late, at the next result.
+constexpr Duration longest_grant_delay = std::chrono::seconds{30} + role_interval;
 
 class DeadlineCheck {
  public:
-  DeadlineCheck(const Process& process, const Declarations& declarations, const Environment& environment)
+  DeadlineCheck(const Process& process, const Environment& environment)
       : process_(process),
-        declarations_(declarations),
+        declarations_(process.checker().declarations()),
         checker_(process.checker()),
         environment_(environment),
         local_(environment.node().local) {}
 
-  void check_lease(const ServiceId& id, TimePoint told_at) const {
-    const auto since = environment_.now() - process_.settings().lease;
-    if (process_.settings().lease == Duration::zero() || since < told_at) return;
+  void check_lease(const ServiceId& id, const ServiceSpec& spec, TimePoint told_at) const {
+    const auto length = lease_for(spec, process_.settings().lease);
+    const auto since = environment_.now() - length;
+    if (length == Duration::zero() || since < told_at) return;
     if (local_.health_of(id) != Health::critical || !environment_.disturbances.none_since(since, id)) return;
-    // The lease may have kept a shorter TTL, and only the process that has ended knew to write it again.
-    const auto half_written = environment_.half_written.find(id);
-    if (half_written != environment_.half_written.end() && half_written->second.at < checker_.started_at())
-      return;
     const auto* lease = local_.find_check(lease_check_id(id));
     const auto* held = local_.find_service(id);
     if (lease != nullptr && lease->state.health == Health::critical && held != nullptr &&
@@ -38,11 +37,6 @@ class DeadlineCheck {
 
   void check_edit(const ServiceId& id, const ServiceSpec& spec, TimePoint told_at) const {
     if (!is_overdue(id, told_at)) return;
-    // Two services between which a check ID moves cannot be written at the same time.
-    const auto has_chosen_id = [](const CheckSpec& check) { return !check.id.empty(); };
-    if ((std::ranges::any_of(spec.checks, has_chosen_id) || gives_up_a_check(id)) &&
-        environment_.disturbances.any_slow_write_since(told_at))
-      return;
     const auto* held = local_.find_service(id);
     // Another owner may have taken the ID at the same moment, which the next list shows.
     if (held != nullptr && !checker_.scope().owns(*held)) return;
@@ -53,6 +47,33 @@ class DeadlineCheck {
     if (!is_written) late("held up the write of", id);
   }
 
+  void check_role(const ServiceId& id, const RoleSpec& role, TimePoint told_at) const {
+    const auto tag = tag_of_role(role.name);
+    const auto* results = checker_.results_of({id, tag});
+    if (results == nullptr) return;
+    const bool is_due = results->last_succeeded();
+    const auto since = std::max(results->unchanged_since(), told_at);
+    if (!is_overdue(id, since, is_due ? role.successes * role_interval + longest_grant_delay : Duration{}))
+      return;
+    const auto* held = seen_and_ours(id);
+    if (held != nullptr && (std::ranges::count(held->tags, tag) > 0) != is_due)
+      late(is_due ? "held up the grant of a role to" : "held up the withdrawal of a role from", id);
+  }
+
+  void check_removal(const ServiceId& id) const {
+    const auto* held = seen_and_ours(id);
+    const auto due_at = held != nullptr ? checker_.removal_due_at(id) : std::nullopt;
+    if (!due_at || !is_overdue(id, *due_at) || local_.find_check(eviction_check_id(id)) != nullptr) return;
+    const auto is_successor = [&](const auto& entry) {
+      const auto& [other, declared] = entry;
+      return declared.wanted && same_instance(declared.spec, *held) &&
+             (seen_and_ours(other) == nullptr || !is_overdue(other, *due_at));
+    };
+    if (std::ranges::any_of(declarations_.services(), is_successor)) return;
+    if (!has_stopped_in_maintenance(local_, id) && !may_be_served_by_another(*held))
+      late("held up the removal of", id);
+  }
+
   void check_twin(const ServiceId& id, TimePoint displaced_at) const {
     if (is_overdue(id, displaced_at) && is_displaced_twin(id, checker_, environment_)) {
       late("left out of the catalog the case twin", id);
@@ -60,19 +81,24 @@ class DeadlineCheck {
   }
 
  private:
-  /// Whether the service, or its case twin, holds a check whose ID is declared for another service.
-  [[nodiscard]] bool gives_up_a_check(const ServiceId& id) const {
-    return std::ranges::any_of(declarations_.services(), [&](const auto& entry) {
-      return std::ranges::any_of(entry.second.spec.checks, [&](const CheckSpec& check) {
-        const auto* held = local_.find_check(check.id);
-        return held != nullptr && held->state.service != entry.first &&
-               (held->state.service == id || are_case_twins(held->state.service, id));
-      });
-    });
+  [[nodiscard]] bool may_be_served_by_another(const Service& held) const {
+    return !process_.settings().instance && is_served_by_instance(local_, held);
   }
 
-  [[nodiscard]] bool is_overdue(const ServiceId& id, TimePoint since) const {
-    return since + time_for_a_write < environment_.now() && environment_.disturbances.none_since(since, id);
+  /// Returns the service if it is the process's to write, and is as the process last saw it. The next list
+  /// finds any other.
+  [[nodiscard]] const Service* seen_and_ours(const ServiceId& id) const {
+    const auto* held = local_.find_service(id);
+    const bool is_ours =
+        held != nullptr && checker_.scope().owns(*held) && !checker_.is_of_later_process(*held);
+    return is_ours && checker_.last_seen(id) == held ? held : nullptr;
+  }
+
+  [[nodiscard]] bool is_overdue(const ServiceId& id, TimePoint since, Duration wait = {}) const {
+    // Two writes of one check's ID could arrive in either order, so the second waits for the first.
+    const auto& disturbances = environment_.disturbances;
+    return since + wait + time_for_a_write < environment_.now() && disturbances.none_since(since, id) &&
+           !disturbances.shared_check_was_busy_since(since, id);
   }
 
   /// A service that is reported as failing, for a conflict or a refused token, is not late.
@@ -97,17 +123,22 @@ class DeadlineCheck {
 
 }  // namespace
 
-void expect_on_time(const Process& process, const Declarations& declarations,
-                    const Environment& environment) {
+void expect_deadlines_met(const Process& process, const Environment& environment) {
   if (!environment.disturbances.none_since(environment.now())) return;
-  const DeadlineCheck check{process, declarations, environment};
+  const auto& declarations = process.checker().declarations();
+  const DeadlineCheck check{process, environment};
   for (const auto& [id, declared] : declarations.services()) {
-    if (!declared.wanted || declared.is_sidecar) continue;
+    if (declared.is_sidecar) continue;
     const auto told_at = process.checker().last_told_at(declared.workload);
     if (!told_at) continue;
     // Nothing can be sent for a service whose own token has been deleted.
     if (environment.is_deleted(service_token(declarations.owner(), declared.spec.token))) continue;
-    check.check_lease(id, *told_at);
+    if (!declared.wanted) {
+      check.check_removal(id);
+      continue;
+    }
+    check.check_lease(id, declared.spec, *told_at);
+    for (const auto& role : declared.spec.roles) check.check_role(id, role, *told_at);
     if (process.checker().was_news(declared)) check.check_edit(id, declared.spec, *told_at);
   }
   for (const auto& [id, displaced_at] : process.checker().displaced_twins())

@@ -23,6 +23,10 @@ const DeclaredService* Declarations::wanted(const ServiceId& id) const {
   return found != services_.end() && found->second.wanted ? &found->second : nullptr;
 }
 
+ServiceId Declarations::id_of(const std::string& workload, const ServiceSpec& spec) const {
+  return spec.id.empty() ? hashed_id(owner_, workload, {.name = spec.name, .task = spec.task}) : spec.id;
+}
+
 LogicalTime Declarations::last_change(const ServiceId& id) const {
   const auto found = services_.find(id);
   return found == services_.end() ? 0 : found->second.changed;
@@ -39,8 +43,8 @@ bool Declarations::is_acceptable(const std::string& workload,
   return validate(to_workload(owner_, workload, services)).empty();
 }
 
-void Declarations::declare(const std::string& workload, const std::vector<ServiceSpec>& services,
-                           LogicalTime now) {
+std::vector<ServiceId> Declarations::declare(const std::string& workload,
+                                             const std::vector<ServiceSpec>& services, LogicalTime now) {
   std::vector<const DeclaredService*> kept;
   const auto want = [&](const ServiceId& id, const ServiceSpec& spec, bool is_sidecar) {
     auto& declared = services_[id];
@@ -52,22 +56,26 @@ void Declarations::declare(const std::string& workload, const std::vector<Servic
   for (auto spec : services) {
     // The task is used only to make a hashed ID, so with a chosen ID another task is not an edit.
     if (!spec.id.empty()) spec.task.clear();
-    const auto id =
-        spec.id.empty() ? hashed_id(owner_, workload, {.name = spec.name, .task = spec.task}) : spec.id;
+    const auto id = id_of(workload, spec);
     want(id, spec, false);
     if (spec.sidecar) want(sidecar_id_of(id), spec, true);
   }
+  std::vector<ServiceId> dropped;
   for (auto& [id, declared] : services_) {
     if (!declared.wanted || declared.workload != workload || std::ranges::count(kept, &declared) > 0)
       continue;
     declared.wanted = false;
     declared.since = declared.changed = now;
+    dropped.push_back(id);
   }
   if (services.empty()) {
     workloads_.erase(workload);
   } else {
     workloads_[workload] = services;
   }
+  has_roles_ = std::ranges::any_of(
+      services_, [](const auto& entry) { return entry.second.wanted && !entry.second.spec.roles.empty(); });
+  return dropped;
 }
 
 }  // namespace consul_sync::mocks

@@ -33,19 +33,23 @@ class Declarations {
   [[nodiscard]] const std::map<ServiceId, DeclaredService>& services() const { return services_; }
   /// Null unless the service is declared now.
   [[nodiscard]] const DeclaredService* wanted(const ServiceId& id) const;
+  [[nodiscard]] bool has_roles() const { return has_roles_; }
+  [[nodiscard]] ServiceId id_of(const std::string& workload, const ServiceSpec& spec) const;
   /// 0 if the ID has never been declared.
   [[nodiscard]] LogicalTime last_change(const ServiceId& id) const;
 
   /// Whether the product should accept the workload: it is valid, and shares no chosen ID with another.
   [[nodiscard]] bool is_acceptable(const std::string& workload,
                                    const std::vector<ServiceSpec>& services) const;
-  /// With no services, this removes the workload.
-  void declare(const std::string& workload, const std::vector<ServiceSpec>& services, LogicalTime now);
+  /// With no services, this removes the workload. Returns the IDs that are no longer declared.
+  std::vector<ServiceId> declare(const std::string& workload, const std::vector<ServiceSpec>& services,
+                                 LogicalTime now);
 
  private:
   std::string owner_;
   Workloads workloads_;
   std::map<ServiceId, DeclaredService> services_;
+  bool has_roles_{};
 };
 
 }  // namespace consul_sync::mocks

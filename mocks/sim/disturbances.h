@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <set>
 #include <string>
 
 #include "base/text.h"
@@ -34,18 +35,31 @@ class Disturbances {
   /// Whether nothing could delay any service from `start` on, slow writes aside.
   [[nodiscard]] bool none_since(TimePoint start) const { return until_ + recovery <= start; }
 
-  [[nodiscard]] bool any_slow_write_since(TimePoint start) const {
-    return std::ranges::any_of(slow_until_, [&](const auto& slow) { return start < slow.second + recovery; });
+  void check_id_used(const std::string& check, const ServiceId& service) {
+    users_of_check_[check].insert(family_of(service));
+  }
+
+  /// Whether a service that has shared a check's ID with this one has had a slow write since `start`.
+  [[nodiscard]] bool shared_check_was_busy_since(TimePoint start, const ServiceId& service) const {
+    const auto family = family_of(service);
+    return std::ranges::any_of(users_of_check_, [&](const auto& check) {
+      return check.second.contains(family) && std::ranges::any_of(check.second, [&](const std::string& user) {
+               return was_slow_since(start, user);
+             });
+    });
   }
 
   /// Whether nothing could delay this service from `start` on.
   [[nodiscard]] bool none_since(TimePoint start, const ServiceId& service) const {
-    if (!none_since(start)) return false;
-    const auto slow = slow_until_.find(family_of(service));
-    return slow == slow_until_.end() || slow->second + recovery <= start;
+    return none_since(start) && !was_slow_since(start, family_of(service));
   }
 
  private:
+  [[nodiscard]] bool was_slow_since(TimePoint start, const std::string& family) const {
+    const auto slow = slow_until_.find(family);
+    return slow != slow_until_.end() && start < slow->second + recovery;
+  }
+
   /// The writes of a service, its sidecar and its case twins wait for each other.
   static std::string family_of(const ServiceId& id) {
     return lowercase(parent_of_sidecar(id).value_or(id).str());
@@ -56,6 +70,7 @@ class Disturbances {
 
   TimePoint until_{TimePoint::min()};
   std::map<std::string, TimePoint> slow_until_;  // By family.
+  std::map<std::string, std::set<std::string>> users_of_check_;
 };
 
 }  // namespace consul_sync::mocks

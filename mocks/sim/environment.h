@@ -5,21 +5,14 @@
 #include <map>
 #include <memory>
 #include <set>
-#include <stdexcept>
 #include <string>
 
 #include "agent/core.h"
 #include "sim/disturbances.h"
+#include "sim/roles.h"
+#include "sim/violation.h"
 
 namespace consul_sync::mocks {
-
-/// An invariant that the product has broken, or a scenario's expectation that did not hold. It ends the run.
-struct Violation : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// A counter that orders the events of a run. The clock cannot, because many events share one instant.
-using LogicalTime = std::uint64_t;
 
 /// What the simulated processes share: the fake agent, the clocks, and a record of what has happened.
 class Environment {
@@ -58,15 +51,12 @@ class Environment {
   /// How late the reply to the latest call is. The caller resets it.
   Duration reply_delay{};
   Disturbances disturbances;
-  /// The services whose last stored registration failed halfway, and left no sign of that on the agent.
-  struct HalfWrite {
-    LogicalTime at{};
-    LogicalTime writer{};  ///< When the process that sent it started, which identifies that process.
-  };
-  std::map<ServiceId, HalfWrite> half_written;
-  /// The checks that a process gave another type without knowing it, because someone else had just written
-  /// them. The agent keeps the old probe beside the new one.
-  std::set<CheckId> retyped_unknowingly;
+  /// The roles whose probes succeed, for every service that has them.
+  std::set<std::string> true_roles;
+  RoleBound role_bound;
+  /// The checks that someone else wrote between a process's list and its write, where that write changed
+  /// their type or was half applied. The agent keeps the other's probe running, and no list shows that.
+  std::set<CheckId> overwritten_unknowingly;
   /// The token that a removal registered a service with, where nothing on the agent shows that: the service
   /// was a case twin, or the removal failed and the operator has since dropped the eviction check.
   std::map<ServiceId, Secret> token_left_by_removal;

@@ -10,7 +10,7 @@ namespace consul_sync::mocks {
 
 using namespace std::chrono_literals;
 
-Generator::Generator(std::uint64_t seed)
+Generator::Generator(std::uint64_t seed, Roles roles)
     : Dice(seed),
       agent_{pick({Profile::v1_7, Profile::current}), one_in(3)},
       owners_(pick<std::size_t>({1, 1, 2, 2, 3})),
@@ -20,11 +20,18 @@ Generator::Generator(std::uint64_t seed)
       watches_(one_in(3)),
       service_tokens_(agent_.acls && concurrent_ && !one_in(3)),
       adopts_(chooses_ids_ && one_in(3)),
+      adopts_only_matching_(one_in(2)),
+      instances_(one_in(3)),
+      roles_(one_in(5) || roles == Roles::always),
+      replica_successes_(pick({1, 3})),
       former_owners_steps_(one_in(8) ? 50 : 0) {
   mix_.insert(mix_.end(), 8, &Generator::declare);
   mix_.insert(mix_.end(), 3, &Generator::call_registrar);
   mix_.insert(mix_.end(), 2 + below(8), &Generator::pass_time);
   mix_.insert(mix_.end(), 4 + below(20), &Generator::tick);
+  mix_.insert(mix_.end(), pick({0, 0, 1}), &Generator::hold_removals);
+  mix_.insert(mix_.end(), instances_ ? below(3) : pick({0, 0, 0, 1}), &Generator::stop);
+  mix_.insert(mix_.end(), roles_ ? 4 : 0, &Generator::change_role);
   // Deadlines are judged only while nothing but slow writes disturbs a process, so some runs have no other
   // fault.
   if (one_in(10)) {
@@ -51,12 +58,19 @@ std::string Generator::owner() {
 }
 
 Adoption Generator::adoption_of(const std::string& name) const {
-  return {adopts_, name == "a" && former_owners_steps_ > 0 ? "former" : ""};
+  return {.unowned = adopts_ && !adopts_only_matching_,
+          .from = name == "a" && former_owners_steps_ > 0 ? "former" : "",
+          .matching = adopts_ && adopts_only_matching_};
 }
 
 step::Start Generator::start(const std::string& name) {
-  return {name, leases_ ? pick<Duration>({0s, 12s, 45s, 90s}) : 0s,
-          concurrent_ && (service_tokens_ || !one_in(10)), watches_, adoption_of(name)};
+  return {name,
+          leases_ ? pick<Duration>({0s, 12s, 45s, 90s}) : 0s,
+          concurrent_ && (service_tokens_ || !one_in(10)),
+          watches_,
+          instances_ && !one_in(10),
+          instances_ && one_in(2),
+          adoption_of(name)};
 }
 
 // Returns one of the two newest tokens, or none, because a deleted token is never created again.
@@ -108,11 +122,22 @@ ServiceSpec Generator::service() {
       .name = pick({"web", "db"}), .port = pick({80, 81}), .sidecar = one_in(8), .token = token()};
   if (chooses_ids_ && one_in(2)) spec.id = chosen_id();
   if (!one_in(3)) spec.checks.push_back(check());
+  if (roles_ && !one_in(3)) spec.roles = some_roles();
   while (one_in(2)) edit(spec);
   return spec;
 }
 
+std::vector<RoleSpec> Generator::some_roles() {
+  std::vector<RoleSpec> made{{"primary"}, {"replica", replica_successes_}};
+  made.resize(pick({0, 1, 2, 2}));
+  return made;
+}
+
 void Generator::edit(ServiceSpec& spec) {
+  if (roles_ && one_in(10)) {
+    spec.roles = some_roles();
+    return;
+  }
   switch (below(service_tokens_ ? 16 : 14)) {
     case 0:
       spec.port = pick({80, 81, 82});
@@ -131,7 +156,7 @@ void Generator::edit(ServiceSpec& spec) {
       spec.sidecar_token = spec.sidecar ? token() : "";
       break;
     case 5:
-      spec.tag_override = !spec.tag_override && one_in(2);
+      spec.tag_override = !spec.tag_override && spec.roles.empty() && one_in(2);
       break;
     case 6:
       spec.id = chooses_ids_ && one_in(2) ? chosen_id() : "";
@@ -166,7 +191,7 @@ void Generator::edit(ServiceSpec& spec) {
 
 Step::Action Generator::declare(Simulation& simulation) {
   step::Declare made{owner(), workload()};
-  if (one_in(7)) return step::Remove{{made.owner, made.workload}};
+  if (one_in(7)) return step::Remove{made.owner, made.workload, one_in(3)};
   const auto& workloads = simulation.owner(made.owner).declarations().workloads();
   if (const auto found = workloads.find(made.workload); found != workloads.end())
     made.services = found->second;
@@ -189,6 +214,18 @@ Step::Action Generator::call_registrar(Simulation& /*simulation*/) {
   return step::Report{owner(), workload(), pick({"alive", "ready"}), health()};
 }
 
+Step::Action Generator::hold_removals(Simulation& /*simulation*/) {
+  return step::HoldRemovals{owner(), pick<Duration>({0s, 500ms, 5s, 40s})};
+}
+
+Step::Action Generator::stop(Simulation& /*simulation*/) {
+  return step::Stop{owner(), pick<Duration>({0s, 0s, 1s, 20s})};
+}
+
+Step::Action Generator::change_role(Simulation& /*simulation*/) {
+  return step::SetRole{pick({"primary", "replica"}), !one_in(3)};
+}
+
 Step::Action Generator::pass_time(Simulation& /*simulation*/) {
   if (one_in(15)) return step::Stall{pick<Duration>({1s, 20s, 3min})};
   return step::Advance{pick<Duration>({0s, 0s, 0s, 100ms, 100ms, 1s, 1s, 5s, 11s, 35s})};
@@ -206,6 +243,7 @@ Step::Action Generator::slow_write(Simulation& /*simulation*/) {
 }
 
 Step::Action Generator::delay_process(Simulation& /*simulation*/) {
+  if (roles_ && one_in(2)) return step::StallProbes{owner(), pick<Duration>({11s, 40s, 5min})};
   if (one_in(3)) return step::Pause{owner(), pick<Duration>({1s, 20s, 2min})};
   return step::Lag{owner(), pick<Duration>({50ms, 1s, 4s, 9s}), pick({1, 2, 5})};
 }

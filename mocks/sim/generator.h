@@ -11,12 +11,15 @@
 
 namespace consul_sync::mocks {
 
+/// In which runs services have roles.
+enum class Roles { sometimes, always };
+
 /// Makes random steps from a seed. Names, IDs and ports come from small sets, so that they collide. Each seed
 /// has its own mix of steps and leaves some kinds of fault out, so that a run can get far with the other
 /// kinds.
 class Generator : private Dice {
  public:
-  explicit Generator(std::uint64_t seed);
+  explicit Generator(std::uint64_t seed, Roles roles = Roles::sometimes);
 
   [[nodiscard]] step::UseAgent agent() const { return agent_; }
   Step next(Simulation& simulation);
@@ -38,10 +41,14 @@ class Generator : private Dice {
   Health health() { return pick({Health::passing, Health::passing, Health::warning, Health::critical}); }
   CheckSpec check();
   ServiceSpec service();
+  std::vector<RoleSpec> some_roles();
   void edit(ServiceSpec& spec);
 
   Step::Action declare(Simulation& simulation);
   Step::Action call_registrar(Simulation& simulation);
+  Step::Action hold_removals(Simulation& simulation);
+  Step::Action stop(Simulation& simulation);
+  Step::Action change_role(Simulation& simulation);
   Step::Action pass_time(Simulation& simulation);
   Step::Action tick(Simulation& simulation);
   Step::Action fault(Simulation& simulation);
@@ -64,6 +71,10 @@ class Generator : private Dice {
   bool watches_;
   bool service_tokens_;
   bool adopts_;
+  bool adopts_only_matching_;
+  bool instances_;
+  bool roles_;
+  int replica_successes_;
   /// In some runs, a former owner registers services for this many steps, and then the first owner adopts
   /// them.
   std::size_t former_owners_steps_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/ids.h"
 #include "model/words.h"
 
 namespace consul_sync::mocks {
@@ -22,7 +23,7 @@ InvariantChecker::InvariantChecker(Environment& environment, const Declarations&
                                    Adoption adoption, Secret token)
     : environment_(environment),
       node_(environment.node()),
-      declarations_(declarations),
+      declarations_(&declarations),
       scope_{declarations.owner(), std::move(adoption)},
       agent_(environment.agent.connect(std::move(token))) {}
 
@@ -34,13 +35,16 @@ RequestRecord InvariantChecker::begin_request(RequestRecord::Learns learns) {
           .decided = now,
           .list_confirmed_at = list_confirmed_at_,
           .others_writes = others_writes(),
+          .removals_were_held = environment_.now() < removals_held_until_,
           .view = view_};
 }
 
 void InvariantChecker::complete_request(RequestRecord& request) { apply_lessons(request); }
 
 void InvariantChecker::asked_for_maintenance(const std::string& workload, bool on) {
-  for (const auto& [id, declared] : declarations_.services()) {
+  drained_workloads_.erase(workload);
+  if (on) drained_workloads_.insert(workload);
+  for (const auto& [id, declared] : declarations_->services()) {
     if (!declared.wanted || declared.workload != workload) continue;
     if (!on) {
       may_end_maintenance_until_[id] = not_yet;
@@ -53,8 +57,61 @@ void InvariantChecker::asked_for_maintenance(const std::string& workload, bool o
 
 void InvariantChecker::told_of(const std::string& workload) {
   const auto event = environment_.next_event();
-  auto& told = told_.try_emplace(workload, Told{event}).first->second;
-  told = {told.first, event, environment_.now()};
+  auto& told = told_.try_emplace(workload, Told{event, environment_.now()}).first->second;
+  told = {told.first, told.first_at, event, environment_.now()};
+  declarations_changed_at_ = environment_.now();
+}
+
+void InvariantChecker::told_of_drop(const std::vector<ServiceId>& dropped) {
+  for (const auto& id : dropped) dropped_[id] = environment_.now();
+  declarations_changed_at_ = environment_.now();
+}
+
+void InvariantChecker::told_to_remove_now(const std::string& workload,
+                                          const std::vector<ServiceId>& dropped) {
+  for (const auto& [id, declared] : declarations_->services()) {
+    if (declared.workload == workload) removed_now_[id] = environment_.next_event();
+  }
+  if (!was_told_of(workload) || drained_workloads_.contains(workload)) return;
+  for (const auto& id : dropped) stopped_[id] = {environment_.next_event(), held_service(id).service};
+}
+
+void InvariantChecker::told_the_time() {
+  if (const auto hold = std::exchange(new_hold_, {})) removals_held_until_ = environment_.now() + *hold;
+}
+
+bool InvariantChecker::may_be_held(const ServiceId& id) const {
+  const auto found = removed_now_.find(id);
+  return found == removed_now_.end() || found->second < declarations_->last_change(id);
+}
+
+// Any change of the declarations may be the one that took away a successor for which the removal waited.
+std::optional<TimePoint> InvariantChecker::removal_due_at(const ServiceId& id) const {
+  // A service that someone registers again after its removal is a leftover, which has no deadline.
+  if (!dropped_.contains(id) || !environment_.disturbances.none_since(dropped_.at(id)) || new_hold_)
+    return {};
+  return std::max(declarations_changed_at_, may_be_held(id) ? removals_held_until_ : TimePoint{});
+}
+
+std::string InvariantChecker::use_instance_mark() {
+  has_instance_mark_ = true;
+  return marks::instance_mark(std::chrono::microseconds{started_at_}, "simulated");
+}
+
+bool InvariantChecker::is_of_later_process(const Service& registered) const {
+  return has_instance_mark_ && marks::start_of_instance(marks::value_of(registered, marks::instance_key)) >
+                                   std::chrono::microseconds{started_at_};
+}
+
+void InvariantChecker::told_of_result(const ServiceId& id, const RoleSpec& role, bool succeeded) {
+  const RoleKey key{id, tag_of_role(role.name)};
+  role_results_[key].add(succeeded, role.successes, environment_.next_event(), environment_.now());
+  if (succeeded) environment_.role_bound.supported(key, environment_.now());
+}
+
+const RoleResults* InvariantChecker::results_of(const RoleKey& role) const {
+  const auto found = role_results_.find(role);
+  return found == role_results_.end() ? nullptr : &found->second;
 }
 
 bool InvariantChecker::was_news(const DeclaredService& declared) const {
@@ -101,20 +158,21 @@ void InvariantChecker::finish_list() {
   for (const auto& [id, write] : latest_writes_) {
     if (write.completed > list->requested) written.insert(id);
   }
-  std::erase_if(in_doubt_, [&](const ServiceId& id) { return !written.contains(id); });
   const auto& main = list->parts.front();
   auto& view = writable_view();
   view.confirmed(std::exchange(list_confirmed_at_, {}));
   view.listed(main, list->requested, written);
-  for (std::size_t i = 1; i < list->parts.size(); ++i) view.listed_again(list->parts[i]);
+  for (std::size_t i = 1; i < list->parts.size(); ++i) view.listed_again(list->parts[i], written);
   listed_index_ = list->catalog_index;
   // If lists are always slow, a process has no fresher health to go by.
   const auto list_time = environment_.now() - list->requested_at;
   repeated_list_time_ =
       std::max(repeated_list_time_, std::min(list_time, std::exchange(last_list_time_, list_time)));
 
-  // A service that went between the two list calls looks like one whose maintenance has ended.
-  std::erase_if(known_maintenance_, [&](const auto& known) { return view.service(known.first) != nullptr; });
+  // A service that went between the two list calls looks like one whose maintenance has ended, but is not.
+  std::erase_if(known_maintenance_, [&](const auto& known) {
+    return view.service(known.first) != nullptr && !list->lost_midway.contains(known.first);
+  });
   for (const auto& [id, check] : main.checks) {
     if (is_maintenance(id) && check.service && scope_.owns(*check.service) &&
         !written.contains(check.service->id)) {
@@ -150,7 +208,12 @@ Result<std::vector<CheckState>> InvariantChecker::checks(const Secret& token) {
     // Services are of no use without their checks.
     if (pending_list_ && !token.empty() && !pending_list_->parts.empty()) pending_list_->parts.pop_back();
   } else if (pending_list_ && !pending_list_->parts.empty()) {
-    pending_list_->parts.back().add_checks(node_, *listed);
+    auto& part = pending_list_->parts.back();
+    part.add_checks(node_, *listed);
+    for (const auto& service : part.services) {
+      if (scope_.owns(*service) && node_.local.find_service(service->id) == nullptr)
+        pending_list_->lost_midway.insert(service->id);
+    }
   }
   return listed;
 }
@@ -170,38 +233,38 @@ void InvariantChecker::begin_write(const ServiceId& id) {
     violated("had two writes under way at once for", id.str());
   }
   latest = {request_->began, not_yet};
+  note_delay(id);
+}
+
+void InvariantChecker::note_delay(const ServiceId& id) {
+  const auto now = environment_.now();
+  if (now > request_->began_at)
+    environment_.role_bound.request_was_delayed(id, now - request_->began_at, now);
 }
 
 Result<> InvariantChecker::register_service(const Service& service) {
   begin_write(service.id);
   if (service.sidecar) begin_write(service.sidecar->id);
   judge_registration(service);
-  const auto before = held_service(service.id).service;
+  std::vector<CheckId> unseen;
   for (const auto& check : service.checks) {
     const auto* held = node_.local.find_check(check.id);
-    if (held != nullptr && held->state.type != type_of(check.probe) &&
-        view().service(held->state.service) != node_.local.find_service(held->state.service)) {
-      environment_.retyped_unknowingly.insert(check.id);
-    }
+    if (held == nullptr ||
+        view().service(held->state.service) == node_.local.find_service(held->state.service))
+      continue;
+    unseen.push_back(check.id);
+    if (held->state.type != type_of(check.probe)) environment_.overwritten_unknowingly.insert(check.id);
   }
   auto result = agent_->register_service(service);
+  if (!result && result.error().kind == Error::Kind::agent_fault)
+    environment_.overwritten_unknowingly.insert(unseen.begin(), unseen.end());
   if (result) {
     learn_of_registration(service);
   } else {
-    in_doubt_.insert(service.id);
     request_->had_registration_refused |= is_refusal(result.error());
   }
-  // A later registration that the agent stores either finishes the service or marks it as unfinished.
-  if (const auto* stored = node_.local.find_service(service.id); stored != before.get()) {
-    environment_.half_written.erase(service.id);
-    if (restores_twin(service))
-      environment_.token_left_by_removal.insert_or_assign(service.id, held_service(service.id).token);
-    if (!result && result.error().kind == Error::Kind::agent_fault && stored != nullptr &&
-        !marks::is_unconfirmed(*stored)) {
-      environment_.half_written.emplace(service.id,
-                                        Environment::HalfWrite{environment_.next_event(), started_at_});
-    }
-  }
+  if (restores_twin(service))
+    environment_.token_left_by_removal.insert_or_assign(service.id, held_service(service.id).token);
   return result;
 }
 
@@ -229,9 +292,13 @@ void InvariantChecker::learn_of_registration(const Service& sent) {
 
 Result<> InvariantChecker::register_check(const ServiceId& service, const Check& check, const Secret& token) {
   begin_write(service);
-  judge_ownership(service);
+  if (!adopts(service)) judge_ownership(service);
+  if (check.id == stop_check_id(service) && known_to_be_wanted(service) != nullptr)
+    violated("stopped the wanted service", service.str());
   auto result = agent_->register_check(service, check, token);
   if (result) {
+    // From here on, the check says that the service has stopped.
+    if (check.id == stop_check_id(service)) stopped_.erase(service);
     learn([service, id = check.id, health = check.initial_status.value_or(Health::critical),
            now = environment_.now()](ProcessView& view) { view.wrote_check(service, id, health, now); });
   }
@@ -244,6 +311,8 @@ Result<> InvariantChecker::deregister_service(const ServiceId& id, const Secret&
   judge_removal(id);
   removed_ids_.insert(id);
   const auto before = held_service(id);
+  // The process means to end the mode with the service, and does not know that the agent has lost both.
+  if (!before.service && view().service(id) != nullptr) known_maintenance_.erase(id);
   auto result = agent_->deregister_service(id, token);
   if (before.service && node_.local.find_service(id) == nullptr) note_removal(id, before);
   if (result) learn([id](ProcessView& view) { view.removed(id); });
@@ -290,7 +359,7 @@ Result<> InvariantChecker::deregister_check(const CheckId& id, const Secret& tok
   judge_ownership(id);
   judge_check_removal(id);
   auto result = agent_->deregister_check(id, token);
-  if (!result && seen != nullptr && seen->service) in_doubt_.insert(seen->service->id);
+  if (result) learn([id](ProcessView& view) { view.removed_check(id); });
   return result;
 }
 
@@ -298,6 +367,7 @@ Result<> InvariantChecker::update_ttl(const CheckId& id, Health health, const st
                                       const Secret& token) {
   judge_ownership(id);
   ++environment_.ttl_updates;
+  if (const auto* held = node_.local.find_check(id)) note_delay(held->state.service);
   auto result = agent_->update_ttl(id, health, output, token);
   if (result) {
     learn([this, id, health](ProcessView& view) {

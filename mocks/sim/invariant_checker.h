@@ -26,6 +26,7 @@ struct RequestRecord {
   LogicalTime decided{};          ///< The process cannot know of anything later than this.
   TimePoint list_confirmed_at{};  ///< Until then, a watch showed that the last list was still true.
   std::uint64_t others_writes{};
+  bool removals_were_held{};
   std::shared_ptr<const ProcessView> view{};
   bool had_registration_refused{};  ///< The request then has no way to give a service a working token.
 
@@ -34,6 +35,10 @@ struct RequestRecord {
 
 /// Stands between one process and the agent, and throws `Violation` at the first call that breaks an
 /// invariant. An attempt counts, even if a fault stops it. docs/simulator.md lists the invariants.
+///
+/// The agent has no conditional write, so no program can close the race between a list and a write. Each rule
+/// therefore judges a write by what the process's lists had shown, and demands a new list where one could
+/// help.
 class InvariantChecker final : public Agent {
  public:
   InvariantChecker(Environment& environment, const Declarations& declarations, Adoption adoption,
@@ -54,24 +59,42 @@ class InvariantChecker final : public Agent {
   // What the process is told.
 
   void use_token(Secret token) { agent_ = environment_.agent.connect(std::move(token)); }
+  void use_declarations(const Declarations& declarations) { declarations_ = &declarations; }
+  /// Returns the mark, which begins with the time of the start, as those of `exec` do.
+  std::string use_instance_mark();
   void told_of(const std::string& workload);
+  void told_of_drop(const std::vector<ServiceId>& dropped);
+  void told_to_remove_now(const std::string& workload, const std::vector<ServiceId>& dropped);
+  void told_to_keep_maintenance() { keeps_maintenance_ = true; }
+  void told_to_purge() { purges_ = true; }
+  void told_to_hold_removals(Duration duration) { new_hold_ = duration; }
+  /// The engine has no clock, so a hold begins only now.
+  void told_the_time();
+  void told_of_result(const ServiceId& id, const RoleSpec& role, bool succeeded);
   void asked_for_maintenance(const std::string& workload, bool on);
   void operator_ended_maintenance(const ServiceId& id) { known_maintenance_.erase(id); }
   /// A watch has shown the process that the catalog stayed at this index until that time.
   void watch_was_silent_until(std::uint64_t index, TimePoint time);
 
   [[nodiscard]] const OwnerScope& scope() const { return scope_; }
+  [[nodiscard]] const Declarations& declarations() const { return *declarations_; }
   [[nodiscard]] LogicalTime started_at() const { return started_at_; }
   [[nodiscard]] bool was_told_of(const std::string& workload) const { return told_.contains(workload); }
   [[nodiscard]] std::optional<TimePoint> last_told_at(const std::string& workload) const;
   /// Whether the service was new to the process, or edited, when it was last told of its workload.
   [[nodiscard]] bool was_news(const DeclaredService& declared) const;
+  /// From when the process has been free to remove a service that it was told to drop.
+  [[nodiscard]] std::optional<TimePoint> removal_due_at(const ServiceId& id) const;
+  /// Whether both this process and the one that registered the service have marks, and that one is the later.
+  [[nodiscard]] bool is_of_later_process(const Service& registered) const;
+  /// Null before the first result.
+  [[nodiscard]] const RoleResults* results_of(const RoleKey& role) const;
   [[nodiscard]] const Service* last_seen(const ServiceId& id) const { return view_->service(id); }
   [[nodiscard]] bool has_written_or_seen(const ServiceId& id) const {
     return latest_writes_.contains(id) || view_->service(id) != nullptr;
   }
   [[nodiscard]] bool is_declared_and_ours(const Service& held) const {
-    return scope_.owns(held) && declarations_.wanted(held.id) != nullptr;
+    return scope_.owns(held) && declarations_->wanted(held.id) != nullptr;
   }
   [[nodiscard]] std::uint64_t own_writes() const { return own_writes_; }
   /// How often another process or the operator has written to the agent.
@@ -112,8 +135,14 @@ class InvariantChecker final : public Agent {
 
   struct Told {
     LogicalTime first{};
+    TimePoint first_at{};
     LogicalTime last{};
     TimePoint last_at{};
+  };
+  /// A service that the process was told to remove at once, and had not drained itself.
+  struct Stopped {
+    LogicalTime at{};
+    std::shared_ptr<const Service> registered;  // Another process's later registration is a plain leftover.
   };
   /// A list of the agent that is under way. It has one part for each token.
   struct PendingList {
@@ -122,6 +151,7 @@ class InvariantChecker final : public Agent {
     std::uint64_t catalog_index{};
     bool failed{};
     std::vector<Listing> parts{};
+    std::set<ServiceId> lost_midway{};
   };
 
   // invariant_checker.cpp follows what the process knows.
@@ -131,6 +161,7 @@ class InvariantChecker final : public Agent {
   void note_list_failure(const Error& error, const Secret& token);
   [[nodiscard]] HeldService held_service(const ServiceId& id) const;
   void begin_write(const ServiceId& id);
+  void note_delay(const ServiceId& id);
   void learn_of_registration(const Service& sent);
   void note_removal(const ServiceId& id, const HeldService& before);
 
@@ -139,19 +170,25 @@ class InvariantChecker final : public Agent {
   void judge_ownership(const ServiceId& id) const;
   void judge_ownership(const CheckId& id) const;
   void judge_removal(const ServiceId& id) const;
-  void judge_successors(const Service& leaving) const;
+  void judge_stop(const ServiceId& id) const;
+  void judge_handover(const ServiceId& id) const;
+  void judge_roles(const Service& sent);
+  void judge_missing_role(const ServiceId& id, const std::string& tag, TimePoint first_told_at) const;
   void judge_check_removal(const CheckId& id) const;
   void judge_maintenance(const Service& sent);
   void judge_health(const Service& sent) const;
   void judge_initial_health(const Service& sent, const Check& check, Health health) const;
   [[nodiscard]] bool adopts(const ServiceId& id) const;
   [[nodiscard]] bool adopts(const Service& seen) const;
+  [[nodiscard]] bool is_awaited_by_successor(const Service& leaving) const;
+  [[nodiscard]] bool replaces(const Service& sent, const ServiceId& other) const;
   [[nodiscard]] bool restores_twin(const Service& sent) const;
   /// Whether the process knows that this gives a registered service another address or port.
   [[nodiscard]] bool moves(const Service& sent) const;
   [[nodiscard]] bool may_use_declared_status(const Service& sent, const Check& check, Health health) const;
   /// Null unless the service has been declared since before the request was decided on.
   [[nodiscard]] const DeclaredService* known_to_be_wanted(const ServiceId& id) const;
+  [[nodiscard]] bool may_be_held(const ServiceId& id) const;
   [[nodiscard]] bool may_end_maintenance(const ServiceId& id) const;
   [[nodiscard]] const ProcessView& view() const { return *request_->view; }
   [[noreturn]] void violated(const std::string& what, const std::string& id) const;
@@ -159,7 +196,7 @@ class InvariantChecker final : public Agent {
   Environment& environment_;
   LogicalTime started_at_{environment_.next_event()};
   const Node& node_;
-  const Declarations& declarations_;
+  const Declarations* declarations_;
   OwnerScope scope_;
   std::unique_ptr<Agent> agent_;
   RequestRecord* request_{};
@@ -172,9 +209,19 @@ class InvariantChecker final : public Agent {
   // For each two consecutive lists, take the shorter duration. This is the largest of those.
   Duration repeated_list_time_{};
   std::map<std::string, Told> told_;
+  std::map<ServiceId, TimePoint> dropped_;
+  std::map<ServiceId, LogicalTime> removed_now_;
+  std::set<std::string> drained_workloads_;  // The process itself has put these into maintenance mode.
+  std::map<ServiceId, Stopped> stopped_;
+  bool keeps_maintenance_{};
+  bool purges_{};
+  TimePoint declarations_changed_at_{};
+  std::optional<Duration> new_hold_;
+  TimePoint removals_held_until_{};
+  bool has_instance_mark_{};
+  std::map<RoleKey, RoleResults> role_results_;
   std::map<ServiceId, LatestWrite> latest_writes_;
   std::multiset<ServiceId> decided_writes_;
-  std::set<ServiceId> in_doubt_;  // A write failed part of the way, so the process may not know the address.
   std::map<ServiceId, Secret> written_with_;  // The token of the process's last registration.
   std::uint64_t own_writes_{};
   std::map<ServiceId, LogicalTime> known_maintenance_;  // When the process last learnt of it.

@@ -24,9 +24,13 @@ struct OwnerScope {
     return mark == owner || (!mark.empty() && mark == adoption.from);
   }
 
-  /// Whether the service has no owner, and the process may take it over by declaring its ID.
-  [[nodiscard]] bool may_adopt(const Service& registered) const {
-    return adoption.unowned && marks::value_of(registered, marks::owner_key).empty();
+  /// Whether the service has no owner, and the process may take it over by declaring its ID. `declared` is
+  /// null if that declaration is not known.
+  [[nodiscard]] bool may_adopt(const Service& registered, const ServiceSpec* declared) const {
+    const bool matches =
+        declared == nullptr || (declared->name == registered.name && declared->port == registered.port);
+    return (adoption.unowned || (adoption.matching && matches)) &&
+           marks::value_of(registered, marks::owner_key).empty();
   }
 };
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "engine/engine.h"
@@ -11,7 +12,7 @@
 
 namespace consul_sync::mocks {
 
-/// One life of a program that embeds consul-sync, from its start to its crash.
+/// One life of a program that embeds consul-sync, from its start to its end.
 class Process {
  public:
   Process(Environment& environment, const Declarations& declarations, const step::Start& settings,
@@ -27,6 +28,10 @@ class Process {
 
   void use_token(Secret token);
   void crash() { pacing_.crashed = true; }
+  /// From here on the process has its own copy of the declarations, which it drops after this time.
+  void stop(Duration in);
+  void hold_removals(Duration duration);
+  void stall_probes(Duration duration);
   void pause(Duration duration);
   void lag(Duration each, int calls);
 
@@ -49,13 +54,22 @@ class Process {
   void follow_list();
   Request::Code code_of(std::vector<Work> batch);
   void poll_watches();
+  void probe_roles();
+  [[nodiscard]] TimePoint probes_due() const;
+  void drain();
 
   Environment& environment_;
   step::Start settings_;
-  Engine engine_;
   InvariantChecker checker_;
+  Engine engine_;
   Pacing pacing_;
   std::vector<std::unique_ptr<Request>> requests_;
+  TimePoint next_probes_at_{};
+  TimePoint probes_stalled_until_{};
+
+  std::optional<Declarations> declarations_at_stop_;
+  TimePoint drains_at_{TimePoint::max()};
+  TimePoint ends_at_{TimePoint::max()};
 
   // A `Syncer`'s two blocking queries, reduced to what they tell the engine.
   bool watches_work_{};

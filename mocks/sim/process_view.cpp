@@ -32,6 +32,7 @@ void Listing::add_checks(const Node& node, const std::vector<CheckState>& reply)
     const auto& [id, held] = *node.local.checks().find(listed.id);
     checks.emplace_back(id, SeenCheck{.service = find_by_id(services, held.state.service),
                                       .health = held.state.health,
+                                      .was_critical = held.state.health == Health::critical,
                                       .by_operator = made_by_operator(held, node),
                                       .listed = read,
                                       .seen_at = read_at});
@@ -62,9 +63,9 @@ void ProcessView::listed(const Listing& listing, LogicalTime requested, const st
   listed_ = listing.read;
 }
 
-void ProcessView::listed_again(const Listing& listing) {
+void ProcessView::listed_again(const Listing& listing, const std::set<ServiceId>& written) {
   for (const auto& shown : listing.services) {
-    if (service(shown->id) == nullptr) services_.push_back(shown);
+    if (service(shown->id) == nullptr || !written.contains(shown->id)) wrote_service(shown);
   }
   for (auto [id, shown] : listing.checks) {
     const auto* known = check(id);
@@ -72,6 +73,7 @@ void ProcessView::listed_again(const Listing& listing) {
       before_moves_.emplace_back(id, std::move(shown));
     } else {
       checks_.at(id).health = std::min(known->health, shown.health);
+      checks_.at(id).was_critical |= shown.was_critical;
     }
   }
 }
@@ -110,6 +112,10 @@ void ProcessView::removed(const ServiceId& id) {
   std::erase_if(services_, [&](const auto& seen) { return seen->id == id; });
 }
 
+void ProcessView::removed_check(const CheckId& id) {
+  if (const auto seen = checks_.find(id); seen != checks_.end()) seen->second.is_removed = true;
+}
+
 std::shared_ptr<const Service> ProcessView::shared(const ServiceId& id) const {
   return find_by_id(services_, id);
 }
@@ -123,7 +129,7 @@ const SeenCheck* ProcessView::last_seen(const CheckId& id) const {
 
 const SeenCheck* ProcessView::check(const CheckId& id) const {
   const auto* seen = last_seen(id);
-  return seen != nullptr && seen->listed == listed_ ? seen : nullptr;
+  return seen != nullptr && seen->listed == listed_ && !seen->is_removed ? seen : nullptr;
 }
 
 std::optional<TimePoint> ProcessView::saw_health(const Service& at, const CheckId& check,

@@ -15,10 +15,12 @@ namespace consul_sync::mocks {
 struct SeenCheck {
   std::shared_ptr<const Service> service;  ///< Null if the process never saw the check's service.
   Health health{};
+  bool was_critical{};  ///< In any part of the list. `health` is the best that the process can have believed.
   bool by_operator{};
   LogicalTime listed{};    ///< The latest list that showed it, or that came before the write that made it.
   LogicalTime reported{};  ///< The process's latest TTL update.
   TimePoint seen_at{};
+  bool is_removed{};       ///< The process has removed it since.
   bool without_service{};  ///< The list showed the check, but not its service.
   bool during_write{};  ///< The list overlapped a write of its service, so the process may have ignored it.
 };
@@ -43,7 +45,7 @@ class ProcessView {
   /// under way: it cannot tell which came first, so it may believe either. `requested` is when it asked.
   void listed(const Listing& listing, LogicalTime requested, const std::set<ServiceId>& written);
   /// Adds a list that was read with a service's own token, just after the main one.
-  void listed_again(const Listing& listing);
+  void listed_again(const Listing& listing, const std::set<ServiceId>& written);
   /// A watch has shown that nothing changed between the last list and `time`.
   void confirmed(TimePoint time);
 
@@ -51,6 +53,7 @@ class ProcessView {
   void wrote_check(const ServiceId& service, const CheckId& id, Health health, TimePoint now);
   void reported(const CheckId& id, Health health, LogicalTime event, TimePoint now);
   void removed(const ServiceId& id);
+  void removed_check(const CheckId& id);
 
   [[nodiscard]] LogicalTime last_listed() const { return listed_; }
   [[nodiscard]] const Service* service(const ServiceId& id) const;

@@ -4,8 +4,6 @@
 #include <functional>
 #include <utility>
 
-#include "sim/generator.h"
-
 namespace consul_sync::mocks {
 namespace {
 
@@ -33,8 +31,8 @@ std::optional<Failure> run_scenario(const Scenario& scenario, const Trace& trace
                    [&](Simulation&, std::size_t index) { return scenario[index]; });
 }
 
-std::optional<Failure> simulate(std::uint64_t seed, std::size_t steps, Statistics& statistics) {
-  Generator generator{seed};
+std::optional<Failure> simulate(std::uint64_t seed, std::size_t steps, Statistics& statistics, Roles roles) {
+  Generator generator{seed, roles};
   return run_steps(generator.agent(), steps + 3, statistics, {},
                    [&](Simulation& simulation, std::size_t index) {
                      if (index == 0) return Step{generator.agent()};

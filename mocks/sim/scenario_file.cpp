@@ -82,7 +82,7 @@ std::string form_of(const step::Usage& usage) {
 
 constexpr auto service_form =
     "SERVICE is NAME [id= task= address= port= tag=... version= tag-override=on sidecar=on token=\n"
-    "                 sidecar-token=] [check CHECK]...\n"
+    "                 sidecar-token=] [check CHECK]... [role ROLE [successes=N]]...\n"
     "CHECK is ttl|tcp|http [name= id= status=STATUS every=D reap=D]";
 
 void read_arguments(LineReader& reader, Step& into) {
@@ -161,9 +161,11 @@ std::string describe_steps() {
   }
   return fmt::format(
       "{}\n{}\n"
+      "ADOPTION is [adopt=on] [adopt-matching=on] [adopt-from=OWNER]. That former owner stops for good.\n"
       "version sets a meta value, every sets the interval or the TTL, and reap the time after which\n"
       "Consul removes a critical service. A token is any name. S is a service's ID or name.\n"
-      "D is a time such as 90s. STATUS is passing, warning or critical.\n",
+      "D is a time such as 90s. STATUS is passing, warning or critical.\n"
+      "A role is probed every 5 seconds, and gives its service the tag role-ROLE.\n",
       text, service_form);
 }
 

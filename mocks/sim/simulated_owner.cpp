@@ -3,23 +3,34 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/deadlines.h"
+
 namespace consul_sync::mocks {
 
 SimulatedOwner::SimulatedOwner(std::string name, Environment& environment)
     : environment_(environment),
       declarations_(std::move(name)),
-      token_(environment.create_token(Secret{"of " + declarations_.owner()})) {}
+      token_(environment.create_token(Secret{"of " + declarations_.owner()})),
+      settings_{declarations_.owner()} {}
 
 void SimulatedOwner::start(const step::Start& settings) {
   process_ = std::make_unique<Process>(environment_, declarations_, settings, token_);
+  settings_ = settings;
   restored_ = retired_ = false;
   refused_.clear();
 }
 
 void SimulatedOwner::retire() {
   if (process_) process_->crash();
+  stopping_.clear();
   commands_.clear();
   retired_ = true;
+}
+
+void SimulatedOwner::stop(Duration in) {
+  if (process() == nullptr) return;
+  process_->stop(in);
+  stopping_.push_back(std::move(process_));
 }
 
 void SimulatedOwner::restore(const std::string& workload) {
@@ -38,14 +49,14 @@ void SimulatedOwner::restored() {
 }
 
 void SimulatedOwner::recover() {
-  if (process() == nullptr) {
-    start(process_ ? step::Start{process_->settings()} : step::Start{declarations_.owner()});
-  }
+  stopping_.clear();
+  if (process() == nullptr) start(step::Start{settings_});
   process_->lag({}, 0);
+  process_->stall_probes({});
   replace_deleted_tokens();
   // A workload that has only ever been refused holds back the removal of leftovers.
   for (const auto& workload : std::exchange(refused_, {})) {
-    if (!declarations_.workloads().contains(workload)) remove(workload);
+    if (!declarations_.workloads().contains(workload)) remove(workload, false);
   }
   restored();
 }
@@ -75,10 +86,19 @@ void SimulatedOwner::create_tokens(const std::vector<ServiceSpec>& services) {
 
 void SimulatedOwner::declare(const std::string& workload, const std::vector<ServiceSpec>& services) {
   create_tokens(services);
+  const bool was_known = process() != nullptr && process_->checker().was_told_of(workload);
   const bool acceptable = declarations_.is_acceptable(workload, services);
+  for (const auto& service : services) {
+    for (const auto& check : service.checks) {
+      if (!check.id.empty())
+        environment_.disturbances.check_id_used(check.id, declarations_.id_of(workload, service));
+    }
+  }
   // A process can refuse a clash only with a workload that it has been told of.
   if (is_restored() || (process() != nullptr && acceptable)) tell(workload, services, acceptable);
-  if (acceptable) declarations_.declare(workload, services, environment_.next_event());
+  if (!acceptable) return;
+  const auto dropped = declarations_.declare(workload, services, environment_.next_event());
+  if (was_known) process_->checker().told_of_drop(dropped);
 }
 
 void SimulatedOwner::tell(const std::string& workload, const std::vector<ServiceSpec>& services,
@@ -92,9 +112,14 @@ void SimulatedOwner::tell(const std::string& workload, const std::vector<Service
   refused_.insert(workload);
 }
 
-void SimulatedOwner::remove(const std::string& workload) {
-  if (process() != nullptr) process_->registrar().remove(workload);
-  declarations_.declare(workload, {}, environment_.next_event());
+void SimulatedOwner::remove(const std::string& workload, bool now) {
+  const auto dropped = declarations_.declare(workload, {}, environment_.next_event());
+  if (process() == nullptr) return;
+  auto& registrar = process_->registrar();
+  auto& checker = process_->checker();
+  now ? registrar.remove_now(workload) : registrar.remove(workload);
+  if (checker.was_told_of(workload)) checker.told_of_drop(dropped);
+  if (now) checker.told_to_remove_now(workload, dropped);
 }
 
 void SimulatedOwner::drain(const std::string& workload, bool on) {
@@ -124,6 +149,7 @@ void SimulatedOwner::forget_finished_commands() {
 
 void SimulatedOwner::operator_ended_maintenance(const ServiceId& id) {
   if (process_) process_->checker().operator_ended_maintenance(id);
+  for (const auto& stopping : stopping_) stopping->checker().operator_ended_maintenance(id);
   for (const auto& command : commands_) command->checker().operator_ended_maintenance(id);
 }
 
@@ -134,13 +160,21 @@ void SimulatedOwner::tick(std::size_t index, int calls) {
   } else if (index - unfinished < commands_.size()) {
     commands_[index - unfinished]->move_on(calls);
     forget_finished_commands();
+  } else if (const auto rest = index - unfinished - commands_.size(); rest < stopping_.size()) {
+    auto& stopping = *stopping_[rest];
+    stopping.unfinished() > 0 ? stopping.move_on(0, calls) : stopping.take_request();
   } else if (process() != nullptr) {
     process_->take_request();
   }
 }
 
 bool SimulatedOwner::work() {
+  // Two processes of one owner may undo each other's writes.
+  if (stopping_.size() + (process() != nullptr ? 1 : 0) > 1)
+    environment_.disturbances.add(environment_.now());
   bool worked = process_ && process_->work();
+  for (const auto& stopping : stopping_) worked |= stopping->work();
+  std::erase_if(stopping_, [](const auto& stopping) { return !stopping->is_alive(); });
   for (const auto& command : commands_) worked |= command->move_on(Request::all_calls);
   forget_finished_commands();
   return worked;
@@ -148,8 +182,14 @@ bool SimulatedOwner::work() {
 
 TimePoint SimulatedOwner::next_due() const {
   auto due = process_ ? process_->next_due() : TimePoint::max();
+  for (const auto& stopping : stopping_) due = std::min(due, stopping->next_due());
   for (const auto& command : commands_) due = std::min(due, command->next_due());
   return due;
+}
+
+void SimulatedOwner::expect_on_time() const {
+  if (stopping_.size() + (process() != nullptr ? 1 : 0) != 1) return;
+  expect_deadlines_met(stopping_.empty() ? *process_ : *stopping_.front(), environment_);
 }
 
 }  // namespace consul_sync::mocks

@@ -28,6 +28,8 @@ class SimulatedOwner {
   void start(const step::Start& settings);
   /// Ends the process and the commands. The services stay on the agent, for another owner to adopt.
   void retire();
+  /// Lets the process go on alone, and drain after this time.
+  void stop(Duration in);
   void restore(const std::string& workload);
   /// Restores the remaining workloads, and tells the process that there are no more.
   void restored();
@@ -35,7 +37,7 @@ class SimulatedOwner {
   void recover();
 
   void declare(const std::string& workload, const std::vector<ServiceSpec>& services);
-  void remove(const std::string& workload);
+  void remove(const std::string& workload, bool now);
   void drain(const std::string& workload, bool on);
   void rotate_token(bool revoke_old);
 
@@ -43,12 +45,15 @@ class SimulatedOwner {
   void run_command(const Command& command, int calls);
   void operator_ended_maintenance(const ServiceId& id);
 
-  /// Moves one request on by one stage. The process's unfinished requests are counted first, and then the
-  /// commands. With an index past them all, the process takes a new request.
+  /// Moves one request on by one stage. The process's unfinished requests are counted first, then the
+  /// commands, and then the processes that are stopping. With an index past them all, the process takes a new
+  /// request.
   void tick(std::size_t index, int calls);
   /// Does some of what is due. False if nothing is.
   bool work();
   [[nodiscard]] TimePoint next_due() const;
+  /// Throws `Violation` if a process has missed a deadline.
+  void expect_on_time() const;
 
  private:
   void tell(const std::string& workload, const std::vector<ServiceSpec>& services, bool should_accept);
@@ -61,6 +66,8 @@ class SimulatedOwner {
   int token_generation_{};
   Secret token_;
   std::unique_ptr<Process> process_;  // Kept after a crash, which may come in the middle of its request.
+  std::vector<std::unique_ptr<Process>> stopping_;
+  step::Start settings_;  // Those of the latest process.
   bool restored_{};
   bool retired_{};
   std::set<std::string> refused_;  // The workloads that this process has refused.

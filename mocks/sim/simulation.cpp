@@ -5,7 +5,6 @@
 
 #include "model/marks.h"
 #include "sim/convergence.h"
-#include "sim/deadlines.h"
 #include "sim/scenario_file.h"
 
 namespace consul_sync::mocks {
@@ -132,9 +131,8 @@ void Simulation::move_clock_to(TimePoint time) {
   if (node().acl.is_on() && node().servers == FakeAgent::Servers::absent) {
     environment_.disturbances.add(time + longest_retry_wait);
   }
-  for (const auto& [name, each] : owners_) {
-    if (const auto* process = each.process()) expect_on_time(*process, each.declarations(), environment_);
-  }
+  if (environment_.agent_is_running) environment_.role_bound.judge(node().local, time);
+  for (const auto& [name, each] : owners_) each.expect_on_time();
 }
 
 void Simulation::on(const step::Converge& converge) {
@@ -197,6 +195,14 @@ void Simulation::on(const step::Pause& pause) {
   if (auto* process = owner(pause.owner).process()) process->pause(pause.length);
 }
 
+void Simulation::on(const step::HoldRemovals& hold) {
+  if (auto* process = owner(hold.owner).process()) process->hold_removals(hold.length);
+}
+
+void Simulation::on(const step::StallProbes& stall) {
+  if (auto* process = owner(stall.owner).process()) process->stall_probes(stall.length);
+}
+
 void Simulation::on(const step::Lag& lag) {
   if (auto* process = owner(lag.owner).process()) process->lag(lag.each, lag.calls);
 }
@@ -226,6 +232,7 @@ void Simulation::on(const step::StopAgent& /*stop*/) {
 void Simulation::on(const step::RestartAgent& restart) {
   note_operator_change();
   agent_.restart(restart.data);
+  environment_.role_bound.agent_restarted(environment_.now());
   environment_.agent_is_running = true;
   ++statistics_.faults[restart.data == FakeAgent::Data::kept ? "restart with data" : "restart without data"];
 }
@@ -234,6 +241,11 @@ void Simulation::on(const step::SetProbe& probe) {
   probed_endpoints_.insert(probe.endpoint);
   agent_.set_probe_result(probe.endpoint, probe.health);
   agent_.set_probe_result(url_of(probe.endpoint), probe.health);
+}
+
+void Simulation::on(const step::SetRole& role) {
+  environment_.true_roles.erase(role.role);
+  if (role.on) environment_.true_roles.insert(role.role);
 }
 
 // An operator's change that the agent refuses, or that names nothing, has no effect. That keeps a scenario
@@ -283,6 +295,8 @@ void Simulation::on(const step::AddCheck& drift) {
 }
 
 void Simulation::on(const step::DropCheck& drift) {
+  if (const auto* check = node().local.find_check(drift.id))
+    environment_.role_bound.operator_dropped_check_of(check->state.service);
   if (is_maintenance(drift.id) || !as_operator().deregister_check(drift.id, {})) return;
   for (const auto& [id, held] : node().local.services()) {
     if (eviction_check_id(id) == drift.id)

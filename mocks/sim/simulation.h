@@ -64,10 +64,12 @@ class Simulation {
 
   void on(const step::Start& start);
   void on(const step::Crash& crash);
+  void on(const step::Stop& stop) { owner(stop.owner).stop(stop.in); }
   void on(const step::Restore& restore) { owner(restore.owner).restore(restore.workload); }
   void on(const step::Restored& restored) { owner(restored.owner).restored(); }
   void on(const step::Declare& declare) { owner(declare.owner).declare(declare.workload, declare.services); }
-  void on(const step::Remove& remove) { owner(remove.owner).remove(remove.workload); }
+  void on(const step::Remove& remove) { owner(remove.owner).remove(remove.workload, remove.now); }
+  void on(const step::HoldRemovals& hold);
   void on(const step::Report& report);
   void on(const step::Drain& drain) { owner(drain.owner).drain(drain.workload, drain.on); }
   void on(const step::Resync& resync);
@@ -90,6 +92,7 @@ class Simulation {
   void on(const step::Advance& advance) { run_for(advance.by); }
   void on(const step::Stall& stall) { environment_.stall(stall.by); }
   void on(const step::Pause& pause);
+  void on(const step::StallProbes& stall);
   void on(const step::Lag& lag);
   void on(const step::Converge& converge);
   void on(const step::UseAgent& /*read by the constructor*/) {}
@@ -99,6 +102,7 @@ class Simulation {
   void on(const step::RestartAgent& restart);
   void on(const step::SetServers& servers);
   void on(const step::SetProbe& probe);
+  void on(const step::SetRole& role);
   void on(const step::Register& foreign);
   void on(const step::Deregister& drift);
   void on(const step::Retag& drift);

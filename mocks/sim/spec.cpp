@@ -1,6 +1,7 @@
 #include "sim/spec.h"
 
 #include "base/host_port.h"
+#include "sim/roles.h"
 
 namespace consul_sync::mocks {
 namespace {
@@ -48,6 +49,12 @@ Service to_service(const std::string& owner, const ServiceSpec& spec) {
   if (spec.sidecar) service.sidecar = Service{.token = service_token(owner, spec.sidecar_token)};
   for (const auto& check : spec.checks) {
     service.checks.push_back(to_check(check, endpoint_of(spec.address, spec.port)));
+  }
+  for (const auto& role : spec.roles) {
+    service.roles.push_back({.tags = {tag_of_role(role.name)},
+                             .probe = HttpProbe{"http://localhost/role"},
+                             .interval = role_interval,
+                             .successes = role.successes});
   }
   return service;
 }

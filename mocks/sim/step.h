@@ -41,22 +41,34 @@ struct Bare {
 
 struct Start {
   static constexpr Usage usage{
-      "start", "OWNER [lease=D] [concurrent=on] [watch=on] [adopt=on] [adopt-from=OWNER]",
+      "start", "OWNER [lease=D] [concurrent=on] [watch=on] [instance=on] [keep-maintenance=on] [ADOPTION]",
       "Starts a new process for the owner, which has been told of no workload.\n"
       "It makes one request at a time, unless concurrent. With watch, it hears of each\n"
-      "change in the catalog. The owner that it adopts from stops for good."};
+      "change in the catalog. exec uses instance and keep-maintenance."};
   std::string owner{};
   Duration lease{};
   bool concurrent{};
   bool watch{};
+  bool instance{};
+  bool keep_maintenance{};
   Adoption adoption{};
   void fields(auto& io) {
     io.word(owner).option("lease", lease).option("concurrent", concurrent).option("watch", watch);
+    io.option("instance", instance).option("keep-maintenance", keep_maintenance);
     adoption.fields(io);
   }
 };
 struct Crash : OfOwner {
   static constexpr Usage usage{"crash", "OWNER", "The process dies. The owner's workloads outlive it."};
+};
+struct Stop {
+  static constexpr Usage usage{
+      "stop", "OWNER [in=D]",
+      "The process is told nothing more. After D it drains, as on SIGTERM, and 8 seconds\n"
+      "later it ends. The owner's workloads outlive it, and a new process may start at once."};
+  std::string owner{};
+  Duration in{};
+  void fields(auto& io) { io.word(owner).option("in", in); }
 };
 struct Restore : OfWorkload {
   static constexpr Usage usage{"restore", "OWNER WORKLOAD", "Tells a new process of one existing workload."};
@@ -73,8 +85,18 @@ struct Declare {
   std::vector<ServiceSpec> services{};
   void fields(auto& io) { io.word(owner).word(workload).groups("service", services); }
 };
-struct Remove : OfWorkload {
-  static constexpr Usage usage{"remove", "OWNER WORKLOAD", "Calls remove()."};
+struct Remove {
+  static constexpr Usage usage{"remove", "OWNER WORKLOAD [now=on]", "Calls remove(), or remove_now()."};
+  std::string owner{};
+  std::string workload{};
+  bool now{};
+  void fields(auto& io) { io.word(owner).word(workload).option("now", now); }
+};
+struct HoldRemovals {
+  static constexpr Usage usage{"hold-removals", "OWNER D", "Calls hold_removals()."};
+  std::string owner{};
+  Duration length{};
+  void fields(auto& io) { io.word(owner).word(length); }
 };
 struct Report {
   static constexpr Usage usage{"report", "OWNER WORKLOAD CHECK STATUS", "Calls update_ttl()."};
@@ -125,13 +147,12 @@ struct OfCommand {
 };
 struct Apply : OfCommand {
   static constexpr Usage usage{
-      "apply", "OWNER [calls=N] [adopt=on] [adopt-from=OWNER]",
+      "apply", "OWNER [calls=N] [ADOPTION]",
       "Runs apply, which must do what plan predicts. With calls, it stops after that\n"
       "many calls to the agent, and goes on at a tick or when time passes."};
 };
 struct Plan : OfCommand {
-  static constexpr Usage usage{"plan", "OWNER [calls=N] [adopt=on] [adopt-from=OWNER]",
-                               "Runs plan, which must write nothing."};
+  static constexpr Usage usage{"plan", "OWNER [calls=N] [ADOPTION]", "Runs plan, which must write nothing."};
 };
 struct Purge {
   static constexpr Usage usage{"purge", "OWNER [id=ID] [calls=N]",
@@ -168,6 +189,13 @@ struct Stall {
 struct Pause {
   static constexpr Usage usage{"pause", "OWNER D",
                                "As SIGSTOP: the process does nothing until this much time has passed."};
+  std::string owner{};
+  Duration length{};
+  void fields(auto& io) { io.word(owner).word(length); }
+};
+struct StallProbes {
+  static constexpr Usage usage{"stall-probes", "OWNER D",
+                               "The probes of the process's roles give no result for this long."};
   std::string owner{};
   Duration length{};
   void fields(auto& io) { io.word(owner).word(length); }
@@ -233,6 +261,13 @@ struct SetProbe {
   std::string endpoint{};
   Health health{};
   void fields(auto& io) { io.word(endpoint).word(health); }
+};
+struct SetRole {
+  static constexpr Usage usage{"role", "ROLE on|off",
+                               "Sets whether the role's probes succeed; by default they fail."};
+  std::string role{};
+  bool on{};
+  void fields(auto& io) { io.word(role).word(on); }
 };
 
 // Drift: what an operator or another tool does on the agent.
@@ -305,12 +340,13 @@ struct ExpectWrites {
 
 struct Step {
   using Action =
-      std::variant<step::Start, step::Crash, step::Restore, step::Restored, step::Declare, step::Remove,
-                   step::Report, step::Drain, step::Resync, step::NewToken, step::DeleteToken, step::Apply,
-                   step::Plan, step::Purge, step::Tick, step::Advance, step::Stall, step::Pause, step::Lag,
-                   step::Converge, step::UseAgent, step::Inject, step::Heal, step::StopAgent,
-                   step::RestartAgent, step::SetServers, step::SetProbe, step::Register, step::Deregister,
-                   step::Retag, step::AddCheck, step::DropCheck, step::Maintenance, step::ExpectServices,
+      std::variant<step::Start, step::Crash, step::Stop, step::Restore, step::Restored, step::Declare,
+                   step::Remove, step::HoldRemovals, step::Report, step::Drain, step::Resync, step::NewToken,
+                   step::DeleteToken, step::Apply, step::Plan, step::Purge, step::Tick, step::Advance,
+                   step::Stall, step::Pause, step::StallProbes, step::Lag, step::Converge, step::UseAgent,
+                   step::Inject, step::Heal, step::StopAgent, step::RestartAgent, step::SetServers,
+                   step::SetProbe, step::SetRole, step::Register, step::Deregister, step::Retag,
+                   step::AddCheck, step::DropCheck, step::Maintenance, step::ExpectServices,
                    step::ExpectService, step::ExpectWrites>;
 
   Action action;
@@ -325,8 +361,9 @@ struct Step {
   }
   /// Whether the step may land in the middle of a request.
   [[nodiscard]] bool can_be_deferred() const {
-    return !is<step::Start, step::Apply, step::Plan, step::Purge, step::Tick, step::Advance, step::Converge,
-               step::UseAgent, step::ExpectServices, step::ExpectService, step::ExpectWrites>();
+    return !is<step::Start, step::Stop, step::Apply, step::Plan, step::Purge, step::Tick, step::Advance,
+               step::Converge, step::UseAgent, step::ExpectServices, step::ExpectService,
+               step::ExpectWrites>();
   }
   [[nodiscard]] const char* verb() const {
     return std::visit([](const auto& taken) { return taken.usage.verb; }, action);

@@ -38,7 +38,8 @@ TEST_CASE("two hundred random runs keep every promise, and meet every fault") {
     if (const auto failure = simulate(seed, 200, statistics)) FAIL("seed ", seed, ": ", failure->message);
   }
   for (const auto fault : words_of(Fault::Kind{})) CHECK(statistics.faults[fault] > 0);
-  for (const auto* verb : {"apply", "plan", "purge", "pause", "lag", "new-token", "delete-token"}) {
+  for (const auto* verb : {"apply", "plan", "purge", "pause", "lag", "new-token", "delete-token", "stop",
+                           "hold-removals", "role", "stall-probes"}) {
     CHECK_MESSAGE(statistics.steps[verb] > 0, verb);
   }
   CHECK(statistics.steps_within_requests > 0);

@@ -1,4 +1,4 @@
-#include "sim/feature_runs.h"
+#include "sim/catalog_run.h"
 
 #include <doctest/doctest.h>
 
@@ -6,13 +6,6 @@
 
 namespace consul_sync::mocks {
 namespace {
-
-TEST_CASE("random runs keep the promises about roles") {
-  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    CAPTURE(seed);
-    CHECK_NOTHROW(simulate_roles(seed, {}));
-  }
-}
 
 TEST_CASE("random runs keep the promises about the catalog") {
   for (std::uint64_t seed = 1; seed <= 10; ++seed) {
