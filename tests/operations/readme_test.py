@@ -63,9 +63,9 @@ class ReadmeTest(Scene):
         self.assertNotIn("web", self.consul.call("/v1/agent/services"))
 
     def test_a_command(self):
-        self.lab.write("index.html", "the site")
         daemon = self.follow("A command")
-        self.client.await_answers("site", "the site")
+        (page,) = wait_for("site", lambda: self.client.answers("site"))
+        self.assertIn("Directory listing", page)
         daemon.terminate()
         daemon.wait()
         self.client.await_answers("site")
