@@ -33,7 +33,7 @@ class EngineThreads {
   void stop();
 
   template <class Change>
-  std::invoke_result_t<Change, Engine&> change(Change apply) {
+  std::invoke_result_t<Change, Engine&> change(const Change& apply) {
     const std::scoped_lock lock{mutex_};
     const Publish publish_on_return{*this};
     return apply(engine_);
