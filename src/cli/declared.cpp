@@ -155,11 +155,14 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
   sources.push_back(std::make_unique<source::FileSource>(std::move(settings)));
   if (flags.engine.is_given()) {
     const auto engine = flags.engine.address();
-    const auto engine_owner =
-        engine.and_then([&](const auto& address) { return owner ? *owner : default_owner_of(address); });
-    if (!engine_owner) return fail(engine_owner.error());
-    declared.owner = *engine_owner;
+    if (!engine) return fail(engine.error());
+    if (!owner) {
+      const auto by_default = default_owner_of(*engine, agent, options->address);
+      if (!by_default) return fail(by_default.error());
+      declared.owner = by_default->owner;
+    }
     docker::ContainerRules rules{options->container_settings()};
+    if (agent != nullptr) rules = with_agent(std::move(rules), declared.owner, *agent);
     rules.services.follows_healthchecks = agent != nullptr && daemon::is_present(declared.owner, *agent);
     sources.push_back(
         std::make_unique<docker::DockerSource>(*engine, rules, docker::DockerSource::Mode::once));

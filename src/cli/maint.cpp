@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,7 @@ Result<std::vector<Service>> select_services(const std::optional<std::string>& n
   for (const auto& [id, service] : observed.services()) {
     const bool ours = is_held_by(service, owner);
     if (ours) known.push_back(service.name);
+    if (ours && !container_of(service).empty()) known.emplace_back(container_of(service));
     if (name && !status::is_called(service, *name)) continue;
     if (ours) {
       found.push_back(service);
@@ -47,6 +49,11 @@ Result<std::vector<Service>> select_services(const std::optional<std::string>& n
       hint = hint_about_foreign(service, traits);
     }
   }
+  // A container may have the name of another container's service. The service is then meant.
+  const auto is_named = [&](const Service& service) {
+    return name && status::has_name_or_id(service, *name);
+  };
+  if (std::ranges::any_of(found, is_named)) std::erase_if(found, std::not_fn(is_named));
   if (!found.empty()) return found;
   if (hint.empty() && name) hint = did_you_mean(*name, known);
   if (hint.empty())
@@ -64,7 +71,8 @@ class MaintCommand final : public Command {
         .operands = "enable|disable [NAME]",
         .summary = "Turn services' maintenance mode on or off.",
         .description =
-            "Turns maintenance mode on or off for consul-sync's services with this name or ID. A service in "
+            "Turns maintenance mode on or off for consul-sync's services with this name, ID or container's "
+            "name. A service in "
             "maintenance mode gets no traffic, and a later apply does not end the mode. If an owner is set, "
             "only that owner's services are changed. In place of a name, give --all, or --owner alone.",
         .examples = {{"Take a service out of traffic", "consul-sync maint enable web --reason 'disk swap'"},

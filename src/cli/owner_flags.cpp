@@ -38,6 +38,10 @@ Result<> OwnerFlags::check_fit_for_catalog() const {
   return {};
 }
 
+void OwnerFlags::adopt_from(const std::vector<Owner>& former) {
+  for (const auto& owner : former) adopt_from_.push_back(owner.str());
+}
+
 Ownership OwnerFlags::ownership(Owner owner) const {
   return {.owner = std::move(owner), .adopt = adopt_, .adopt_from = {adopt_from_.begin(), adopt_from_.end()}};
 }

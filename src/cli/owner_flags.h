@@ -26,6 +26,8 @@ class OwnerFlags {
   /// default, so every host has the same one.
   [[nodiscard]] Result<> check_fit_for_catalog() const;
 
+  /// Has the effect of `--adopt-from` for each.
+  void adopt_from(const std::vector<Owner>& former);
   [[nodiscard]] Ownership ownership(Owner owner) const;
 
  private:

@@ -18,6 +18,7 @@
 #include "cli/container_flags.h"
 #include "cli/daemon_flags.h"
 #include "cli/owner_flags.h"
+#include "config/container/tags.h"
 #include "daemon/run_loop.h"
 #include "model/validate.h"
 #include "source/docker/registrator_cleanup.h"
@@ -135,7 +136,10 @@ class RegistratorCommand final : public Command {
     if (!agent) return fail(agent.error());
     const auto engine = docker::EngineAddress::choose(engine_.host, {"/tmp/docker.sock"});
     if (!engine) return fail(engine.error());
-    const auto owner = owner_.given() ? *owner_.given() : await_default_owner_of(*engine, console);
+    const auto [owner, former] =
+        owner_.given() ? ContainerOwner{*owner_.given()}
+                       : await_default_owner_of(*engine, *agent, rules_.services.address, console);
+    owner_.adopt_from(former);
     if (const auto valid = validate(owner); !valid) return fail(valid.error());
 
     auto settings = daemon_.settings(owner_.ownership(owner), *agent, Lifetime::outlive_process, console);
@@ -146,11 +150,13 @@ class RegistratorCommand final : public Command {
     // A container's service is removed only because the container has stopped.
     settings->sync.keep_maintenance = true;
     if (resync_seconds_ > 0) settings->sync.resync_interval = std::chrono::seconds{*resync_seconds_};
-    settings->sources.push_back(
-        follow_engine(*engine, rules_, std::make_shared<source::AgentNode>(*agent, settings->log)));
+    settings->sources.push_back(follow_engine(*engine, with_agent(rules_, owner, *agent),
+                                              std::make_shared<source::AgentNode>(*agent, settings->log)));
 
-    std::optional<docker::RegistratorCleanup> cleanup;
-    if (cleanup_) cleanup.emplace(connect(*agent), *engine, owner, own_host_name(), settings->log);
+    using Mode = docker::RegistratorCleanup::Mode;
+    const docker::RegistratorCleanup cleanup{
+        connect(*agent), *engine, owner, own_host_name(), cleanup_ ? Mode::remove : Mode::report,
+        settings->log};
     daemon::Daemon running{std::move(*signals), std::move(*settings)};
     return run_until_stopped(running, {}).map([] { return ExitStatus::done; });
   }
@@ -173,6 +179,7 @@ class RegistratorCommand final : public Command {
     if (services.address.empty()) services.default_address = ipv4_address_of(own_host_name());
     services.meta_from_all_variables = true;
     rules_.keep_failed = deregister_ == "on-success";
+    rules_.keep_failed_earlier = rules_.keep_failed && !cleanup_;
     return {};
   }
 

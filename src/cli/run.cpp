@@ -67,7 +67,7 @@ class RunCommand final : public Command {
     const auto agent = agent_.config();
     if (!agent) return fail(agent.error());
     const auto node = read_for_agent(inputs_.given, *agent, log_to(console.logger()));
-    const auto options = check_inputs().and_then([&] { return options_with_owner(console); });
+    const auto options = check_inputs().and_then([&] { return options_with_owner(*agent, console); });
     if (!options) return fail(options.error());
     if (const auto admitted = check_roles_have_leases(*options); !admitted) return fail(admitted.error());
     if (const auto fits = check_catalog_usage(*agent); !fits) return fail(fits.error());
@@ -93,7 +93,8 @@ class RunCommand final : public Command {
     if (inputs_.engine.is_given()) {
       const auto engine = inputs_.engine.address();
       if (!engine) return fail(engine.error());
-      settings->sources.push_back(follow_engine(*engine, {options->container_settings()}, node));
+      settings->sources.push_back(
+          follow_engine(*engine, with_agent({options->container_settings()}, options->owner, *agent), node));
     }
 
     if (options->for_catalog) {
@@ -142,13 +143,16 @@ class RunCommand final : public Command {
     return {};
   }
 
-  [[nodiscard]] Result<input::Options> options_with_owner(Console& console) const {
+  [[nodiscard]] Result<input::Options> options_with_owner(const AgentConfig& agent, Console& console) {
     auto options = inputs_.options(owner_.given());
     if (!options || owner_.given()) return options;
     if (as_sidecar_) return no_default_owner("--sidecar has");
     if (inputs_.engine.is_given()) {
-      return inputs_.engine.address().and_then(
-          [&](const auto& engine) { return inputs_.options(await_default_owner_of(engine, console)); });
+      return inputs_.engine.address().and_then([&](const auto& engine) {
+        const auto by_default = await_default_owner_of(engine, agent, options->address, console);
+        owner_.adopt_from(by_default.former);
+        return inputs_.options(by_default.owner);
+      });
     }
     return input::load(inputs_.inputs.front(), *options).and_then([&](const input::Loaded& loaded) {
       return options->for_catalog ? catalog_needs_owner(loaded.default_owner)

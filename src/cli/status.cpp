@@ -24,7 +24,7 @@ namespace consul_sync::cli {
 namespace {
 
 constexpr std::string_view to_see_declared =
-    "to see why a declared service is missing, give its file or directory";
+    "to see why a declared service is missing, give its file or directory, or --docker";
 
 bool looks_like_path(const std::string& operand) {
   return operand.find('/') != std::string::npos || input::has_input_extension(operand);
@@ -37,7 +37,8 @@ class StatusCommand final : public Command {
             .operands = "[NAME | INPUT]...",
             .summary = "Show owners, services and health, and why a service gets no traffic.",
             .description =
-                "Lists consul-sync's services on the agent, or those with the given names or IDs. For each "
+                "Lists consul-sync's services on the agent, or those with the given names, IDs or "
+                "containers' names. For each "
                 "one that gets no traffic it gives the "
                 "causes, such as a failing check, maintenance mode, a lapsed lease or a missing catalog "
                 "entry.\n\n"

@@ -95,7 +95,8 @@ std::string cause_with_advice(const status::Cause& cause, const Service& service
                                   : "; to see it, give that owner as --owner");
     case maintenance:
       return fmt::format("{}; `consul-sync maint disable {}{}` ends it", cause.message,
-                         printable(service.name), service.node ? " --catalog" : "");
+                         printable(container_of(service).empty() ? service.name : container_of(service)),
+                         service.node ? " --catalog" : "");
     case stopped:
       return fmt::format("{}; start it again, or remove it with `consul-sync purge --id {} --yes`",
                          cause.message, in_quotes(service.id.str()));

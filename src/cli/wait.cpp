@@ -28,7 +28,7 @@ status::Query query_for(const Declared& declared) {
       query.left_out.push_back({name, {status::Cause::Kind::filtered, group.message}});
   }
   for (const auto& omission : declared.omissions)
-    query.left_out.push_back({omission.service, status::cause_of(omission)});
+    query.left_out.push_back({omission.service, status::cause_of(omission), omission.container});
   for (std::size_t i = 0; i < declared.errors.size(); ++i) {
     query.left_out.push_back(
         {declared.bad_inputs[i], {status::Cause::Kind::bad_input, declared.errors[i].message}});

@@ -43,12 +43,12 @@ Syncer start_syncer(const DaemonSettings& settings, SyncOptions options) {
 
 /// The parts that lead to requests to the agent. Each uses those above it.
 struct Daemon::Syncing {
-  Syncing(SyncOptions options, DaemonSettings& settings)
+  Syncing(SyncOptions options, DaemonSettings& settings, source::SourceSet::OnCause on_cause)
       : syncer(start_syncer(settings, std::move(options))),
         scripts(std::move(settings.probers), probing::deliver_to(syncer)),
         first_health(syncer, settings.log),
         declarations(syncer, scripts, first_health, settings.admit),
-        sources(std::move(settings.sources), declarations, settings.log) {}
+        sources(std::move(settings.sources), declarations, settings.log, std::move(on_cause)) {}
 
   Syncer syncer;
   probing::ProbeScheduler scripts;
@@ -67,7 +67,11 @@ Daemon::Daemon(Signals signals, DaemonSettings settings)
   log(LogLevel::info, "syncing as the owner " + in_quotes(state_.owner.str()) + "; `consul-sync status" +
                           (std::holds_alternative<CatalogConfig>(settings_.target) ? " --catalog" : "") +
                           "` says whether its services get traffic");
-  auto syncing = std::make_unique<Syncing>(sync_options(), settings_);
+  const auto note_cause = [this](const WorkloadId& workload, const std::string& cause) {
+    const std::scoped_lock lock{mutex_};
+    causes_.note(workload, cause, Clock::now());
+  };
+  auto syncing = std::make_unique<Syncing>(sync_options(), settings_, note_cause);
   {
     const std::scoped_lock lock{mutex_};
     syncing_ = std::move(syncing);
@@ -196,14 +200,20 @@ std::uint64_t Daemon::count_of(Event::Kind kind) const {
   return state_.count_of(kind);
 }
 
+/// The syncer knows only that a service is declared, or no longer is.
+void Daemon::explain(Event& event) const {
+  const bool is_removal = event.kind == Event::Kind::removed;
+  if (event.workload.empty() || (!is_removal && event.kind != Event::Kind::registered)) return;
+  const auto cause = is_removal && state_.draining ? reason_for_drain_ : causes_.of(event.workload);
+  if (!cause) return;
+  event.message = (is_removal ? "removed " : "registered ") +
+                  describe(Service{.name = event.service_name, .id = event.service}) + ": " + *cause;
+}
+
 void Daemon::on_event(Event event) {
   event.message = settings_.with_advice(std::move(event.message), event.remedy);
   const std::scoped_lock lock{mutex_};
-  // The syncer knows only that the service is no longer declared.
-  if (event.kind == Event::Kind::removed && state_.draining && !event.workload.empty()) {
-    event.message = "removed " + describe(Service{.name = event.service_name, .id = event.service}) + ": " +
-                    reason_for_drain_;
-  }
+  explain(event);
   log_event(*settings_.sync.logger, event);
 
   ++state_.events[event.kind];

@@ -16,6 +16,7 @@
 #include "daemon/declarations.h"
 #include "daemon/listener.h"
 #include "daemon/liveness.h"
+#include "daemon/recent_causes.h"
 #include "daemon/report.h"
 #include "daemon/signals.h"
 #include "daemon/systemd.h"
@@ -96,6 +97,7 @@ class Daemon {
   SyncOptions sync_options();
   void poll_sources();
   void follow_up_events();
+  void explain(Event& event) const;
   void on_event(Event event);
   void log_denial_note(const Event& event);
 
@@ -109,6 +111,7 @@ class Daemon {
   mutable std::mutex mutex_;  ///< The main thread changes the next three only under this lock.
   Report state_;              ///< The parts of a report that do not come from the syncer.
   std::string reason_for_drain_;
+  RecentCauses causes_;
   std::unique_ptr<Syncing> syncing_;
   // The event thread adds to these under the lock, and the main thread empties them.
   std::set<WorkloadId> repaired_;

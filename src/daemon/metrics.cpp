@@ -98,6 +98,19 @@ MetricFamily failing_services(const Report& report) {
   return failing;
 }
 
+MetricFamily restarting_containers(const Report& report) {
+  auto each = family("container_restarting",
+                     "1 for each container that gets no traffic because it keeps restarting.");
+  for (const auto& [unit, omissions] : report.inputs.omissions) {
+    for (const auto& omission : omissions) {
+      if (omission.kind == Omission::Kind::restarting)
+        add_sample(each, 1,
+                   {{"container", printable(omission.container)}, {"service", printable(omission.service)}});
+    }
+  }
+  return each;
+}
+
 MetricFamily of_each_role(const Report& report, const std::string& name, std::string help,
                           bool (*value_of)(const RoleStatus&)) {
   auto each = family(name, std::move(help));
@@ -138,6 +151,7 @@ std::string metrics_text(const Report& report) {
       gauge("node_maintenance", "1 while the node is in maintenance mode.",
             std::ranges::any_of(report.services, &ServiceStatus::node_in_maintenance)),
       failing_services(report),
+      restarting_containers(report),
       of_each_role(report, "role_held", "1 while the service is registered with the role.",
                    [](const RoleStatus& role) { return role.held; }),
       of_each_role(report, "role_probe_success", "1 if the role's last probe succeeded.",

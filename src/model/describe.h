@@ -7,7 +7,11 @@
 
 namespace consul_sync {
 
-/// Returns `"web" (ID)`, which is how messages name a service.
+/// Returns the service's source, unless that is a file. The reader has named the files, but does not know
+/// which container a service stands for.
+std::string_view container_of(const Service& service);
+
+/// Returns `"web" (ID)`, or `"web" (ID) from CONTAINER`, which is how messages name a service.
 std::string describe(const Service& service);
 
 /// Returns the check's name in quotes, or its ID if the agent has not named it yet.

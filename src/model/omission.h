@@ -7,8 +7,9 @@ namespace consul_sync {
 /// Why a container lacks a service that its owner would expect.
 struct Omission {
   enum class Kind {
-    no_port,    ///< Clients cannot reach the port, or the container has no such port.
-    unhealthy,  ///< Its HEALTHCHECK does not pass, and no process will report a later result.
+    no_port,     ///< Clients cannot reach the port, or the container has no such port.
+    unhealthy,   ///< Its HEALTHCHECK does not pass, and no process will report a later result.
+    restarting,  ///< It keeps ending, and its restart policy keeps starting it.
   };
 
   Kind kind{};

@@ -20,6 +20,8 @@ using UnitId = std::string;
 struct UnitChange {
   std::optional<Declaration> declaration{};
   std::optional<Error> error{};
+  std::string
+      cause{};  ///< The rest of a sentence that says what the unit did, such as `started`, if that is known.
 };
 
 struct SourceUpdate {

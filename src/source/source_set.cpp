@@ -11,7 +11,8 @@
 
 namespace consul_sync::source {
 
-SourceSet::SourceSet(Sources sources, Sink& sink, Log log) : sink_(sink), log_(std::move(log)) {
+SourceSet::SourceSet(Sources sources, Sink& sink, Log log, OnCause on_cause)
+    : sink_(sink), log_(std::move(log)), on_cause_(std::move(on_cause)) {
   for (auto& source : sources) sources_.push_back({std::move(source)});
 }
 
@@ -62,6 +63,7 @@ void SourceSet::record(SourceState& state, SourceUpdate update) {
     unit.refusal.reset();
     unit.candidate.reset();
     if (!change.declaration) continue;
+    tell_cause(id, unit, change);
     health_.omissions.erase(id);
     if (const auto& omissions = change.declaration->omissions; !omissions.empty())
       health_.omissions[id] = omissions;
@@ -77,11 +79,21 @@ void SourceSet::record(SourceState& state, SourceUpdate update) {
   state.may_be_partial = update.may_be_partial;
 }
 
+void SourceSet::tell_cause(const UnitId& id, const Unit& unit, const UnitChange& change) const {
+  if (!on_cause_ || change.cause.empty()) return;
+  const auto cause = printable(id) + " " + change.cause;
+  for (const auto& workload : unit.workloads) on_cause_(workload, cause);
+  for (const auto& workload : change.declaration->workloads) on_cause_(workload.id, cause);
+}
+
 void SourceSet::forget(const UnitId& id, const std::string& reason, void (Sink::*remove)(const WorkloadId&)) {
   const auto entry = units_.extract(id);
   if (!entry) return;
   log_(LogLevel::info, printable(id) + " " + reason);
-  for (const auto& workload : entry.mapped().workloads) (sink_.*remove)(workload);
+  for (const auto& workload : entry.mapped().workloads) {
+    if (on_cause_ && entry.mapped().is_third_party) on_cause_(workload, printable(id) + " " + reason);
+    (sink_.*remove)(workload);
+  }
   health_.errors.erase(id);
   health_.omissions.erase(id);
 }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -60,7 +61,10 @@ struct InputHealth {
 /// To save memory it keeps only the IDs of accepted workloads. The sink has the workloads themselves.
 class SourceSet {
  public:
-  SourceSet(Sources sources, Sink& sink, Log log);
+  /// Is told what a workload's unit did, such as `container web started`, before the sink gets the change.
+  using OnCause = std::function<void(const WorkloadId& workload, const std::string& cause)>;
+
+  SourceSet(Sources sources, Sink& sink, Log log, OnCause on_cause = {});
 
   [[nodiscard]] Wakeup wakeup() const;
   /// Polls each source and applies what it reports. Returns whether any reported something.
@@ -101,6 +105,7 @@ class SourceSet {
   };
 
   void record(SourceState& state, SourceUpdate update);
+  void tell_cause(const UnitId& id, const Unit& unit, const UnitChange& change) const;
   void accept_candidates(bool of_third_parties);
   void forget(const UnitId& id, const std::string& reason, void (Sink::*remove)(const WorkloadId&));
   void accept(Unit& unit);
@@ -114,6 +119,7 @@ class SourceSet {
   std::vector<SourceState> sources_;
   Sink& sink_;
   Log log_;
+  OnCause on_cause_;
   std::map<UnitId, Unit> units_;
   InputHealth health_;
   std::set<std::string> reserved_;

@@ -90,17 +90,29 @@ std::optional<Cause> cause_from_catalog(const Service& service, const Observed& 
 }  // namespace
 
 std::string_view to_word(Cause::Kind kind) {
-  constexpr std::array words{"filtered",       "not_registered", "conflict",
-                             "evicting",       "maintenance",    "node_maintenance",
-                             "lease_lapsed",   "check_failing",  "node_check_failing",
-                             "not_in_catalog", "catalog_behind", "catalog_unreadable",
-                             "bad_input",      "no_port",        "container_unhealthy",
+  constexpr std::array words{"filtered",
+                             "not_registered",
+                             "conflict",
+                             "evicting",
+                             "maintenance",
+                             "node_maintenance",
+                             "lease_lapsed",
+                             "check_failing",
+                             "node_check_failing",
+                             "not_in_catalog",
+                             "catalog_behind",
+                             "catalog_unreadable",
+                             "bad_input",
+                             "no_port",
+                             "container_unhealthy",
+                             "container_restarting",
                              "stopped"};
   return words.at(static_cast<std::size_t>(kind));
 }
 
 Cause cause_of(const Omission& omission) {
-  constexpr std::array kinds{Cause::Kind::no_port, Cause::Kind::container_unhealthy};
+  constexpr std::array kinds{Cause::Kind::no_port, Cause::Kind::container_unhealthy,
+                             Cause::Kind::container_restarting};
   return {kinds.at(static_cast<std::size_t>(omission.kind)), omission.message};
 }
 

@@ -28,6 +28,7 @@ struct Cause {
     bad_input,
     no_port,
     container_unhealthy,
+    container_restarting,
     stopped,
   };
 

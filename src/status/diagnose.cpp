@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "model/describe.h"
 #include "model/external.h"
 #include "model/ids.h"
 #include "model/marks.h"
@@ -87,7 +88,11 @@ class Diagnosis {
   }
 
   void add_left_out() {
-    for (const auto& [name, cause] : query_.left_out) add_absent({.name = name}, cause);
+    for (const auto& [name, cause, container] : query_.left_out) {
+      Service service{.name = name};
+      if (!container.empty()) service.meta[marks::input_key] = container;
+      add_absent(service, cause);
+    }
   }
 
   Findings take() && {
@@ -181,8 +186,12 @@ Findings diagnose(const Query& query, const Snapshot& snapshot) {
   return std::move(diagnosis).take();
 }
 
-bool is_called(const Service& service, const std::string& name) {
+bool has_name_or_id(const Service& service, const std::string& name) {
   return service.name == name || service.id.str() == name || external::stored_id_of(service).str() == name;
+}
+
+bool is_called(const Service& service, const std::string& name) {
+  return has_name_or_id(service, name) || (!name.empty() && container_of(service) == name);
 }
 
 std::string_view to_word(Finding::State state) {

@@ -18,6 +18,7 @@ namespace consul_sync::status {
 struct LeftOut {
   std::string name;
   Cause cause;
+  std::string container{};
 };
 
 /// Which services to report on.
@@ -102,6 +103,8 @@ using Findings = std::vector<Finding>;
 Findings diagnose(const Query& query, const Snapshot& snapshot);
 
 /// Whether the service has this name or ID.
+bool has_name_or_id(const Service& service, const std::string& name);
+/// The same, but its container's name counts too.
 bool is_called(const Service& service, const std::string& name);
 
 /// The state's name in JSON output.

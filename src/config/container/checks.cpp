@@ -1,7 +1,7 @@
 #include "config/container/checks.h"
 
 #include <algorithm>
-#include <array>
+#include <cctype>
 #include <chrono>
 #include <map>
 #include <optional>
@@ -14,48 +14,39 @@
 
 #include "base/duration.h"
 #include "base/host_port.h"
-#include "base/scanning.h"
 #include "base/text.h"
+#include "config/container/check_names.h"
 #include "model/words.h"
 
 namespace consul_sync::container {
 namespace {
 
-constexpr std::array<std::string_view, 16> check_keys{"http",
-                                                      "https",
-                                                      "tcp",
-                                                      "grpc",
-                                                      "ttl",
-                                                      "script",
-                                                      "cmd",
-                                                      "port",
-                                                      "interval",
-                                                      "timeout",
-                                                      "http_method",
-                                                      "https_method",
-                                                      "grpc_use_tls",
-                                                      "tls_skip_verify",
-                                                      "initial_status",
-                                                      "deregister_after"};
-
-/// Returns the keys of each group without their `check_` or `check_2_`. The plain keys are group 1.
-std::map<int, Keys> check_groups(const Keys& keys, hcl::Diagnostics& warnings) {
-  static const RE2 pattern{R"((?s)check_(?:(\d{1,2})_)?(.*))"};
+/// Returns the keys of each group, by the names of their settings.
+std::map<int, Keys> check_groups(const Keys& keys, hcl::Diagnostics& found) {
   std::map<int, Keys> groups;
-  for (const auto& [key, value] : keys) {
-    std::string number;
-    std::string name;
-    if (!RE2::FullMatch(key, pattern, &number, &name)) continue;
-    if (std::ranges::count(check_keys, name) > 0) {
-      groups[parse_number<int>(number).value_or(1)][name] = value;
-    } else {
-      warnings.add(
-          hcl::warning(value.setting->range,
-                       hcl::cite(value.setting->name) + " is not a setting of a check, and has no effect",
-                       hcl::did_you_mean(name, check_keys)));
+  for (const auto& [name, key] : keys) {
+    const auto not_a_setting = hcl::cite(key.setting->name) + " is not a setting of a check";
+    if (const auto parsed = parse_check_key(name)) {
+      groups[parsed->group][parsed->setting] = key;
+    } else if (const auto meant = meant_check_key(name)) {
+      found.add(
+          hcl::error(key.setting->range, not_a_setting, fmt::format("did you mean {}?", hcl::cite(*meant))));
+    } else if (name.starts_with("check_")) {
+      found.add(hcl::warning(key.setting->range, not_a_setting + ", and has no effect"));
     }
   }
   return groups;
+}
+
+/// Returns `X-Forwarded-Proto` for `x_forwarded_proto`. The agent recognises `Host` only in that form.
+std::string header_name(std::string_view in_key) {
+  std::string name{in_key};
+  std::ranges::replace(name, '_', '-');
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (at == 0 || name[at - 1] == '-')
+      name[at] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[at])));
+  }
+  return name;
 }
 
 /// Reads the checks of one group. It goes on after an error, and keeps the first.
@@ -73,11 +64,14 @@ class CheckGroupReader {
     const auto target = endpoint_.target();
     const ProbeTls tls{.skip_verify = is_on("tls_skip_verify")};
     if (is_set("http"))
-      add("HTTP", HttpProbe{.url = "http://" + target + path("http"), .method = method("http_method")});
+      add("HTTP", HttpProbe{.url = "http://" + target + path("http"),
+                            .method = method("http_method"),
+                            .headers = headers()});
     if (is_set("https")) {
-      add("HTTPS",
-          HttpProbe{
-              .url = "https://" + target + path("https"), .method = method("https_method"), .tls = tls});
+      add("HTTPS", HttpProbe{.url = "https://" + target + path("https"),
+                             .method = method("https_method"),
+                             .headers = headers(),
+                             .tls = tls});
     }
     if (is_on("tcp")) add("TCP", TcpProbe{target});
     if (is_on("grpc")) {
@@ -85,6 +79,11 @@ class CheckGroupReader {
       add("gRPC", GrpcProbe{target, use_tls, use_tls ? tls : ProbeTls{}});
     }
     if (const auto ttl = duration("ttl")) add("TTL", TtlProbe{*ttl});
+    if (endpoint_.port == 0) {
+      for (const auto* kind : {"http", "https", "tcp", "grpc"}) {
+        if (is_on(kind)) refuse(kind, "needs SERVICE_CHECK_PORT, because the service has no port");
+      }
+    }
     read_commands();
     if (error_) return tl::unexpected{std::move(*error_)};
     return std::move(checks_);
@@ -129,7 +128,7 @@ class CheckGroupReader {
   void read_port() {
     if (!is_set("port")) return;
     const auto found = checked_.endpoints.find({parse_port(text("port")).value_or(0)});
-    if (found == checked_.endpoints.end())
+    if (found == checked_.endpoints.end() || found->second.port == 0)
       return refuse("port", "must be a TCP port of the container that the agent can reach");
     endpoint_ = found->second;
   }
@@ -145,6 +144,18 @@ class CheckGroupReader {
     auto given = text(key);
     if (!RE2::FullMatch(given, "[A-Za-z]*")) refuse(key, "must be an HTTP method, such as HEAD");
     return given;
+  }
+
+  decltype(HttpProbe::headers) headers() {
+    decltype(HttpProbe::headers) all;
+    for (const auto& [setting, key] : keys_) {
+      if (!setting.starts_with(header_prefix) || key.text().empty()) continue;
+      const auto name = header_name(setting.substr(header_prefix.size()));
+      if (!RE2::FullMatch(name, "[A-Za-z0-9-]+") || !is_printable(key.text()))
+        refuse(setting, "must end in a header's name, and have a value of one line");
+      all[name] = {key.text()};
+    }
+    return all;
   }
 
   std::optional<Duration> duration(std::string_view key) {
@@ -185,9 +196,9 @@ class CheckGroupReader {
 }  // namespace
 
 hcl::Outcome<std::vector<Check>> read_checks(const Keys& keys, const CheckedPort& checked,
-                                             const Settings& settings, hcl::Diagnostics& warnings) {
+                                             const Settings& settings, hcl::Diagnostics& found) {
   std::vector<Check> all;
-  auto groups = check_groups(keys, warnings);
+  auto groups = check_groups(keys, found);
   for (const auto& [number, group] : groups) {
     auto checks = CheckGroupReader{number, group, checked, settings}.read();
     if (!checks) return checks;

@@ -16,8 +16,9 @@ struct CheckedPort {
 };
 
 /// Reads the `check_*` keys. Each kind that is given makes a check. `check_2_*` and so on make further
-/// checks, with settings of their own. A key that has no effect adds a warning.
+/// checks, with settings of their own. A key that has no effect is added to `found`: as an error if it is a
+/// near miss of a setting, and else as a warning.
 hcl::Outcome<std::vector<Check>> read_checks(const Keys& keys, const CheckedPort& checked,
-                                             const Settings& settings, hcl::Diagnostics& warnings);
+                                             const Settings& settings, hcl::Diagnostics& found);
 
 }  // namespace consul_sync::container

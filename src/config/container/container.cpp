@@ -20,10 +20,21 @@ using DataKind = hcl::Data::Kind;
 
 constexpr std::array<std::string_view, 3> protocol_words{"tcp", "udp", "sctp"};
 
+/// An engine gives the year 1 for what has not happened yet.
+std::optional<WallTime> parse_time(std::string_view text) {
+  using namespace std::chrono;
+  const auto time = functions::parse_timestamp(text);
+  if (!time || time->local < sys_days{1970y / January / 1} || time->local > sys_days{2200y / January / 1})
+    return {};
+  return time->local - time->zone + floor<milliseconds>(time->fraction);
+}
+
 /// Reads one inspect reply. A field that is missing or null has its default, because engines leave out what
 /// is empty. The first field of the wrong type is the error.
 class InspectReader {
  public:
+  explicit InspectReader(std::optional<WallTime> now) : now_(now) {}
+
   hcl::Outcome<Container> read(const hcl::Data& root) && {
     container_.range = root.range;
     container_.id = text(root, "Id");
@@ -33,7 +44,11 @@ class InspectReader {
       refuse(root.range, R"(a container needs the keys "Name", "Config" and "State")");
 
     read_state(object(root, "State"));
+    container_.restarts = number(root, "RestartCount").value_or(0);
+    read_health(object(object(root, "State"), "Health"), object(object(root, "Config"), "Healthcheck"));
     read_config(object(root, "Config"));
+    container_.asks_to_publish = !object(object(root, "HostConfig"), "PortBindings").members().empty() ||
+                                 flag(object(root, "HostConfig"), "PublishAllPorts");
     container_.network_mode = text(object(root, "HostConfig"), "NetworkMode");
     read_networking(object(root, "NetworkSettings"));
     if (error_) return tl::unexpected{std::move(*error_)};
@@ -73,13 +88,18 @@ class InspectReader {
   void read_state(const hcl::Data& state) {
     using enum Container::State;
     // Docker also sets "Running" for a container that is paused or restarting.
-    const bool is_running = flag(state, "Running") && !flag(state, "Restarting");
-    container_.state = is_running ? running : stopped;
+    container_.state = flag(state, "Running") ? running : stopped;
+    if (flag(state, "Restarting")) container_.state = restarting;
     if (flag(state, "Paused")) container_.state = paused;
     container_.exit_code = number(state, "ExitCode").value_or(0);
     container_.started_at = text(state, "StartedAt");
+    const bool has_ended = container_.state == stopped || container_.state == restarting;
+    const auto started = parse_time(container_.started_at);
+    const auto until = has_ended ? parse_time(text(state, "FinishedAt")) : now_;
+    if (started && until) container_.run_length = std::max<Duration>(*until - *started, {});
+  }
 
-    const auto& health = object(state, "Health");
+  void read_health(const hcl::Data& health, const hcl::Data& config) {
     auto status = text(health, "Status");
     // Podman gives an empty status to a container with no HEALTHCHECK.
     if (status.empty() || status == "none") return;
@@ -89,6 +109,22 @@ class InspectReader {
     const auto output = log.empty() ? "" : trimmed(text(log.back(), "Output"));
     container_.healthcheck = {status == "healthy" ? Health::passing : Health::critical,
                               fmt::format("{}{}{}", status, output.empty() ? "" : ": ", output)};
+    read_age(*container_.healthcheck, log.empty() ? "" : text(log.back(), "End"), config);
+  }
+
+  /// Docker before 23 stops probing after a live restore, and Podman never starts without systemd.
+  void read_age(HealthcheckResult& result, std::string_view probed_at, const hcl::Data& config) {
+    using namespace std::chrono_literals;
+    const auto setting = [&](std::string_view key, Duration by_default) {
+      const Duration given{
+          parse_number<Duration::rep>(as(DataKind::number, config.find(key), key).text).value_or(0)};
+      return given > 0s ? std::min<Duration>(given, std::chrono::years{1}) : by_default;
+    };
+    result.period =
+        std::max(setting("Interval", 30s), setting("StartInterval", 0s)) + setting("Timeout", 30s);
+    const auto last_sign = std::max(parse_time(probed_at), parse_time(container_.started_at));
+    result.is_stale =
+        now_ && last_sign && !config.members().empty() && *now_ - *last_sign > 2 * result.period + 30s;
   }
 
   /// The log of probes also holds those from before the container's last start.
@@ -117,7 +153,7 @@ class InspectReader {
       }
     }
     for (const auto& member : object(config, "ExposedPorts").members()) {
-      if (const auto port = read_port(member.key)) container_.exposed.insert(*port);
+      if (const auto port = Port::parse(member.key)) container_.exposed.insert(*port);
     }
   }
 
@@ -127,7 +163,7 @@ class InspectReader {
                                                 std::string{text(value, "GlobalIPv6Address")}};
     }
     for (const auto& [key, range, value] : object(settings, "Ports").members()) {
-      const auto port = read_port(key);
+      const auto port = Port::parse(key);
       if (!port) continue;
       auto& bindings = container_.published[*port];
       for (const auto& binding : as(DataKind::list, &value, key).items) {
@@ -137,20 +173,20 @@ class InspectReader {
     }
   }
 
-  /// An image may expose a range or port 0, which no service can use.
-  static std::optional<Port> read_port(std::string_view key) {
-    const auto parts = split(key, '/');
-    const auto number = parse_port(parts.front());
-    const auto* protocol = std::ranges::find(protocol_words, parts.size() > 1 ? lowercase(parts[1]) : "tcp");
-    if (!number || protocol == protocol_words.end()) return {};
-    return Port{*number, static_cast<Port::Protocol>(protocol - protocol_words.begin())};
-  }
-
+  std::optional<WallTime> now_;
   Container container_;
   std::optional<hcl::Diagnostic> error_;
 };
 
 }  // namespace
+
+std::optional<Port> Port::parse(std::string_view text) {
+  const auto parts = split(text, '/');
+  const auto number = parse_port(parts.front());
+  const auto* protocol = std::ranges::find(protocol_words, parts.size() > 1 ? lowercase(parts[1]) : "tcp");
+  if (!number || protocol == protocol_words.end()) return {};
+  return Port{*number, static_cast<Protocol>(protocol - protocol_words.begin())};
+}
 
 std::string Port::str() const {
   return fmt::format("{}/{}", number, protocol_words.at(static_cast<std::size_t>(protocol)));
@@ -162,11 +198,24 @@ std::optional<std::string> Container::network_holder() const {
   return network_mode.substr(prefix.size());
 }
 
+const Setting* Container::find_label(std::string_view label) const {
+  const auto found = std::ranges::find(labels, label, &Setting::name);
+  return found == labels.end() || found->value.empty() ? nullptr : &*found;
+}
+
+bool Container::started_after(const Container& other) const {
+  const auto own = parse_time(started_at);
+  const auto others = parse_time(other.started_at);
+  return own && others && *own > *others;
+}
+
 bool is_inspect_output(const hcl::Data& value) {
   const auto& first = value.items.empty() ? value : value.items.front();
   return first.find("Id") != nullptr && first.find("Config") != nullptr && first.find("State") != nullptr;
 }
 
-hcl::Outcome<Container> read_container(const hcl::Data& inspected) { return InspectReader{}.read(inspected); }
+hcl::Outcome<Container> read_container(const hcl::Data& inspected, std::optional<WallTime> now) {
+  return InspectReader{now}.read(inspected);
+}
 
 }  // namespace consul_sync::container

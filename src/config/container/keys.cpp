@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,85 +9,97 @@
 
 #include "base/scanning.h"
 #include "base/text.h"
+#include "config/container/check_names.h"
 
 namespace consul_sync::container {
 namespace {
 
-/// Which ports a key is for, from the widest to the narrowest.
-enum class Scope { every_port, range, port, port_and_protocol };
+bool is_name_of_instruction(std::string_view name) {
+  constexpr std::array<std::string_view, 6> words{"name",   "id",     "tags",
+                                                  "ignore", "weight", "enable_tag_override"};
+  return std::ranges::count(words, name) > 0 || name.starts_with("check_") || meant_check_key(name);
+}
 
-struct ScopedKey {
-  Scope scope{};
-  std::string key;
-};
-
-/// Reads `KEY`, `80_KEY`, `53_udp_KEY` or `8000-8100_KEY`. Returns nothing if it is for other ports.
-std::optional<ScopedKey> narrow_to(Port port, const std::string& key) {
-  const auto underscore = key.find('_');
-  if (underscore == key.npos) return ScopedKey{Scope::every_port, key};
-  const auto bounds = split(std::string_view{key}.substr(0, underscore), '-');
+/// Reads `KEY`, `80_KEY`, `53_udp_KEY` or `8000-8100_KEY`.
+Key read_key(const Setting& setting, bool is_label) {
+  Key key{&setting, is_label, lowercase(setting.name.substr(key_prefix.size()))};
+  const auto underscore = key.name.find('_');
+  const auto bounds = split(std::string_view{key.name}.substr(0, underscore), '-');
   const auto first = parse_number<int>(bounds.front());
   const auto last = parse_number<int>(bounds.back());
-  if (!first || !last || bounds.size() > 2) return ScopedKey{Scope::every_port, key};
-  if (port.number < *first || port.number > *last) return {};
+  if (underscore == key.name.npos || !first || !last || bounds.size() > 2) return key;
 
-  const auto rest = key.substr(underscore + 1);
-  if (bounds.size() == 2) return ScopedKey{Scope::range, rest};
+  key.name.erase(0, underscore + 1);
+  key.first_port = {*first};
+  key.last_port = *last;
+  key.scope = bounds.size() == 2 ? Key::Scope::range : Key::Scope::port;
   for (const auto& [prefix, protocol] :
        {std::pair{"tcp_", Port::Protocol::tcp}, {"udp_", Port::Protocol::udp}}) {
     // In a key such as `80_TCP_KEEPALIVE`, the protocol is part of a meta key.
-    if (!rest.starts_with(prefix) || !is_instruction(rest.substr(4))) continue;
-    if (port.protocol != protocol) return {};
-    return ScopedKey{Scope::port_and_protocol, rest.substr(4)};
+    if (key.scope != Key::Scope::port || !key.name.starts_with(prefix) ||
+        !is_name_of_instruction(key.name.substr(4)))
+      continue;
+    key.name.erase(0, 4);
+    key.first_port.protocol = protocol;
+    key.scope = Key::Scope::port_and_protocol;
   }
-  return ScopedKey{Scope::port, rest};
-}
-
-bool reads_variable(std::string_view key, const KeyValue& value, const Settings& settings) {
-  return is_instruction(key) || declares_role(key, value) || settings.meta_from_all_variables ||
-         std::ranges::count(settings.meta_variables, value.setting->name) > 0;
+  return key;
 }
 
 }  // namespace
 
-bool declares_role(std::string_view key, const KeyValue& value) {
+bool Key::applies_to(Port port) const {
+  if (scope == Scope::port_and_protocol) return port == first_port;
+  return scope == Scope::every_port || (first_port.number <= port.number && port.number <= last_port);
+}
+
+bool Key::is_instruction() const { return is_name_of_instruction(name) || declares_role(); }
+
+bool Key::declares_role() const {
   static const RE2 starts_with_port{R"(^:?\d+/)"};
-  return key.size() > role_prefix.size() && key.starts_with(role_prefix) &&
-         RE2::PartialMatch(value.text(), starts_with_port);
+  return name.size() > role_prefix.size() && name.starts_with(role_prefix) &&
+         RE2::PartialMatch(text(), starts_with_port);
 }
 
-bool is_instruction(std::string_view key) {
-  constexpr std::array<std::string_view, 5> words{"name", "id", "tags", "ignore", "enable_tag_override"};
-  return std::ranges::count(words, key) > 0 || key.starts_with("check_");
+bool Key::asks_for_service() const {
+  return !text().empty() && name != "ignore" && (is_label || is_instruction());
 }
 
-Keys keys_for(const Container& container, Port port, const Settings& settings) {
-  Keys keys;
-  std::map<std::string, Scope> scopes;
-  for (const auto* list : {&container.environment, &container.labels}) {
-    for (const auto& setting : *list) {
-      if (!setting.name.starts_with(key_prefix)) continue;
-      const auto found = narrow_to(port, lowercase(setting.name.substr(key_prefix.size())));
-      if (!found || found->scope < scopes[found->key]) continue;
-      const KeyValue value{&setting, found->scope >= Scope::port};
-      if (list == &container.environment && !reads_variable(found->key, value, settings)) continue;
-      scopes[found->key] = found->scope;
-      keys[found->key] = value;
-    }
+std::vector<Key> read_keys(const Container& container, const Settings& settings) {
+  std::vector<Key> keys;
+  for (const auto& variable : container.environment) {
+    if (!variable.name.starts_with(key_prefix)) continue;
+    auto key = read_key(variable, false);
+    if (key.is_instruction() || settings.meta_from_all_variables ||
+        std::ranges::count(settings.meta_variables, variable.name) > 0)
+      keys.push_back(std::move(key));
+  }
+  for (const auto& label : container.labels) {
+    if (label.name.starts_with(key_prefix) && label.name != port_label && label.name != network_label)
+      keys.push_back(read_key(label, true));
   }
   return keys;
 }
 
-const KeyValue* find_set(const Keys& keys, std::string_view key) {
-  const auto found = keys.find(key);
+Keys keys_for(std::span<const Key> all, Port port) {
+  Keys keys;
+  for (const auto& key : all) {
+    if (!key.applies_to(port)) continue;
+    if (auto& chosen = keys[key.name]; key.scope >= chosen.scope) chosen = key;
+  }
+  return keys;
+}
+
+const Key* find_set(const Keys& keys, std::string_view name) {
+  const auto found = keys.find(name);
   return found == keys.end() || found->second.text().empty() ? nullptr : &found->second;
 }
 
-std::optional<bool> read_switch(const Keys& keys, std::string_view key) {
+std::optional<bool> read_switch(const Keys& keys, std::string_view name) {
   constexpr std::array<std::string_view, 4> words_for_off{"false", "no", "off", "0"};
-  const auto* value = find_set(keys, key);
-  if (value == nullptr) return {};
-  return std::ranges::count(words_for_off, lowercase(trimmed(value->text()))) == 0;
+  const auto* key = find_set(keys, name);
+  if (key == nullptr) return {};
+  return std::ranges::count(words_for_off, lowercase(trimmed(key->text()))) == 0;
 }
 
 tl::unexpected<hcl::Diagnostic> bad_key(const Setting& setting, std::string_view what) {

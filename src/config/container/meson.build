@@ -1,7 +1,8 @@
 container_needs = [fields_dep, functions_dep, re2]
 container_lib = static_library(
   'container',
-  files('checks.cpp', 'container.cpp', 'credentials.cpp', 'endpoints.cpp', 'keys.cpp', 'roles.cpp', 'services.cpp'),
+  files('check_names.cpp', 'checks.cpp', 'container.cpp', 'credentials.cpp', 'deployment.cpp', 'endpoints.cpp',
+        'image_names.cpp', 'keys.cpp', 'port_service.cpp', 'roles.cpp', 'services.cpp', 'size_limit.cpp', 'tags.cpp'),
   dependencies: container_needs,
 )
 container_dep = declare_dependency(link_with: container_lib, dependencies: container_needs)

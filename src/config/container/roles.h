@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "config/container/checks.h"
@@ -8,7 +7,7 @@
 namespace consul_sync::container {
 
 /// Whether a key that declares no role was probably meant to: its value is a URL, or a path with no port.
-bool resembles_role(std::string_view key, const KeyValue& value);
+bool resembles_role(const Key& key);
 
 /// A label gives only a port and a path, so a container can have nothing probed but itself.
 hcl::Outcome<std::vector<Role>> read_roles(const Keys& keys, const CheckedPort& checked);

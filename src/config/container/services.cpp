@@ -1,17 +1,17 @@
 #include "config/container/services.h"
 
 #include <algorithm>
+#include <set>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
-#include "base/scanning.h"
 #include "base/text.h"
-#include "config/container/checks.h"
-#include "config/container/credentials.h"
-#include "config/container/roles.h"
+#include "config/container/port_service.h"
+#include "config/container/size_limit.h"
+#include "config/container/tags.h"
 #include "model/describe.h"
 #include "model/ids.h"
 #include "model/validate.h"
@@ -19,225 +19,299 @@
 namespace consul_sync::container {
 namespace {
 
-constexpr auto healthcheck_name = "HEALTHCHECK";
-
-// Hashed IDs are made from this and from the port's text, so neither may ever change.
-WorkloadId workload_id(const std::string& container_name) { return "container:" + container_name; }
-
-/// Returns `web` for `registry:5000/shop/web:1.0`.
-std::string name_of_image(std::string_view image) {
-  const auto last = split(image, '/').back();
-  return std::string{last.substr(0, last.find_first_of(":@"))};
+/// The model's message about an ID would print a variable's value, so that one is worded here.
+tl::unexpected<hcl::Diagnostic> explain(const Violation& violation, const Keys& keys,
+                                        const Container& container) {
+  const auto* id = violation.field == Violation::Field::id ? find_set(keys, "id") : nullptr;
+  if (id == nullptr) return tl::unexpected{hcl::error(container.range, violation.message)};
+  return bad_key(
+      *id->setting,
+      "is not a usable ID: each port needs its own, as in SERVICE_80_ID, and an ID cannot hold //, "
+      "a . or .. segment or an unprintable character, or start with / or a reserved prefix");
 }
 
-class ServiceReader {
+/// Decides which of a container's ports become services, and under which names.
+class ContainerReader {
  public:
-  ServiceReader(const Container& container, const Settings& settings, hcl::Diagnostics& warnings,
-                std::vector<Omission>& omissions)
-      : container_(container), settings_(settings), warnings_(warnings), omissions_(omissions) {}
+  ContainerReader(const Container& container, const Container* network_holder, const Settings& settings)
+      : container_(container),
+        holder_(network_holder),
+        settings_(settings),
+        keys_(read_keys(container, settings)),
+        label_tags_(tags_from_labels(container, settings)),
+        finder_(container, network_holder != nullptr ? *network_holder : container, settings) {}
 
-  hcl::Outcome<Workload> read(const Container* network_holder) {
-    Workload workload{.id = workload_id(container_.name), .source = printable(container_.name)};
-    const auto endpoints = read_endpoints(network_holder);
-    if (!endpoints) return tl::unexpected{endpoints.error()};
-    std::vector<Keys> keys_of_services;
-    for (const auto& [port, endpoint] : *endpoints) {
-      auto keys = keys_for(container_, port, settings_);
-      if (!is_wanted(keys)) continue;
-      auto service = read_service(keys, {container_, port, *endpoints, needs_check(port, endpoint)});
-      if (!service) return tl::unexpected{std::move(service.error())};
-      if (!can_serve(*service, endpoint)) continue;
-      workload.services.push_back(std::move(*service));
-      keys_of_services.push_back(std::move(keys));
+  ContainerServices read() && {
+    if (const auto done = is_one_off(container_) ? hcl::Outcome<void>{} : read_services(); !done) {
+      found_.add(done.error());
+      made_ = {.workload = empty_workload_of(container_.name)};
     }
-    for (const auto& violation : validate(workload)) {
-      const auto& keys = keys_of_services[violation.service];
-      if (violation.field != Violation::Field::meta || !keys.contains(violation.key))
-        return explain(violation, keys);
-      // Consul would refuse the whole service for this one key.
-      workload.services[violation.service].meta.erase(violation.key);
-      warn(*keys.at(violation.key).setting, "is left out of the meta: " + violation.message);
+    for (auto diagnostic : found_.all()) {
+      diagnostic.message = about_container(diagnostic.message);
+      made_.diagnostics.add(std::move(diagnostic));
     }
-    return workload;
+    if (has_ttl_check() && !made_.workload.services.empty()) {
+      const auto& result = *container_.healthcheck;
+      made_.healthcheck = {made_.workload.id, healthcheck_name, result.health, result.output};
+    }
+    return std::move(made_);
+  }
+
+  [[nodiscard]] std::optional<std::string> expected_service() const {
+    const bool offers_ports =
+        container_.asks_to_publish || (finder_.reaches_exposed_ports() && !container_.exposed.empty());
+    if (is_one_off(container_) || is_ignored() || (!asks_for_service() && !offers_ports)) return {};
+    if (settings_.only_named && first_name() == nullptr) return {};
+    return likely_name();
   }
 
  private:
-  void warn(const Setting& setting, std::string_view what) {
-    warnings_.add(hcl::warning(setting.range, fmt::format("{} {}", hcl::cite(setting.name), what)));
+  /// The ports that become the services of one workload, with their keys.
+  using WantedPorts = std::vector<std::pair<Port, Keys>>;
+
+  hcl::Outcome<void> read_services() {
+    const auto holder_name = container_.network_holder();
+    if (holder_name && holder_ == nullptr && expected_service()) {
+      return tl::unexpected{hcl::error(
+          container_.range,
+          fmt::format("it uses the network of container {}, which was not found", hcl::cite(*holder_name)))};
+    }
+    chosen_port_ = found_.take(finder_.chosen_port()).value_or(std::nullopt);
+    auto endpoints = finder_.endpoints(chosen_port_);
+    if (!endpoints) return tl::unexpected{std::move(endpoints.error())};
+    endpoints_ = std::move(*endpoints);
+    own_endpoints_ = static_cast<std::size_t>(std::ranges::count_if(
+        endpoints_, [](const auto& entry) { return entry.second.place != Endpoint::Place::mesh; }));
+
+    SizeLimit limit;
+    limit.add_search(keys_, endpoints_.size());
+    WantedPorts own;
+    WantedPorts through_mesh;
+    for (const auto& [port, endpoint] : endpoints_) {
+      if (limit.is_exceeded()) break;
+      auto keys = keys_for(keys_, port);
+      if (!is_wanted(port, keys)) continue;
+      limit.add_service(keys, label_tags_);
+      if (!can_serve(port, keys)) continue;
+      (endpoint.place == Endpoint::Place::mesh ? through_mesh : own).emplace_back(port, std::move(keys));
+    }
+    if (limit.is_exceeded()) return SizeLimit::error(container_);
+    explain_missing_services(own.empty() && through_mesh.empty());
+
+    if (const auto service = swarm_service_of(container_)) {
+      made_.mesh.id = "swarm:" + *service;  // Hashed IDs are made from this, so it may never change.
+      made_.mesh.source = printable(*service);
+    }
+    return add_services(own, made_.workload).and_then([&] { return add_services(through_mesh, made_.mesh); });
   }
 
-  void omit(Omission::Kind kind, std::string service, std::string_view why) {
-    omissions_.push_back({kind, container_.name, std::move(service),
-                          fmt::format("container {}: {}", in_quotes(container_.name), printable(why))});
+  hcl::Outcome<void> add_services(const WantedPorts& wanted, Workload& workload) {
+    for (const auto& [port, keys] : wanted) {
+      auto service = read_service(keys, {container_, port, endpoints_, needs_check(port)}, label_tags_,
+                                  settings_, found_);
+      if (!service) return tl::unexpected{std::move(service.error())};
+      service->name = name_of(port, keys);
+      if (find_set(keys, "name") == nullptr) note_default_name(service->name);
+      if (has_ttl_check() && !is_through_mesh(port))
+        service->checks.push_back({.name = healthcheck_name, .probe = TtlProbe{healthcheck_ttl}});
+      workload.services.push_back(std::move(*service));
+    }
+    if (wanted.empty()) return {};
+    if (has_stale_healthcheck()) {
+      found_.add(hcl::warning(container_.range,
+                              "the engine does not run its HEALTHCHECK, so Consul checks its ports instead"));
+    }
+    for (const auto& violation : validate(workload)) {
+      const auto& keys = wanted[violation.service].second;
+      if (violation.field != Violation::Field::meta || !keys.contains(violation.key))
+        return explain(violation, keys, container_);
+      // Consul would refuse the whole service for this one key.
+      workload.services[violation.service].meta.erase(violation.key);
+      found_.add(warning_about(keys.at(violation.key), "is left out of the meta: " + violation.message));
+    }
+    return {};
   }
 
+  // Which ports are wanted.
+
+  [[nodiscard]] bool asks_for_service() const {
+    return std::ranges::any_of(keys_, &Key::asks_for_service) || !label_tags_.empty() ||
+           container_.find_label(port_label) != nullptr || container_.find_label(network_label) != nullptr;
+  }
+
+  [[nodiscard]] bool is_ignored() const { return read_switch(keys_for(keys_, {}), "ignore") == true; }
+
+  [[nodiscard]] bool is_wanted(Port port, const Keys& keys) const {
+    if (read_switch(keys, "ignore") == true) return false;
+    const auto* name = find_set(keys, "name");
+    if (chosen_port_ && port != *chosen_port_) return name != nullptr && name->is_for_one_port();
+    if (name != nullptr) return true;
+    if (settings_.only_named || is_pod_infra(container_)) return false;
+    // Podman lists all of a pod's ports for each member, so a member gets only those that it asks for.
+    const bool is_pod_member =
+        holder_ != nullptr && (is_pod_infra(*holder_) || !container_.published.empty());
+    const auto asks_for_port = [](const auto& entry) { return entry.second.asks_for_service(); };
+    return !is_pod_member || chosen_port_ ||
+           (first_name() == nullptr && (!label_tags_.empty() || std::ranges::any_of(keys, asks_for_port)));
+  }
+
+  /// Records the reason if a wanted port must not be offered to clients.
+  bool can_serve(Port port, const Keys& keys) {
+    if (const auto& endpoint = endpoints_.at(port); endpoint.place == Endpoint::Place::loopback) {
+      omit(Omission::Kind::no_port, name_of(port, keys),
+           fmt::format("port {} is no service, because it is published only at {}, which other hosts cannot "
+                       "reach; publish it on every address, or set the label SERVICE_{}_IGNORE=true",
+                       port.str(), endpoint.target(), port.number));
+      return false;
+    }
+    const auto& result = container_.healthcheck;
+    if (!result || result->is_stale || result->health == Health::passing) return true;
+    if (has_ttl_check() && !is_through_mesh(port)) return true;
+    omit(Omission::Kind::unhealthy, name_of(port, keys),
+         fmt::format("port {} is no service, because the HEALTHCHECK is {}", port.str(),
+                     one_line_excerpt(result->output)));
+    return false;
+  }
+
+  // Names.
+
+  [[nodiscard]] std::optional<ComposeService> naming_compose_service() const {
+    return settings_.name_from == Settings::NameFrom::compose ? compose_service_of(container_) : std::nullopt;
+  }
+
+  [[nodiscard]] std::string default_name() const {
+    const auto service = naming_compose_service();
+    return service ? service->project + '-' + service->name : name_of_image(container_);
+  }
+
+  [[nodiscard]] const Key* first_name() const {
+    // Labels come last among the keys, and they win.
+    const auto found = std::find_if(keys_.rbegin(), keys_.rend(),
+                                    [](const Key& key) { return key.name == "name" && !key.text().empty(); });
+    return found != keys_.rend() ? &*found : nullptr;
+  }
+
+  [[nodiscard]] std::string likely_name() const {
+    return first_name() != nullptr ? first_name()->text() : default_name();
+  }
+
+  /// Ports that are ignored or on loopback count as sharing the name. The mesh's ports do not count for the
+  /// container's own, which are known before them.
+  [[nodiscard]] std::string name_of(Port port, const Keys& keys) const {
+    const auto* given = find_set(keys, "name");
+    auto name = given != nullptr ? given->text() : default_name();
+    const bool is_its_own = chosen_port_ || (given != nullptr && given->is_for_one_port());
+    const auto ports = is_through_mesh(port) ? endpoints_.size() : own_endpoints_;
+    return is_its_own || ports == 1 ? name : fmt::format("{}-{}", name, port.number);
+  }
+
+  void note_default_name(const std::string& name) {
+    const auto service = compose_service_of(container_);
+    if (!service || naming_compose_service()) return;
+    if (!made_.image_names) made_.image_names = {*service, {}};
+    made_.image_names->names.insert(name);
+  }
+
+  // Checks.
+
+  [[nodiscard]] bool is_through_mesh(Port port) const {
+    return endpoints_.at(port).place == Endpoint::Place::mesh;
+  }
+  [[nodiscard]] bool has_stale_healthcheck() const {
+    return container_.healthcheck && container_.healthcheck->is_stale;
+  }
   [[nodiscard]] bool has_ttl_check() const {
-    return container_.healthcheck && settings_.follows_healthchecks;
+    return container_.healthcheck && !has_stale_healthcheck() && settings_.follows_healthchecks;
   }
 
   /// With no check, a service whose container ends while consul-sync is down would be passing for ever. The
-  /// agent may have no route to a container's own address, so that is not checked unless a key asks for it.
-  [[nodiscard]] bool needs_check(Port port, const Endpoint& endpoint) const {
-    return port.protocol == Port::Protocol::tcp && endpoint.place == Endpoint::Place::host &&
-           !has_ttl_check();
+  /// agent may have no route to a container's own address, so that is checked only in place of a HEALTHCHECK.
+  [[nodiscard]] bool needs_check(Port port) const {
+    if (port.protocol != Port::Protocol::tcp || port.number == 0) return false;
+    if (is_through_mesh(port) || has_stale_healthcheck()) return true;
+    return endpoints_.at(port).place == Endpoint::Place::host && !has_ttl_check();
   }
 
-  /// Records the reason if the service must not be offered to clients.
-  bool can_serve(const Service& service, const Endpoint& endpoint) {
-    if (endpoint.place == Endpoint::Place::loopback) {
-      omit(Omission::Kind::no_port, service.name,
-           fmt::format("port {} is no service, because it is published only at {}, which other hosts cannot "
-                       "reach; publish it on every address, or set the label SERVICE_{}_IGNORE=true",
-                       service.port_label, endpoint.target(), split(service.port_label, '/').front()));
-      return false;
+  // Why a service is missing.
+
+  [[nodiscard]] std::string about_container(std::string_view text) const {
+    return fmt::format("container {}: {}", in_quotes(container_.name), text);
+  }
+
+  void omit(Omission::Kind kind, std::string service, std::string_view why) {
+    if (made_.omissions.size() < hcl::limits::diagnostics)
+      made_.omissions.push_back({kind, container_.name, std::move(service), about_container(printable(why))});
+  }
+
+  void explain_missing_services(bool has_none) {
+    // A misspelt network would otherwise remove every unlabelled container's services in silence.
+    if (!asks_for_service() && !settings_.networks.empty() && endpoints_.empty() && expected_service())
+      found_.add(hcl::warning(container_.range, "it has no service: " + finder_.why_unreachable({})));
+    // A pod's own labels are on its infra container.
+    if (is_ignored() || !asks_for_service() || (is_pod_infra(container_) && first_name() == nullptr)) return;
+    explain_keys_without_port();
+    if (chosen_port_ && !endpoints_.contains(*chosen_port_)) {
+      omit(Omission::Kind::no_port, likely_name(),
+           "SERVICE_PORT gives no service: " + finder_.why_unreachable(chosen_port_));
+    } else if (has_none && made_.omissions.empty() && endpoints_.empty()) {
+      omit(Omission::Kind::no_port, likely_name(), "it has no service: " + finder_.why_unreachable({}));
+    } else if (has_none && settings_.only_named && first_name() == nullptr) {
+      omit(Omission::Kind::no_port, likely_name(),
+           "it has no service: only ports with a SERVICE_NAME are registered");
     }
-    if (const auto& result = container_.healthcheck;
-        result && !has_ttl_check() && result->health != Health::passing) {
-      omit(Omission::Kind::unhealthy, service.name,
-           fmt::format("port {} is no service, because the HEALTHCHECK is {}", service.port_label,
-                       one_line_excerpt(result->output)));
-      return false;
+  }
+
+  /// Names one key for each port that keys are written for and that has no endpoint.
+  void explain_keys_without_port() {
+    std::set<int> explained;
+    for (const auto& key : keys_) {
+      if (key.scope == Key::Scope::every_port || !key.asks_for_service()) continue;
+      const auto has_port = [&](const auto& entry) { return key.applies_to(entry.first); };
+      if (std::ranges::any_of(endpoints_, has_port) || !explained.insert(key.first_port.number).second)
+        continue;
+      const auto keys = keys_for(keys_, key.first_port);
+      const auto* name = find_set(keys, "name");
+      omit(Omission::Kind::no_port, name != nullptr ? name->text() : default_name(),
+           fmt::format("{} has no effect: {}", hcl::cite(key.setting->name),
+                       finder_.why_unreachable(key.first_port)));
+      if (explained.size() == hcl::limits::diagnostics) return;
     }
-    return true;
-  }
-
-  [[nodiscard]] bool is_wanted(const Keys& keys) const {
-    return read_switch(keys, "ignore") != true &&
-           (!settings_.only_named || find_set(keys, "name") != nullptr);
-  }
-
-  hcl::Outcome<Endpoints> read_endpoints(const Container* network_holder) {
-    const bool wants_service = std::ranges::any_of(
-        container_.exposed, [&](Port port) { return is_wanted(keys_for(container_, port, settings_)); });
-    if (const auto holder = container_.network_holder();
-        holder && network_holder == nullptr && wants_service) {
-      return tl::unexpected{hcl::error(
-          container_.range,
-          fmt::format("it uses the network of container {}, which was not found", hcl::cite(*holder)))};
-    }
-    const auto& holder = network_holder != nullptr ? *network_holder : container_;
-    auto endpoints = endpoints_of(container_, holder, settings_);
-    if (endpoints && endpoints->empty() && wants_service && !settings_.networks.empty()) {
-      warnings_.add(
-          hcl::warning(container_.range,
-                       printable(fmt::format("it has no address on the network {}, so it has no services",
-                                             fmt::join(settings_.networks, " or ")))));
-    }
-    return endpoints;
-  }
-
-  hcl::Outcome<Service> read_service(const Keys& keys, const CheckedPort& checked) {
-    const auto& endpoint = checked.endpoints.at(checked.port);
-    Service service{.name = read_name(keys, checked),
-                    .port = endpoint.port,
-                    .tags = read_tags(keys, checked.port),
-                    .address = endpoint.address,
-                    .meta = read_meta(keys),
-                    .port_label = checked.port.str(),
-                    .origin = "container " + container_.name};
-    if (const auto* id = find_set(keys, "id")) service.id = id->text();
-    if (const auto* tag_override = find_set(keys, "enable_tag_override")) {
-      const auto word = lowercase(tag_override->text());
-      service.enable_tag_override = word == "true" || word == "1";
-      if (!service.enable_tag_override && word != "false" && word != "0")
-        return bad_key(*tag_override->setting, "must be true or false");
-    }
-    auto roles = read_roles(keys, checked);
-    if (!roles) return tl::unexpected{std::move(roles.error())};
-    service.roles = std::move(*roles);
-    return read_checks(keys, checked, settings_, warnings_).map([&](std::vector<Check>&& checks) {
-      service.checks = std::move(checks);
-      if (has_ttl_check())
-        service.checks.push_back({.name = healthcheck_name, .probe = TtlProbe{healthcheck_ttl}});
-      return std::move(service);
-    });
-  }
-
-  [[nodiscard]] std::string read_name(const Keys& keys, const CheckedPort& checked) const {
-    const auto* given = find_set(keys, "name");
-    auto name = given != nullptr ? given->text() : name_of_image(container_.image);
-    const bool is_shared = checked.endpoints.size() > 1 && (given == nullptr || !given->is_for_this_port);
-    return is_shared ? fmt::format("{}-{}", name, checked.port.number) : name;
-  }
-
-  [[nodiscard]] Tags read_tags(const Keys& keys, Port port) const {
-    const auto* given = find_set(keys, "tags");
-    auto tags = given != nullptr ? split_tags(given->text()) : Tags{};
-    tags.insert(tags.end(), settings_.tags.begin(), settings_.tags.end());
-    if (port.protocol == Port::Protocol::udp) tags.emplace_back("udp");
-    return tags;
-  }
-
-  Meta read_meta(const Keys& keys) {
-    Meta meta;
-    for (const auto& [key, value] : keys) {
-      if (is_instruction(key) || declares_role(key, value)) continue;
-      if (resembles_role(key, value))
-        warn(*value.setting, "declares no role; a role's value is a port and a path, such as 8008/primary");
-      if (is_name_of_credential(key)) {
-        warn(*value.setting, "is left out of the meta, because its name suggests a secret");
-      } else if (looks_like_credential(value.text())) {
-        warn(*value.setting, "is left out of the meta, because its value looks like a credential");
-      } else {
-        meta[key] = value.text();
-      }
-    }
-    return meta;
-  }
-
-  /// The model's message about an ID would print a variable's value, so that one is worded here.
-  [[nodiscard]] tl::unexpected<hcl::Diagnostic> explain(const Violation& violation, const Keys& keys) const {
-    const auto* id = violation.field == Violation::Field::id ? find_set(keys, "id") : nullptr;
-    if (id == nullptr) return tl::unexpected{hcl::error(container_.range, violation.message)};
-    return bad_key(
-        *id->setting,
-        "is not a usable ID: each port needs its own, as in SERVICE_80_ID, and an ID cannot hold //, "
-        "a . or .. segment or an unprintable character, or start with / or a reserved prefix");
   }
 
   const Container& container_;
+  const Container* holder_;
   const Settings& settings_;
-  hcl::Diagnostics& warnings_;
-  std::vector<Omission>& omissions_;
+  std::vector<Key> keys_;
+  Tags label_tags_;
+  EndpointFinder finder_;
+
+  std::optional<Port> chosen_port_;
+  Endpoints endpoints_;
+  std::size_t own_endpoints_{};
+  hcl::Diagnostics found_;
+  ContainerServices made_{.workload = empty_workload_of(container_.name)};
 };
 
 }  // namespace
 
-Tags split_tags(std::string_view text) {
-  Tags tags(1);
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text.substr(at).starts_with("\\,")) {
-      tags.back() += text[++at];
-    } else if (text[at] == ',') {
-      tags.emplace_back();
-    } else {
-      tags.back() += text[at];
-    }
-  }
-  std::erase(tags, "");
-  return tags;
-}
-
 ContainerServices services_of(const Container& container, const Container* network_holder,
                               const Settings& settings) {
-  ContainerServices made{.workload = {.id = workload_id(container.name)}};
-  hcl::Diagnostics found;
-  if (auto workload =
-          found.take(ServiceReader{container, settings, found, made.omissions}.read(network_holder)))
-    made.workload = std::move(*workload);
-  for (auto diagnostic : found.all()) {
-    diagnostic.message = fmt::format("container {}: {}", in_quotes(container.name), diagnostic.message);
-    made.diagnostics.add(std::move(diagnostic));
-  }
-  if (const auto& result = container.healthcheck;
-      result && settings.follows_healthchecks && !made.workload.services.empty())
-    made.healthcheck = {made.workload.id, healthcheck_name, result->health, result->output};
-  return made;
+  return ContainerReader{container, network_holder, settings}.read();
+}
+
+std::optional<std::string> expected_service_of(const Container& container, const Settings& settings) {
+  return ContainerReader{container, nullptr, settings}.expected_service();
+}
+
+// Hashed IDs are made from the workload's ID and from the port's text, so neither may ever change.
+Workload empty_workload_of(const std::string& container_name) {
+  return {.id = "container:" + container_name, .source = printable(container_name)};
 }
 
 ServiceId hashed_id_of(const Owner& owner, const std::string& container_name, Port port,
                        const std::string& service_name) {
-  return hashed_id(owner, workload_id(container_name), {.name = service_name, .port_label = port.str()});
+  return hashed_id(owner, empty_workload_of(container_name).id,
+                   {.name = service_name, .port_label = port.str()});
 }
 
 }  // namespace consul_sync::container

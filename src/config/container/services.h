@@ -3,10 +3,10 @@
 #include <chrono>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "config/container/container.h"
+#include "config/container/image_names.h"
 #include "config/container/settings.h"
 #include "consul_sync/workload.h"
 #include "model/check_report.h"
@@ -16,11 +16,17 @@ namespace consul_sync::container {
 
 /// A HEALTHCHECK becomes a TTL check, which turns critical if no result is reported for this long.
 inline constexpr Duration healthcheck_ttl = std::chrono::minutes{3};
+inline constexpr auto healthcheck_name = "HEALTHCHECK";
 
 /// What one container declares.
 struct ContainerServices {
-  Workload workload{};  ///< It has no services if there is an error.
+  /// After most errors it has no services. After one that leaves them clear, such as a misspelt key, it has
+  /// them, so that those which are registered can stay. They must not be registered anew.
+  Workload workload{};
+  /// The ports that Swarm's routing mesh publishes. Every task of one Swarm service gives this the same ID.
+  Workload mesh{};
   std::optional<CheckReport> healthcheck{};
+  std::optional<ImageNames> image_names{};
   std::vector<Omission> omissions{};
   /// Each names the container and the key. None holds a key's value.
   hcl::Diagnostics diagnostics{};
@@ -31,8 +37,11 @@ struct ContainerServices {
 ContainerServices services_of(const Container& container, const Container* network_holder,
                               const Settings& settings);
 
-/// Splits at commas, except where one is written as `\,`. Empty tags are left out.
-Tags split_tags(std::string_view text);
+/// Returns the name of the service that a container is meant to have, if any. It need not be running.
+std::optional<std::string> expected_service_of(const Container& container, const Settings& settings);
+
+/// Returns the workload of the container with this name, with no services.
+Workload empty_workload_of(const std::string& container_name);
 
 /// Returns the hashed ID of the service for one port of a container.
 ServiceId hashed_id_of(const Owner& owner, const std::string& container_name, Port port,

@@ -28,6 +28,12 @@ struct Settings {
   /// Whether a running process reports each HEALTHCHECK's later results. If none does, a TTL check would
   /// lapse, so the present result decides whether the container has services.
   bool follows_healthchecks{};
+
+  enum class NameFrom { image, compose };
+  NameFrom name_from{};       ///< What names a service for which no key gives a name.
+  std::string name_advice{};  ///< How to choose `NameFrom::compose`, for the error about a shared name.
+  std::vector<std::string>
+      tag_label_prefixes{};  ///< A label that starts with one becomes the tag `KEY=VALUE`.
 };
 
 }  // namespace consul_sync::container

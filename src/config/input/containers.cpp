@@ -31,6 +31,20 @@ void refuse_clashes(std::map<std::string, container::ContainerServices>& by_posi
     by_position.at(position).diagnostics.add(hcl::error({}, position + ": " + clash.message));
 }
 
+void refuse_shared_names(std::map<std::string, container::ContainerServices>& by_position,
+                         const container::Settings& settings) {
+  for (auto& [position, made] : by_position) {
+    if (!made.image_names) continue;
+    const auto& own = *made.image_names;
+    const auto other = std::ranges::find_if(by_position, [&](const auto& entry) {
+      return entry.second.image_names && own.shared_with(*entry.second.image_names);
+    });
+    if (other != by_position.end())
+      made.diagnostics.add(
+          shared_name_error(made.workload.source, own, *other->second.image_names, settings));
+  }
+}
+
 }  // namespace
 
 void load_containers(const InspectOutput& output, const container::Settings& settings, Purpose purpose,
@@ -48,6 +62,7 @@ void load_containers(const InspectOutput& output, const container::Settings& set
         services_of(each, find_network_holder(each, containers), settings);
   }
   refuse_clashes(by_position);
+  refuse_shared_names(by_position, settings);
 
   auto& loaded = result.loaded;
   hcl::Diagnostics own_errors;

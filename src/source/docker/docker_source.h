@@ -17,7 +17,8 @@ class DockerSource final : public source::Source {
  public:
   enum class Mode {
     once,    ///< The first poll reads every container.
-    follow,  ///< Each poll sends at most two requests, so that a stop signal is never kept waiting.
+    follow,  ///< Each poll sends only the requests about one container, so that a stop signal is never kept
+             ///< waiting.
   };
 
   DockerSource(EngineAddress address, ContainerRules rules, Mode mode);
@@ -41,6 +42,7 @@ class DockerSource final : public source::Source {
 
   EngineAddress address_;
   Mode mode_;
+  bool needs_exited_;  // The containers that exited before this process started are still to be listed.
   ContainerStates states_;
   Notifier on_news_;
   std::optional<EngineClient> engine_;
@@ -48,6 +50,9 @@ class DockerSource final : public source::Source {
 
   TimePoint list_at_{TimePoint::min()};  // Without an engine, this is when to connect.
   bool is_listed_{};                     // A list has succeeded on this connection.
+  TimePoint started_by_{TimePoint::min()};
+  bool may_be_starting_{};  // The last list was empty, and that is not believed yet.
+  Duration timeout_{EngineClient::usual_timeout};
   bool distrust_next_list_{};
   std::optional<Error> problem_;
   int failures_{};

@@ -8,7 +8,6 @@
 
 #include "base/quiet_thread.h"
 #include "base/scanning.h"
-#include "config/hcl/bounds.h"
 #include "consul/endpoint.h"
 
 namespace consul_sync::docker {
@@ -18,13 +17,13 @@ using EventKind = ContainerEvent::Kind;
 
 // Podman filters by its own words, "died" and "remove", though it sends "die".
 constexpr std::array<std::pair<std::string_view, EventKind>, 12> actions{{
-    {"start", EventKind::changed},
+    {"start", EventKind::started},
     {"pause", EventKind::changed},
     {"unpause", EventKind::changed},
     {"rename", EventKind::changed},
     {"health_status", EventKind::changed},
-    {"destroy", EventKind::ended},
-    {"remove", EventKind::ended},
+    {"destroy", EventKind::removed},
+    {"remove", EventKind::removed},
     {"die", EventKind::ended},
     {"died", EventKind::ended},
     {"kill", EventKind::signalled},
@@ -59,7 +58,8 @@ std::optional<ContainerEvent> parse_event(std::string line) {
   if (container.empty()) container = text_at(actor, "ID");
   if (container.empty()) return {};
   return ContainerEvent{whole_action == "health_status" ? EventKind::probed : known->second,
-                        std::string{container}, parse_number<int>(text_at(attributes, "signal")).value_or(0)};
+                        std::string{container}, parse_number<int>(text_at(attributes, "signal")).value_or(0),
+                        parse_number<int>(text_at(attributes, "exitCode"))};
 }
 
 EventStream::EventStream(const EngineClient& engine, const Notifier& on_news)
@@ -90,13 +90,13 @@ void EventStream::run(const std::string& target) {
 }
 
 bool EventStream::receive(std::string_view piece) {
-  unfinished_line_ += piece;
-  for (auto end = unfinished_line_.find('\n'); end != std::string::npos; end = unfinished_line_.find('\n')) {
-    if (auto event = parse_event(unfinished_line_.substr(0, end)))
+  for (auto& object : splitter_.add(piece)) {
+    auto event = object.is_cut ? ContainerEvent{EventKind::changed, object.container_id()}
+                               : parse_event(std::move(object.text));
+    if (event && !event->container.empty())
       publish([&](News& news) { news.events.push_back(std::move(*event)); });
-    unfinished_line_.erase(0, end + 1);
   }
-  return unfinished_line_.size() <= hcl::limits::source_bytes;
+  return true;
 }
 
 void EventStream::publish(const std::function<void(News&)>& change) {

@@ -10,25 +10,29 @@
 
 #include "base/posix.h"
 #include "source/docker/engine_client.h"
+#include "source/docker/object_splitter.h"
 
 namespace consul_sync::docker {
 
 /// Something that has happened to one container.
 struct ContainerEvent {
   enum class Kind {
-    changed,          ///< It has started, or its state, name or health has changed.
+    started,
+    changed,          ///< Its state, name or health has changed.
     probed,           ///< Podman has run its HEALTHCHECK, and may not have stored the result yet.
     network_changed,  ///< It has joined or left a network.
     signalled,
     ended,
+    removed,
   };
 
   Kind kind{};
   std::string container;
-  int signal{};  ///< It is 0 under Podman, which does not say.
+  int signal{};  ///< It is 0 under Podman, which does not say, or if a label named `signal` is in its place.
+  std::optional<int> exit_code{};
 };
 
-/// Reads one line of the engine's `/events`. Returns nothing for an event that changes no service.
+/// Reads one object of the engine's `/events`. Returns nothing for an event that changes no service.
 std::optional<ContainerEvent> parse_event(std::string line);
 
 /// Receives the engine's events on a thread and a connection of its own.
@@ -55,7 +59,7 @@ class EventStream {
 
   EngineConnection connection_;
   const Notifier& on_news_;
-  std::string unfinished_line_;
+  ObjectSplitter splitter_;
   std::mutex mutex_;
   News news_;
   std::jthread thread_;

@@ -17,10 +17,11 @@
 namespace consul_sync::docker {
 
 RegistratorCleanup::RegistratorCleanup(std::unique_ptr<Agent> agent, EngineAddress engine, Owner owner,
-                                       std::string host_name, Log log)
+                                       std::string host_name, Mode mode, Log log)
     : agent_(std::move(agent)),
       engine_(std::move(engine)),
       scope_{std::move(owner), {std::move(host_name)}},
+      mode_(mode),
       log_(std::move(log)),
       thread_(quiet_thread([this](const std::stop_token& stop) { run(stop); })) {}
 
@@ -30,10 +31,10 @@ void RegistratorCleanup::run(const std::stop_token& stop) {
   constexpr Duration longest_wait = 15s;
   for (Duration wait = 250ms;; wait = std::min(wait * 3 / 2, longest_wait)) {
     const auto step = take_step();
-    if (step && step->is_finished()) return;
-    if (!step && step.error().kind != Error::Kind::cancelled)
+    if (step && (mode_ == Mode::remove ? step->is_finished() : step->waiting.empty())) return;
+    if (!step && mode_ == Mode::remove && step.error().kind != Error::Kind::cancelled)
       warn_once("cannot clean up after registrator yet: " + step.error().message);
-    if (step && wait == longest_wait) {
+    if (step && mode_ == Mode::remove && wait == longest_wait) {
       for (const auto& id : step->waiting) {
         warn_once(
             fmt::format("registrator's service {} stays, because its container is running and has no "
@@ -55,6 +56,8 @@ Result<CleanupStep> RegistratorCleanup::take_step() {
   if (const auto read = read_engine(); !read) return fail(read.error());
 
   auto step = next_cleanup_step(*observed, scope_);
+  for (const auto& [id, note] : step.renamed) warn_once(note);
+  if (mode_ == Mode::report) return step;
   for (const auto& [id, reason] : step.maintenance) {
     if (const auto set = target.set_maintenance(*observed->find(id), reason); !set)
       warn_once(set.error().message);

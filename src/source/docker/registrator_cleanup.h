@@ -12,13 +12,15 @@
 
 namespace consul_sync::docker {
 
-/// Removes the services that registrator left for this host, on a thread of its own that ends when none is
-/// left.
+/// Follows the services that registrator left for this host, on a thread of its own. It reports those whose
+/// names change, and can remove the others.
 class RegistratorCleanup {
  public:
+  enum class Mode { report, remove };
+
   /// `host_name` is this process's. The engine's host name is looked for too.
   RegistratorCleanup(std::unique_ptr<Agent> agent, EngineAddress engine, Owner owner, std::string host_name,
-                     Log log);
+                     Mode mode, Log log);
   RegistratorCleanup(const RegistratorCleanup&) = delete;
   RegistratorCleanup& operator=(const RegistratorCleanup&) = delete;
 
@@ -31,6 +33,7 @@ class RegistratorCleanup {
   std::unique_ptr<Agent> agent_;
   EngineAddress engine_;
   CleanupScope scope_;
+  Mode mode_;
   Log log_;
   std::set<std::string> warned_;
   std::jthread thread_;

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "base/host_port.h"
 #include "base/scanning.h"
+#include "base/text.h"
 #include "config/container/services.h"
 #include "model/ids.h"
 #include "model/marks.h"
@@ -34,6 +38,22 @@ bool passes_apart_from_maintenance(const ServiceId& id, const Observed& agent) {
          });
 }
 
+/// Registrator's last release also counts a container's unpublished ports, so it may add a port to a name.
+std::optional<std::string> note_of_new_name(const Service& left, const RegistratorId& old,
+                                            const Observed& agent, const Owner& owner) {
+  for (const auto& [id, ours] : agent.services()) {
+    if (ours.name == left.name || id != container::hashed_id_of(owner, old.container, old.port, ours.name))
+      continue;
+    return fmt::format(
+        "registrator called the service of container {0} {1}, and here it is {2}. {1} stays until the "
+        "container "
+        "ends; to keep that name afterwards, give the container the label SERVICE_{3}_NAME={4}",
+        in_quotes(old.container), in_quotes(left.name), in_quotes(ours.name), old.port.number,
+        printable(left.name));
+  }
+  return {};
+}
+
 }  // namespace
 
 CleanupStep next_cleanup_step(const Observed& agent, const CleanupScope& scope) {
@@ -46,6 +66,11 @@ CleanupStep next_cleanup_step(const Observed& agent, const CleanupScope& scope) 
       continue;
     }
     const auto successor = container::hashed_id_of(scope.owner, old->container, old->port, service.name);
+    if (auto note = agent.find(successor) == nullptr ? note_of_new_name(service, *old, agent, scope.owner)
+                                                     : std::nullopt) {
+      step.renamed[id] = std::move(*note);
+      continue;
+    }
     const auto* maintenance = agent.find_check(maintenance_check_id(id));
     if (maintenance != nullptr && agent.find(successor) != nullptr &&
         agent.find_check(maintenance_check_id(successor)) == nullptr) {

@@ -25,9 +25,12 @@ struct CleanupStep {
   std::map<ServiceId, std::string> maintenance;
   /// These stay for now, because their container is running and has no successor that passes.
   std::set<ServiceId> waiting;
+  /// These stay for as long as their container runs, because its service has another name here. Each has a
+  /// message that says so.
+  std::map<ServiceId, std::string> renamed;
 
   [[nodiscard]] bool is_finished() const {
-    return removals.empty() && maintenance.empty() && waiting.empty();
+    return removals.empty() && maintenance.empty() && waiting.empty() && renamed.empty();
   }
 };
 

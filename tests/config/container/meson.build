@@ -1,4 +1,4 @@
 suites += {'container': {
-  'sources': files('services_test.cpp'),
+  'sources': files('deployments_test.cpp', 'labels_test.cpp', 'services_test.cpp'),
   'dependencies': [input_dep],
 }}

@@ -5,38 +5,14 @@
 
 #include <doctest/doctest.h>
 
-#include "config/container/samples.h"
+#include "config/container/reading.h"
 
 namespace consul_sync::container {
 namespace {
 
-using testing::Pairs;
-using testing::web_container;
-
-Service only_service(const Container& container, const Settings& settings = {}) {
-  const auto made = services_of(container, nullptr, settings);
-  REQUIRE_FALSE(made.diagnostics.has_errors());
-  REQUIRE(made.workload.services.size() == 1);
-  return made.workload.services.front();
-}
-
-std::string where(const Container& container, const Settings& settings) {
-  const auto service = only_service(container, settings);
-  return service.address + " " + std::to_string(service.port);
-}
-
-std::string messages_about(const Container& container, const Settings& settings = {}) {
-  std::string all;
-  const auto made = services_of(container, nullptr, settings);
-  for (const auto& diagnostic : made.diagnostics.all()) all += diagnostic.message + diagnostic.hint + '\n';
-  return all;
-}
-
 auto node_at(const std::string& address) {
   return [address] { return address; };
 }
-
-bool mentions(const std::string& text, const std::string& part) { return text.find(part) != text.npos; }
 
 TEST_CASE("the hashed ID of a container's service never changes") {
   CHECK(hashed_id_of("me", "web-1", {80}, "web").str() == "_sync-task-4mit6hej7ol5chvljf24if64sq");

@@ -1,8 +1,10 @@
 """The behaviour that Docker and Podman both give the cues for."""
 
 import json
+import re
 
-from agents import fetch
+from agents import fetch, free_port
+from engines import SERVE
 
 SECOND = 10**9  # The engines count in nanoseconds.
 
@@ -70,6 +72,32 @@ class AnyEngine:
         self.engine.tell("web", "start")
         self.eventually("the start", lambda: "consul-sync stop" not in self.checks("web"))
         self.assertIn("Service Maintenance Mode", self.checks("web"))
+
+    def test_a_container_that_keeps_restarting_gets_no_traffic_until_it_stays_up(self):
+        port = free_port()
+        self.follow("--listen", f"127.0.0.1:{port}")
+        self.engine.run("web", before=f"{SERVE}test -e /mended || {{ sleep 2; exit 7; }}; ",
+                        HostConfig={"RestartPolicy": {"Name": "always"}})
+        self.await_log("last exited with 7")
+        self.await_names()
+        registrations = self.log.read_text().count(" registered ")
+        self.eventually("the metric", lambda: 'container_restarting{container="web"' in fetch(f"http://127.0.0.1:{port}/metrics"))
+        self.eventually("the cause", lambda: "container_restarting" in self.command("status", "web", "--json").stdout)
+        self.await_log(f"restarted {self.engine.inspect('web')['RestartCount'] + 2} times")
+        self.assertEqual(self.log.read_text().count(" registered "), registrations)
+        self.eventually("the repair", lambda: self.engine.execute("web", "mkdir /mended") or self.names() == {"web"})
+
+    def test_a_containers_name_selects_its_services(self):
+        self.follow()
+        self.engine.run("first", {"SERVICE_NAME": "web"})
+        self.await_names("web")
+        self.engine.run("second", {"SERVICE_NAME": "web"})
+        self.eventually("its start to be logged", lambda: re.search(r"registered .*container second .* started", self.log.read_text()))
+        self.assertEqual(self.start("maint", "enable", "first", "--http-addr", self.consul.url).wait(), 0)
+        self.assertRegex(self.command("status", "first", "--internal").stdout, r"not serving .* from first(?s:.*)1 service:")
+        self.eventually("the other to serve", lambda: "1 serving" in self.command("status", "second", "--internal").stdout)
+        self.engine.tell("second", "kill")
+        self.eventually("its end to be logged", lambda: re.search(r"removed .*container second .* (exited with 137|has been sent)", self.log.read_text()))
 
     def test_other_signals_change_nothing(self):
         self.follow()

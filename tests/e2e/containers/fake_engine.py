@@ -54,27 +54,32 @@ class FakeEngine(socketserver.ThreadingUnixStreamServer):
 
     def end(self, name, exit_code=0, with_event=True):
         self.containers[name]["State"].update(Status="exited", Running=False, ExitCode=exit_code)
+        self.containers[name]["NetworkSettings"]["Ports"] = {}
         if with_event:
-            self.emit(name, "die")
+            self.emit(name, "die", exitCode=str(exit_code))
 
     def emit(self, name, action, **attributes):
+        attributes |= self.containers[name]["Config"]["Labels"]
         event = {"Type": "container", "Action": action, "Actor": {"ID": f"{name}-id", "Attributes": attributes}}
         if self.minor < 52:
             event |= {"status": action, "id": f"{name}-id"}
         for subscriber in self.subscribers:
             subscriber.put(json.dumps(event).encode() + b"\n")
 
-    def answer(self, path):
+    def answer(self, path, query):
         if path == "/info":
-            return 200, {"ID": self.id, "Name": self.host_name, "DockerRootDir": "/var/lib/docker"}
+            return 200, {"ID": self.id, "Name": self.host_name, "DockerRootDir": "/var/lib/docker",
+                         "ContainersRunning": sum(each["State"]["Running"] for each in self.containers.values())}
         if path == "/containers/json":
-            return 200, [self._listed(each) for each in list(self.containers.values()) if each["State"]["Running"]]
+            return 200, [self._listed(each) for each in list(self.containers.values())
+                         if each["State"]["Running"] != ("exited" in query)]
         found = self.containers.get(path.removeprefix("/containers/").removesuffix("-id/json"))
         return (200, found) if found else (404, {"message": "No such container"})
 
     def _listed(self, container):
         health = container["State"].get("Health", {"Status": "none"})["Status"]
         return {"Id": container["Id"], "Names": [container["Name"]], "State": container["State"]["Status"],
+                "Labels": container["Config"]["Labels"],
                 "Status": "Up 1 second" + ("" if health == "none" else f" ({health})"),
                 "NetworkSettings": {"Networks": container["NetworkSettings"]["Networks"]},
                 **({"Health": {"Status": health}} if self.minor >= 52 else {})}
@@ -97,7 +102,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
         engine.requests.append(path)
         if path == "/events":
             return self._stream_events()
-        if answer := engine.overrides.get(path, engine.answer(path)):
+        if answer := engine.overrides.get(path, engine.answer(path, rest.partition("?")[2])):
             return self._reply(*answer)
         return engine.closed.wait()
 

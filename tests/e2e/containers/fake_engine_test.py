@@ -127,6 +127,82 @@ class Api152Test(AnyVersion, Scene):
         self.lab.write("files/a.hcl", "services = []")
         self.await_names("container")
 
+    def test_an_engine_that_lists_nothing_while_it_starts_removes_nothing(self):
+        self.engine.run("web")
+        self.assertEqual(self.command("apply", "--internal").returncode, 0)
+        self.engine.overrides = {"/containers/json": (200, []), "/containers/web-id/json": (404, {})}
+        self.assertIn("may still be starting", self.command("apply", "--internal").stderr)
+        for name in ("at-our-start", "at-its-restart"):
+            self.engine.overrides = {"/containers/json": (200, []), "/containers/web-id/json": (404, {})}
+            self.engine.requests.clear()
+            if name == "at-our-start":
+                self.follow()
+            self.engine.end_streams()
+            self.eventually("several lists", lambda: self.engine.requests.count("/containers/json") >= 3)
+            self.engine.overrides = {}
+            self.engine.run(name)
+            self.eventually(name, lambda: name in self.names())
+        self.assertIn("web", self.names())
+        self.assert_nothing_removed()
+
+    def test_a_container_with_huge_labels_stops_no_other(self):
+        self.engine.run("dead")
+        self.assertEqual(self.command("apply").returncode, 0)
+        self.engine.end("dead")
+        self.engine.run("heavy", {"note": "x" * (17 << 20)})
+        self.engine.run("web")
+        self.follow()
+        self.await_names("web")
+        self.await_log("cannot inspect container heavy")
+        self.engine.run("large", {"note": "x" * (2 << 20)})
+        self.await_names("web", "large", seconds=15)
+
+    def test_a_refused_container_keeps_what_is_registered_and_gets_nothing_new(self):
+        self.engine.run("old", health="healthy")
+        earlier = self.follow()
+        self.await_healthcheck("old", "passing")
+        self.stop(earlier)
+        self.engine.containers["old"]["Config"]["Labels"]["SERVICE_CHECK_HTPP"] = "/"
+        self.engine.run("new", {"SERVICE_CHECK_HTPP": "/"})
+        self.engine.run("good")
+        self.follow()
+        self.await_names("old", "good")
+        self.await_log('container "old": "SERVICE_CHECK_HTPP"')
+        self.assertEqual(self.command("apply", "--internal").returncode, 3)
+        self.assertEqual(self.names(), {"old", "good"})
+        self.engine.end("old")
+        self.await_names("good")
+
+    def test_compose_services_that_share_an_image_do_not_become_one_service(self):
+        for name in ("api", "worker"):
+            self.engine.run(name, {"com.docker.compose.project": "shop", "com.docker.compose.service": name})
+            self.engine.containers[name]["Config"]["Image"] = "python:3"
+        refused = self.command("apply", "--internal")
+        self.assertEqual((refused.returncode, self.names()), (3, set()))
+        self.assertRegex(refused.stderr, "SERVICE_NAME.*--name-from compose")
+        self.assertEqual(self.command("apply", "--internal", "--name-from", "compose").returncode, 0)
+        self.assertEqual(self.names(), {"shop-api", "shop-worker"})
+
+    def test_an_engine_keeps_its_owner_when_its_host_is_renamed(self):
+        self.engine.run("lives")
+        self.engine.run("dies")
+        self.assertEqual(self.command("apply").returncode, 0)
+        before = self.service("lives")
+        self.engine.end("dies")
+        self.engine.host_name = "renamed"
+        self.start("run", *self._addresses())
+        self.await_names("lives")
+        self.assertEqual(self.service("lives"), before)
+
+    def test_a_copy_of_an_engine_on_another_host_has_its_own_owner(self):
+        self.engine.run("first")
+        self.assertEqual(self.command("apply", "--address", "127.0.0.2").returncode, 0)
+        self.engine.end("first")
+        self.engine.run("second")
+        self.engine.host_name = "copy"
+        self.assertEqual(self.command("apply", "--address", "127.0.0.3").returncode, 0)
+        self.assertEqual(self.names(), {"first", "second"})
+
     def test_two_engines_with_one_host_name_have_different_owners(self):
         self.engine.run("first")
         self.assertEqual(self.command("apply").returncode, 0)

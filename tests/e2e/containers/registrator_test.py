@@ -79,12 +79,32 @@ class RegistratorTest(Scene):
     def test_on_success_keeps_the_service_of_a_failed_container(self):
         self.engine.run("fails")
         self.engine.run("ends")
-        self.take_over("-deregister", "on-success")
+        first = self.take_over("-deregister", "on-success")
         self.await_names("fails", "ends")
         self.engine.end("fails", exit_code=1)
         self.engine.end("ends")
         self.engine.run("later")
         self.await_names("fails", "later")
+        self.eventually("its check", lambda: "exited with 1" in self.checks("fails").get("Exit status", {}).get("Output", ""))
+        kept = self.service("fails")["ID"]
+
+        self.stop(first)
+        self.engine.end("later")
+        second = self.take_over("-deregister", "on-success")
+        self.await_names("fails")
+        self.assertEqual((self.service("fails")["ID"], self.checks("fails")["Exit status"]["Status"]), (kept, "critical"))
+        self.stop(second)
+        self.take_over("-deregister", "on-success", "-cleanup")
+        self.await_names()
+
+    def test_a_name_that_changes_is_reported_and_stays_while_its_container_runs(self):
+        self.engine.run("app", {"SERVICE_NAME": "shop"})
+        self.leave("host-a:app:80", "shop-80")
+        self.take_over("-cleanup")
+        self.await_log("SERVICE_80_NAME=shop-80")
+        self.assertEqual(self.names(), {"shop", "shop-80"})
+        self.engine.end("app")
+        self.await_names()
 
 
 if __name__ == "__main__":

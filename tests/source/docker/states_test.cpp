@@ -1,7 +1,9 @@
 #include <chrono>
 #include <csignal>
+#include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <doctest/doctest.h>
 
@@ -20,7 +22,7 @@ struct OneContainer {
   explicit OneContainer(ContainerRules rules = {}) : states(std::move(rules)) {}
 
   std::string event(Happening kind, int signal = 0) {
-    states.on_event({kind, container.id, signal}, now, update);
+    states.on_event({kind, container.id, signal, container.exit_code}, now, update);
     return after(0s);
   }
 
@@ -31,8 +33,26 @@ struct OneContainer {
       states.on_inspected(container, nullptr, now, update);
     }
     last = std::exchange(update, {});
-    if (!last.changed.empty()) return "declared";
+    if (!last.changed.empty()) {
+      const auto& omissions = last.changed.begin()->second.declaration->omissions;
+      return omissions.empty() ? "declared" : "left out";
+    }
     return last.stopped.empty() ? "" : last.stopped.begin()->second;
+  }
+
+  /// The container ends after running for `span`, and its restart policy starts it again.
+  std::string crash_after(Duration span) {
+    after(span);
+    container.state = Container::State::restarting;
+    container.run_length = span;
+    container.exit_code = 1;
+    ++container.restarts;
+    event(Happening::ended);
+    container.state = Container::State::running;
+    container.run_length = 0s;
+    container.exit_code = 0;
+    container.started_at += "+";
+    return event(Happening::started);
   }
 
   Container container = testing::web_container();
@@ -94,7 +114,7 @@ TEST_CASE("a list causes an inspection only of a container that is new, differen
   one.container.state = Container::State::running;
   CHECK(list({{one.container.id, "web-1", 1}}) == "declared");
   one.container.state = Container::State::stopped;
-  CHECK(list({}) == "has ended");
+  CHECK(list({}) == "exited with 0");
   CHECK(one.inspections == 4);
 }
 
@@ -130,12 +150,103 @@ TEST_CASE("a failed inspection is an error that removes nothing, and it is tried
 }
 
 TEST_CASE("keep_failed keeps only a container that has exited with an error") {
-  for (const auto& [exit_code, expected] : {std::pair{0, "has ended"}, {143, "has ended"}, {1, "declared"}}) {
+  for (const auto& [exit_code, expected] :
+       {std::pair{0, "exited with 0"}, {143, "exited with 143"}, {1, "declared"}}) {
     OneContainer one{{.keep_failed = true}};
     one.event(Happening::changed);
     one.container.state = Container::State::stopped;
     one.container.exit_code = exit_code;
     CHECK(one.event(Happening::ended) == expected);
+  }
+}
+
+TEST_CASE("a container that keeps restarting is left out until it has outlived its last run twice over") {
+  for (const auto& [run, proof] : {std::pair{1s, 10s}, {20s, 40s}}) {
+    OneContainer one;
+    one.container.asks_to_publish = true;
+    one.event(Happening::started);
+    CHECK(one.crash_after(run) == "declared");
+    CHECK(one.crash_after(run) == "left out");
+    REQUIRE(one.crash_after(run) == "left out");
+    const auto& declaration = *one.last.changed.begin()->second.declaration;
+    CHECK(declaration.workloads.empty());
+    CHECK(declaration.omissions.at(0).message.find("3 times, and last exited with 1") != std::string::npos);
+    CHECK(one.after(proof - 1s).empty());
+    CHECK(one.after(1s) == "declared");
+    CHECK(one.crash_after(1h) == "declared");
+  }
+}
+
+TEST_CASE("with a label named signal, which hides the signal's number, any signal withdraws the container") {
+  OneContainer one;
+  one.container.labels.push_back({"signal", "noise"});
+  one.event(Happening::changed);
+  CHECK(one.event(Happening::signalled, 0) == is_stopping);
+  CHECK(one.after(12s) == "declared");
+}
+
+TEST_CASE("a result that is in use gets one more period before it counts as stale") {
+  OneContainer one{{.services = {.follows_healthchecks = true}}};
+  const auto is_reported = [&] { return !one.last.changed.begin()->second.declaration->reports.empty(); };
+  one.container.healthcheck = {Health::critical, "unhealthy", 5s};
+  one.event(Happening::changed);
+  one.container.healthcheck->is_stale = true;
+  REQUIRE(one.event(Happening::changed) == "declared");
+  CHECK(is_reported());
+  REQUIRE(one.after(5s) == "declared");
+  CHECK_FALSE(is_reported());
+  one.container.healthcheck->is_stale = false;
+  REQUIRE(one.after(60s) == "declared");
+  CHECK(is_reported());
+}
+
+TEST_CASE("a second Compose service on one image is refused, and gets the name only once the first is gone") {
+  std::map<std::string, Container> containers;
+  for (const std::string name : {"api", "worker"}) {
+    containers[name] = testing::web_container(
+        {{"com.docker.compose.project", "shop"}, {"com.docker.compose.service", name}});
+    containers[name].id = containers[name].name = name;
+  }
+  ContainerStates states{{}};
+  TimePoint now{1h};
+  source::SourceUpdate update;
+  const auto services_of_each = [&] {
+    while (const auto id = states.take_due(now))
+      states.on_inspected(containers.at(*id), nullptr, now, update);
+    std::string text;
+    const auto reported = std::exchange(update, {});
+    for (const auto& [unit, change] : reported.changed)
+      text += std::to_string(change.declaration->workloads.size()) + (change.error ? " refused;" : ";");
+    return text;
+  };
+  states.on_event({Happening::started, "api"}, now, update);
+  CHECK(services_of_each() == "1;");
+  states.on_event({Happening::started, "worker"}, now, update);
+  CHECK(services_of_each() == "1 refused;0 refused;");
+  states.on_event({Happening::removed, "api"}, now, update);
+  CHECK(services_of_each().empty());
+  now += 10s;
+  CHECK(services_of_each() == "1;");
+}
+
+TEST_CASE("a list is split into its objects wherever its pieces end, and a large one is cut") {
+  const std::string small = R"({"Id": "a", "Labels": {"x": "}\"{\\"}})";
+  const auto large = R"({"Id": "b", "Note": ")" + std::string(ObjectSplitter::most_bytes, 'x') + R"("})";
+  ObjectSplitter splitter;
+  std::vector<ObjectSplitter::Object> objects;
+  for (const char next : "[" + small + ",\n") {
+    for (auto& object : splitter.add({&next, 1})) objects.push_back(std::move(object));
+  }
+  CHECK(objects.at(0).text == small);
+  CHECK_FALSE(splitter.is_whole_list());
+  const auto last = splitter.add(large + "]\n").at(0);
+  CHECK(last.is_cut);
+  CHECK(last.container_id() == "b");
+  CHECK(splitter.is_whole_list());
+  for (const auto* other : {"", "null", "{}", "[1]", "[{]", "[][]"}) {
+    ObjectSplitter fresh;
+    fresh.add(other);
+    CHECK_FALSE(fresh.is_whole_list());
   }
 }
 
