@@ -48,6 +48,16 @@ groups:
           summary: The service {{ $labels.service }} on {{ $labels.instance }} gets no traffic
           description: Run consul-sync status on that host for the failing check and its output.
 
+      - alert: ConsulSyncContainerRestarting
+        # Between two restarts the metric can be missing for a moment.
+        expr: max_over_time(consul_sync_container_restarting[90s]) == 1
+        for: 3m
+        labels:
+          severity: warning
+        annotations:
+          summary: The container {{ $labels.container }} on {{ $labels.instance }} keeps restarting
+          description: It gets no traffic. Run consul-sync status --docker on that host for its exit status.
+
       - alert: ConsulSyncNoInstanceServing
         expr: |
           count by (service) (consul_sync_service_health{health="critical"})

@@ -28,6 +28,23 @@ tests:
               summary: consul-sync on a cannot read its Consul agent
               description: The agent is down, or refuses the token. The log of consul-sync says which.
 
+  # A container that needs a few tries raises no alert, and one that goes on restarting does.
+  - interval: 30s
+    input_series:
+      - series: 'consul_sync_container_restarting{instance="a",container="brief"}'
+        values: 1 1 stale
+      - series: 'consul_sync_container_restarting{instance="a",container="web-1"}'
+        values: 1 1 1 stale 1x10
+    alert_rule_test:
+      - {eval_time: 2m, alertname: ConsulSyncContainerRestarting}
+      - eval_time: 4m
+        alertname: ConsulSyncContainerRestarting
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, container: web-1}
+            exp_annotations:
+              summary: The container web-1 on a keeps restarting
+              description: It gets no traffic. Run consul-sync status --docker on that host for its exit status.
+
   # A bad input and a refused write are given five minutes.
   - interval: 1m
     input_series:

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import subprocess
 
 from engines import IMAGE, SERVE, WAIT, Docker
-from pages import blocks_in, command_in
+from operations.units import Unit
+from pages import CHECKOUT, blocks_in, command_in
 
 from .any_engine import SECOND, AnyEngine
 from .scene import Scene, main
@@ -77,6 +79,40 @@ class DockerTest(AnyEngine, Scene):
         self.assertRegex(self.service("web")["Address"], r"^10\.77\.0\.")
         self.engine.call("POST", "/networks/back/disconnect", {"Container": "web"})
         self.await_names(seconds=10)
+
+    def test_a_container_loses_its_service_with_the_network_that_it_shares(self):
+        self.engine.run("holder", {"SERVICE_IGNORE": "true"}, before="")
+        self.engine.run("member", {"SERVICE_PORT": "80"}, Hostname="", ExposedPorts={},
+                        HostConfig={"NetworkMode": "container:holder"})
+        self.follow()
+        self.await_names("member")
+        self.engine.tell("holder", "restart")
+        self.await_names(seconds=10)
+        self.assertIn("has ended since this one started", self.command("status", "--internal").stdout)
+
+    def test_the_packaged_unit_for_docker_follows_the_engine(self):
+        packaging = CHECKOUT / "packaging"
+        self.lab.write("etc/docker.env", re.search(r"(?s)docker\.env.*?\n(.*?)\n\n", blocks_in("docs/operating.md", "text", "systemd")[0])[1])
+        text = "".join((packaging / name).read_text() for name in ("consul-sync@.service", "consul-sync@docker.service.d/engine.conf"))
+        for usual, here in (("/etc/consul-sync/%i", self.lab.dir / "etc/docker"), ("/usr/bin/consul-sync", self.program),
+                            ("/run/docker.sock", self.engine.socket)):
+            text = text.replace(usual, str(here))
+        self.engine.run("web", {"SERVICE_NAME": "", "com.docker.compose.project": "shop", "com.docker.compose.service": "web"},
+                        HostConfig={"PublishAllPorts": True})
+        unit = Unit(self.lab, self._testMethodName, text, str)
+        self.addCleanup(unit.stop)
+        unit.start(CONSUL_HTTP_ADDR=self.consul.url)
+        self.assertEqual(self.names(), {"shop-web"})
+
+    def test_a_header_reaches_the_container(self):
+        # The server wants the user "a" with the password "b".
+        before = "echo /:a:b >/httpd.conf; httpd -c /httpd.conf -h /www; "
+        check = {"SERVICE_CHECK_HTTP": "/", "SERVICE_CHECK_INTERVAL": "1s"}
+        self.engine.run("with", {**check, "SERVICE_CHECK_HEADER_AUTHORIZATION": "Basic YTpi"}, before=before)
+        self.engine.run("without", check, before=before)
+        self.assertEqual(self.command("apply", "--internal").returncode, 0)
+        self.eventually("a refusal", lambda: "401" in self.checks("without")["HTTP check"]["Output"])
+        self.eventually("the check to pass", lambda: self.checks("with")["HTTP check"]["Status"] == "passing")
 
     def test_the_output_of_inspect_declares_what_the_engine_does(self):
         self.engine.run("web", {"SERVICE_TAGS": "a,b"})
