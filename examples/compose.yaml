@@ -1,4 +1,5 @@
 # Registers this host's containers with the Consul agent that runs on the host. See docs/containers.md.
+# Keep it in a project of its own, so that it sees the containers of the others stop.
 services:
   consul-sync:
     image: consul-sync  # Build it from packaging/Containerfile.
@@ -8,13 +9,3 @@ services:
     volumes:
       - ${DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock
     restart: unless-stopped
-
-  web:
-    image: ${WEB_IMAGE:-nginx}
-    ports:
-      - "80"  # The engine chooses the host's port, so `docker compose up --scale web=3` works.
-    labels:
-      SERVICE_NAME: web
-      SERVICE_TAGS: public,v1
-      SERVICE_CHECK_HTTP: /
-      SERVICE_CHECK_INTERVAL: 2s

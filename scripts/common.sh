@@ -77,11 +77,13 @@ unpack_packages() {
   export PATH=$prefix/usr/sbin:$prefix/usr/bin:$prefix/bin:$PATH
 }
 
-# find_engines: puts Docker and Podman on PATH, if this user can give them a private network.
+# find_engines: puts Docker, Podman, Compose and Traefik on PATH, if this user can give them a private network.
 find_engines() {
   has dpkg-deb && unshare --net true 2>/dev/null || return
   need_packages iptables podman runc
   unpack_packages docker busybox-static containerd docker.io tini
+  CONSUL_SYNC_PODMAN_5=$(from_conda podman) && export CONSUL_SYNC_PODMAN_5
+  find_program docker-compose && find_program traefik
 }
 
 # find_operator_tools: puts on PATH what the tests of the completions, the alert rules and the guide run.

@@ -170,11 +170,12 @@ class Engine:
 
 class Docker(Engine):
     program = "dockerd"
+    live_restore = True
 
     def command(self):
         return ["dockerd", "--config-file", self.lab.write(self.dir / "daemon.json", json.dumps({
             "hosts": [self.address], "data-root": str(self.dir / "data"), "exec-root": "/run/docker",
-            "deprecated-key-path": str(self.dir / "key.json"), "storage-driver": "vfs", "live-restore": True,
+            "deprecated-key-path": str(self.dir / "key.json"), "storage-driver": "vfs", "live-restore": self.live_restore,
             "iptables": False, "ip-masq": False, "log-driver": "none", "log-level": "warn"}))]
 
 
