@@ -12,9 +12,9 @@
 
 #include "base/scanning.h"
 #include "base/text.h"
+#include "config/container/deployment.h"
 #include "config/hcl/bounds.h"
 #include "consul/endpoint.h"
-#include "config/container/deployment.h"
 #include "model/ids.h"
 #include "source/docker/object_splitter.h"
 
@@ -186,7 +186,7 @@ Result<std::optional<InspectedContainer>> EngineClient::inspect(const std::strin
   if (!reply && reply.error().kind == Error::Kind::not_found) return std::nullopt;
   if (!reply) return fail(reply.error());
   auto read = container::read_container(
-      reply->root, std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()));
+      reply->root, std::chrono::floor<std::chrono::milliseconds>(connection_->engine_time()));
   if (!read)
     return connection_->failure(Error::Kind::garbled, "sent a reply in which " + read.error().message);
   if (const auto mesh = read_routing_mesh(*read); !mesh) return fail(mesh.error());

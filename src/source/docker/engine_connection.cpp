@@ -1,5 +1,7 @@
 #include "source/docker/engine_connection.h"
 
+#include <ctime>
+
 #include <fmt/format.h>
 
 #include "base/duration.h"
@@ -7,6 +9,17 @@
 #include "base/text.h"
 
 namespace consul_sync::docker {
+namespace {
+
+/// A Date header has whole seconds and takes time to arrive, so a small difference counts as none.
+Duration clock_offset_in(const std::string& date) {
+  std::tm parts{};
+  if (strptime(date.c_str(), "%a, %d %b %Y %H:%M:%S GMT", &parts) == nullptr) return {};
+  const std::chrono::seconds offset{timegm(&parts) - std::time(nullptr)};
+  return abs(offset) > std::chrono::seconds{5} && abs(offset) < std::chrono::years{100} ? offset : Duration{};
+}
+
+}  // namespace
 
 tl::unexpected<Error> EngineConnection::failure(Error::Kind kind, std::string_view what) const {
   return fail(kind, fmt::format("the container engine at {} {}", endpoint().str(), what));
@@ -20,6 +33,7 @@ Result<> EngineConnection::get(const std::string& target, Duration timeout, cons
   std::string explanation;
   const auto on_head = [&](http::Head head) {
     status = head.status;
+    clock_offset_ = clock_offset_in(head.headers["date"]);
     if (status == ok && receiver.on_start) receiver.on_start(head.headers["api-version"]);
   };
   const auto on_body = [&](std::string_view piece) {

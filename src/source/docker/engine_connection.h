@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -27,11 +28,16 @@ class EngineConnection {
   void cancel() { client_.cancel(); }
 
   [[nodiscard]] const http::Endpoint& endpoint() const { return client_.endpoint(); }
+  /// The time on the engine's host, which may differ from ours. The times in its replies are by that clock.
+  [[nodiscard]] std::chrono::system_clock::time_point engine_time() const {
+    return std::chrono::system_clock::now() + clock_offset_;
+  }
   /// Returns an error whose message is `the container engine at ADDRESS`, followed by `what`.
   [[nodiscard]] tl::unexpected<Error> failure(Error::Kind kind, std::string_view what) const;
 
  private:
   http::Client client_;
+  Duration clock_offset_{};
 };
 
 }  // namespace consul_sync::docker

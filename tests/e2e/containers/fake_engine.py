@@ -19,6 +19,7 @@ class FakeEngine(socketserver.ThreadingUnixStreamServer):
         super().__init__(str(path), _Handler)
         self.address, self.minor, self.host_name = f"unix://{path}", minor, host_name
         self.containers = {}
+        self.time = None  # The seconds since 1970 on its clock, if that differs from ours.
         self.requests = []  # These are the paths, without the version and the query.
         self.overrides = {}  # A path maps to the status and body to send, or to None for no answer at all.
         self.subscribers = []
@@ -90,6 +91,9 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+    def date_time_string(self, timestamp=None):
+        return super().date_time_string(self.server.time)
 
     def do_GET(self):
         engine = self.server

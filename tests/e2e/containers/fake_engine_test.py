@@ -1,5 +1,7 @@
 """Tests on the fake engine: newer API versions, and failures that a real engine does not produce on demand."""
 
+import calendar
+
 from .fake_engine import FakeEngine
 from .scene import Scene, main
 
@@ -144,6 +146,17 @@ class Api152Test(AnyVersion, Scene):
             self.eventually(name, lambda: name in self.names())
         self.assertIn("web", self.names())
         self.assert_nothing_removed()
+
+    def test_the_age_of_a_healthchecks_result_is_judged_by_the_engines_clock(self):
+        self.engine.time = calendar.timegm((2020, 1, 1, 12, 0, 10))
+        for name, probed in (("fresh", "2020-01-01T12:00:00Z"), ("stale", "2020-01-01T11:00:00Z")):
+            self.engine.run(name, health="healthy")
+            self.engine.containers[name]["Config"]["Healthcheck"] = {"Test": ["CMD", "true"]}
+            self.engine.containers[name]["State"]["Health"]["Log"][0]["End"] = probed
+        self.engine.containers["stale"]["NetworkSettings"]["Networks"]["bridge"]["IPAddress"] = "127.0.0.1"
+        self.follow()
+        self.await_names("fresh", "stale")
+        self.eventually("the checks", lambda: [*self.checks("fresh"), *self.checks("stale")] == ["HEALTHCHECK", "TCP check"])
 
     def test_a_container_with_huge_labels_stops_no_other(self):
         self.engine.run("dead")
