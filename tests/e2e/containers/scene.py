@@ -9,6 +9,7 @@ import sys
 import unittest
 from pathlib import Path
 
+import network
 from agents import CONSUL_SYNC, Agent, Lab, skip, wait_for
 from engines import EngineUnavailable, isolate
 
@@ -101,6 +102,8 @@ def main(engine_class=None):
     try:
         if engine_class:
             isolate(engine_class.program)
+        # The agent probes the ports of a fake engine's containers too, and those must not be the machine's.
+        network.isolate()
         with contextlib.ExitStack() as stack:
             Scene.lab = stack.enter_context(Lab())
             Scene.consul = Agent(Scene.lab, "consul", {"server": True, "bootstrap": True})
@@ -111,4 +114,6 @@ def main(engine_class=None):
             result = unittest.main(argv=[sys.argv[0], *for_unittest], exit=False).result
     except EngineUnavailable as reason:
         skip(reason)
+    except network.NamespacesUnavailable as reason:
+        skip(EngineUnavailable(reason))
     sys.exit(not result.wasSuccessful())
