@@ -134,9 +134,10 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
                                      const AgentConfig* agent, Console& console) {
   auto options = flags.require_inputs_and(owner).and_then([&] { return flags.options(owner); });
   if (!options) return fail(options.error());
-  if (agent != nullptr)
+  if (agent != nullptr) {
     read_for_agent(*options, *agent,
                    [&](LogLevel /*level*/, const std::string& message) { console.warn(message); });
+  }
 
   Declared declared{.owner = options->owner};
   auto settings = file_settings(flags, *options);

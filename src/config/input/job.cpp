@@ -67,7 +67,7 @@ class JobPlacer {
       : job_(job),
         options_(options),
         settings_(settings),
-        context_(context),
+        context_(std::move(context)),
         result_(result),
         loaded_(result.loaded = {.kind = Loaded::Kind::job,
                                  .name = job.id.value,
@@ -224,13 +224,13 @@ class JobPlacer {
 
 void place_job(const JobSpec& job, const Options& options, const Settings& settings,
                const jobspec::Node& node, Purpose purpose, FileResult& result) {
-  const jobspec::PlacementContext context{node,
-                                          result.diagnostics,
-                                          *options.wording,
-                                          purpose == Purpose::validate,
-                                          options.guesses,
-                                          options.runs_tasks};
-  JobPlacer{job, options, settings, context, result}.run();
+  jobspec::PlacementContext context{node,
+                                    result.diagnostics,
+                                    *options.wording,
+                                    purpose == Purpose::validate,
+                                    options.guesses,
+                                    options.runs_tasks};
+  JobPlacer{job, options, settings, std::move(context), result}.run();
 }
 
 }  // namespace consul_sync::input
