@@ -78,7 +78,7 @@ std::optional<std::filesystem::path> UndeclaredServices::find_beside(const std::
   }
   for (const auto& folder : folders_) {
     // A file that cannot be looked at may still be there.
-    if (const auto file = folder / source; std::filesystem::exists(file, unknown) || unknown) return file;
+    if (auto file = folder / source; std::filesystem::exists(file, unknown) || unknown) return file;
   }
   return {};
 }

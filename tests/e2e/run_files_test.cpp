@@ -119,7 +119,10 @@ REAL_CONSUL_TEST("services move between files, and files are renamed, with no ga
   fs::remove(cli.dir / "d/c.hcl");
   CHECK(cli.wait_for_services({"a", "b", "moved"}));
   CHECK(deregistrations(cli.proxy) == 1);
-  CHECK(cli.proxy.writes() == 5);
+  CHECK(cli.service("a").meta.at("sync-source") == "z.hcl");
+  CHECK(cli.service("moved").meta.at("sync-source") == "b.hcl");
+  // Four registrations, one removal, and a new mark for each of the two services that moved.
+  CHECK(cli.proxy.writes() == 7);
 }
 
 REAL_CONSUL_TEST(

@@ -68,11 +68,13 @@ REAL_CONSUL_TEST("exec is ready once its checks pass, and keeps maintenance mode
 
   host.run_ok({"maint", "enable", "web", "--reason", "disk swap"});
   sync->signal(SIGTERM);
-  CHECK(sync->wait().err == containing("in maintenance mode, with its lease failed"));
+  CHECK(sync->wait().err == containing("has stopped in maintenance mode"));
   CHECK(host.systemd.count("STOPPING=1") == 1);
-  CHECK(eventually([&] { return host.causes("web") == Words{"maintenance", "lease_lapsed"}; }));
+  CHECK(eventually([&] { return host.causes("web") == Words{"maintenance", "stopped"}; }));
 
   sync = host.start_unit(exec_with_ttl);
+  REQUIRE(eventually([&] { return !host.check("ttl").id.empty(); }));
+  host.put("/v1/agent/check/pass/" + host.check("ttl").id.str());
   CHECK(host.wait_for_message("READY=1", 2));
   CHECK(eventually([&] { return host.causes("web") == Words{"maintenance"}; }));
   CHECK(host.check("Service Maintenance Mode").notes == "disk swap");
