@@ -77,6 +77,8 @@ void InvariantChecker::told_to_remove_now(const std::string& workload,
 }
 
 void InvariantChecker::told_the_time() {
+  for (const auto& role : std::exchange(new_successes_, {}))
+    environment_.role_bound.supported(role, environment_.now());
   if (const auto hold = std::exchange(new_hold_, {})) removals_held_until_ = environment_.now() + *hold;
 }
 
@@ -106,7 +108,7 @@ bool InvariantChecker::is_of_later_process(const Service& registered) const {
 void InvariantChecker::told_of_result(const ServiceId& id, const RoleSpec& role, bool succeeded) {
   const RoleKey key{id, tag_of_role(role.name)};
   role_results_[key].add(succeeded, role.successes, environment_.next_event(), environment_.now());
-  if (succeeded) environment_.role_bound.supported(key, environment_.now());
+  if (succeeded) new_successes_.push_back(key);
 }
 
 const RoleResults* InvariantChecker::results_of(const RoleKey& role) const {
@@ -263,8 +265,11 @@ Result<> InvariantChecker::register_service(const Service& service) {
   } else {
     request_->had_registration_refused |= is_refusal(result.error());
   }
-  if (restores_twin(service))
+  if (restores_twin(service)) {
     environment_.token_left_by_removal.insert_or_assign(service.id, held_service(service.id).token);
+    // The twin's owner may have changed or removed it since the list.
+    environment_.disturbances.add(environment_.now());
+  }
   return result;
 }
 

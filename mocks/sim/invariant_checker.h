@@ -68,7 +68,7 @@ class InvariantChecker final : public Agent {
   void told_to_keep_maintenance() { keeps_maintenance_ = true; }
   void told_to_purge() { purges_ = true; }
   void told_to_hold_removals(Duration duration) { new_hold_ = duration; }
-  /// The engine has no clock, so a hold begins only now.
+  /// The engine has no clock, so a hold begins only now, and a role's result counts from now.
   void told_the_time();
   void told_of_result(const ServiceId& id, const RoleSpec& role, bool succeeded);
   void asked_for_maintenance(const std::string& workload, bool on);
@@ -220,6 +220,7 @@ class InvariantChecker final : public Agent {
   TimePoint removals_held_until_{};
   bool has_instance_mark_{};
   std::map<RoleKey, RoleResults> role_results_;
+  std::vector<RoleKey> new_successes_;
   std::map<ServiceId, LatestWrite> latest_writes_;
   std::multiset<ServiceId> decided_writes_;
   std::map<ServiceId, Secret> written_with_;  // The token of the process's last registration.

@@ -132,7 +132,7 @@ void InvariantChecker::judge_handover(const ServiceId& id) const {
   if (seen != nullptr && is_of_later_process(*seen) && (lease == nullptr || !lease->was_critical))
     violated("removed its successor's service", id.str());
   const auto dropped = declarations_->last_change(id);
-  if (view().last_listed() < dropped && dropped < request_->decided)
+  if (dropped_.contains(id) && view().last_listed() < dropped && dropped < request_->decided)
     violated("did not look before removing its successor's service", id.str());
 }
 
