@@ -63,10 +63,11 @@ class CheckGroupReader {
     read_port();
     const auto target = endpoint_.target();
     const ProbeTls tls{.skip_verify = is_on("tls_skip_verify")};
-    if (is_set("http"))
+    if (is_set("http")) {
       add("HTTP", HttpProbe{.url = "http://" + target + path("http"),
                             .method = method("http_method"),
                             .headers = headers()});
+    }
     if (is_set("https")) {
       add("HTTPS", HttpProbe{.url = "https://" + target + path("https"),
                              .method = method("https_method"),

@@ -28,7 +28,7 @@ bool has_credential_field(std::string_view value) {
   static const RE2 field{R"(([\w.-]+)["']?\s*[=:])"};
   re2::StringPiece rest{value};
   for (std::string name; RE2::FindAndConsume(&rest, field, &name);) {
-    const bool is_host_of_url = std::string_view{value.data(), rest.data() - name.size() - 1}.ends_with("//");
+    const bool is_host_of_url = value.substr(0, value.size() - rest.size() - name.size() - 1).ends_with("//");
     name = lowercase(name);
     if (!is_host_of_url && (is_name_of_credential(name) || name == "sig" || name == "signature")) return true;
   }

@@ -150,9 +150,10 @@ std::vector<std::string> EndpointFinder::candidate_networks() const {
   names.push_back(holder_.network_mode == "default" ? "bridge" : holder_.network_mode);
   for (const auto& [name, addresses] : holder_.networks) names.push_back(name);
   // Only the routing mesh sends traffic over Swarm's ingress network.
-  if (swarm_service_of(holder_))
+  if (swarm_service_of(holder_)) {
     std::ranges::stable_partition(names,
                                   [&](const std::string& name) { return name != holder_.ingress_network; });
+  }
   return names;
 }
 

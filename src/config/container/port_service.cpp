@@ -26,9 +26,10 @@ Meta read_meta(const Keys& keys, hcl::Diagnostics& found) {
   Meta meta;
   for (const auto& [name, key] : keys) {
     if (key.is_instruction()) continue;
-    if (resembles_role(key))
+    if (resembles_role(key)) {
       found.add(
           warning_about(key, "declares no role; a role's value is a port and a path, such as 8008/primary"));
+    }
     if (is_name_of_credential(name)) {
       found.add(warning_about(key, "is left out of the meta, because its name suggests a secret"));
     } else if (looks_like_credential(key.text())) {
