@@ -91,7 +91,7 @@ TEST_CASE("the pages on run and exec have no blocks but those that are tested he
     return languages;
   };
   CHECK(fences(sidecar_page) == "sh ");
-  CHECK(fences(operating_page) == "hcl sh ini dockerfile sh ");
+  CHECK(fences(operating_page) == "hcl sh text ini dockerfile sh ");
   CHECK(lines_of(script_in(sidecar_page)).size() == 3);
   CHECK(lines_of(script_in(operating_page)).size() == 2);
 }
