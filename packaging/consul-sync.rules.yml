@@ -96,6 +96,15 @@ groups:
           summary: consul-sync on {{ $labels.instance }} sees no writer of its external services
           description: Their checks keep their last status. The log of consul-sync says why it cannot become the writer.
 
+      - alert: ConsulSyncCatalogCopiesDisagree
+        expr: sum by (instance) (consul_sync_catalog_disputed_checks) > 0 or sum by (instance) (consul_sync_catalog_disputed_services) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: consul-sync on {{ $labels.instance }} disagrees with the other copy about external services
+          description: One host cannot reach them, or has other files. The page /status lists the checks and services.
+
       - alert: ConsulSyncContested
         expr: increase(consul_sync_events_total{kind="contested"}[15m]) > 0
         labels:

@@ -72,11 +72,23 @@ struct ServiceStatus {
   std::vector<RoleStatus> roles{};
 };
 
+/// A check of an external service that one process fails and another passes. It counts as passing.
+struct DisputedCheck {
+  ServiceId service{};
+  CheckId check{};
+  bool writer_fails{};  ///< Otherwise it is the standby that fails it.
+};
+
 /// The processes that sync one owner's external services elect one of them, the writer. The others stand by.
 struct WriterStatus {
   bool is_this_process{};
-  std::optional<std::string> writer{};  ///< Its process and host. It is unset if none is known to be alive.
-  std::optional<Error> error{};         ///< Why this process cannot take part in the election just now.
+  std::optional<std::string> writer{};   ///< Its process and host. It is unset if none is known to be alive.
+  std::optional<Error> error{};          ///< Why this process cannot take part in the election just now.
+  std::optional<std::string> standby{};  ///< The process that gives the writer a second opinion, if any.
+  std::vector<DisputedCheck> disputed_checks{};
+  /// The services that another writer has registered or removed against this process's declarations. This
+  /// process leaves them as they are, until its declarations change or `resync` is called.
+  std::vector<ServiceId> disputed_services{};
 };
 
 /// When a registered service of our owner is removed, once nothing declares it.

@@ -77,6 +77,8 @@ struct ExternalNode {
   std::string address{};
   Meta meta{};
   std::map<std::string, std::string> tagged_addresses{};
+  bool skip_update{};        ///< If the node exists, it is left as it is. It then needs no address here.
+  std::string datacenter{};  ///< If this is set, the service is refused in any other datacenter.
   bool operator==(const ExternalNode&) const = default;
 };
 

@@ -87,6 +87,7 @@ constexpr auto consul_routes = std::to_array<Route>({
     catalog_read("/v1/health/checks/", reads::name_checks, "index filter node-meta "),
     catalog_read("/v1/health/state/", reads::checks_in_state, "index filter node-meta "),
     catalog_read("/v1/status/leader", reads::leader, ""),
+    catalog_read("/v1/catalog/datacenters", nullptr, ""),
     catalog_read("/v1/internal/ui/nodes", nullptr, "filter "),
     {"PUT", "/v1/catalog/register", Operation::register_in_catalog},
     {"PUT", "/v1/catalog/deregister", Operation::deregister_in_catalog},

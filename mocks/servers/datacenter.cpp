@@ -36,6 +36,7 @@ struct Datacenter::Route {
 
 std::span<const Datacenter::Route> Datacenter::routes() {
   static constexpr auto all = std::to_array<Route>({
+      {"GET", "/v1/catalog/datacenters", &Datacenter::list_datacenters},
       {"GET", "/v1/catalog/nodes", &Datacenter::list_nodes},
       {"GET", "/v1/internal/ui/nodes", &Datacenter::dump_nodes},
       {"PUT", "/v1/catalog/register", &Datacenter::register_entries},
@@ -85,6 +86,10 @@ Answer<http::Reply> Datacenter::serve(const http::Request& request, const Caller
   } catch (const Store::Json::exception& error) {
     return refuse(400, std::string{"Request decode failed: "} + error.what());
   }
+}
+
+Answer<http::Reply> Datacenter::list_datacenters(const Asked& /*asked*/) {
+  return json_reply(Store::Json::array({datacenter_name}));
 }
 
 Answer<http::Reply> Datacenter::list_nodes(const Asked& asked) {

@@ -40,6 +40,7 @@ class Datacenter {
   static std::span<const Route> routes();
   static const Route* route_of(const http::Request& request);
 
+  Answer<http::Reply> list_datacenters(const Asked& asked);
   Answer<http::Reply> list_nodes(const Asked& asked);
   Answer<http::Reply> dump_nodes(const Asked& asked);
   Answer<http::Reply> register_entries(const Asked& asked);

@@ -53,6 +53,7 @@ class CatalogJudge {
         continue;
       const bool has_moved =
           old.is_null() || holder_of(key, old) != holder ||
+          host_of(before, holder) != host_of(after, holder) ||
           entry_of(before.services(), holder)["Port"] != after.services().at(holder)["Port"];
       if (has_moved && status == "critical") continue;
       const bool was_probed = facts_.probed.contains(key) && facts_.probed.at(key).contains(status);
@@ -72,6 +73,7 @@ class CatalogJudge {
       require(is_ours(service) && service["ID"] == spec.id && service["Port"] == spec.port &&
                   service["Tags"] == Json{std::to_string(spec.version)},
               key, "differs from its declaration");
+      require(host_of(store, key) == external_address, key, "is offered at another address than is declared");
       auto node = entry_of(store.nodes(), Store::key_of(spec.node));
       require(!is_ours(node) || node["Address"] == external_address, key,
               "is on a node that differs from its declaration");
@@ -97,6 +99,12 @@ class CatalogJudge {
     return Store::key_of(key.first, check["ServiceID"]);
   }
 
+  /// Returns the address that clients get for a service.
+  static std::string host_of(const Store& store, const Store::Key& service) {
+    const auto own = store.services().at(service).value("Address", "");
+    return own.empty() ? store.nodes().at(Store::key_of(service.first)).value("Address", "") : own;
+  }
+
   static bool is_our_check(const Json& check) {
     return check.value("Notes", "").ends_with("[consul-sync]") ||
            check.value("CheckID", "").starts_with("_sync-");
@@ -116,8 +124,7 @@ class CatalogJudge {
   /// same address and port.
   [[nodiscard]] bool must_stay(const Store& store, const Store::Key& key) const {
     const auto& service = store.services().at(key);
-    const bool has_declared_address =
-        store.nodes().at(Store::key_of(key.first))["Address"] == external_address;
+    const bool has_declared_address = host_of(store, key) == external_address;
     return std::ranges::any_of(facts_.declared, [&](const ExternalSpec& spec) {
       return Store::key_of(spec.node, spec.id) == key &&
              (service["ID"] == spec.id || (has_declared_address && service["Port"] == spec.port));

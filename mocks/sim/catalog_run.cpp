@@ -235,6 +235,8 @@ class CatalogRun : private Dice {
 
   consul::HttpReply serve(http::Request request) {
     http::decode_target(request);
+    // The fake agent answers this, and not its servers. No run has a consul-esm.
+    if (request.path == "/v1/health/service/consul-esm") return {200, "[]"};
     auto reply = servers_.serve(request, {}, now_);
     return reply ? consul::HttpReply{reply->status, std::move(reply->body)}
                  : consul::HttpReply{reply.error().status, reply.error().body};

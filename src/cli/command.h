@@ -55,6 +55,7 @@ std::unique_ptr<Command> registrator_command();
 std::unique_ptr<Command> status_command();
 std::unique_ptr<Command> maint_command();
 std::unique_ptr<Command> purge_command();
+std::unique_ptr<Command> export_command();
 std::unique_ptr<Command> node_command();
 
 }  // namespace consul_sync::cli

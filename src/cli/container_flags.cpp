@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "config/container/keys.h"
+#include "daemon/systemd.h"
 #include "runtime/one_shot.h"
 #include "source/background_source.h"
 #include "source/docker/registered.h"
@@ -102,9 +103,14 @@ Result<ContainerOwner> default_owner_of(const docker::EngineAddress& engine, con
 
 ContainerOwner await_default_owner_of(const docker::EngineAddress& engine, const AgentConfig& agent,
                                       const std::string& address, Console& console) {
+  daemon::SystemdNotifier systemd{daemon::SystemdSettings::from_environment(), log_to(console.logger())};
   for (std::string logged;; std::this_thread::sleep_for(std::chrono::milliseconds{500})) {
     const auto owner = default_owner_of(engine, &agent, address);
     if (owner) return *owner;
+    // An absent engine delays the start no more than an absent agent does.
+    systemd.advance(
+        [&] { return daemon::Report{.inputs = {.all_tried = true}, .agent_error = owner.error()}; },
+        TimePoint::clock::now());
     if (std::exchange(logged, owner.error().message) == owner.error().message) continue;
     log_to(console.logger())(LogLevel::error,
                              logged + "; waiting for it, since the default owner comes from the engine");

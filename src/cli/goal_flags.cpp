@@ -79,8 +79,8 @@ void warn_of_unprobed_roles(const Desired& desired, Console& console) {
 }
 
 void warn_of_unprobed_checks(const Prepared& prepared, Console& console) {
-  const auto needs_writer = [](const auto& entry) {
-    return external::needs_writer(entry.second.service, !entry.second.service.checks.empty());
+  const auto needs_writer = [has_esm = status::esm_is_alive(*prepared.target)](const auto& entry) {
+    return external::needs_writer(entry.second.service, !entry.second.service.checks.empty(), has_esm);
   };
   if (std::ranges::any_of(prepared.declared.desired, needs_writer))
     warn_of_missing_writers(status::writers_of(*prepared.target, {prepared.declared.owner}), console);

@@ -68,6 +68,8 @@ Json finding_json(const status::Finding& finding) {
   json["port"] = finding.service.port;
   json["health"] = finding.health ? Json(consul_sync::to_word(*finding.health)) : Json{};
   json["state"] = to_word(finding.state());
+  if (finding.prober != status::Finding::Prober::none)
+    json["probed_by"] = finding.prober == status::Finding::Prober::esm ? "consul-esm" : "writer";
   json["remarks"] = remarks_on(finding);
   for (const auto& role : finding.roles)
     json["roles"].push_back({{"name", role.name}, {"held", role.held}, {"last_result", role.last_result}});
@@ -145,10 +147,11 @@ std::string status_json(const status::Findings& findings, std::span<const status
   auto services = Json::array();
   for (const auto& finding : findings) services.push_back(finding_json(finding));
   Json json{{"services", std::move(services)}};
-  for (const auto& [owner, description] : writers) {
+  for (const auto& [owner, description, standby, note] : writers) {
     json["writers"].push_back({{"owner", owner.str()},
                                {"alive", description ? Json(description->has_value()) : Json{}},
-                               {"process", description && *description ? Json(**description) : Json{}}});
+                               {"process", description && *description ? Json(**description) : Json{}},
+                               {"standby", standby ? Json(*standby) : Json{}}});
   }
   return document(json);
 }

@@ -33,6 +33,7 @@ Commands all_commands() {
            status_command,
            maint_command,
            purge_command,
+           export_command,
            node_command,
        }) {
     commands.push_back(make());

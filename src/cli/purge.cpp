@@ -98,14 +98,16 @@ void warn_of_live_daemons(const std::set<ServiceId>& selected, const Observed& o
   }
 }
 
-/// Returns the owner's nodes that have no service but the selected ones.
+/// Returns the owner's nodes that have no service but the selected ones, and no check of their own.
 std::set<NodeName> nodes_left_empty(const std::set<ServiceId>& selected, const Observed& observed,
                                     const catalog::CatalogTarget& target, const Owner& owner) {
   const auto empty = target.empty_nodes_of(owner);
   std::set<NodeName> nodes{empty.begin(), empty.end()};
   for (const auto& id : selected) {
-    if (const auto& node = observed.find(id)->node; node && Ownership{owner}.owns(*node))
-      nodes.insert(node->name);
+    const auto& service = *observed.find(id);
+    if (service.node && Ownership{owner}.owns(*service.node) &&
+        observed.checks_of(external::node_checks_id_of(service)).empty())
+      nodes.insert(service.node->name);
   }
   for (const auto& [id, service] : observed.services()) {
     if (service.node && !selected.contains(id)) nodes.erase(service.node->name);

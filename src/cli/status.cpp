@@ -30,6 +30,19 @@ bool looks_like_path(const std::string& operand) {
   return operand.find('/') != std::string::npos || input::has_input_extension(operand);
 }
 
+std::string writers_text(const std::vector<status::Writer>& writers) {
+  std::string text;
+  for (const auto& writer : writers) {
+    if (const auto process = writer.description.value_or(std::nullopt)) {
+      text +=
+          fmt::format("The writer for the owner {} is {}. It probes the checks, with {}.\n",
+                      printable(writer.owner), printable(*process),
+                      writer.standby ? "a second opinion from " + printable(*writer.standby) : "no standby");
+    }
+  }
+  return text;
+}
+
 class StatusCommand final : public Command {
  public:
   [[nodiscard]] Help help() const override {
@@ -117,7 +130,7 @@ class StatusCommand final : public Command {
     const auto& findings = survey->findings;
     std::set<Owner> probing_owners;
     for (const auto& finding : findings) {
-      if (finding.needs_writer) probing_owners.insert(finding.owner);
+      if (finding.prober == status::Finding::Prober::writer) probing_owners.insert(finding.owner);
     }
     const auto writers = status::writers_of(*target_, probing_owners);
     if (json_) {
@@ -127,12 +140,7 @@ class StatusCommand final : public Command {
     } else if (!findings.empty() || names_.empty()) {
       console.print(status_text(findings, console.style()));
     }
-    for (const auto& [owner, description] : writers) {
-      if (!json_ && description && *description) {
-        console.print(
-            fmt::format("The writer for the owner {} is {}.\n", printable(owner), printable(**description)));
-      }
-    }
+    if (!json_) console.print(writers_text(writers));
     warn_of_missing_writers(writers, console);
     if (findings.empty() && survey->lacks_service) console.note(hidden_by_acls);
     if (findings.empty() && !json_ && !of_cluster_ && !scope_.input_flags.given.for_catalog)

@@ -125,6 +125,8 @@ std::vector<std::string> remarks_on(const Finding& finding) {
         "consul-sync does not manage this service; if you declare one of this name, give its file or "
         "directory to see what became of it");
   }
+  if (finding.prober == status::Finding::Prober::esm) remarks.emplace_back("consul-esm probes its checks");
+  remarks.insert(remarks.end(), finding.disputes.begin(), finding.disputes.end());
   if (finding.mismatch) remarks.push_back(mismatch_text(*finding.mismatch));
   return remarks;
 }

@@ -70,7 +70,7 @@ Result<> wait_until_serving(Target& target, const Declared& declared, Duration l
 }
 
 void warn_of_missing_writers(std::span<const status::Writer> writers, Console& console) {
-  for (const auto& [owner, description] : writers) {
+  for (const auto& [owner, description, standby, note] : writers) {
     if (!description) {
       console.warn(fmt::format(
           R"(cannot tell whether anyone probes the checks of the owner {}: {}; if ACLs are on, the token needs key_prefix "consul-sync/" {{ policy = "read" }})",

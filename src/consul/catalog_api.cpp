@@ -38,30 +38,35 @@ CheckEntry read_check_entry(const Fields& json) {
           json.index()};
 }
 
-Result<std::map<NodeName, Index>> parse_node_indexes(const HttpReply& reply) {
-  return parse_with<std::map<NodeName, Index>>(reply.body, [](element json) {
-    std::map<NodeName, Index> indexes;
-    for_each_item(json, [&](const Fields& node) { indexes.emplace(node.required("Node"), node.index()); });
-    return indexes;
+using NodesByName = std::map<NodeName, NodeEntry>;
+
+Result<NodesByName> parse_nodes(const HttpReply& reply) {
+  return parse_with<NodesByName>(reply.body, [](element json) {
+    NodesByName nodes;
+    for_each_item(json,
+                  [&](const Fields& node) { nodes.emplace(node.required("Node"), read_node_entry(node)); });
+    return nodes;
   });
 }
 
-/// The dump lacks the nodes' own indexes. A node that is not in it has an agent.
-CatalogListing read_dump(element json, std::map<NodeName, Index> indexes) {
+/// The dump lacks the nodes' own indexes, and from Consul 1.16.1 it adds meta that is not stored. So each
+/// node is taken from `stored`. One that is not in the dump has an agent.
+CatalogListing read_dump(element json, NodesByName stored) {
   CatalogListing listing;
   auto& [nodes, services, checks] = listing.entries;
   for_each_item(json.is_null() ? std::nullopt : std::optional{json}, [&](const Fields& dumped) {
     // Such a node is another cluster's.
     if (!dumped.text("PeerName").empty()) return;
-    auto& entry = nodes.emplace_back(read_node_entry(dumped));
-    if (const auto index = indexes.extract(entry.node.name)) entry.index = index.mapped();
+    const auto as_stored = stored.extract(dumped.required("Node"));
+    const auto& entry =
+        nodes.emplace_back(as_stored ? std::move(as_stored.mapped()) : read_node_entry(dumped));
     for_each_item(dumped.find("Services"), [&](const Fields& service) {
       services.push_back({entry.node.name, read_service(service), service.index()});
     });
     for_each_item(dumped.find("Checks"),
                   [&](const Fields& check) { checks.push_back(read_check_entry(check)); });
   });
-  for (const auto& [name, index] : indexes) listing.nodes_with_agents.push_back(name);
+  for (const auto& [name, entry] : stored) listing.nodes_with_agents.push_back(name);
   return listing;
 }
 
@@ -84,21 +89,84 @@ TransactionReply read_transaction_reply(element json) {
 
 void ignore_reply(const HttpReply& /*reply*/) {}
 
+std::optional<Probe> read_probe(const Fields& definition) {
+  const auto value_of = [&]<class Value>(std::string_view key, Value value) {
+    if (const auto given = definition.find(key)) ValueReader::read(*given, value);
+    return value;
+  };
+  const ProbeTls tls{definition.text("TLSServerName"), value_of("TLSSkipVerify", false)};
+  if (const auto url = definition.text("HTTP"); !url.empty()) {
+    return HttpProbe{url,
+                     definition.text("Method"),
+                     value_of("Header", HttpProbe{}.headers),
+                     definition.text("Body"),
+                     value_of("DisableRedirects", false),
+                     tls};
+  }
+  if (const auto target = definition.text("TCP"); !target.empty())
+    return TcpProbe{target, value_of("TCPUseTLS", false), tls};
+  if (const auto target = definition.text("GRPC"); !target.empty())
+    return GrpcProbe{target, value_of("GRPCUseTLS", false), tls};
+  return {};
+}
+
+/// Consul's refusal ends in `must be between [15s=24h0m0s]`.
+std::optional<Duration> shortest_ttl_in(std::string_view refusal) {
+  constexpr std::string_view before = "must be between [";
+  const auto found = refusal.find(before);
+  if (found == std::string_view::npos) return {};
+  refusal.remove_prefix(found + before.size());
+  const auto shortest = parse_duration(refusal.substr(0, refusal.find('=')));
+  return shortest ? std::optional{*shortest} : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<Check> defined_check(const CheckEntry& entry) {
+  const auto read = [&](element json) -> std::optional<Check> {
+    const Fields definition{json};
+    auto probe = read_probe(definition);
+    if (!probe) return {};
+    const auto interval = definition.duration("Interval");
+    return Check{.name = entry.state.name,
+                 .probe = std::move(*probe),
+                 .interval = interval == Duration::zero() ? external::default_interval : interval,
+                 .timeout = definition.duration("Timeout"),
+                 .notes = entry.state.notes,
+                 .deregister_critical_after = definition.duration("DeregisterCriticalServiceAfter"),
+                 .id = entry.state.id};
+  };
+  return parse_with<std::optional<Check>>(entry.definition, read).value_or(std::nullopt);
+}
 
 // No public endpoint lists services without a request for each node or name. The dump is what Consul's own UI
 // reads.
 Result<CatalogListing> CatalogApi::list() {
-  auto indexes = send(http_get, "/v1/catalog/nodes").and_then(parse_node_indexes);
-  if (!indexes) return fail(indexes.error());
+  auto nodes = send(http_get, "/v1/catalog/nodes").and_then(parse_nodes);
+  if (!nodes) return fail(nodes.error());
   const auto without_agent = fmt::format(R"(not (Checks.CheckID == "{}"))", external::agent_check_id().str());
   const auto dump = send(http_get, "/v1/internal/ui/nodes?consistent&filter=" + escape(without_agent));
   if (!dump) return fail(dump.error());
   return parse_with<CatalogListing>(dump->body, [&](element json) {
-    auto listing = read_dump(json, std::move(*indexes));
+    auto listing = read_dump(json, std::move(*nodes));
     listing.filtered_by_acls = dump->filtered_by_acls;
     return listing;
   });
+}
+
+// The datacenters come in order of distance, so the agent's own is the first. The request needs no ACL rule.
+Result<std::string> CatalogApi::datacenter() {
+  return send(http_get, "/v1/catalog/datacenters").and_then([](const HttpReply& reply) {
+    return parse_with<std::string>(reply.body,
+                                   [](element json) { return std::string{json.at(0).get_string().value()}; });
+  });
+}
+
+Result<bool> CatalogApi::has_passing_instance(const std::string& service) {
+  return send(http_get, fmt::format("/v1/health/service/{}?passing", escape(service)))
+      .and_then([](const HttpReply& reply) {
+        return parse_with<bool>(reply.body, [](element json) { return json.get_array().value().size() > 0; });
+      });
 }
 
 Result<TransactionReply> CatalogApi::transact(std::span<const std::string> operations) {
@@ -119,9 +187,15 @@ Result<bool> CatalogApi::may_read_all_services() {
 }
 
 Result<std::string> CatalogApi::create_session(Duration ttl, Duration lock_delay) {
-  auto body = fmt::format(R"({{"Name":"consul-sync","TTL":"{}","LockDelay":"{}"}})", format_duration(ttl),
-                          format_duration(lock_delay));
-  return send(http_put, "/v1/session/create", std::move(body)).and_then([](const HttpReply& reply) {
+  const auto create = [&](Duration with_ttl) {
+    return send(http_put, "/v1/session/create",
+                fmt::format(R"({{"Name":"consul-sync","TTL":"{}","LockDelay":"{}"}})",
+                            format_duration(with_ttl), format_duration(lock_delay)));
+  };
+  auto created = create(ttl);
+  if (const auto shortest = created ? std::nullopt : shortest_ttl_in(created.error().message))
+    created = create(*shortest);
+  return created.and_then([](const HttpReply& reply) {
     return parse_with<std::string>(reply.body, [](element json) { return Fields{json}.required("ID"); });
   });
 }

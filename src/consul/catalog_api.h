@@ -19,6 +19,10 @@ struct CatalogListing {
   bool filtered_by_acls{};  ///< Consul says so from 1.11.
 };
 
+/// Returns the check that the entry's definition describes, with its plain ID. There is none unless it is an
+/// HTTP, TCP or gRPC check.
+std::optional<Check> defined_check(const CheckEntry& entry);
+
 /// One connection to Consul's catalog, transactions and locks. One thread at a time may use it, but any
 /// thread may call `cancel`. No call is retried.
 class CatalogApi {
@@ -31,12 +35,16 @@ class CatalogApi {
 
   /// This takes two requests, however many services there are.
   Result<CatalogListing> list();
+  /// Returns the name of the agent's datacenter.
+  Result<std::string> datacenter();
+  Result<bool> has_passing_instance(const std::string& service);
   /// The operations come from `operation_json` and `fence_json`.
   Result<TransactionReply> transact(std::span<const std::string> operations);
   /// Whether the token may read a service of any name.
   Result<bool> may_read_all_services();
 
-  /// Returns the ID of a session that ends unless it is renewed.
+  /// Returns the ID of a session that ends unless it is renewed. If the servers allow no TTL this short, it
+  /// has their shortest.
   Result<std::string> create_session(Duration ttl, Duration lock_delay);
   /// The error is `not_found` if the session has ended.
   Result<> renew_session(const std::string& session);

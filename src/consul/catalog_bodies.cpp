@@ -141,9 +141,11 @@ std::string fence_json(const Fence& fence) {
 
 std::string catalog_register_body(const Service& service) {
   auto members = members_of(NodeEntry{*service.node}, "NodeMeta");
+  add_if_set(members, "SkipNodeUpdate", service.node->skip_update);
+  add_if_set(members, "Datacenter", service.node->datacenter);
   members.push_back({"Service", canonical::object(members_of(service, external::plain(service.id)))});
   const auto check_json = [&](const Check& check) {
-    auto entry = entry_of(check, service, external::is_left_to_esm(service.node->meta));
+    auto entry = entry_of(check, service, external::asks_for_esm(service.node->meta));
     entry.state.health = check.initial_status.value_or(Health::critical);
     return canonical::object(members_of(entry));
   };

@@ -52,6 +52,7 @@ struct Operation {
 struct Fence {
   std::string key;
   std::string session;
+  bool operator==(const Fence&) const = default;
 };
 
 /// If there is a refusal, nothing was written.

@@ -123,6 +123,17 @@ MetricFamily of_each_role(const Report& report, const std::string& name, std::st
   return each;
 }
 
+MetricFamily disputed_checks(const WriterStatus& election) {
+  auto counts =
+      family("catalog_disputed_checks", "Checks that only one of the writer and the standby fails.");
+  for (const bool writer_fails : {true, false}) {
+    add_sample(counts,
+               std::ranges::count(election.disputed_checks, writer_fails, &DisputedCheck::writer_fails),
+               {{"failed_by", writer_fails ? "writer" : "standby"}});
+  }
+  return counts;
+}
+
 // Every kind is listed from the start. Otherwise Prometheus's `increase()` would miss its first event.
 MetricFamily event_counts(const Report& report) {
   auto counts = family("events_total", "Events since the start, by kind.", MetricType::Counter);
@@ -166,6 +177,12 @@ std::string metrics_text(const Report& report) {
         gauge("catalog_writer", "1 while this process is the owner's writer.", election->is_this_process));
     families.push_back(gauge("catalog_writer_alive", "0 while no process is known to be the owner's writer.",
                              election->writer.has_value()));
+    families.push_back(gauge("catalog_standby_alive", "0 while no standby is known to give a second opinion.",
+                             election->standby.has_value()));
+    families.push_back(disputed_checks(*election));
+    families.push_back(gauge("catalog_disputed_services",
+                             "Services on which this process's inputs differ from another writer's.",
+                             election->disputed_services.size()));
   } else {
     families.push_back(
         gauge("watching", "0 while drift is found by the periodic pass alone.", report.watching));

@@ -91,6 +91,15 @@ std::string status_json(const Report& report) {
   if (const auto& election = report.election) {
     status["is_writer"] = election->is_this_process;
     status["writer"] = election->writer ? Json(*election->writer) : Json{};
+    status["standby"] = election->standby ? Json(*election->standby) : Json{};
+    auto& checks = status["disputed_checks"] = Json::array();
+    for (const auto& [service, check, writer_fails] : election->disputed_checks) {
+      checks.push_back({{"service", service.str()},
+                        {"check", check.str()},
+                        {"failed_by", writer_fails ? "writer" : "standby"}});
+    }
+    auto& services = status["disputed_services"] = Json::array();
+    for (const auto& service : election->disputed_services) services.push_back(service.str());
   }
   for (const auto& service : report.services) status["services"].push_back(service_json(service));
   return status.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';

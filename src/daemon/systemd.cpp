@@ -27,14 +27,28 @@ bool passes_own_checks(const ServiceStatus& service) {
          });
 }
 
-/// An agent that fails does not delay the start, and for `run` neither does a bad file or a refused service.
-/// systemd would otherwise kill a process that can recover, or that serves other services.
+/// Returns why this process can write nothing, though it may later.
+std::optional<std::string> why_nothing_is_written(const Report& report) {
+  if (report.agent_error) return report.agent_error->message;
+  const auto& election = report.election;
+  if (!election || election->is_this_process) return {};
+  if (election->error) return election->error->message;
+  if (election->writer) return "the catalog's writer is " + printable(*election->writer);
+  return {};
+}
+
+bool awaits_service(const Report& report) {
+  return std::ranges::any_of(report.services, [&](const ServiceStatus& service) {
+    return !service.leaving &&
+           (report.ready_needs_health ? !passes_own_checks(service) : service.state == SyncState::pending);
+  });
+}
+
+/// An agent that fails or an election does not delay the start, and for `run` neither does a bad file or a
+/// refused service. systemd would otherwise kill a process that can recover, or that serves other services.
 bool has_started(const Report& report) {
   if (!report.inputs.all_tried) return false;
-  return report.agent_error || std::ranges::all_of(report.services, [&](const ServiceStatus& service) {
-           return service.leaving || (report.ready_needs_health ? passes_own_checks(service)
-                                                                : service.state != SyncState::pending);
-         });
+  return why_nothing_is_written(report) || !awaits_service(report);
 }
 
 std::string_view variable_or_empty(const char* name) {
@@ -85,10 +99,9 @@ void SystemdNotifier::advance(const std::function<Report()>& report, TimePoint n
 void SystemdNotifier::report_start(const Report& report, TimePoint now) {
   if (!started_ && has_started(report)) {
     started_ = true;
-    if (report.agent_error) {
+    if (const auto reason = why_nothing_is_written(report); report.agent_error || awaits_service(report)) {
       log_(LogLevel::warning,
-           "telling systemd that the start is complete, though no service can be registered yet: " +
-               report.agent_error->message);
+           "telling systemd that the start is complete, though no service can be registered yet: " + *reason);
     }
   }
   if (!started_) {

@@ -55,13 +55,6 @@ std::vector<Work> Engine::next_batch(TimePoint now, std::size_t most) {
   return batch;
 }
 
-void Engine::set_writer(const std::optional<std::string>& session) {
-  if (std::exchange(writer_session_, session) == session) return;
-  // Another process may have been the writer, even between two sessions of ours.
-  duty_ = session ? Duty::taking_over : Duty::standby;
-  if (session) lists_.request_before_writes();
-}
-
 std::optional<Work> Engine::next_list_or_write() {
   if (now_ < in_flight_.list_or_write_may_start_at()) return {};
   if (lists_.urgent_due(target_health_.retry_at()) <= now_) return start_list_part();

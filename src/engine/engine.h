@@ -14,7 +14,9 @@
 #include "engine/reporter.h"
 #include "engine/restart_watch.h"
 #include "engine/role_tracker.h"
+#include "engine/second_opinion.h"
 #include "engine/service_records.h"
+#include "engine/takeover_guard.h"
 #include "engine/target_health.h"
 #include "engine/work.h"
 #include "engine/work_queue.h"
@@ -26,7 +28,7 @@ namespace consul_sync {
 /// Declarations and the time go in. Work and events come out, and the caller performs the work.
 ///
 /// Each member below owns one piece of state, and only the engine changes them. Its functions are in one file
-/// for each kind of input: declarations, lists, writes and reports.
+/// for each kind of input: declarations, lists, writes, reports and the election.
 class Engine final : public Registrar {
  public:
   /// The engine does not use the options' logger and event callback. See `take_events`.
@@ -50,6 +52,13 @@ class Engine final : public Registrar {
   /// Gives the session with which this process is the target's writer, or nothing while it is not. A standby
   /// goes on listing and sends nothing else. With each new session, it lists before it writes.
   void set_writer(const std::optional<std::string>& session);
+  // `TargetListener` documents these two.
+  WriterNote note_as_writer(const StandbyReport& standby, TimePoint now);
+  StandbyNote note_as_standby(const std::optional<WriterNote>& writer, TimePoint now);
+  void add_disputes_to(WriterStatus& status) const;
+  /// False while the service's checks are someone else's to probe.
+  [[nodiscard]] bool takes_results_for(const ServiceId& id) const;
+
   /// Call this when the connection has a new token. The agent syncs each service to the catalog with the
   /// token that registered it, so every service is written again.
   void token_changed();
@@ -129,6 +138,15 @@ class Engine final : public Registrar {
   void complete_report(const TtlReport& report, const WorkResult& result);
   void report_failed(const TtlReport& report, const Error& error);
 
+  // engine_election.cpp
+  [[nodiscard]] bool is_probed(const ServiceId& service, const CheckId& check) const;
+  bool add_for_second_opinion(const Service& service, const std::string& check, Health health,
+                              const std::string& output);
+  void queue_report(const SecondOpinion::Verdict& verdict);
+  void announce_disputes();
+  void review_as_standby();
+  bool is_held_back(const ServiceId& id, const Action& action);
+
   // engine_status.cpp
   [[nodiscard]] ServiceStatus status_of(const ServiceId& id) const;
   [[nodiscard]] const std::optional<Error>& obstacle_of(const ServiceRecord& record) const;
@@ -159,6 +177,9 @@ class Engine final : public Registrar {
   enum class Duty { writer, standby, taking_over };
   Duty duty_{traits_.elects_writer ? Duty::standby : Duty::writer};
   std::optional<std::string> writer_session_;
+  SecondOpinion opinion_{
+      [this](const ServiceId& service, const CheckId& check) { return is_probed(service, check); }};
+  TakeoverGuard takeover_{context_};
   bool has_token_{};
   int reports_in_a_row_{};
 };

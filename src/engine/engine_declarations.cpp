@@ -71,6 +71,7 @@ void Engine::token_changed() {
 }
 
 void Engine::apply_changes(DesiredState::Changes changes, bool was_complete) {
+  if (takeover_.inputs_changed(changes, was_complete)) lists_.request_soon();
   if (!changes.declared.empty() || !changes.dropped.empty())
     queue_.declarations_changed(freshness_.listed_at());
   for (auto& dropped : changes.dropped) {
@@ -85,6 +86,7 @@ void Engine::apply_changes(DesiredState::Changes changes, bool was_complete) {
     const auto& [workload, service] = desired_.services().at(id);
     auto& record = records_.declare(service, freshness_.lists_begun());
     roles_.declared(service);
+    opinion_.declared(service);
     if (token_changed) record.token_replaced();
     if (auto reason = is_new ? desired_.maintenance_of(workload) : std::nullopt)
       record.maintenance_requested({std::move(reason)}, freshness_.lists_begun());

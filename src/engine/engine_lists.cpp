@@ -24,7 +24,10 @@ bool was_overwritten(const Action& repair) {
 
 }  // namespace
 
-void Engine::resync() { lists_.request_soon(); }
+void Engine::resync() {
+  takeover_.release();
+  lists_.request_soon();
+}
 
 void Engine::set_watching(const Result<>& watching) {
   lists_.set_watching(watching.has_value());
@@ -79,7 +82,7 @@ void Engine::finish_list() {
   lists_.finish(now_, cache_.observed().size());
   if (cache_.needs_another_list()) lists_.request_before_writes();
   if (const auto ended = target_health_.list_succeeded(now_)) target_recovered(*ended);
-  if (duty_ == Duty::taking_over && !lists_.is_requested_before_writes()) duty_ = Duty::writer;
+  if (duty_ != Duty::writer) review_as_standby();
   flaps_.forget_old(now_);
   for (const auto& id : reporter_.list_ended()) records_.at(id).update_in_doubt();
 

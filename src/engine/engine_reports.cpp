@@ -19,7 +19,9 @@ Result<> Engine::update_ttl(const WorkloadId& workload, const std::string& check
   constexpr std::size_t longest_output = 65536;
   output.resize(std::min(output.size(), longest_output));
   const auto add_to = [&](const ServiceId& id) {
-    return reporter_.add(desired_.services().at(id).service, check, health, output);
+    const auto& service = desired_.services().at(id).service;
+    return traits_.elects_writer ? add_for_second_opinion(service, check, health, output)
+                                 : reporter_.add(service, check, health, output);
   };
   const auto& ids = desired_.ids_of(workload);
   // One workload can have thousands of checks, so a check that is listed under this ID is looked up.
@@ -71,6 +73,10 @@ std::optional<Work> Engine::next_report() {
 std::optional<Work> Engine::start_report() {
   auto sent = reporter_.take();
   if (!sent) return {};
+  if (!takes_results_for(sent->report.service)) {
+    reporter_.withdraw(sent->report.check);
+    return {};
+  }
   RequestKeys keys{key_of(sent->report.check)};
   return hand_out(InFlight::Kind::report, std::move(*sent), std::move(keys));
 }

@@ -67,7 +67,8 @@ std::optional<Work> Engine::start_step(const ServiceId& id, TimePoint due) {
           needs_fresh_list(id, step, context_, record.has_stopped()) ? std::optional{due} : std::nullopt))
     return {};
 
-  if (auto* action = std::get_if<Action>(&step)) return start_action(id, std::move(*action), std::move(keys));
+  if (auto* action = std::get_if<Action>(&step))
+    return is_held_back(id, *action) ? std::nullopt : start_action(id, std::move(*action), std::move(keys));
   if (const auto* wait = std::get_if<AwaitSuccessor>(&step)) {
     if (records_.at(wait->successor).failures().last()) service_failed(id, explain(*wait));
     queue_.await_successor(id, wait->successor);

@@ -161,6 +161,31 @@ Event restart_requested(const Registration& subject, const RestartWatch::Restart
   return event;
 }
 
+Event check_disputed(const Registration& subject, const DisputedCheck& dispute, const std::string& output) {
+  return about(
+      subject, Kind::warning,
+      fmt::format("the writer and the standby disagree on the check {} of {}, which therefore does not "
+                  "turn critical; only the {} fails it{}",
+                  in_quotes(dispute.check.str()), describe(subject.service),
+                  dispute.writer_fails ? "writer" : "standby", output_excerpt(output)));
+}
+
+Event inputs_differ(const std::set<ServiceId>& services) {
+  const auto others = services.size() > 1 ? fmt::format(" and {} more", services.size() - 1) : "";
+  return {
+      .kind = Kind::warning,
+      .message = fmt::format("this process's inputs differ from the writer's, in the service {}{}. After a "
+                             "takeover it leaves each such service as it is; give both the same inputs",
+                             in_quotes(services.begin()->str()), others)};
+}
+
+Error held_back(const Registration& subject) {
+  return {Error::Kind::conflict,
+          fmt::format("{} stays as the last writer left it, because that process had other inputs. To apply "
+                      "this one's, change them or have them read again (SIGHUP)",
+                      describe(subject.service))};
+}
+
 Error flapping(const Registration& subject, const ServiceRecord& record, const Owner& owner,
                const Traits& target) {
   const auto service = describe(subject.service);

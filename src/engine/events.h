@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "consul_sync/registrar.h"
@@ -30,6 +31,11 @@ Event leases_withheld(const std::string& reason);
 /// `gap` is the time between two renewals.
 Event lease_renewed_late(Duration lease, Duration gap, int repeats);
 Event restart_requested(const Registration& subject, const RestartWatch::Restart& restart);
+
+/// `output` is empty unless it is this process that fails the check.
+Event check_disputed(const Registration& subject, const DisputedCheck& dispute, const std::string& output);
+Event inputs_differ(const std::set<ServiceId>& services);
+Error held_back(const Registration& subject);
 
 /// Explains why our work on this service keeps being undone.
 Error flapping(const Registration& subject, const ServiceRecord& record, const Owner& owner,

@@ -36,6 +36,8 @@ class Reporter {
 
   /// Queues a report for each check of the service that has this name or ID. Returns whether there is one.
   bool add(const Service& declared, const std::string& check, Health health, const std::string& output);
+  /// Forgets the report that waits to be sent on this check.
+  void withdraw(const CheckId& check) { queue_.drop(check); }
 
   void advance() { queue_.advance_to(engine_.now); }
   [[nodiscard]] TimePoint next_due() const { return queue_.next_due(); }

@@ -8,7 +8,12 @@
 namespace consul_sync::external {
 namespace {
 
-std::string qualifier_of(const NodeName& node) { return lowercase(node.str()) + '/'; }
+/// A slash ends the qualifier, so one in the node's name is escaped.
+std::string qualifier_of(const NodeName& node) {
+  auto name = lowercase(node.str());
+  for (auto at = name.find('/'); at != std::string::npos; at = name.find('/', at)) name.replace(at, 1, "%2f");
+  return name + '/';
+}
 
 /// Returns the length of the part of one of Consul's own check IDs that comes before the service's ID.
 std::size_t prefix_length(std::string_view id) {
@@ -55,11 +60,16 @@ ServiceId node_checks_id_of(const Service& service) {
   return service.node ? qualified(service.node->name, ServiceId{}) : ServiceId{};
 }
 
-bool needs_writer(const Service& service, bool has_checks) {
-  return service.node && has_checks && !is_left_to_esm(service.node->meta);
+std::string host_of(const Service& service) {
+  if (!service.node) return "";
+  return service.address.empty() ? service.node->address : service.address;
 }
 
-bool is_left_to_esm(const Meta& node_meta) {
+bool needs_writer(const Service& service, bool has_checks, bool esm_is_alive) {
+  return service.node && has_checks && !(esm_is_alive && asks_for_esm(service.node->meta));
+}
+
+bool asks_for_esm(const Meta& node_meta) {
   const auto found = node_meta.find("external-node");
   return found != node_meta.end() && found->second == "true";
 }

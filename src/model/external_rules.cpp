@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/host_port.h"
-#include "base/text.h"
 #include "model/external.h"
 #include "model/local_probe_rules.h"
 
@@ -13,9 +12,8 @@ std::vector<Problem> problems_of(const Service& service) {
   using Field = Violation::Field;
   std::vector<Problem> problems;
   const auto& node = *service.node;
-  if (node.name.empty() || node.name.str().find('/') != std::string::npos || !is_printable(node.name.str()))
-    problems.push_back({Field::node, "its node needs a name, with no / and no control character"});
-  if (!is_reachable_host(node.address)) {
+  if (node.name.empty()) problems.push_back({Field::node, "its node needs a name"});
+  if (!is_reachable_host(node.address) && !(node.skip_update && node.address.empty())) {
     problems.push_back(
         {Field::node, "its node needs an address: a host name or an IP address, with no port"});
   }
@@ -50,9 +48,9 @@ std::vector<Problem> problems_of(const Service& service) {
 }
 
 std::string fault_of_check(const Check& check, const ExternalNode& node) {
-  if (is_left_to_esm(node.meta) && std::holds_alternative<LocalScriptProbe>(check.probe))
+  if (asks_for_esm(node.meta) && std::holds_alternative<LocalScriptProbe>(check.probe))
     return "is a script, which consul-esm cannot run; take external-node out of the node's meta";
-  if (is_left_to_esm(node.meta) && has_tls_files(check.probe))
+  if (asks_for_esm(node.meta) && has_tls_files(check.probe))
     return "has TLS files, which consul-esm cannot be given; take external-node out of the node's meta";
   return fault_of_local_probe(check.probe);
 }

@@ -221,8 +221,7 @@ void run_scripts_locally(Workload& workload) {
 }
 
 bool is_probed_locally(const Check& check, const Service& service) {
-  return service.node ? !external::is_left_to_esm(service.node->meta)
-                      : std::holds_alternative<LocalScriptProbe>(check.probe);
+  return service.node || std::holds_alternative<LocalScriptProbe>(check.probe);
 }
 
 bool has_local_script(const Service& service) {

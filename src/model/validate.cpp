@@ -375,7 +375,7 @@ std::vector<Violation> warnings_of(const Workload& workload) {
     if (service.sidecar) check_source(*service.sidecar, i, true);
     for (std::size_t k = 0; service.node && k < service.checks.size(); ++k) {
       if (service.checks[k].deregister_critical_after == Duration::zero() ||
-          external::is_left_to_esm(service.node->meta))
+          external::asks_for_esm(service.node->meta))
         continue;
       found.push_back(violation_in(
           workload, i, false, Field::whole,

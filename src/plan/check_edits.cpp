@@ -1,5 +1,6 @@
 #include "plan/check_edits.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -61,6 +62,17 @@ FieldChange::Value plan_value(Duration time) {
 std::vector<std::string> redacted_words(std::vector<std::string> words) {
   for (auto& word : words) word = redacted(word);
   return words;
+}
+
+/// The catalog lists what the checks of a service with no owner probe.
+bool probes_as_listed(const Check& wanted, const Service& registered) {
+  const auto listed = std::ranges::find(registered.checks, wanted.id, &Check::id);
+  if (listed == registered.checks.end()) return false;
+  auto compared = wanted;
+  compared.name = listed->name;
+  compared.notes = listed->notes;
+  compared.initial_status.reset();
+  return compared == *listed;
 }
 
 /// Collects the edits of one check.
@@ -145,6 +157,7 @@ std::vector<FieldChange> check_edits(const Service& wanted, const Service& regis
   const bool only_listed_values_changed = listed_values_explain_digest(wanted, registered, observed);
   for (const auto& check : wanted.checks) {
     if (check.id == lease_check_id(wanted.id)) continue;
+    if (probes_as_listed(check, registered)) continue;
     CheckEditLister lister{check, observed.find_check(check.id), edits};
     lister.add_listed_settings();
     if (!only_listed_values_changed) lister.add_unlisted_settings();

@@ -4,6 +4,7 @@
 #include <array>
 #include <type_traits>
 
+#include "model/external.h"
 #include "model/ids.h"
 #include "model/marks.h"
 #include "model/words.h"
@@ -20,6 +21,8 @@ bool has_moved(const Service& wanted, const Service& before, Part part) {
   const auto differs = [&](const auto& now, const auto& then) {
     return now != then && (part == Part::parent || now != std::remove_cvref_t<decltype(now)>{});
   };
+  if (wanted.node)
+    return external::host_of(wanted) != external::host_of(before) || wanted.port != before.port;
   return differs(wanted.address, before.address) || differs(wanted.socket_path, before.socket_path) ||
          differs(wanted.ports, before.ports) || (wanted.ports.empty() && differs(wanted.port, before.port));
 }
@@ -131,7 +134,8 @@ class HealthTransfer {
     const auto* held = context_.observed.find_check(check.id);
     const auto* holder = held != nullptr ? context_.observed.find(held->service) : nullptr;
     if (holder == nullptr) return false;
-    const bool moved = !is_hashed(check.id) && has_moved(service_, *holder, part_);
+    // A hashed ID changes with its service's address, but not with that of the service's node.
+    const bool moved = (!is_hashed(check.id) || service_.node) && has_moved(service_, *holder, part_);
     const bool retyped = !held->type.empty() && held->type != type_of(check.probe);
     const bool taken = holder->id != service_.id;
     check.initial_status = moved ? Health::critical : true_status_of(*held);

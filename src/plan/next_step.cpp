@@ -13,6 +13,7 @@
 #include "plan/check_edits.h"
 #include "plan/conflict.h"
 #include "plan/diff.h"
+#include "plan/external_nodes.h"
 #include "plan/health.h"
 #include "plan/maintenance.h"
 #include "plan/own_checks.h"
@@ -167,6 +168,8 @@ Step next_step(const ServiceId& id, const PlanContext& context, const ServiceHis
     if (holder->service.id != id) return Nothing{};
     const auto unreaped = unreaped_in_maintenance(holder->service, context.observed);
     const auto& wanted = unreaped ? *unreaped : holder->service;
+    if (const auto placed = placed_on_foreign_node(wanted, context))
+      return step_to_register(*placed, context, history);
     if (wanted.roles.empty()) return step_to_register(wanted, context, history);
     return step_to_register(with_held_roles(wanted, history.roles, context), context, history);
   }

@@ -52,6 +52,11 @@ std::vector<const Service*> Observed::case_twins_of(const ServiceId& id) const {
   return case_twins_.find(id);
 }
 
+const ExternalNode* Observed::find_node(const NodeName& name) const {
+  const auto found = external_nodes_.find(lowercase(name.str()));
+  return found == external_nodes_.end() ? nullptr : &found->second;
+}
+
 Observed Observed::copy() const {
   Observed same;
   for (const auto& [id, service] : services_) same.put(service);
@@ -60,6 +65,9 @@ Observed Observed::copy() const {
   }
   same.node_ = node_;
   same.hidden_by_acls_ = hidden_by_acls_;
+  same.external_nodes_ = external_nodes_;
+  same.datacenter_ = datacenter_;
+  same.esm_is_alive_ = esm_is_alive_;
   return same;
 }
 
@@ -71,9 +79,14 @@ void Observed::add(Listing listing) {
     put(std::move(service));
   }
   for (auto& check : listing.checks) put(std::move(check));
+  for (const auto& node : listing.empty_nodes) external_nodes_[lowercase(node.name.str())] = node;
+  datacenter_ = std::move(listing.datacenter);
+  esm_is_alive_ = listing.esm_is_alive;
 }
 
 void Observed::put(Service service) {
+  if (const auto& node = service.node; node && !node->skip_update)
+    external_nodes_[lowercase(node->name.str())] = *node;
   const auto [entry, is_new] = services_.try_emplace(service.id);
   auto& held = entry->second;
   const bool moves = !is_new && !SameEndpoint::matches(held, service);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -20,6 +21,11 @@ struct Listing {
   /// The connection has a token, and the target goes on using the token that wrote a service, as an agent
   /// does.
   bool services_keep_their_token{};
+
+  // Only the catalog has the rest.
+  std::vector<ExternalNode> empty_nodes{};  ///< Any other node comes with its services.
+  std::string datacenter{};
+  bool esm_is_alive{};  ///< A consul-esm is registered and passing.
 };
 
 /// What an agent holds, indexed for planning.
@@ -54,6 +60,12 @@ class Observed {
   /// Whether ACLs hid entries from a listing that was added.
   [[nodiscard]] bool hidden_by_acls() const { return hidden_by_acls_; }
 
+  /// Returns an external node, whatever the case of its name.
+  [[nodiscard]] const ExternalNode* find_node(const NodeName& name) const;
+  [[nodiscard]] const std::string& datacenter() const { return datacenter_; }
+  /// It is unset until a listing has been added.
+  [[nodiscard]] std::optional<bool> esm_is_alive() const { return esm_is_alive_; }
+
   /// Adds the services that are not yet known, and all the checks.
   void add(Listing listing);
   void put(Service service);
@@ -78,6 +90,9 @@ class Observed {
   ServiceIndex<CaseTwin> case_twins_;
   NodeName node_;
   bool hidden_by_acls_{};
+  std::map<std::string, ExternalNode> external_nodes_;
+  std::string datacenter_;
+  std::optional<bool> esm_is_alive_;
 };
 
 }  // namespace consul_sync

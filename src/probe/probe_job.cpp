@@ -19,7 +19,7 @@ void add_jobs(const Service& resolved, std::vector<ProbeJob>& jobs) {
   for (const auto& role : resolved.roles) jobs.push_back(job_of(role, resolved.id));
   for (const auto* part : with_sidecar(resolved)) {
     for (const auto& check : part->checks) {
-      if (is_probed_locally(check, resolved)) jobs.push_back({check});
+      if (is_probed_locally(check, resolved)) jobs.push_back({.check = check, .check_of = part->id});
     }
   }
 }

@@ -11,6 +11,7 @@ namespace consul_sync::probing {
 struct ProbeJob {
   Check check;  ///< For a role, this holds the role's name, probe, interval and timeout.
   std::optional<ServiceId> role_of{};
+  ServiceId check_of{};
   bool operator==(const ProbeJob&) const = default;
 };
 

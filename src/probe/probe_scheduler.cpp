@@ -14,6 +14,7 @@ using namespace std::chrono_literals;
 // One call starts only this many probes, so that the main loop can handle signals and edits in between.
 constexpr int max_starts_per_call = 8;
 constexpr Duration wait_for_capacity = 50ms;
+constexpr Duration while_suspended = 1s;
 // A probe that is first looked at this long after its deadline shows that the process was paused.
 constexpr Duration sign_of_a_pause = 2s;
 
@@ -106,6 +107,7 @@ Duration ProbeScheduler::wait_before_first_probe(const ProbeJob& job, TimePoint 
 
 void ProbeScheduler::start(JobNumber number, TimePoint now) {
   auto& scheduled = jobs_.at(number);
+  if (is_suspended_ && is_suspended_(scheduled.job)) return waiting_.put(number, now + while_suspended);
   if (std::exchange(scheduled.is_new, false)) {
     if (const auto wait = wait_before_first_probe(scheduled.job, now); wait > Duration::zero())
       return waiting_.put(number, now + wait);

@@ -28,6 +28,11 @@ class ProbeScheduler {
   ProbeScheduler(Probers probers, Deliver deliver)
       : probers_(std::move(probers)), deliver_(std::move(deliver)) {}
 
+  /// From now on, a job is not probed while `is_suspended` holds for it.
+  void suspend_if(std::function<bool(const ProbeJob&)> is_suspended) {
+    is_suspended_ = std::move(is_suspended);
+  }
+
   /// Replaces the workload's jobs, and leaves out those that no prober handles. A job that is unchanged keeps
   /// its schedule and its running probe.
   void set(const WorkloadId& workload, std::vector<ProbeJob> jobs, const Environment& environment);
@@ -68,6 +73,7 @@ class ProbeScheduler {
 
   Probers probers_;
   Deliver deliver_;
+  std::function<bool(const ProbeJob&)> is_suspended_;
   std::map<JobNumber, Scheduled> jobs_;
   std::map<WorkloadId, std::vector<JobNumber>> by_workload_;
   // Each job is in one of these two.

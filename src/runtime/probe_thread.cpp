@@ -68,6 +68,9 @@ void ProbeThread::start() {
     probing::Probers probers;
     probers.push_back(std::make_unique<probing::NetworkProber>(warn));
     auto running = std::make_unique<Running>(std::move(probers), deliver);
+    running->scheduler.suspend_if([this](const probing::ProbeJob& job) {
+      return !engine_.read([&](const Engine& engine) { return engine.takes_results_for(job.check_of); });
+    });
     running->thread = quiet_thread([this, &own = *running](const std::stop_token& stop) { run(own, stop); });
     running_ = std::move(running);
     return Result<>{};

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/catching.h"
 #include "runtime/dispatcher.h"
 #include "runtime/engine_threads.h"
 #include "runtime/probe_thread.h"
@@ -39,7 +40,11 @@ class Syncer::State final : public TargetListener {
   ProbeThread& probes() { return *probes_; }
 
   std::optional<WriterStatus> writer() {
-    return engine_->read([&](const Engine& /*engine*/) { return writer_; });
+    return engine_->read([&](const Engine& engine) {
+      auto status = writer_;
+      if (status) engine.add_disputes_to(*status);
+      return status;
+    });
   }
 
   NodeName node() override {
@@ -56,6 +61,20 @@ class Syncer::State final : public TargetListener {
       engine.set_writer(session);
       writer_ = std::move(status);
     });
+  }
+  Fitness fitness() override {
+    return engine_->read([&](const Engine& engine) {
+      const auto ask = [&] { return Result<bool>{!options_.is_alive || options_.is_alive()}; };
+      return Fitness{catching("is_alive", ask).value_or(false), engine.desired().is_complete()};
+    });
+  }
+  WriterNote note_as_writer(const StandbyReport& standby) override {
+    return engine_->change(
+        [&](Engine& engine) { return engine.note_as_writer(standby, TimePoint::clock::now()); });
+  }
+  StandbyNote note_as_standby(const std::optional<WriterNote>& writer) override {
+    return engine_->change(
+        [&](Engine& engine) { return engine.note_as_standby(writer, TimePoint::clock::now()); });
   }
   void post(Event event) override { dispatcher_.post(std::move(event)); }
 

@@ -106,7 +106,8 @@ std::string_view to_word(Cause::Kind kind) {
                              "no_port",
                              "container_unhealthy",
                              "container_restarting",
-                             "stopped"};
+                             "stopped",
+                             "unprobed"};
   return words.at(static_cast<std::size_t>(kind));
 }
 

@@ -30,6 +30,7 @@ struct Cause {
     container_unhealthy,
     container_restarting,
     stopped,
+    unprobed,
   };
 
   Kind kind{};

@@ -19,6 +19,7 @@
 #include "plan/daemon_additions.h"
 #include "plan/maintenance.h"
 #include "plan/next_step.h"
+#include "status/probing.h"
 
 namespace consul_sync::status {
 namespace {
@@ -45,15 +46,14 @@ class Diagnosis {
         continue;
       }
       if (!owner && query_.names.empty()) continue;
-      Finding finding{
-          .owner = owner.value_or(Owner{}),
-          .service = service,
-          .health = health_of(service, agent),
-          .causes = causes_for(service, agent, snapshot_.catalog),
-          .warnings = warnings_for(service, agent),
-          .roles = roles_of(service, agent),
-          .needs_writer = owner && external::needs_writer(
-                                       service, std::ranges::any_of(agent.checks_of(id), marks::is_marked))};
+      Finding finding{.owner = owner.value_or(Owner{}),
+                      .service = service,
+                      .health = health_of(service, agent),
+                      .causes = causes_for(service, agent, snapshot_.catalog),
+                      .warnings = warnings_for(service, agent),
+                      .roles = roles_of(service, agent),
+                      .prober = prober_of(service, agent)};
+      add_writers_part(finding, snapshot_);
       if (query_.desired == nullptr) {
         finding.awaited =
             !parent_of_sidecar(id) && !is_being_evicted(id, agent) && !has_stopped_in_maintenance(id, agent);
@@ -174,8 +174,10 @@ bool Finding::is_bad_input() const {
 
 Finding::State Finding::state() const {
   if (causes.empty()) return State::serving;
-  const bool only_unreadable = causes.size() == 1 && causes.front().kind == Cause::Kind::catalog_unreadable;
-  return only_unreadable ? State::unconfirmed : State::not_serving;
+  const auto is_doubt = [](const Cause& cause) {
+    return cause.kind == Cause::Kind::catalog_unreadable || cause.kind == Cause::Kind::unprobed;
+  };
+  return std::ranges::all_of(causes, is_doubt) ? State::unconfirmed : State::not_serving;
 }
 
 Findings diagnose(const Query& query, const Snapshot& snapshot) {

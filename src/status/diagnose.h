@@ -10,6 +10,7 @@
 #include "model/registration.h"
 #include "plan/observed.h"
 #include "status/causes.h"
+#include "status/writers.h"
 
 namespace consul_sync::status {
 
@@ -47,6 +48,7 @@ struct Query {
 struct Snapshot {
   Observed agent{};
   Result<Observed> catalog{};
+  std::vector<Writer> writers{};
 };
 
 // The ways in which a registered service can disagree with the inputs. None of them keeps traffic away.
@@ -72,8 +74,11 @@ struct RoleFinding {
 
 /// The report on one service.
 struct Finding {
-  /// `unconfirmed` means that the service passes on the agent, but the catalog cannot be read.
+  /// `unconfirmed` means that the service passes on the agent, but the catalog cannot be read, or that it
+  /// passes and no one is probing it.
   enum class State { serving, unconfirmed, not_serving };
+  /// Who is to keep an external service's health up to date. The writer is a running `run --catalog`.
+  enum class Prober { none, writer, esm };
 
   Owner owner{};      ///< Empty if no owner holds the service.
   NodeName node{};    ///< Set only in a report on the whole cluster.
@@ -83,7 +88,8 @@ struct Finding {
   std::vector<Cause> warnings{};  ///< Checks that are in warning, which keeps no traffic away.
   std::optional<Mismatch> mismatch{};
   std::vector<RoleFinding> roles{};
-  bool needs_writer{};  ///< Only a running `run --catalog` keeps its health up to date.
+  Prober prober{};
+  std::vector<std::string> disputes{};  ///< A sentence for each check on which two processes disagree.
   /// Whether a wait for the services includes this one. It leaves out services that are filtered, undeclared
   /// or being evicted, and sidecars, whose proxy may be started only after the wait.
   bool awaited{};

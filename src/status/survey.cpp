@@ -4,18 +4,28 @@
 #include <utility>
 
 #include "base/polling.h"
+#include "model/marks.h"
+#include "plan/ownership.h"
+#include "status/probing.h"
 
 namespace consul_sync::status {
 
-Result<Snapshot> take_snapshot(Target& target, const std::vector<Secret>& tokens) {
+Result<Snapshot> take_snapshot(Target& target, const std::vector<Secret>& tokens,
+                               const std::optional<Owner>& owner) {
   return observe(target, tokens).map([&](Observed&& listed) {
     auto published = listed.services().empty() ? Observed{} : target.published(listed);
-    return Snapshot{std::move(listed), std::move(published)};
+    std::set<Owner> probing;
+    for (const auto& [id, service] : listed.services()) {
+      if (prober_of(service, listed) == Finding::Prober::writer && is_held_by(service, owner))
+        probing.insert(*marks::owner_of(service));
+    }
+    return Snapshot{std::move(listed), std::move(published), writers_of(target, probing)};
   });
 }
 
 Result<Survey> survey(Target& target, const Query& query) {
-  return take_snapshot(target, query.desired != nullptr ? tokens_of(*query.desired) : std::vector<Secret>{})
+  return take_snapshot(target, query.desired != nullptr ? tokens_of(*query.desired) : std::vector<Secret>{},
+                       query.owner)
       .map([&](const Snapshot& snapshot) { return survey_of(diagnose(query, snapshot), query); });
 }
 

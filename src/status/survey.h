@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "status/diagnose.h"
@@ -10,7 +11,9 @@
 namespace consul_sync::status {
 
 /// Lists the target, with the connection's token and each of these, and then reads what clients see of it.
-Result<Snapshot> take_snapshot(Target& target, const std::vector<Secret>& tokens = {});
+/// It looks up the writer of this owner, or by default of every owner.
+Result<Snapshot> take_snapshot(Target& target, const std::vector<Secret>& tokens = {},
+                               const std::optional<Owner>& owner = {});
 
 /// What one look at Consul has shown.
 struct Survey {

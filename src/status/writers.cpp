@@ -1,16 +1,29 @@
 #include "status/writers.h"
 
 #include "target/catalog/catalog_target.h"
+#include "target/catalog/note_exchange.h"
 #include "target/catalog/writer_lock.h"
 
 namespace consul_sync::status {
 
 std::vector<Writer> writers_of(Target& target, const std::set<Owner>& owners) {
   std::vector<Writer> writers;
-  if (auto* found = dynamic_cast<catalog::CatalogTarget*>(&target)) {
-    for (const auto& owner : owners) writers.push_back({owner, catalog::find_writer(found->api(), owner)});
+  auto* found = dynamic_cast<catalog::CatalogTarget*>(&target);
+  if (found == nullptr) return writers;
+  for (const auto& owner : owners) {
+    auto& writer = writers.emplace_back(Writer{owner, catalog::find_writer(found->api(), owner)});
+    if (!writer.description.value_or(std::nullopt)) continue;
+    if (const auto consultation = catalog::find_consultation(found->api(), owner)) {
+      writer.standby = consultation->standby;
+      writer.note = consultation->writer;
+    }
   }
   return writers;
+}
+
+bool esm_is_alive(const Target& target) {
+  const auto* found = dynamic_cast<const catalog::CatalogTarget*>(&target);
+  return found != nullptr && found->esm_is_alive();
 }
 
 }  // namespace consul_sync::status

@@ -13,9 +13,14 @@ namespace consul_sync::status {
 struct Writer {
   Owner owner;
   Result<std::optional<std::string>> description;  ///< It is unset if no writer is alive.
+  std::optional<std::string> standby{};
+  WriterNote note{};
 };
 
 /// Looks up each owner's writer. Only the catalog has writers, so any other target gives none.
 std::vector<Writer> writers_of(Target& target, const std::set<Owner>& owners);
+
+/// Whether the target's last list found a consul-esm that is passing.
+bool esm_is_alive(const Target& target);
 
 }  // namespace consul_sync::status

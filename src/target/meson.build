@@ -11,7 +11,8 @@ target_dep = declare_dependency(link_with: target_lib, dependencies: target_need
 catalog_needs = [target_dep, consul_dep, posix_dep]
 catalog_lib = static_library(
   'catalog',
-  files('catalog/catalog_target.cpp', 'catalog/election.cpp', 'catalog/known_entries.cpp', 'catalog/operations.cpp',
+  files('catalog/catalog_target.cpp', 'catalog/election.cpp', 'catalog/export.cpp', 'catalog/known_entries.cpp',
+        'catalog/note_exchange.cpp', 'catalog/note_format.cpp', 'catalog/operations.cpp', 'catalog/retrying.cpp',
         'catalog/transactions.cpp', 'catalog/writer_lock.cpp'),
   dependencies: catalog_needs,
 )

@@ -2,7 +2,16 @@
 
 #include <utility>
 
+#include "model/ids.h"
+#include "model/marks.h"
+
 namespace consul_sync {
+
+CheckKey check_key(const Service& marked, const CheckId& check) {
+  // These are 65 bits, which keeps the notes short.
+  constexpr std::size_t length = 13;
+  return hash_of({marks::value_of(marked, marks::digest_key), check.str()}).substr(0, length);
+}
 
 Result<Observed> observe(Target& target, std::vector<Secret> tokens) {
   tokens.emplace(tokens.begin());

@@ -9,6 +9,7 @@
 #include "consul_sync/registrar.h"
 #include "plan/action.h"
 #include "plan/observed.h"
+#include "target/notes.h"
 #include "target/traits.h"
 
 namespace consul_sync {
@@ -35,9 +36,21 @@ class TargetListener {
   virtual void resync() = 0;
   /// Success means that every change will lead to `resync`.
   virtual void set_watching(const Result<>& watching) = 0;
+  virtual void post(Event event) = 0;
+
+  // Only an election calls the rest.
+
+  struct Fitness {
+    bool makes_progress{};  ///< See `SyncOptions::is_alive`.
+    bool has_all_inputs{};
+  };
+  virtual Fitness fitness() = 0;
   /// `session` is the one with which this process is the writer, if it is.
   virtual void set_writer(WriterStatus status, const std::optional<std::string>& session) = 0;
-  virtual void post(Event event) = 0;
+  /// Each takes the other's note and returns this process's. The writer's is unset until a writer has shown
+  /// that it is alive.
+  virtual WriterNote note_as_writer(const StandbyReport& standby) = 0;
+  virtual StandbyNote note_as_standby(const std::optional<WriterNote>& writer) = 0;
 };
 
 /// The threads that follow a target. They end when this is destroyed.

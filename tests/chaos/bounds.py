@@ -18,6 +18,9 @@ NEW_TOKEN = 5  # Every service is registered with a token that was replaced.
 WORST_WITHDRAWAL = ROLE_INTERVAL + ROLE_TIMEOUT + 2 + 2 * LEASE  # A role gets no traffic, whatever has failed.
 GRANT = ROLE_INTERVAL + 30  # A role is granted, even if it has been flapping.
 
+TAKEOVER = 25  # A standby has replaced a dead writer, or a writer has stopped waiting for a dead standby.
+FIRST_VOTE = 5  # A copy of `run --catalog` that has started or been resumed gives its opinion.
+
 # The judge adds this to every bound, for Consul to update its catalog and for a busy machine.
 SLACK = 5
 

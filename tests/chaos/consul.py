@@ -13,12 +13,15 @@ from network import NODE_ADDRESS
 from .judge import Entry
 
 NODE = "node"
+EXTERNAL_NODE = "external"
 
 # No process may touch these. They are in the agent's configuration, so they are back as soon as a wiped agent is.
 FOREIGN = {"foreign-plain": Entry(tags=("theirs",)), "foreign-owned": Entry(tags=("theirs",), owner="someone-else")}
 
 POLICIES = {
     "sync": f'service_prefix "" {{ policy = "write" }}\nnode "{NODE}" {{ policy = "read" }}',
+    "catalog": f'node "{EXTERNAL_NODE}" {{ policy = "write" }}\nservice_prefix "" {{ policy = "write" }}\n'
+               'key_prefix "consul-sync/" { policy = "write" }\nsession_prefix "" { policy = "write" }',
     # docs/operating.md asks for a default token on Consul 1.7.
     "default": f'service_prefix "" {{ policy = "write" }}\nnode "{NODE}" {{ policy = "write" }}',
 }
@@ -53,6 +56,7 @@ class Consul:
         wait_for("the server's ACLs", lambda: self.server.call("/v1/acl/policies"), 120)
         for name, rules in POLICIES.items():
             self.server.call("/v1/acl/policy", {"Name": name, "Rules": rules}, "PUT")
+        self.server.call("/v1/catalog/register", {"Node": EXTERNAL_NODE, "Address": NODE_ADDRESS}, "PUT")
         self.agent.config["acl"]["tokens"]["default"] = self.create_token("default").secret
         self.agent.start()
         wait_for("the agent's ACLs", lambda: self.agent.call("/v1/acl/policies"), 120)

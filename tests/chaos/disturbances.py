@@ -28,6 +28,7 @@ class Cause(enum.Flag):
     APP = enum.auto()  # The application fails its health check.
     MAINTENANCE = enum.auto()  # An operator has put the service in maintenance mode.
     STALE_ROLE = enum.auto()  # The agent may hold a role whose probe fails, and writes fail or are late.
+    BLIND = enum.auto()  # No copy of `run --catalog` that can be heard reaches the services.
 
     # After these, the process may be waiting between two attempts.
     BACKS_OFF = AGENT | CUT | SLOW | WRITES | NO_DESCRIPTORS | ENGINE

@@ -6,7 +6,7 @@ from typing import Any
 
 from client import REQUEST_ERRORS
 
-from .consul import NODE
+from .consul import EXTERNAL_NODE, NODE
 from .disturbances import Cause, Disturbance
 from .judge import Catalog, Entry, Promise
 from .timeline import EVERYONE
@@ -40,13 +40,17 @@ class Observer:
     def __init__(self, world: World) -> None:
         self._world, self._consul, self._judge, self._timeline = world, world.consul, world.judge, world.timeline
         self._created: dict[str, int] = {}
+        self._on_node: dict[str, dict[str, Entry]] = {}
         self._node_failure: Disturbance | None = None
 
     async def watch(self) -> None:
+        await asyncio.gather(self._watch(NODE), self._watch(EXTERNAL_NODE))
+
+    async def _watch(self, name: str) -> None:
         index = "0"
         while True:
             # Unlike the catalog and health endpoints, this one gives services and checks from the same moment.
-            path = f"/v1/internal/ui/node/{NODE}?index={index}&wait=3s"
+            path = f"/v1/internal/ui/node/{name}?index={index}&wait=3s"
             try:
                 node, index = await asyncio.to_thread(self._read, path)
             except REQUEST_ERRORS:
@@ -59,17 +63,20 @@ class Observer:
             return json.load(reply), reply.headers["X-Consul-Index"]
 
     def _take(self, node: dict[str, Any]) -> None:
-        self._notice_failed_node(node)
+        if node["Node"] == NODE:
+            self._notice_failed_node(node)
         names = [service["Service"] for service in node["Services"] or []]
         for name in {name for name in names if names.count(name) > 1}:
             self._world.fail(Promise.DEAD, party_of(name), "a service is registered under two IDs")
         # A service that was removed and registered again between two replies has a new CreateIndex.
         created = {service["Service"]: service["CreateIndex"] for service in node["Services"] or []}
         replaced = {service for service, index in created.items() if self._created.get(service, index) != index}
-        self._created = created
+        before = self._on_node.get(node["Node"], {})
+        self._created = {service: index for service, index in self._created.items() if service not in before} | created
+        self._on_node[node["Node"]] = _entries(node)
         if replaced:
             self._show({service: entry for service, entry in self._judge.catalog.items() if service not in replaced})
-        self._show(_entries(node))
+        self._show({service: entry for entries in self._on_node.values() for service, entry in entries.items()})
 
     def _notice_failed_node(self, node: dict[str, Any]) -> None:
         is_alive = all(check["Status"] == "passing" for check in node["Checks"] or [] if check["CheckID"] == "serfHealth")

@@ -3,6 +3,7 @@
 import abc
 import asyncio
 import signal
+from collections.abc import Sequence
 from random import Random
 
 from . import bounds
@@ -14,11 +15,13 @@ from .world import World, until
 
 
 class Party(abc.ABC):
+    policy = "sync"
+
     def __init__(self, world: World, name: str) -> None:
         self.world, self.judge, self.name = world, world.judge, name
         self.proxy = Proxy(world.consul.agent.config["ports"]["http"], world.cleanup)
         self.limits: list[str] = []  # These are flags for prlimit, which apply from the next start.
-        self._token = self._save_token(world.consul.create_token())
+        self._token = self._save_token(world.consul.create_token(self.policy))
 
     @abc.abstractmethod
     async def set_up(self, random: Random) -> None:
@@ -46,11 +49,11 @@ class Party(abc.ABC):
     def subject(self, service: str) -> Subject:
         return Subject(self.name, service)
 
-    def spawn(self, subcommand: str, *arguments: object) -> Process:
+    def spawn(self, subcommand: str, *arguments: object, variables: Sequence[str] = ()) -> Process:
         limits = ["prlimit", "--core=0", *self.limits] if self.limits else []
         return self.world.start(self.name, [
-            *limits, self.world.program.path, subcommand, "--owner", self.name, "--http-addr", self.proxy.address,
-            "--token-file", f"{self.name}.token", *arguments])
+            "env", *variables, *limits, self.world.program.path, subcommand, "--owner", self.name,
+            "--http-addr", self.proxy.address, "--token-file", f"{self.name}.token", *arguments])
 
     async def suspend(self, process: Process, seconds: float) -> None:
         with self.judge.excusing(Cause.PAUSED, self.name):
@@ -61,7 +64,7 @@ class Party(abc.ABC):
             process.signal(signal.SIGCONT)
 
     async def rotate_token(self) -> None:
-        new = await asyncio.to_thread(self.world.consul.create_token)
+        new = await asyncio.to_thread(self.world.consul.create_token, self.policy)
         old, self._token = self._token, self._save_token(new)
         self.note("the token file is replaced")
         self.world.in_background(self._delete_when_unused(old))

@@ -43,6 +43,14 @@ def serves(subject: Subject, *, check_interval: float = 0, lapse: Lapse | None =
                        delayed_by=Cause.STOPS_WRITES | Cause.APP | Cause.MAINTENANCE, interrupted_by=excuses, lapse=lapse)
 
 
+def serves_externally(subject: Subject) -> Expectation:
+    """No fault of one copy of `run --catalog`, or of the agent, excuses a gap in an external service."""
+    return Expectation(Promise.DROP, subject, "a healthy external service is missing or critical",
+                       lambda catalog: _is_serving(catalog, subject), within=bounds.TAKEOVER + bounds.CHECK_INTERVAL,
+                       delayed_by=Cause.STOPS_WRITES | Cause.APP | Cause.BLIND,
+                       interrupted_by=Cause.STALL | Cause.APP | Cause.BLIND)
+
+
 def is_given_to_clients(subject: Subject, answers: Answers) -> Expectation:
     """With `serves` and `answers_clients`, this means that a client reaches every healthy application."""
     return Expectation(Promise.DROP, subject, "a client is not given a passing service",
@@ -116,6 +124,12 @@ def fails_its_check(subject: Subject, is_script: bool) -> list[Expectation]:
     if is_script:
         return [fails(bounds.CHECK_INTERVAL, Cause.STOPS_WRITES), fails(bounds.SCRIPT_TTL, Cause.STOPS_CONSUL)]
     return [fails(bounds.CHECK_INTERVAL, Cause.STOPS_CONSUL)]
+
+
+def fails_externally(subject: Subject) -> Expectation:
+    return Expectation(Promise.DEAD, subject, "an external service whose application is down is still passing",
+                       lambda catalog: not _is_serving(catalog, subject), within=bounds.TAKEOVER + bounds.CHECK_INTERVAL,
+                       delayed_by=Cause.STOPS_WRITES | Cause.BLIND)
 
 
 def lease_lapses(subject: Subject) -> Expectation:

@@ -7,6 +7,7 @@ from typing import Any
 
 from . import faults, file_faults
 from .apply_party import ApplyParty
+from .catalog_party import CatalogParty
 from .container_party import ContainerParty
 from .daemon import Daemon
 from .role_party import RoleParty
@@ -20,7 +21,8 @@ APPLIES = ("apply",)
 CONTAINERS = ("docker",)
 ROLES = ("roles",)
 DAEMONS = RUNS + EXECS + CONTAINERS + ROLES + ("loopback",)
-PARTIES = DAEMONS + APPLIES
+CATALOGS = ("catalog",)
+PARTIES = DAEMONS + APPLIES + CATALOGS
 AGENT = "agent"
 
 
@@ -77,6 +79,7 @@ FAULTS = [
     Kind(Daemon.restart_in_maintenance, RUNS + EXECS + ROLES, needs=("process",)),
     Kind(ContainerParty.lose_a_container_while_down, CONTAINERS, needs=("process", "engine")),
     Kind(ContainerParty.publish_on_loopback, CONTAINERS, needs=("engine",)),
+    Kind(CatalogParty.restart_a_copy, CATALOGS, needs=("process",)),
     Kind(faults.lower_limits, PARTIES, needs=("process",)),
     Kind(faults.take_descriptors, DAEMONS, needs=("process",)),
     Kind(faults.block_log, DAEMONS, needs=("log",)),
@@ -93,7 +96,9 @@ FAULTS = [
 ]
 AGENT_FAULT = Kind(faults.disturb_agent, (AGENT,), needs=("process",))
 ENGINE_FAULT = Kind(ContainerParty.disturb_engine, CONTAINERS, needs=("engine",))
-FAULT_NAMES = [kind.name for kind in (*FAULTS, AGENT_FAULT, ENGINE_FAULT)]
+CATALOG_FAULTS = [Kind(CatalogParty.partition_a_copy, CATALOGS, needs=("network",)),
+                  Kind(CatalogParty.fail_external_app, CATALOGS, needs=("application",))]
+FAULT_NAMES = [kind.name for kind in (*FAULTS, *CATALOG_FAULTS, AGENT_FAULT, ENGINE_FAULT)]
 
 
 def draw_storm(seed: int, number: int, fault_names: Collection[str]) -> list[Step]:
@@ -124,4 +129,6 @@ def draw_storm(seed: int, number: int, fault_names: Collection[str]) -> list[Ste
         steps += [step(ENGINE_FAULT, target, moment()) for target in CONTAINERS]
     # There are few of these, so that the bound on a withdrawal has time to run out.
     steps += [step(Kind(_fail_over, ROLES), target, moment()) for target in ROLES for _ in range(random.randint(1, 3))]
+    steps += [step(kind, target, moment()) for kind in CATALOG_FAULTS if kind.name in fault_names
+              for target in kind.targets for _ in range(2)]
     return sorted(steps, key=lambda each: each.at)

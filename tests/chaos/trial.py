@@ -10,6 +10,7 @@ from engines import Docker
 
 from . import promises
 from .apply_party import ApplyParty
+from .catalog_party import CatalogParty
 from .consul import FOREIGN
 from .container_party import ContainerParty
 from .daemon import Daemon
@@ -80,7 +81,8 @@ class Trial:
             world.judge.expect(promises.is_untouched(Subject("foreign", service), entry))
         makers: dict[str, Callable[[World, str], Party]] = {
             "run": functools.partial(RunParty, sidecar=False), "sidecar": functools.partial(RunParty, sidecar=True),
-            "exec": ExecParty, "job": JobParty, "loopback": LoopbackParty, "roles": RoleParty, "apply": ApplyParty}
+            "exec": ExecParty, "job": JobParty, "loopback": LoopbackParty, "roles": RoleParty, "apply": ApplyParty,
+            "catalog": CatalogParty}
         if self._engine:
             makers["docker"] = functools.partial(ContainerParty, engine=self._engine, visitor=self.visitor)
         self._parties = [make(world, name) for name, make in makers.items() if name in self._party_names]

@@ -140,6 +140,22 @@ tests:
               summary: Services on a keep being lost or changed
               description: The log of consul-sync gives the reason for each repair.
 
+  # Files that reach the two hosts a minute apart raise no alert.
+  - interval: 30s
+    input_series:
+      - series: 'consul_sync_catalog_disputed_checks{instance="a",failed_by="writer"}'
+        values: 3x20
+      - series: 'consul_sync_catalog_disputed_services{instance="b"}'
+        values: 1 1 0x20
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: ConsulSyncCatalogCopiesDisagree
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations:
+              summary: consul-sync on a disagrees with the other copy about external services
+              description: One host cannot reach them, or has other files. The page /status lists the checks and services.
+
   # A takeover by a standby is too short to raise an alert.
   - interval: 30s
     input_series:

@@ -53,6 +53,9 @@ class Heard final : public TargetListener {
     is_writer = session.has_value();
   }
   void post(Event /*event*/) override {}
+  Fitness fitness() override { return {true, true}; }
+  WriterNote note_as_writer(const StandbyReport& /*standby*/) override { return {}; }
+  StandbyNote note_as_standby(const std::optional<WriterNote>& /*writer*/) override { return {}; }
 
   std::atomic<int> resyncs;
   std::atomic<bool> is_watching;

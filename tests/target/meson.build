@@ -1,4 +1,4 @@
 suites += {'target': {
-  'sources': files('contract_test.cpp'),
-  'dependencies': [catalog_dep, support_dep],
+  'sources': files('catalog_test.cpp', 'contract_test.cpp'),
+  'dependencies': [catalog_dep, runtime_dep, mocks_dep, support_dep],
 }}

@@ -37,9 +37,7 @@ std::optional<Check> read_check_definition(const fields::Fields& check, fields::
 
 Boxed<ExternalNode> read_node(const fields::Fields& service, fields::ServiceRanges& ranges);
 
-/// Whether the file is a body for `/v1/catalog/register`.
-bool is_catalog_registration(const hcl::Data& root);
-/// Returns the service of such a body, if it has one.
+/// Returns the service of a body for `/v1/catalog/register`, if it has one.
 std::optional<Service> read_catalog_registration(const hcl::Data& root, fields::ValueReader& reader,
                                                  fields::ServiceRanges& ranges);
 

@@ -25,6 +25,9 @@ struct Contents {
   std::vector<NodeCheck> node_checks{};
 };
 
+/// Whether the data is a body for `/v1/catalog/register`.
+bool is_catalog_registration(const hcl::Data& root);
+
 /// Whether a file's top-level keys are those of definitions or of an agent's configuration.
 bool is_definition_file(const hcl::Data& root);
 

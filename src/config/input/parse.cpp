@@ -46,6 +46,11 @@ hcl::Outcome<ParsedFile> parse_json(const hcl::SourcePtr& source) {
   if (!json) return tl::unexpected{std::move(json.error())};
   if (container::is_inspect_output(json->root)) return InspectOutput{std::move(*json)};
   if (json->root.kind == hcl::Data::Kind::list) {
+    if (std::ranges::any_of(json->root.items, definition::is_catalog_registration)) {
+      return tl::unexpected{hcl::error(
+          fields::start_of(*source), "this is a list of catalog registrations, and a file can hold only one",
+          R"(put each in a file of its own, or declare them all in {"services": [...]})")};
+    }
     // `docker inspect` prints an empty list when it fails, so that never means "no services".
     return tl::unexpected{hcl::error(fields::start_of(*source),
                                      "this list holds no output of `docker inspect`",

@@ -73,10 +73,19 @@ void CatalogTarget::cancel() {
 }
 
 Result<Listing> CatalogTarget::list(const Secret& /*token*/) {
+  if (datacenter_.empty()) {
+    auto name = api_.datacenter();
+    if (!name) return fail(explain_listing(name.error()));
+    datacenter_ = std::move(*name);
+  }
+  const auto has_esm = api_.has_passing_instance("consul-esm");
+  if (!has_esm) return fail(explain_listing(has_esm.error()));
   return api_.list().map_error(explain_listing).map([&](consul::CatalogListing&& entries) {
     const bool hidden = entries.filtered_by_acls;
     auto listing = known_.replace(std::move(entries));
     listing.hidden_by_acls = hidden;
+    listing.datacenter = datacenter_;
+    listing.esm_is_alive = esm_is_alive_ = *has_esm;
     return listing;
   });
 }
@@ -134,7 +143,7 @@ Result<std::vector<NodeName>> CatalogTarget::delete_empty_nodes_of(const Owner& 
             in_quotes(names.front().str())));
   }
   const auto results = commit(names.size(), [&](std::size_t i) {
-    return Operations{{consul::Operation::Verb::remove, *known_.node(names[i])}};
+    return Stage{{{consul::Operation::Verb::remove, *known_.node(names[i])}}};
   });
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (!results[i]) {
@@ -188,7 +197,7 @@ void CatalogTarget::warn_of_foreign_node(const Action& action) {
     return;
   settings_.warn(
       fmt::format("the node {} is someone else's, so it keeps its address {} "
-                  "and its meta, which differ from the declared ones",
+                  "and its meta, which differ from the declared ones; clients get the declared address",
                   in_quotes(node.name.str()), in_quotes(node.address)));
 }
 

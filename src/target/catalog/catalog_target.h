@@ -51,11 +51,14 @@ class CatalogTarget final : public Target {
   /// call this.
   void set_fence(consul::Fence fence);
 
-  /// Returns the owner's nodes that had no service in the last list.
+  /// Returns the owner's nodes that had no service and no check in the last list.
   [[nodiscard]] std::vector<NodeName> empty_nodes_of(const Owner& owner) const;
   /// Listing again, deletes those nodes and returns them. Deleting a node deletes its services, so this fails
   /// if the token might not see one.
   Result<std::vector<NodeName>> delete_empty_nodes_of(const Owner& owner);
+
+  /// Whether the last list found a consul-esm that is passing.
+  [[nodiscard]] bool esm_is_alive() const { return esm_is_alive_; }
 
   consul::CatalogApi& api() { return api_; }
 
@@ -70,6 +73,8 @@ class CatalogTarget final : public Target {
   std::optional<consul::CatalogApi> second_api_;
   Settings settings_;
   KnownEntries known_;
+  std::string datacenter_;
+  bool esm_is_alive_{};
   std::mutex fence_mutex_;
   std::optional<consul::Fence> fence_;
   std::set<NodeName> warned_of_;

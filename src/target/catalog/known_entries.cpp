@@ -1,11 +1,13 @@
 #include "target/catalog/known_entries.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "model/external.h"
+#include "model/marks.h"
 
 namespace consul_sync::catalog {
 namespace {
@@ -16,6 +18,13 @@ template <class Value>
 const Value* find_ignoring_case(const std::map<std::string, Value>& entries, const std::string& key) {
   const auto found = entries.find(lowercase(key));
   return found == entries.end() ? nullptr : &found->second;
+}
+
+template <class Value>
+bool has_key_on(const NodeName& node, const std::map<std::string, Value>& by_service_key) {
+  const auto prefix = qualified(node, ServiceId{}).str();
+  const auto first = by_service_key.lower_bound(prefix);
+  return first != by_service_key.end() && first->first.starts_with(prefix);
 }
 
 std::string holder_key_of(const consul::CheckEntry& entry) {
@@ -35,20 +44,17 @@ std::string key_of(const consul::CheckEntry& entry) {
 Listing KnownEntries::replace(consul::CatalogListing listing) {
   *this = {};
   Listing lists;
-  // A qualified ID cannot hold such a name. We create no such node, so none of our services is on one.
-  const auto is_usable = [](const NodeName& name) { return name.str().find('/') == std::string::npos; };
-  for (auto& entry : listing.entries.nodes) {
-    if (is_usable(entry.node.name)) put(std::move(entry));
-  }
+  for (auto& entry : listing.entries.nodes) put(std::move(entry));
+  // A plan of an adoption shows whether the checks change. Our own services have a digest for that.
+  std::map<std::string, std::size_t> ownerless;
   for (auto& entry : listing.entries.services) {
-    if (!is_usable(entry.node)) continue;
     put(entry);
+    if (!marks::owner_of(entry.service)) ownerless.emplace(key_of(entry), lists.services.size());
     auto& listed = lists.services.emplace_back(std::move(entry.service));
     listed.id = qualified(entry.node, listed.id);
     listed.node = node(entry.node)->node;
   }
   for (auto& entry : listing.entries.checks) {
-    if (!is_usable(entry.state.node)) continue;
     auto& listed = lists.checks.emplace_back(entry.state);
     listed.id = qualified(listed.node, listed.id);
     listed.service = qualified(listed.node, listed.service);
@@ -57,7 +63,15 @@ Listing KnownEntries::replace(consul::CatalogListing listing) {
       listed.service = qualified(holder->node, holder->service.id);
     // Transactions drop a check's type, so a type that another tool wrote could never be put right.
     listed.type.clear();
+    const auto adoptable = ownerless.find(holder_key_of(entry));
+    if (auto defined = adoptable != ownerless.end() ? consul::defined_check(entry) : std::nullopt) {
+      defined->id = listed.id;
+      lists.services[adoptable->second].checks.push_back(std::move(*defined));
+    }
     put(std::move(entry));
+  }
+  for (const auto& [key, entry] : nodes_) {
+    if (!has_key_on(entry.node.name, services_)) lists.empty_nodes.push_back(entry.node);
   }
   for (const auto& name : listing.nodes_with_agents) {
     lists.checks.push_back({.id = qualified(name, external::agent_check_id()),
@@ -80,12 +94,34 @@ const consul::CheckEntry* KnownEntries::check(const CheckId& id) const {
   return find_ignoring_case(checks_, id.str());
 }
 
+std::vector<const consul::CheckEntry*> KnownEntries::checks_of(const ServiceId& id) const {
+  std::vector<const consul::CheckEntry*> found;
+  const auto* known = find_ignoring_case(services_, id.str());
+  if (known == nullptr) return found;
+  for (const auto& key : known->check_keys) {
+    const auto* entry = find_ignoring_case(checks_, key);
+    if (entry != nullptr && holder_key_of(*entry) == key_of(known->entry)) found.push_back(entry);
+  }
+  return found;
+}
+
+std::vector<Service> KnownEntries::moving_with(const NodeName& node) const {
+  std::vector<Service> moving;
+  const auto prefix = qualified(node, ServiceId{}).str();
+  for (auto at = services_.lower_bound(prefix); at != services_.end() && at->first.starts_with(prefix);
+       ++at) {
+    if (!at->second.has_address)
+      moving.push_back({.meta = {{marks::owner_key, at->second.owner.str()}}, .id = at->first});
+  }
+  return moving;
+}
+
 std::vector<consul::NodeEntry> KnownEntries::empty_nodes() const {
+  std::set<std::string> with_checks;
+  for (const auto& [key, entry] : checks_) with_checks.insert(lowercase(entry.state.node.str()));
   std::vector<consul::NodeEntry> empty;
   for (const auto& [key, entry] : nodes_) {
-    const auto prefix = qualified(entry.node.name, ServiceId{}).str();
-    const auto first = services_.lower_bound(prefix);
-    if (first == services_.end() || !first->first.starts_with(prefix)) empty.push_back(entry);
+    if (!has_key_on(entry.node.name, services_) && !with_checks.contains(key)) empty.push_back(entry);
   }
   return empty;
 }
@@ -96,8 +132,10 @@ void KnownEntries::put(consul::NodeEntry entry) {
 }
 
 void KnownEntries::put(const consul::ServiceEntry& entry) {
-  services_[key_of(entry)].entry = {
-      entry.node, {.name = entry.service.name, .id = entry.service.id}, entry.index};
+  auto& known = services_[key_of(entry)];
+  known.entry = {entry.node, {.name = entry.service.name, .id = entry.service.id}, entry.index};
+  known.owner = marks::owner_of(entry.service).value_or(Owner{});
+  known.has_address = !entry.service.address.empty();
 }
 
 void KnownEntries::put(consul::CheckEntry entry) {

@@ -22,7 +22,14 @@ class KnownEntries {
   [[nodiscard]] const consul::ServiceEntry* service(const ServiceId& id) const;
   [[nodiscard]] const consul::CheckEntry* check(const CheckId& id) const;
 
-  /// Returns the nodes that have no service.
+  /// The pointers last until the next change.
+  [[nodiscard]] std::vector<const consul::CheckEntry*> checks_of(const ServiceId& id) const;
+
+  /// Returns the services that have no address of their own, and so move with this node. Each has only its ID
+  /// and its owner mark.
+  [[nodiscard]] std::vector<Service> moving_with(const NodeName& node) const;
+
+  /// Returns the nodes that have no service and no check.
   [[nodiscard]] std::vector<consul::NodeEntry> empty_nodes() const;
 
   void put(consul::NodeEntry entry);
@@ -34,6 +41,8 @@ class KnownEntries {
  private:
   struct KnownService {
     consul::ServiceEntry entry;
+    Owner owner;
+    bool has_address{};
     std::vector<std::string> check_keys;  // Some of these may since have moved or gone.
   };
 

@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "consul/catalog_bodies.h"
 #include "model/marks.h"
-#include "plan/field_changes.h"
+#include "plan/external_nodes.h"
 
 namespace consul_sync::catalog {
 namespace {
@@ -33,12 +33,13 @@ class Transaction {
   }
 
   /// Returns false, and adds nothing, if the change does not fit or touches an entry that is written already.
-  bool add(std::size_t change, Operations operations) {
+  bool add(std::size_t change, Stage stage) {
+    auto& operations = stage.operations;
     std::vector<std::string> encoded;
     std::optional<std::size_t> shared;
     if (const auto found = steps_by_entry_.find(entry_key(operations.front()));
         found != steps_by_entry_.end() &&
-        std::holds_alternative<consul::NodeEntry>(operations.front().entry)) {
+        write_same_node(operations.front(), steps_[found->second].operation)) {
       shared = found->second;
       operations.erase(operations.begin());
     }
@@ -57,12 +58,15 @@ class Transaction {
       add_json(std::move(encoded[i]));
     }
     changes_.push_back(change);
+    if (!stage.is_last) unfinished_.push_back(change);
     return true;
   }
 
   [[nodiscard]] const std::vector<std::string>& json() const { return json_; }
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
   [[nodiscard]] const std::vector<std::size_t>& changes() const { return changes_; }
+  /// The changes that have a further stage.
+  [[nodiscard]] const std::vector<std::size_t>& unfinished() const { return unfinished_; }
 
   /// Returns the step at an index of Consul's, or null for the fence.
   [[nodiscard]] const Step* step_at(std::size_t index) const {
@@ -77,6 +81,11 @@ class Transaction {
             std::visit([](const auto& entry) { return key_of(entry); }, operation.entry)};
   }
 
+  static bool write_same_node(const consul::Operation& a, const consul::Operation& b) {
+    const auto* entry = std::get_if<consul::NodeEntry>(&a.entry);
+    return entry != nullptr && node_changes(entry->node, std::get<consul::NodeEntry>(b.entry).node).empty();
+  }
+
   void add_json(std::string json) {
     bytes_ += json.size() + 1;
     json_.push_back(std::move(json));
@@ -88,6 +97,7 @@ class Transaction {
   std::vector<Step> steps_;
   std::map<EntryKey, std::size_t> steps_by_entry_;
   std::vector<std::size_t> changes_;
+  std::vector<std::size_t> unfinished_;
 };
 
 Error error_of_refusal(const std::string& reason, const consul::Operation& refused) {
@@ -163,10 +173,10 @@ class Committer {
     Transaction transaction{fence_};
     for (; !waiting_.empty() && transaction.changes().size() < most_changes_; waiting_.pop_front()) {
       const auto number = waiting_.front();
-      auto operations = change_(number);
-      if (!operations) {
-        results_[number] = fail(operations.error());
-      } else if (!operations->empty() && !transaction.add(number, std::move(*operations))) {
+      auto stage = change_(number);
+      if (!stage) {
+        results_[number] = fail(stage.error());
+      } else if (!stage->operations.empty() && !transaction.add(number, std::move(*stage))) {
         if (!transaction.changes().empty()) break;
         results_[number] = fail(Error::Kind::invalid,
                                 fmt::format("it does not fit in one transaction, which holds {} entries and "
@@ -220,8 +230,7 @@ class Committer {
         known_.erase(operation);
       } else if (const auto* stored =
                      sent != nullptr ? find_stored(sent->service, written.services) : nullptr) {
-        known_.put(consul::ServiceEntry{
-            sent->node, {.name = sent->service.name, .id = sent->service.id}, stored->index});
+        known_.put(consul::ServiceEntry{sent->node, stored->service, stored->index});
       } else if (sent != nullptr) {
         results_[changes.front()] = fail(Error::Kind::rejected,
                                          "Consul accepted the transaction, but did not store the service as "
@@ -230,6 +239,9 @@ class Committer {
     }
     for (const auto& entry : written.nodes) known_.put(entry);
     for (const auto& entry : written.checks) known_.put(entry);
+    for (const auto number : transaction.unfinished()) {
+      if (results_[number]) waiting_.push_front(number);
+    }
   }
 
   const Change& change_;

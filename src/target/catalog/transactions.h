@@ -10,8 +10,8 @@
 
 namespace consul_sync::catalog {
 
-/// Returns the operations of one change, from what is known at that moment.
-using Change = std::function<Result<Operations>(std::size_t number)>;
+/// Returns the next stage of one change, from what is known at that moment.
+using Change = std::function<Result<Stage>(std::size_t number)>;
 
 /// A connection, and the numbers of the changes that it carries, in order.
 struct Share {
@@ -20,7 +20,7 @@ struct Share {
 };
 
 /// Makes the changes in as few transactions as Consul allows, and returns the result of each by its number. A
-/// change is never split between transactions. If Consul refuses one, the others are sent again without it.
+/// stage is never split between transactions. If Consul refuses one, the others are sent again without it.
 /// What is written is recorded in `known`.
 ///
 /// The shares are sent at the same time, so no two of them may touch one node.

@@ -1,5 +1,7 @@
 #include "target/catalog/writer_lock.h"
 
+#include <tuple>
+
 #include <fmt/format.h>
 
 #include "model/ids.h"
@@ -9,14 +11,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// This is the shortest TTL that Consul allows. It ends a session after twice that, so a standby takes over
-// within 20 s and the lock delay.
+// This is the shortest TTL that Consul allows by default. It ends a session after twice that, so a standby
+// takes over within 20 s and the lock delay.
 constexpr Duration session_ttl = 10s;
 constexpr Duration lock_delay = 1s;
 
-constexpr Duration between_renewals = 2s;
-constexpr Duration between_attempts = 400ms;
-constexpr Duration after_failure = 1s;
+constexpr Duration between_calls = 1s;
+constexpr Duration while_lock_is_free = 400ms;
 
 Error with_acl_advice(Error error) {
   if (error.kind == Error::Kind::denied) {
@@ -28,9 +29,11 @@ Error with_acl_advice(Error error) {
 
 }  // namespace
 
-std::string writer_key_of(const Owner& owner) {
-  return fmt::format("consul-sync/catalog/{}/writer", hash_of({owner.str()}));
+std::string key_prefix_of(const Owner& owner) {
+  return fmt::format("consul-sync/catalog/{}/", hash_of({owner.str()}));
 }
+
+std::string writer_key_of(const Owner& owner) { return key_prefix_of(owner) + "writer"; }
 
 Result<std::optional<std::string>> find_writer(consul::CatalogApi& api, const Owner& owner) {
   return api.read_lock(writer_key_of(owner)).map([](const consul::LockEntry& lock) {
@@ -41,49 +44,43 @@ Result<std::optional<std::string>> find_writer(consul::CatalogApi& api, const Ow
 WriterLock::WriterLock(const Owner& owner, std::string description)
     : description_(std::move(description)), state_{.fence = {writer_key_of(owner)}} {}
 
-Duration WriterLock::advance(consul::CatalogApi& api) {
-  const auto result = take_part(api);
+Duration WriterLock::advance(consul::CatalogApi& api, bool may_take) {
+  const auto result = keep_session(api).and_then([&] { return follow_lock(api, may_take); });
   state_.error = result ? std::nullopt : std::optional{with_acl_advice(result.error())};
   if (!result) state_.writer.reset();
-  return !result ? after_failure : state_.is_ours ? between_renewals : between_attempts;
+  return result && !state_.writer ? while_lock_is_free : between_calls;
 }
 
-Result<> WriterLock::take_part(consul::CatalogApi& api) {
-  if (auto renewed = session_.empty() ? Result<>{} : api.renew_session(session_); !renewed) {
-    if (renewed.error().kind != Error::Kind::not_found) return renewed;
+Result<> WriterLock::keep_session(consul::CatalogApi& api) {
+  if (!session_.empty()) {
+    auto renewed = api.renew_session(session_);
+    if (renewed || renewed.error().kind != Error::Kind::not_found) return renewed;
     session_.clear();
     state_.is_ours = false;
   }
-  const auto lock = api.read_lock(state_.fence.key);
-  if (!lock) return fail(lock.error());
-  state_.is_ours = !session_.empty() && lock->session == session_;
-  state_.writer = lock->session.empty() ? std::nullopt : std::optional{lock->value};
-
-  if (lock->session.empty()) {
-    if (auto tried = try_to_acquire(api); !tried) return tried;
-  } else if (!state_.is_ours && !session_.empty()) {
-    std::ignore = api.destroy_session(std::exchange(session_, {}));
-  }
-  if (state_.is_ours) state_.fence.session = session_;
-  return {};
+  return api.create_session(session_ttl, lock_delay).map([&](std::string&& id) { session_ = std::move(id); });
 }
 
-Result<> WriterLock::try_to_acquire(consul::CatalogApi& api) {
-  if (session_.empty()) {
-    auto created = api.create_session(session_ttl, lock_delay);
-    if (!created) return fail(created.error());
-    session_ = std::move(*created);
+Result<> WriterLock::follow_lock(consul::CatalogApi& api, bool may_take) {
+  auto lock = api.read_lock(state_.fence.key);
+  if (!lock) return fail(lock.error());
+  state_.is_ours = lock->session == session_;
+  if (lock->session.empty() && may_take) {
+    const auto acquired = api.acquire({state_.fence.key, session_}, description_);
+    if (!acquired) return fail(acquired.error());
+    if (*acquired) *lock = {session_, description_};
+    state_.is_ours = *acquired;
   }
-  return api.acquire({state_.fence.key, session_}, description_).map([&](bool acquired) {
-    state_.is_ours = acquired;
-    if (acquired) state_.writer = description_;
-  });
+  state_.writer = lock->session.empty() ? std::nullopt : std::optional{lock->value};
+  if (state_.is_ours) state_.fence.session = session_;
+  return {};
 }
 
 void WriterLock::release(consul::CatalogApi& api) {
   if (session_.empty()) return;
   // The end of a session would start the lock delay, and a release does not.
-  if (api.release({state_.fence.key, session_})) std::ignore = api.destroy_session(session_);
+  if (!state_.is_ours || api.release({state_.fence.key, session_}))
+    std::ignore = api.destroy_session(session_);
   session_.clear();
   state_.is_ours = false;
 }

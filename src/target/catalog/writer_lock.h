@@ -8,7 +8,9 @@
 
 namespace consul_sync::catalog {
 
-/// The key whose lock the owner's writer holds. It has a hash, because an owner can be any text.
+/// How the owner's keys begin. It has a hash, because an owner can be any text.
+std::string key_prefix_of(const Owner& owner);
+/// The key whose lock the owner's writer holds.
 std::string writer_key_of(const Owner& owner);
 
 /// Returns how the owner's writer describes itself, or nothing if there is no writer.
@@ -35,17 +37,19 @@ class WriterLock {
   /// `description` tells an operator which process this is.
   WriterLock(const Owner& owner, std::string description);
 
-  /// Renews the lock if it is ours, and takes it if it is free. Returns how long to wait before the next
-  /// call.
-  Duration advance(consul::CatalogApi& api);
+  /// Renews the session, and takes the lock if it is free and `may_take` is set. Returns how long to wait
+  /// before the next call.
+  Duration advance(consul::CatalogApi& api, bool may_take = true);
   /// Gives the lock up, so that a standby need not wait for the session to end.
   void release(consul::CatalogApi& api);
 
   [[nodiscard]] const State& state() const { return state_; }
+  /// A standby has a session too. There is one after each `advance` that leaves no error.
+  [[nodiscard]] const std::string& session() const { return session_; }
 
  private:
-  Result<> take_part(consul::CatalogApi& api);
-  Result<> try_to_acquire(consul::CatalogApi& api);
+  Result<> keep_session(consul::CatalogApi& api);
+  Result<> follow_lock(consul::CatalogApi& api, bool may_take);
 
   std::string description_;
   std::string session_;  // It is empty while we have none.

@@ -75,8 +75,8 @@ TEST_CASE("what the catalog cannot take is refused by name") {
     CAPTURE(message);
     CHECK(message.find(row.second) != std::string::npos);
   }
-  CHECK(refusal_for(true, R"(service { name = "db", node { name = "a/b", address = "h" } })").find("no /") !=
-        std::string::npos);
+  const auto slashed = load_for(true, R"(service { name = "db", node { name = "a/b", address = "h" } })");
+  CHECK(slashed.value().workloads.at(0).services.at(0).id == ServiceId{"a%2fb/db"});
   CHECK(refusal_for(true, R"(service { name = "db", node { name = "a" } })").find("needs an address") !=
         std::string::npos);
   CHECK(refusal_for(true, R"(job "j" {})").find("Nomad job") != std::string::npos);

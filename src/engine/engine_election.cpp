@@ -1,0 +1,99 @@
+// The part of the engine that works with the owner's other processes, where the target elects a writer.
+
+#include <algorithm>
+#include <utility>
+
+#include "base/duration.h"
+#include "engine/engine.h"
+#include "engine/events.h"
+#include "model/reports.h"
+#include "plan/external_nodes.h"
+
+namespace consul_sync {
+
+void Engine::set_writer(const std::optional<std::string>& session) {
+  if (std::exchange(writer_session_, session) == session) return;
+  // Another process may have been the writer, even between two sessions of ours.
+  duty_ = session ? Duty::taking_over : Duty::standby;
+  if (session) lists_.request_before_writes();
+}
+
+WriterNote Engine::note_as_writer(const StandbyReport& standby, TimePoint now) {
+  advance_to(now);
+  for (const auto& verdict : opinion_.hear_standby(standby, now)) queue_report(verdict);
+  announce_disputes();
+  // If both processes now have the same inputs, no newer ones are left to protect.
+  if (standby.note && standby.note->inputs == takeover_.inputs() && takeover_.release())
+    lists_.request_soon();
+  return {takeover_.inputs(), opinion_.findings()};
+}
+
+StandbyNote Engine::note_as_standby(const std::optional<WriterNote>& writer, TimePoint now) {
+  advance_to(now);
+  if (writer && takeover_.hear_writer(writer->inputs)) lists_.request_soon();
+  auto results = opinion_.hear_writer(writer.value_or(WriterNote{}).checks, now);
+  announce_disputes();
+  return {takeover_.inputs(), std::move(results)};
+}
+
+void Engine::add_disputes_to(WriterStatus& status) const {
+  status.disputed_checks = opinion_.disputed();
+  status.disputed_services.assign(takeover_.disputed().begin(), takeover_.disputed().end());
+}
+
+bool Engine::takes_results_for(const ServiceId& id) const {
+  const auto* declared = find_holder(desired_.services(), id);
+  if (declared == nullptr) return true;
+  // Our probes say nothing about a service that another writer has moved.
+  const auto* held = takeover_.disputed().contains(id) ? cache_.observed().find(id) : nullptr;
+  if (held != nullptr && !SameEndpoint::matches(*held, declared->service)) return false;
+  return !is_left_to_esm(declared->service, cache_.observed());
+}
+
+bool Engine::is_probed(const ServiceId& service, const CheckId& check) const {
+  const auto* declared = find_holder(desired_.services(), service);
+  return declared != nullptr && std::ranges::count(declared->service.checks, check, &Check::id) > 0 &&
+         takes_results_for(service);
+}
+
+bool Engine::add_for_second_opinion(const Service& service, const std::string& check, Health health,
+                                    const std::string& output) {
+  bool found = false;
+  for (const auto& candidate : service.checks) {
+    if (candidate.name != check && candidate.id.str() != check) continue;
+    found = true;
+    const auto expires_at = after(now_, report_lifetime(candidate, service).value_or(Duration{}));
+    queue_report(opinion_.add(candidate.id,
+                              {service.id, check_key(service, candidate.id), health, output, expires_at}));
+  }
+  return found;
+}
+
+void Engine::queue_report(const SecondOpinion::Verdict& verdict) {
+  if (!verdict.health) return reporter_.withdraw(verdict.check);
+  reporter_.add(desired_.services().at(verdict.service).service, verdict.check.str(), *verdict.health,
+                verdict.output);
+}
+
+void Engine::announce_disputes() {
+  for (const auto& [dispute, output] : opinion_.take_new_disputes()) {
+    if (const auto* subject = find_holder(desired_.services(), dispute.service))
+      events_.push_back(events::check_disputed(*subject, dispute, output));
+  }
+}
+
+void Engine::review_as_standby() {
+  if (takeover_.review() && !takeover_.disputed().empty())
+    events_.push_back(events::inputs_differ(takeover_.disputed()));
+  if (duty_ != Duty::taking_over || lists_.is_requested_before_writes()) return;
+  duty_ = Duty::writer;
+  takeover_.took_over();
+}
+
+bool Engine::is_held_back(const ServiceId& id, const Action& action) {
+  if (!takeover_.disputed().contains(id) || !undoes_other_writer(action, context_)) return false;
+  service_failed(id, events::held_back(subject_of(id)));
+  return true;
+}
+
+}  // namespace consul_sync
