@@ -188,7 +188,8 @@ constexpr auto scenarios = std::to_array<Scenario>({
        trial.expect_declared();
      }},
     {"dropped-check", Promise::remove_dead, edits, "One of a service's two checks is dropped from the file.",
-     "Deregister the check by its ID. The agent keeps checks that a registration leaves out.",
+     "The agent keeps checks that a registration leaves out. Give each check a CheckID of your own, and "
+     "deregister those of your IDs that are no longer declared.",
      [](Trial& trial) {
        trial.service("web").checks = 2;
        trial.set_up();
