@@ -80,7 +80,7 @@ void DockerSource::connect(TimePoint now) {
 void DockerSource::list(TimePoint now) {
   auto listed = mode_ == Mode::once ? engine_->list_checking_emptiness() : engine_->list();
   // The list holds every container's labels, so an engine that is well may still need long for it.
-  timeout_ = std::clamp(2 * (TimePoint::clock::now() - now), EngineClient::usual_timeout, longest_timeout);
+  timeout_ = std::clamp(4 * (TimePoint::clock::now() - now), EngineClient::usual_timeout, longest_timeout);
   engine_->set_timeout(timeout_);
   if (!listed) return lose_engine(listed.error());
   may_be_starting_ = listed->empty() && now < started_by_;
