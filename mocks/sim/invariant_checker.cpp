@@ -34,7 +34,7 @@ RequestRecord InvariantChecker::begin_request(RequestRecord::Learns learns) {
           .began_at = environment_.now(),
           .decided = now,
           .list_confirmed_at = list_confirmed_at_,
-          .others_writes = others_writes(),
+          .others_writes = others_writes_at_list_,
           .removals_were_held = environment_.now() < removals_held_until_,
           .view = view_};
 }
@@ -166,6 +166,7 @@ void InvariantChecker::finish_list() {
   view.listed(main, list->requested, written);
   for (std::size_t i = 1; i < list->parts.size(); ++i) view.listed_again(list->parts[i], written);
   listed_index_ = list->catalog_index;
+  others_writes_at_list_ = list->others_writes;
   // If lists are always slow, a process has no fresher health to go by.
   const auto list_time = environment_.now() - list->requested_at;
   repeated_list_time_ =
@@ -191,7 +192,8 @@ void InvariantChecker::note_list_failure(const Error& error, const Secret& token
 Result<std::vector<Service>> InvariantChecker::services(const Secret& token) {
   if (token.empty()) {
     if (request_->learns == RequestRecord::Learns::after_each_call) apply_lessons(*request_);
-    pending_list_ = PendingList{request_->decided, request_->began_at, environment_.catalog_index()};
+    pending_list_ =
+        PendingList{request_->decided, request_->began_at, environment_.catalog_index(), others_writes()};
   }
   auto listed = agent_->services(token);
   if (!listed) {

@@ -25,7 +25,7 @@ struct RequestRecord {
   TimePoint began_at{};
   LogicalTime decided{};          ///< The process cannot know of anything later than this.
   TimePoint list_confirmed_at{};  ///< Until then, a watch showed that the last list was still true.
-  std::uint64_t others_writes{};
+  std::uint64_t others_writes{};  ///< As of the last list.
   bool removals_were_held{};
   std::shared_ptr<const ProcessView> view{};
   bool had_registration_refused{};  ///< The request then has no way to give a service a working token.
@@ -149,6 +149,7 @@ class InvariantChecker final : public Agent {
     LogicalTime requested{};
     TimePoint requested_at{};
     std::uint64_t catalog_index{};
+    std::uint64_t others_writes{};
     bool failed{};
     std::vector<Listing> parts{};
     std::set<ServiceId> lost_midway{};
@@ -204,6 +205,7 @@ class InvariantChecker final : public Agent {
   std::shared_ptr<ProcessView> view_{std::make_shared<ProcessView>()};  // Copied if a request still holds it.
   std::optional<PendingList> pending_list_;
   std::uint64_t listed_index_{};  // The catalog's index when the last list was read.
+  std::uint64_t others_writes_at_list_{environment_.writes};
   TimePoint list_confirmed_at_{};
   Duration last_list_time_{};
   // For each two consecutive lists, take the shorter duration. This is the largest of those.

@@ -222,8 +222,8 @@ void InvariantChecker::judge_check_removal(const CheckId& id) const {
                                                  declarations_->last_change(service) < request_->decided)
     violated("gave traffic to the stopped service", service.str());
   if (node_.local.checks_of(held->state.service).size() > 1) return;
-  // A service with no checks counts as passing. The process is not to blame if someone else has just removed
-  // the others.
+  // A service with no checks counts as passing. The process is not to blame if someone else has written since
+  // its list.
   const auto* declared = declarations_->wanted(held->state.service);
   // `judge_ownership` judges a check that is on someone else's service.
   const auto* holder = node_.local.find_service(held->state.service);
