@@ -18,7 +18,7 @@ class Cause(enum.Flag):
     WIPE = enum.auto()  # The agent has lost its data.
     DOWN = enum.auto()  # The process is ending, has ended or is starting.
     PAUSED = enum.auto()  # The process has got SIGSTOP.
-    CUT = enum.auto()  # All of its requests fail.
+    CUT = enum.auto()  # All of its requests are refused, or never answered.
     SLOW = enum.auto()  # All of its replies are late.
     WRITES = enum.auto()  # Its registrations and removals fail or are late, but not its heartbeats.
     NO_DESCRIPTORS = enum.auto()  # It can open no file or socket.

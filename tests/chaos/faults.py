@@ -96,10 +96,12 @@ async def fail_app(party: RunParty, random: Random, seconds: float) -> None:
 async def disturb_requests(party: Party, random: Random, seconds: float) -> None:
     trouble = Trouble(random.choice(list(Effect)), delay=random.uniform(0.2, 2))
     is_slow = trouble.effect is Effect.SLOW
+    # Replies that are cut off end at once, so a process can go on sending its reports, although it can confirm no write.
+    cause = {Effect.SLOW: Cause.SLOW, Effect.CUT: Cause.WRITES}.get(trouble.effect, Cause.CUT)
     with contextlib.ExitStack() as stack:
         if isinstance(party, Daemon) and not is_slow:
             stack.enter_context(party.expecting_report_of_outage())
-        stack.enter_context(party.judge.excusing(Cause.SLOW if is_slow else Cause.CUT, party.name))
+        stack.enter_context(party.judge.excusing(cause, party.name))
         await _cause_trouble(party, trouble, seconds)
 
 
