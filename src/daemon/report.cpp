@@ -58,8 +58,11 @@ std::optional<std::string> why_not_ready(const Report& report) {
   if (report.agent_error) return report.agent_error->message;
   if (const auto& election = report.election; election && !election->writer)
     return election->error ? election->error->message : "no process is the catalog's writer";
+  // A standby writes nothing, and the writer may have older files or be of an older release. A deploy that
+  // waited for the standby's services would then never go on to replace the writer.
+  const bool stands_by = report.election && !report.election->is_this_process;
   for (const auto& service : report.services) {
-    if (service.leaving) continue;
+    if (service.leaving || (stands_by && !service.error)) continue;
     const auto is = [&](std::string_view word) {
       return fmt::format("service {} is {}", in_quotes(service.name), word);
     };
