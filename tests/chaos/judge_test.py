@@ -69,7 +69,7 @@ class JudgeTest(unittest.TestCase):
                     self.wait(1)
                 self.assertEqual(self.broken(), [] if excused else [Promise.DROP])
 
-    def test_only_an_outage_that_takes_most_of_a_ttl_excuses_its_end(self) -> None:
+    def test_a_short_outage_does_not_excuse_the_end_of_a_ttl(self) -> None:
         lease, script = promises.LEASE_LAPSE, promises.SCRIPT_LAPSE
         rows = [
             ("a short cut", lease, [1], 1, False),

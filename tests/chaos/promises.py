@@ -9,8 +9,8 @@ from . import bounds
 from .disturbances import Cause, Subject
 from .judge import Catalog, Entry, Expectation, Lapse, Promise
 
-# Only reports that are missing for most of a TTL excuse its end. A lease is renewed three times in its length, and the
-# last third is left for the process to try again.
+# A short outage does not excuse the end of a TTL. An outage may begin when a third of a lease has passed since its
+# renewal, and another third is left for the process to try again.
 LEASE_LAPSE = Lapse(Cause.STOPS_HEARTBEATS | Cause.STALE_ROLE, after=bounds.LEASE / 3, ttl=bounds.LEASE)
 SCRIPT_LAPSE = Lapse(Cause.STOPS_HEARTBEATS, after=bounds.SCRIPT_TTL - bounds.CHECK_INTERVAL - bounds.SLACK,
                      ttl=bounds.SCRIPT_TTL)

@@ -24,6 +24,15 @@ Report ready_report() {
       .services = {{.id = "web-1", .name = "web", .state = SyncState::synced, .health = Health::critical}}};
 }
 
+TEST_CASE("a standby is ready although a service is pending, and the writer is not") {
+  auto report = ready_report();
+  report.services[0].state = SyncState::pending;
+  report.election = WriterStatus{.writer = "another process"};
+  CHECK(why_not_ready(report).value_or("").empty());
+  report.election->is_this_process = true;
+  CHECK(why_not_ready(report).value_or("") == "service \"web\" is pending");
+}
+
 TEST_CASE("ready means that everything declared is synced") {
   const struct {
     std::function<void(Report&)> change;
