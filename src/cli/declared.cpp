@@ -55,10 +55,11 @@ Error no_such_input(const std::filesystem::path& given) {
 
 Result<> check_empty_directory(const std::filesystem::path& directory, bool allow_empty) {
   if (allow_empty) return {};
-  return bad_usage(fmt::format(
-      "the directory {} has no *.hcl, *.nomad or *.json file; if that is meant, and its owner's services "
-      "should all go, give --allow-empty",
-      in_quotes(directory.string())));
+  return bad_usage(
+      fmt::format("the directory {} has no *.hcl, *.nomad, *.job or *.json file; if that is meant, and its "
+                  "owner's services "
+                  "should all go, give --allow-empty",
+                  in_quotes(directory.string())));
 }
 
 /// Warns of the file's first check with an interval over a minute. Scripts that consul-sync runs itself are
@@ -130,6 +131,11 @@ Result<> prepare_for_agent(input::Loaded& loaded, const AgentConfig& agent) {
   return fit_namespace(loaded, agent).and_then([&] { return require_node_checks(loaded, agent); });
 }
 
+Result<> require_default_owner(const input::Loaded& loaded) {
+  if (loaded.variables != input::Loaded::Variables::from_outside) return {};
+  return no_default_owner("a definition whose variables are set from outside the file has");
+}
+
 Result<Declared> read_despite_errors(const InputFlags& flags, const std::optional<Owner>& owner,
                                      const AgentConfig* agent, Console& console) {
   auto options = flags.require_inputs_and(owner).and_then([&] { return flags.options(owner); });
@@ -140,6 +146,7 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
   }
 
   Declared declared{.owner = options->owner};
+  Result<> has_owner;
   auto settings = file_settings(flags, *options);
   settings.prepare = [&](input::Loaded& loaded) -> Result<> {
     if (!owner) declared.owner = loaded.default_owner;
@@ -148,6 +155,7 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
       stamp_namespace(loaded);
       return {};
     }
+    if (!owner) has_owner = require_default_owner(loaded);
     auto prepared = prepare_for_agent(loaded, *agent);
     if (!prepared || options->guesses == fields::Guesses::warn) return prepared;
     return require_running_scripts(loaded, declared.owner, *agent);
@@ -170,6 +178,7 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
   }
   auto snapshot = source::take_snapshot(std::move(sources), declared.owner, agent != nullptr);
 
+  if (!has_owner) return fail(has_owner.error());
   if (!owner && agent != nullptr && flags.given.for_catalog && snapshot.any_loaded)
     return catalog_needs_owner(declared.owner);
   for (const auto& warning : snapshot.warnings) console.warn(warning);

@@ -60,4 +60,8 @@ Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>&
 /// Prints which groups have no services on this node, and why.
 void note_filtered(const Declared& declared, Console& console);
 
+/// Fails for a definition with a variable that is set from outside. Its default owner is its path, which all
+/// the environments that are made from it would share.
+[[nodiscard]] Result<> require_default_owner(const input::Loaded& loaded);
+
 }  // namespace consul_sync::cli

@@ -174,6 +174,7 @@ class ExecCommand final : public Command {
       without_agent.given.find_node_address = {};
       const auto first = read_files(without_agent, owner, ports);
       if (!first) return fail(first.error());
+      if (const auto allowed = require_default_owner(first->front()); !allowed) return fail(allowed.error());
       owner = source::instance_owner(first->front(), inputs_.given.address);
     }
     return read_files(inputs_, owner, ports).map([&](auto files) {

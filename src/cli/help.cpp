@@ -44,7 +44,8 @@ std::string program_help(const std::vector<Help>& commands) {
   out += wrapped(
       "Keeps a Consul agent's services equal to what a node's tasks declare.\n\n"
       "An INPUT is a Nomad job or a Consul service-definition file, in HCL or JSON; - for standard input; or "
-      "a directory, of which the visible *.hcl, *.nomad and *.json files count. Only services that carry our "
+      "a directory, of which the visible *.hcl, *.nomad, *.job and *.json files count. Only services that "
+      "carry our "
       "owner are ever changed or removed.");
   out += "\nCommands:\n";
   for (const auto& command : commands) out += help_entry(command.name, command.summary, column);

@@ -41,11 +41,11 @@ tl::unexpected<Error> no_default_owner(std::string_view subject) {
 void InputFlags::declare_reading(Flags& flags) {
   flags.operands(inputs);
   flags.heading("Input");
-  flags.repeated("var", "NAME=VALUE", into(given.vars), "A variable of the job. -var works too.");
+  flags.repeated("var", "NAME=VALUE", into(given.vars), "A variable of an input. -var works too.");
   flags.repeated("var-file", "FILE", into_paths(given.var_files),
                  "A file of variables. -var-file works too.");
   flags.toggle("allow-undeclared-vars", given.allow_undeclared_vars,
-               "Only warn of a variable that the job does not declare.");
+               "Only warn of a variable that no input declares.");
   flags.toggle("hash-ids", given.hash_ids, "Hash a definition file's IDs, so that replicas can share it.");
 }
 

@@ -46,7 +46,7 @@ class FlagWording final : public jobspec::Wording {
       case give_variable:
         return fmt::format("give it a default, or pass --var {}=VALUE", printable(subject));
       case declare_variable:
-        return fmt::format("add this block to the job, or pass --allow-undeclared-vars:\nvariable {} {{}}",
+        return fmt::format("add this block to the file, or pass --allow-undeclared-vars:\nvariable {} {{}}",
                            in_quotes(subject));
       case describe_host_network:
         return fmt::format(

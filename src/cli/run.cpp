@@ -155,8 +155,10 @@ class RunCommand final : public Command {
       });
     }
     return input::load(inputs_.inputs.front(), *options).and_then([&](const input::Loaded& loaded) {
-      return options->for_catalog ? catalog_needs_owner(loaded.default_owner)
-                                  : inputs_.options(loaded.default_owner);
+      return require_default_owner(loaded).and_then([&] {
+        return options->for_catalog ? catalog_needs_owner(loaded.default_owner)
+                                    : inputs_.options(loaded.default_owner);
+      });
     });
   }
 
@@ -169,6 +171,8 @@ class RunCommand final : public Command {
     // This captures copies, because the thread that calls it may outlive the command.
     settings.prepare = [flags = daemon_, agent, owner = options.owner,
                         owner_is_default = !owner_.given()](input::Loaded& loaded) {
+      if (auto allowed = owner_is_default ? require_default_owner(loaded) : Result<>{}; !allowed)
+        return allowed;
       if (owner_is_default && loaded.default_owner != owner) {
         loaded.warnings.push_back(fmt::format(
             "the default owner is now {}; until a restart its services stay with {}, so restart with "

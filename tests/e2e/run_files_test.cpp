@@ -79,6 +79,44 @@ job "web" {
   CHECK(cli.service("web").meta["sync-owner"] == "job:default/web");
 }
 
+REAL_CONSUL_TEST("run follows a secret's file, keeps the service passing, and never shows the secret") {
+  CliFixture cli;
+  cli.dir.write("web.hcl", R"hcl(variable "env" { default = "dev" }
+service {
+  name = "web"
+  tags = [var.env]
+  check {
+    http     = "http://127.0.0.1:1/${trimspace(file("etc/key"))}"
+    interval = "10000h"
+    status   = "passing"
+  }
+})hcl");
+  cli.dir.write("etc/key", "first-k3y\n");
+  for (const std::string command : {"plan", "apply", "run", "purge"}) {
+    const auto refused = cli.run({command, "web.hcl", "--var", "env=prod"});
+    CHECK(refused.status == 3);
+    CHECK(refused.err == containing("give --owner"));
+  }
+  const auto sync =
+      cli.start({"run", "web.hcl", "--var", "env=prod", "--owner", "prod", "--listen", cli.listen});
+  REQUIRE(gets_tag(cli, "web", "prod"));
+  const auto digest = [&] { return cli.service("web").meta["sync-digest"]; };
+  const auto first = digest();
+
+  cli.dir.write("etc/key", "second-k3y\n");
+  CHECK(eventually([&] { return digest() != first && !digest().ends_with("unconfirmed"); }));
+  CHECK(cli.check("service:web").health == Health::passing);
+  CHECK(deregistrations(cli.proxy) == 0);
+  CHECK(cli.page("/status").body + sync->err() != containing("k3y"));
+
+  sync->signal(SIGTERM);
+  CHECK(sync->wait().status == 0);
+  cli.dir.write("etc/key", "third-k3y\n");
+  const auto plan = cli.run({"plan", "web.hcl", "--var", "env=prod", "--owner", "prod"});
+  CHECK(plan.out == containing("[redacted]"));
+  CHECK(plan.out + plan.err != containing("k3y"));
+}
+
 REAL_CONSUL_TEST("a broken file keeps its services and is reported once, while the others carry on") {
   const CliFixture cli;
   cli.dir.write("d/empty.hcl", definition("empty"));

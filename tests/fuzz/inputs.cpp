@@ -11,7 +11,10 @@
 
 #include "base/text.h"
 #include "config/input/input.h"
+#include "config/input/templates.h"
+#include "config/input/unrelated.h"
 #include "config/jobspec/node.h"
+#include "consul_sync/definition.h"
 #include "consul_sync/jobspec.h"
 #include "fuzz/properties.h"
 #include "fuzz/targets.h"
@@ -105,6 +108,20 @@ void check_job_library(const std::string& text) {
   }
 }
 
+void check_definition_library(const std::string& text) {
+  const auto read = definition::parse(text, file_name);
+  if (!read) return check_message(read.error().message, text);
+  for (const auto& workload : read->workloads) check_workload(workload);
+}
+
+/// These are the questions that validation asks about a file in a directory.
+void check_sorting_of_files(const std::string& text) {
+  const auto parsed = input::parse_input(file_name, text);
+  require(!input::is_unrelated(parsed) || parsed.evaluated() == nullptr, "a definition is not skipped", text);
+  if (parsed.parsed || !input::is_caused_by_placeholder(parsed.parsed.error(), parsed)) return;
+  require(text.find_first_of("{[<$%@") != text.npos, "a template has a placeholder", text);
+}
+
 void check_node_configuration(const std::string& text) {
   hcl::Diagnostics diagnostics;
   jobspec::Node{}.add_config(hcl::Source::make(file_name, text), "", diagnostics);
@@ -117,6 +134,8 @@ void fuzz_inputs(std::string_view input) {
   const auto parts = split_at(without_file_functions(std::string{input}), '\0', 2);
   check_loading(parts[0], parts[1]);
   check_job_library(parts[0]);
+  check_definition_library(parts[0]);
+  check_sorting_of_files(parts[0]);
   check_node_configuration(parts[0]);
 }
 

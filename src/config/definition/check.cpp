@@ -51,12 +51,14 @@ const fields::Layout check_layout{
     .maps = {"header"},
     // A check is registered with its service, and so with that service's token, namespace and partition.
     .ignored = {"token", "namespace", "partition"},
+    .secret = {"http", "header", "body", "args"},
     .retired = {{"script", R"(Consul 1.1 replaced it with args, as in: args = ["/bin/sh", "-c", "..."])"}},
     .spellings = {{"id", "id"}, {"id", "check_id"}, {"args", "args"}, {"args", "script_args"}},
 };
 
 const fields::Layout top_level_check_layout{
     .values = {"id", "name", "service_id", "token"},
+    .secret = {"token"},
     .others = fields::Layout::Others::refuse_typos,
     .spellings = {{"id", "id"}, {"id", "check_id"}},
 };
@@ -163,8 +165,15 @@ HttpProbe http_probe_of(const Fields& check) {
                   .body = check.text("body").value,
                   .disable_redirects = check.flag("disable_redirects").value_or(false),
                   .tls = tls_of(check)};
-  for (auto& [name, values] : check.lists("header"))
+  for (auto& [name, values] : check.lists("header")) {
+    for (const auto& each : values) {
+      if (check.reader().dialect() != fields::Dialect::consul_evaluated || !each.value.ends_with('\n'))
+        continue;
+      check.error(each.range, "this header ends in a newline, so it could never be sent",
+                  "if it comes from a file, write trimspace(file(...))");
+    }
     probe.headers[name.value] = fields::values_of(std::move(values));
+  }
   return probe;
 }
 

@@ -7,6 +7,8 @@
 #include <utility>
 #include <variant>
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 #include "config/definition/parts.h"
 #include "model/external.h"
@@ -69,6 +71,10 @@ const Layout service_layout{
     .blocks = {"check", "checks", "weights", "proxy", "connect", "ports", "locality", "role", "roles",
                "node"},
     .labelled_blocks = {"tagged_addresses"},
+    .secret = {"token"},
+    .retired = {{"dynamic",
+                 "a file is evaluated only if it has a variable, locals or dynamic block at its top "
+                 "level; add: locals {}"}},
 };
 const Layout tagged_address_layout{.values = {"address", "port"}};
 const Layout weights_layout{.values = {"passing", "warning"}};
@@ -130,17 +136,18 @@ void assign_ids(Service& service, Ids ids) {
   if (service.node) make_external(service);
 }
 
-/// An alias with a node names a service of that node, and nothing here tells what ID that service has.
-void warn_of_aliases_to_other_nodes(const Contents& contents, hcl::Diagnostics& diagnostics) {
+void refuse_aliases_by_node(const Contents& contents, hcl::Diagnostics& diagnostics) {
   const auto& services = contents.workload.services;
-  std::set<std::string_view> keys;
-  for (const auto& service : services) keys.insert(service.key);
+  std::set<std::string> keys;
+  for (const auto& service : services) {
+    if (service.key.empty()) continue;
+    keys.insert(service.key);
+    if (service.sidecar) keys.insert(sidecar_id(ServiceId{service.key}).str());
+  }
   const auto inspect = [&](const Check& check, const fields::CheckRanges& ranges) {
     const auto* alias = std::get_if<AliasProbe>(&check.probe);
     if (alias == nullptr || alias->node.empty() || !keys.contains(alias->service.str())) return;
-    diagnostics.add(hcl::warning(
-        ranges.target, "this alias keeps the ID that is written here, although the service's ID is hashed",
-        "if the service is on the same node, remove alias_node"));
+    diagnostics.add(alias_loses_target(ranges.target, "this alias", alias->service));
   };
   for (std::size_t i = 0; i < services.size(); ++i) {
     for (std::size_t k = 0; contents.ranges[i] && k < services[i].checks.size(); ++k)
@@ -225,15 +232,35 @@ std::optional<Weights> read_weights(const Fields& holder) {
 }
 
 bool is_definition_file(const hcl::Data& root) {
-  return is_catalog_registration(root) || std::ranges::any_of(root.members(), [](const hcl::Member& member) {
-           const auto key = lowercase(member.key);
-           return std::ranges::count(file_layout.blocks, key) + std::ranges::count(file_layout.ignored, key) >
-                  0;
-         });
+  return is_catalog_registration(root) || is_agent_configuration(root) ||
+         std::ranges::any_of(root.members(), holds_definitions, &hcl::Member::key);
+}
+
+bool holds_definitions(std::string_view key) {
+  return std::ranges::count(file_layout.blocks, lowercase(key)) > 0;
+}
+
+bool is_agent_configuration(const hcl::Data& root) {
+  return !is_catalog_registration(root) && std::ranges::any_of(root.members(), [](const hcl::Member& member) {
+    return std::ranges::count(file_layout.ignored, lowercase(member.key)) > 0;
+  });
+}
+
+hcl::Diagnostic alias_loses_target(hcl::Range where, std::string_view subject, const ServiceId& target) {
+  return hcl::error(
+      where,
+      fmt::format("{} would not find {} on this node, where that ID is hashed, and would always pass",
+                  subject, in_quotes(target.str())),
+      "if the service is on this node, remove alias_node; otherwise give this node's service another id");
 }
 
 Contents read(const hcl::Data& root, WorkloadId id, Ids ids, hcl::Diagnostics& diagnostics) {
   fields::ValueReader reader{fields::Dialect::consul, diagnostics};
+  return read(root, std::move(id), ids, reader);
+}
+
+Contents read(const hcl::Data& root, WorkloadId id, Ids ids, fields::ValueReader& reader) {
+  auto& diagnostics = reader.diagnostics();
   Contents contents{.workload = {std::move(id)}};
   if (is_catalog_registration(root)) {
     ServiceRanges ranges;
@@ -258,7 +285,7 @@ Contents read(const hcl::Data& root, WorkloadId id, Ids ids, hcl::Diagnostics& d
   read_top_level_checks(file, contents);
   if (ids == Ids::hashed) {
     for (auto& each : contents.top_level_checks) each.check.id = {};
-    warn_of_aliases_to_other_nodes(contents, diagnostics);
+    refuse_aliases_by_node(contents, diagnostics);
   }
   report_violations(contents, diagnostics);
   return contents;

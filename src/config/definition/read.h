@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "config/definition/top_level_check.h"
@@ -33,5 +34,17 @@ bool is_definition_file(const hcl::Data& root);
 
 /// Reads the services and checks of one file. They are valid unless `diagnostics` has errors afterwards.
 Contents read(const hcl::Data& root, WorkloadId id, Ids ids, hcl::Diagnostics& diagnostics);
+/// The same with the caller's reader, for data that was evaluated.
+Contents read(const hcl::Data& root, WorkloadId id, Ids ids, fields::ValueReader& reader);
+
+/// Whether a top-level key is one that holds services or checks.
+bool holds_definitions(std::string_view key);
+
+/// Whether the file has settings of an agent besides its definitions.
+bool is_agent_configuration(const hcl::Data& root);
+
+/// The error for an alias check that has an `alias_node`, and names a service whose ID is hashed. Nothing in
+/// a file tells whether that node is this one, so the alias cannot be pointed at the hashed ID.
+hcl::Diagnostic alias_loses_target(hcl::Range where, std::string_view subject, const ServiceId& target);
 
 }  // namespace consul_sync::definition

@@ -10,6 +10,7 @@ const fields::Layout role_layout{
                "tls_cert_file", "tls_key_file", "args", "interval", "timeout", "successes"},
     .maps = {"meta", "header"},
     .blocks = {"weights"},
+    .secret = {"http", "header", "body", "args"},
     .retired = {{"disable_redirects", "a role's probe never follows a redirect, so leave this out"},
                 {"tcp", "an open port does not show a role; use http or args"},
                 {"script", R"(write the command as args, as in: args = ["/bin/sh", "-c", "..."])"}},

@@ -30,6 +30,8 @@ struct Layout {
   Names blocks{};
   Names labelled_blocks{};
   Names ignored{};  ///< Accepted, and never evaluated.
+  /// The keys that may carry a credential. Any other is published, and refuses a sensitive value.
+  Names secret{};
   Others others{Others::refuse};
   Names misplaced{};  ///< Keys of other blocks. These are refused, whatever `others` says.
   /// Keys that older releases had, each with a hint that says what replaced it.
@@ -141,6 +143,8 @@ class Fields {
   };
 
   void add_member(const hcl::Member& member, const Layout& layout);
+  [[nodiscard]] bool admits_secrecy(std::string_view name, const hcl::Member& member,
+                                    const Layout& layout) const;
   void add_objects(std::string_view name, hcl::Range where, const hcl::Data& data, const Boxed<Text>& named);
   void add_labelled(std::string_view name, hcl::Range where, const hcl::Data& data);
   void report_other(std::string_view name, hcl::Range where, const Layout& layout) const;

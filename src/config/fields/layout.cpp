@@ -99,7 +99,8 @@ void Fields::add_member(const hcl::Member& member, const Layout& layout) {
     if (reader_->dialect() != Dialect::nomad_api) report_other(member.key, member.key_range, layout);
     return;
   }
-  if (member.value.kind == DataKind::null || is_among(name, layout.ignored)) return;
+  if (member.value.kind == DataKind::null && member.value.fault == nullptr) return;
+  if (is_among(name, layout.ignored) || !admits_secrecy(name, member, layout)) return;
   if (is_among(name, layout.labelled_blocks)) {
     add_labelled(name, member.key_range, member.value);
   } else if (!is_among(name, layout.values)) {
@@ -111,6 +112,21 @@ void Fields::add_member(const hcl::Member& member, const Layout& layout) {
   }
 }
 
+/// Hides a secret value where the layout has a place for one, and refuses a sensitive value anywhere else.
+bool Fields::admits_secrecy(std::string_view name, const hcl::Member& member, const Layout& layout) const {
+  // A block's own layout decides about its keys.
+  if (member.value.secrecy == hcl::Secrecy::none || is_among(name, layout.blocks)) return true;
+  if (is_among(name, layout.secret)) {
+    reader_->hide(member.value);
+  } else if (member.value.secrecy == hcl::Secrecy::sensitive) {
+    error(member.key_range,
+          fmt::format("{} cannot come from a sensitive variable, because others can read it in Consul", name),
+          "a sensitive value may go in a token, and in the http, header, body or args of a check or role");
+    return false;
+  }
+  return true;
+}
+
 /// Accepts one object or a list of objects. Files use both forms, however many blocks there are.
 void Fields::add_objects(std::string_view name, hcl::Range where, const hcl::Data& data,
                          const Boxed<Text>& named) {
@@ -118,6 +134,8 @@ void Fields::add_objects(std::string_view name, hcl::Range where, const hcl::Dat
     slots_.push_back({name, where, &data, named});
   } else if (data.kind == DataKind::list) {
     for (const auto& item : data.items) add_objects(name, item.range, item, named);
+  } else if (data.fault != nullptr) {
+    reader_->diagnostics().add(*data.fault);
   } else {
     error(data.range, fmt::format("expected a block or an object, found {}", hcl::describe(data.kind)));
   }

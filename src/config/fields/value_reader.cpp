@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 
 #include "base/duration.h"
+#include "base/redaction.h"
+#include "base/scanning.h"
 #include "base/text.h"
 #include "config/hcl/convert.h"
 #include "config/hcl/unicode.h"
@@ -142,6 +144,7 @@ Tree ValueReader::tree_of(const hcl::Body& body, hcl::Range range) {
 }
 
 Tree ValueReader::tree_of(const hcl::Data& data) {
+  if (data.fault != nullptr) return faulty(data.range, *data.fault);
   Tree tree{data.kind, data.range, std::string{data.text}};
   for (const auto& item : data.items) tree.children.push_back(tree_of(item));
   for (const auto& member : data.members()) {
@@ -150,14 +153,29 @@ Tree ValueReader::tree_of(const hcl::Data& data) {
   return tree;
 }
 
+void ValueReader::note_file_text(std::string_view text) { file_texts_.emplace(trimmed(text)); }
+
+void ValueReader::hide(const hcl::Data& data) const {
+  if (data.secrecy == hcl::Secrecy::none) return;
+  add_secret(trimmed(data.text));
+  for (const auto& text : file_texts_) {
+    if (data.text.find(text) != data.text.npos) add_secret(text);
+  }
+  for (const auto& item : data.items) hide(item);
+  for (const auto& member : data.members()) hide(member.value);
+}
+
 hcl::Diagnostic ValueReader::mismatch(const Tree& tree, std::string_view wanted) {
   if (tree.fault) return *tree.fault;
   return hcl::error(tree.range, fmt::format("expected {}, found {}", wanted, hcl::describe(tree.kind)));
 }
 
 hcl::Outcome<Text> ValueReader::to_text(const Tree& tree) const {
-  if (is_unset(tree))
+  if (is_unset(tree)) {
+    // Only a job's rules allow for references, so a definition's service counts as not read in full.
+    if (dialect_ == Dialect::consul_evaluated) diagnostics_->add(*tree.fault);
     return Text{fmt::format("${{{}{}}}", unset_reference_prefix, ++unset_strings_), tree.range};
+  }
   const bool convertible = tree.kind == TreeKind::number || tree.kind == TreeKind::boolean;
   if (tree.kind == TreeKind::string || (convertible && converts())) return Text{tree.text, tree.range};
   auto fault = mismatch(tree, "a string");
@@ -185,7 +203,7 @@ hcl::Outcome<bool> ValueReader::to_flag(const Tree& tree) const {
 }
 
 hcl::Outcome<Duration> ValueReader::to_duration(const Tree& tree) const {
-  if (tree.kind == TreeKind::number && dialect_ != Dialect::consul) {
+  if (tree.kind == TreeKind::number && dialect_ != Dialect::consul && dialect_ != Dialect::consul_evaluated) {
     if (const auto nanoseconds = whole_number(tree.text)) return Duration{*nanoseconds};
   }
   if (tree.kind != TreeKind::string) return tl::unexpected{mismatch(tree, R"(a duration such as "10s")")};
@@ -195,7 +213,7 @@ hcl::Outcome<Duration> ValueReader::to_duration(const Tree& tree) const {
 }
 
 hcl::Outcome<std::vector<Text>> ValueReader::to_texts(const Tree& tree) const {
-  if (is_unset(tree)) return {};
+  if (is_unset(tree) && dialect_ != Dialect::consul_evaluated) return {};
   if (tree.kind != TreeKind::list) return tl::unexpected{mismatch(tree, "a list of strings")};
   std::vector<Text> texts;
   texts.reserve(tree.children.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,14 +37,15 @@ struct Tree {
 
 /// The rules by which a file spells its keys and converts its values.
 enum class Dialect {
-  hcl,           ///< A job in HCL or HCL's JSON syntax: exact names, HCL's conversions.
-  nomad_api,     ///< CamelCase in any case, unknown keys ignored, no conversions.
-  nomad_config,  ///< Any case. A number or bool will do for a string.
-  consul,        ///< Any case, with or without underscores. No conversions.
+  hcl,               ///< A job in HCL or HCL's JSON syntax: exact names, HCL's conversions.
+  nomad_api,         ///< CamelCase in any case, unknown keys ignored, no conversions.
+  nomad_config,      ///< Any case. A number or bool will do for a string.
+  consul,            ///< Any case, with or without underscores. No conversions.
+  consul_evaluated,  ///< The same keys, and HCL's conversions.
 };
 
 /// Starts the reference that stands for a string which depends on a variable with no value, as in
-/// `${unset.1}`. Only validation reads a job that has such a variable.
+/// `${unset.1}`. Only validation reads a file that has such a variable.
 inline constexpr std::string_view unset_reference_prefix = "unset.";
 
 /// Turns the syntax of one file into trees, and trees into C++ values.
@@ -73,12 +75,18 @@ class ValueReader {
     return tree.fault && diagnostics_->ignores(*tree.fault);
   }
 
+  /// Records what a function has read from a file, for `hide`.
+  void note_file_text(std::string_view text);
+  /// Hides the secret parts of a value in all messages from now on, and with them the text of each file that
+  /// they contain, which a probed server may repeat alone.
+  void hide(const hcl::Data& data) const;
+
   /// Returns the tree's own fault if it has one, and otherwise an error that says it is not `wanted`.
   static hcl::Diagnostic mismatch(const Tree& tree, std::string_view wanted);
 
  private:
   [[nodiscard]] bool converts() const {
-    return dialect_ == Dialect::hcl || dialect_ == Dialect::nomad_config;
+    return dialect_ != Dialect::nomad_api && dialect_ != Dialect::consul;
   }
   bool charge(hcl::Value::Extent extent);
   Tree tree_of(const hcl::Value& value, hcl::Range range);
@@ -86,6 +94,7 @@ class ValueReader {
 
   Dialect dialect_;
   hcl::Diagnostics* diagnostics_;
+  std::set<std::string> file_texts_;
   mutable std::size_t unset_strings_{};  ///< Numbers the stand-ins, so that no two are equal.
   /// HCL shares a value between its uses, but a tree is a copy, so trees have a memory limit of their own.
   std::size_t bytes_left_{hcl::limits::evaluation_bytes};

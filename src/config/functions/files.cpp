@@ -110,6 +110,12 @@ std::string file_content(Call& call) {
   return content;
 }
 
+Value as_read_from_file(Call& call, Value text) {
+  if (!call.options().on_file_text) return text;
+  call.options().on_file_text(text.as_string());
+  return text.marked(hcl::Secrecy::from_file);
+}
+
 struct FileSearch {
   Call& call;
   const RE2& pattern;
@@ -155,8 +161,10 @@ Value dirname(Call& call) {
 }
 
 Value pathexpand(Call& call) { return checked_text(call, with_home(call), "the path"); }
-Value file(Call& call) { return checked_text(call, file_content(call), "the file"); }
-Value filebase64(Call& call) { return call.budget().text(to_base64(file_content(call))); }
+Value file(Call& call) { return as_read_from_file(call, checked_text(call, file_content(call), "the file")); }
+Value filebase64(Call& call) {
+  return as_read_from_file(call, call.budget().text(to_base64(file_content(call))));
+}
 Value fileexists(Call& call) {
   return Value::boolean(is_existing_file(call, resolved(call, with_home(call))));
 }

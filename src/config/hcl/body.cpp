@@ -135,7 +135,7 @@ class ContentReader {
       if (!items) raise(items.error().range, items.error().message, items.error().hint);
       for (const auto& item : *items) {
         if (item.value.is_null()) raise(item.range, "a label cannot be null");
-        names.push_back({item.value.as_string(), item.range});
+        names.push_back({item.value.as_string(), item.range, item.value.secrecy()});
       }
     }
     if (names.size() == block.labels) return names;
@@ -177,6 +177,24 @@ std::vector<Name> Body::names() const {
     if (!member.is_comment()) found.push_back({std::string{member.name}, member.range});
   }
   return found;
+}
+
+Schema Body::own_schema() const {
+  const auto& body = *std::get<const syntax::Body*>(syntax_);
+  Schema schema;
+  for (const auto& attribute : body.attributes) schema.attributes.push_back(attribute.name);
+  std::set<std::string_view> types;
+  for (const auto& block : body.blocks) {
+    BlockSchema made{block.type, block.labels.size()};
+    if (block.type == "dynamic") {
+      if (block.labels.empty()) continue;
+      const bool has_label = std::ranges::any_of(
+          block.body.attributes, [](const syntax::Attribute& each) { return each.name == "labels"; });
+      made = {block.labels.front().text, has_label ? 1U : 0U};
+    }
+    if (types.insert(made.type).second) schema.blocks.push_back(made);
+  }
+  return schema;
 }
 
 const Attribute* Content::attribute(std::string_view name) const {

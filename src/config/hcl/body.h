@@ -47,6 +47,7 @@ struct Schema {
 struct Name {
   std::string text;
   Range range;
+  Secrecy secrecy{};  ///< Of a label that was computed.
 };
 
 /// The contents of a file or block, in native syntax or JSON, with the scope for its expressions. A body is
@@ -69,6 +70,9 @@ class Body {
   [[nodiscard]] std::vector<Attribute> attributes(Diagnostics& diagnostics) const;
   /// Returns the names of the attributes and blocks, so that a caller can tell what kind of file this is.
   [[nodiscard]] std::vector<Name> names() const;
+  /// Returns the schema that accepts a native body as it is written. A `dynamic` block counts as a block of
+  /// the type that it makes.
+  [[nodiscard]] Schema own_schema() const;
 
  private:
   Syntax syntax_;

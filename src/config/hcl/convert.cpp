@@ -132,9 +132,7 @@ std::optional<Type> unify_as(Kind kind, const std::vector<Type>& types) {
   return element ? std::optional{Type::collection(kind, std::move(*element))} : std::nullopt;
 }
 
-}  // namespace
-
-Converted convert(const Value& value, const Type& type) {
+Converted to_type(const Value& value, const Type& type) {
   const auto wanted = type.kind();
   if (wanted == Kind::any) return value;
   if (value.is_null()) return Value::null(type);
@@ -144,6 +142,14 @@ Converted convert(const Value& value, const Type& type) {
   if (wanted == Kind::object) return to_object(value, type);
   if (wanted == Kind::tuple) return value.kind() == wanted ? to_tuple(value, type) : mismatch(value, wanted);
   return to_collection(value, type);
+}
+
+}  // namespace
+
+Converted convert(const Value& value, const Type& type) {
+  auto converted = to_type(value, type);
+  if (converted && value.own_secrecy() != Secrecy::none) converted = converted->marked(value.own_secrecy());
+  return converted;
 }
 
 std::optional<Type> unify(std::span<const Type> types) {

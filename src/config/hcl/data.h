@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "config/hcl/diagnostic.h"
+#include "config/hcl/secrecy.h"
 #include "config/hcl/source.h"
 
 namespace consul_sync::hcl {
@@ -14,12 +15,13 @@ namespace consul_sync::hcl {
 class Arena;
 struct Member;
 
-/// A value parsed from JSON or HCL1, with its position. Nothing in it is evaluated. It points into its
-/// `DataDocument`, which must outlive it.
+/// A value with its position, parsed from JSON or HCL1, or made by `EvaluatedBody`. It points into its
+/// `DataDocument` or `EvaluatedBody`, which must outlive it.
 struct Data {
   enum class Kind { null, boolean, number, string, list, object };
 
   Kind kind{Kind::null};
+  Secrecy secrecy{};  ///< The highest of the value and of anything in it.
   Range range{};
   /// A string's content, `true` or `false`, or a number in decimal.
   std::string_view text{};
@@ -27,6 +29,8 @@ struct Data {
   /// An object's members, in the order written, including repeated keys.
   const Member* first_member{};
   std::size_t member_count{};
+  /// Why the value could not be evaluated. Its kind is then `null`.
+  const Diagnostic* fault{};
 
   [[nodiscard]] std::span<const Member> members() const;
   /// The last member with exactly this key.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -17,7 +18,7 @@ void Evaluator::for_each(Range range, const Value& collection,
   for (std::size_t i = 0; i < items.size(); ++i) {
     budget().spend(1);
     if (is_mapping(kind)) {
-      visit(budget().text(collection.keys()[i]), items[i]);
+      visit(budget().text(collection.keys()[i]).marked(collection.own_secrecy()), items[i]);
     } else {
       visit(kind == Kind::set ? items[i] : Value::number(Number{static_cast<std::int64_t>(i)}), items[i]);
     }
@@ -43,8 +44,10 @@ void Evaluator::loop_over(const syntax::For& loop, const Binding* bindings,
 Value Evaluator::object_from(const syntax::For& loop, const Binding* bindings) {
   const bool grouping = loop.makes == syntax::For::Makes::groups;
   std::map<std::string, Value::Items> groups;
+  auto of_keys = Secrecy::none;
   loop_over(loop, bindings, [&](const Binding* inner) {
     const auto key = evaluate_as(Type::string(), loop.key, inner);
+    of_keys = std::max(of_keys, key.secrecy());
     budget().spend(4);
     budget().walk(key);
     budget().allocate(key.as_string().size() + sizeof(Value));
@@ -61,7 +64,7 @@ Value Evaluator::object_from(const syntax::For& loop, const Binding* bindings) {
     entries.emplace_back(key, grouping ? budget().charge_collection(Value::tuple(std::move(group)))
                                        : std::move(group.front()));
   }
-  return budget().charge_collection(Value::object(std::move(entries)));
+  return mark(budget().charge_collection(Value::object(std::move(entries))), of_keys);
 }
 
 Value Evaluator::value_of(const syntax::For* loop, const Binding* bindings) {

@@ -45,7 +45,7 @@ Value Evaluator::undefined(std::string_view name, std::string_view text, Range r
   });
   // The message omits the name, because it may be a secret that someone forgot to put in quotes.
   raise(range, "this name is not defined here",
-        hint.empty() ? "if it is meant as text, put it in quotes" : std::move(hint));
+        hint.empty() ? "if it is meant as text, put it in quotes, and write ${ as $${" : std::move(hint));
 }
 
 Value Evaluator::member(std::string_view group_name, Environment::Group& group, std::string_view name,
@@ -170,6 +170,7 @@ Value Evaluator::entry(const Value& mapping, std::string_view key, Range range) 
   if (found == nullptr) found = mapping.find(budget().text(std::string{key}).as_string());
   if (found != nullptr) return *found;
   raise(range, fmt::format("there is no key {}", cite(key)), suggest(key, [&] {
+          if (mapping.own_secrecy() == Secrecy::sensitive) return std::vector<std::string_view>{};
           return std::vector<std::string_view>{mapping.keys().begin(), mapping.keys().end()};
         }));
 }

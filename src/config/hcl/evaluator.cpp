@@ -6,9 +6,33 @@
 
 #include <fmt/format.h>
 
+#include "base/redaction.h"
 #include "config/hcl/convert.h"
 
 namespace consul_sync::hcl {
+namespace {
+
+/// Whether the expression makes one string, number or bool out of all its parts.
+bool mixes_its_parts(const syntax::Node& node) {
+  if (const auto* loop = node.as_boxed<syntax::For>()) return loop->makes == syntax::For::Makes::text;
+  return node.as<syntax::Template>() != nullptr || node.as_boxed<syntax::Operations>() != nullptr ||
+         node.as<syntax::Negate>() != nullptr || node.as<syntax::Not>() != nullptr;
+}
+
+/// Hides the values that a message quotes. A single character stays, as in `expected ","`.
+std::string without_quotations(std::string_view message) {
+  std::string out;
+  for (auto open = message.find('"'); open != message.npos; open = message.find('"')) {
+    auto close = open + 1;
+    while (close < message.size() && message[close] != '"') close += message[close] == '\\' ? 2 : 1;
+    out += message.substr(0, open);
+    out += close - open <= 2 ? message.substr(open, close + 1 - open) : "[redacted]";
+    message.remove_prefix(std::min(close + 1, message.size()));
+  }
+  return redacted(out.append(message));
+}
+
+}  // namespace
 
 Evaluator::Evaluator(const Scope& scope, Range range)
     : environment_(*scope.environment_), root_(scope.bindings_.get()), current_range_(range) {}
@@ -19,8 +43,9 @@ std::optional<Diagnostic> Evaluator::run(const Scope& scope, Range range,
   if (limit_error) return limit_error;
   Evaluator evaluator{scope, range};
   const auto report = [&](const Failure& failure) {
-    return error(failure.range.source != nullptr ? failure.range : evaluator.current_range_, failure.message,
-                 failure.hint);
+    const auto where = failure.range.source != nullptr ? failure.range : evaluator.current_range_;
+    if (evaluator.secrecy_of_parts_ == Secrecy::none) return error(where, failure.message, failure.hint);
+    return error(where, without_quotations(failure.message), without_quotations(failure.hint));
   };
   try {
     try {
@@ -53,11 +78,21 @@ void Evaluator::charge_for_unwinding(std::size_t depth) {
 
 Value Evaluator::evaluate(const syntax::Node& node, const Binding* bindings) {
   const auto outer = std::exchange(current_range_, node.range);
+  const auto of_siblings = std::exchange(secrecy_of_parts_, Secrecy::none);
   descend();
   auto value = std::visit([this, bindings](auto form) { return this->value_of(form, bindings); }, node.form);
+  if (secrecy_of_parts_ != Secrecy::none && mixes_its_parts(node)) value = value.marked(secrecy_of_parts_);
   --depth_;
+  secrecy_of_parts_ = std::max(of_siblings, value.secrecy());
   current_range_ = outer;
   return value;
+}
+
+Value Evaluator::mark(Value value, Secrecy level) {
+  if (level <= value.own_secrecy()) return value;
+  budget().walk(value);
+  budget().allocate(value.extent().values, sizeof(Value));
+  return value.marked(level);
 }
 
 std::optional<Value> Evaluator::attempt(const syntax::Node& node, const Binding* bindings,
@@ -65,6 +100,7 @@ std::optional<Value> Evaluator::attempt(const syntax::Node& node, const Binding*
   const auto depth = depth_;
   const auto reached = current_range_;
   const auto pending = pending_.size();
+  const auto secrecy = secrecy_of_parts_;
   const auto attempts = attempts_++;
   std::optional<Value> value;
   try {
@@ -72,6 +108,7 @@ std::optional<Value> Evaluator::attempt(const syntax::Node& node, const Binding*
   } catch (const Failure& failure) {
     if (failure.kind > worst) throw;
     current_range_ = reached;
+    secrecy_of_parts_ = secrecy;
     pending_.resize(pending);
     charge_for_unwinding(depth);
   }
@@ -154,12 +191,14 @@ Value Evaluator::value_of(syntax::Tuple tuple, const Binding* bindings) {
 
 Value Evaluator::value_of(syntax::Object object, const Binding* bindings) {
   Value::Entries entries;
+  auto of_keys = Secrecy::none;
   for (const auto& pair : object.pairs) {
     const auto key = evaluate_as(Type::string(), pair.key, bindings);
     budget().allocate(key.as_string().size());
+    of_keys = std::max(of_keys, key.secrecy());
     entries.emplace_back(key.as_string(), evaluate(pair.value, bindings));
   }
-  return budget().charge_collection(Value::object(std::move(entries)));
+  return mark(budget().charge_collection(Value::object(std::move(entries))), of_keys);
 }
 
 // The branch that is not chosen is also evaluated, because it affects the type: `true ? 1 : "a"` is the

@@ -39,6 +39,9 @@ class Evaluator {
   /// of a set item is the item itself.
   void for_each(Range range, const Value& collection, const std::function<void(Value, const Value&)>& visit);
 
+  /// Calls `Value::marked`, and charges for it.
+  Value mark(Value value, Secrecy level);
+
   Budget& budget() { return environment_.budget; }
   [[nodiscard]] const ScopeOptions& options() const { return environment_.options; }
 
@@ -98,6 +101,8 @@ class Evaluator {
   Environment& environment_;
   const Binding* root_;
   Range current_range_;
+  /// The highest secrecy among the parts of the current expression that have been evaluated.
+  Secrecy secrecy_of_parts_{};
   std::size_t depth_{};
   std::size_t attempts_{};  // The number of calls to `attempt` in progress.
   std::vector<Pending> pending_;

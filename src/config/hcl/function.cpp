@@ -60,11 +60,16 @@ Value Evaluator::value_of(const syntax::Call* call, const Binding* bindings) {
   if (function.arguments == Function::Arguments::read_whole) {
     for (const auto& argument : arguments) budget().walk(argument);
   }
+  auto secrecy = Secrecy::none;
+  for (const auto& each : arguments)
+    secrecy =
+        std::max(secrecy, function.items == Function::Items::kept ? each.own_secrecy() : each.secrecy());
   Call invocation{*this, bindings, *call, std::move(arguments)};
   auto result = function.run(invocation);
   const bool made = function.arguments == Function::Arguments::read_whole && !result.is_null() &&
                     !is_primitive(result.kind());
-  return made ? budget().charge_collection(std::move(result)) : result;
+  if (made) result = budget().charge_collection(std::move(result));
+  return mark(std::move(result), secrecy);
 }
 
 Call::Call(Evaluator& evaluator, const Binding* bindings, const syntax::Call& syntax, Value::Items arguments)

@@ -30,11 +30,17 @@ struct Function {
     unevaluated,   ///< The function decides which to evaluate.
   };
 
+  enum class Items {
+    mixed,  ///< Any part of the result may be computed from any item of the arguments.
+    kept,   ///< The result holds no item of the arguments, or holds it unchanged, and so with its secrecy.
+  };
+
   std::string_view name;
   std::size_t min_arguments;
   std::size_t max_arguments;
   Value (*run)(Call&);
   Arguments arguments{Arguments::read_whole};
+  Items items{Items::mixed};
 };
 
 struct FunctionTable {

@@ -13,7 +13,7 @@ hcl_lib = static_library(
     'budget.cpp', 'evaluate_loops.cpp', 'evaluate_operators.cpp', 'evaluate_references.cpp', 'evaluator.cpp',
     'function.cpp', 'read_type.cpp', 'scope.cpp',
     # The interface for the job and definition readers.
-    'body.cpp', 'body_members.cpp', 'expression.cpp',
+    'body.cpp', 'body_members.cpp', 'evaluated_body.cpp', 'expression.cpp',
   ),
   dependencies: hcl_needs,
 )

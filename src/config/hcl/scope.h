@@ -29,6 +29,8 @@ struct ScopeOptions {
   /// Called when a file or folder cannot be read for a reason other than its absence, so that the caller can
   /// try again later.
   std::function<void()> on_unreadable{};
+  /// If set, what functions read from a file has `Secrecy::from_file`, and is passed to this.
+  std::function<void(const std::string& text)> on_file_text{};
 };
 
 /// The names that an expression can refer to. A scope is a cheap handle: its copies, and scopes made by

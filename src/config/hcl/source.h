@@ -54,7 +54,7 @@ class Source : public std::enable_shared_from_this<Source> {
   [[nodiscard]] Range line(std::size_t offset) const;
 
   /// Stops diagnostics from quoting any line that `secret` overlaps. It also applies to existing diagnostics.
-  void conceal(Range secret) { secrets_.push_back(secret); }
+  void conceal(Range secret) const { secrets_.push_back(secret); }
   [[nodiscard]] bool may_quote(Range whole_line) const;
 
  private:
@@ -70,7 +70,7 @@ class Source : public std::enable_shared_from_this<Source> {
   std::string text_;
   std::vector<Position> checkpoints_;  // The position after every `checkpoint_bytes`.
   std::vector<std::string> secret_words_;
-  std::vector<Range> secrets_;
+  mutable std::vector<Range> secrets_;
 };
 
 }  // namespace consul_sync::hcl

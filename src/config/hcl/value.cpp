@@ -39,6 +39,7 @@ struct Value::Collection {
   std::vector<std::string> keys;
   Items items;
   Extent extent;
+  Secrecy secrecy_of_items;
 };
 
 Value Value::null(Type type) { return Value{Data{std::move(type)}}; }
@@ -67,14 +68,16 @@ Value Value::set(Type element, Items items) {
 Value Value::collect(Kind kind, Type element, std::vector<std::string> keys, Items items) {
   Extent extent{.values = items.empty() ? element.size() : 1, .depth = element.depth() + 1};
   for (const auto& key : keys) extent.text_bytes += key.size();
+  auto of_items = Secrecy::none;
   for (const auto& item : items) {
+    of_items = std::max(of_items, item.secrecy());
     const auto inner = item.extent();
     extent.values += inner.values;
     extent.text_bytes += inner.text_bytes;
     extent.depth = std::max(extent.depth, inner.depth + 1);
   }
   return Value{Data{std::make_shared<const Collection>(
-      Collection{kind, std::move(element), std::move(keys), std::move(items), extent})}};
+      Collection{kind, std::move(element), std::move(keys), std::move(items), extent, of_items})}};
 }
 
 Value Value::collect(Kind kind, Type element, Entries entries) {
@@ -136,6 +139,23 @@ Value::Extent Value::extent() const {
     return {.values = absent->size(), .depth = absent->depth()};
   const auto* amount = std::get_if<Number>(&data_);
   return {.values = amount != nullptr && !amount->is_small() ? big_number_weight : 1};
+}
+
+Value Value::marked(Secrecy level) const {
+  auto copy = *this;
+  if (level <= secrecy_) return copy;
+  if (const auto* shared = std::get_if<Shared>(&data_)) {
+    auto collection = **shared;
+    for (auto& item : collection.items) item = item.marked(level);
+    copy.data_ = std::make_shared<const Collection>(std::move(collection));
+  }
+  copy.secrecy_ = level;
+  return copy;
+}
+
+Secrecy Value::secrecy() const {
+  const auto* collection = std::get_if<Shared>(&data_);
+  return collection != nullptr ? std::max(secrecy_, (*collection)->secrecy_of_items) : secrecy_;
 }
 
 bool Value::operator==(const Value& other) const {

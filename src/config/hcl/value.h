@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "config/hcl/number.h"
+#include "config/hcl/secrecy.h"
 #include "config/hcl/type.h"
 
 namespace consul_sync::hcl {
@@ -59,6 +60,13 @@ class Value {
   };
   [[nodiscard]] Extent extent() const;
 
+  /// Returns a copy in which the value and everything in it has at least this secrecy.
+  [[nodiscard]] Value marked(Secrecy level) const;
+  /// The highest secrecy of the value and of anything in it.
+  [[nodiscard]] Secrecy secrecy() const;
+  /// The secrecy of the value as a whole, which is also that of a mapping's keys.
+  [[nodiscard]] Secrecy own_secrecy() const { return secrecy_; }
+
   /// HCL's `==`: the types must be the same too, except that all nulls are equal.
   bool operator==(const Value& other) const;
 
@@ -73,6 +81,7 @@ class Value {
   static Value collect(Kind kind, Type element, Entries entries);
 
   Data data_;
+  Secrecy secrecy_{};
 };
 
 /// Names the kind for a message, such as "null" or "a string". It omits the content, which may be a secret.

@@ -44,13 +44,27 @@ bool has_read_failure(const hcl::Diagnostics& diagnostics) {
   });
 }
 
+/// Collects the files that one evaluation depends on.
+struct ReadsSoFar {
+  std::set<fs::path> files;
+  bool unreadable;
+
+  jobspec::FileObserver observer() {
+    return {.on_file = [this](const std::string& path) { files.emplace(path); },
+            .on_unreadable = [this] { unreadable = true; }};
+  }
+  [[nodiscard]] Reads all() const { return {{files.begin(), files.end()}, unreadable}; }
+};
+
 class Batch {
  public:
   Batch(const Options& options, Settings settings, Purpose purpose)
       : options_(options), settings_(std::move(settings)), purpose_(purpose) {}
 
   BatchResult run(std::span<const ParsedInput> inputs) && {
-    if (std::ranges::any_of(inputs, &ParsedInput::job)) prepare_for_jobs(inputs);
+    const bool has_job = std::ranges::any_of(inputs, &ParsedInput::job);
+    if (has_job || std::ranges::any_of(inputs, &ParsedInput::evaluated)) prepare_variables(inputs);
+    if (has_job) prepare_node();
     BatchResult batch;
     batch.files.reserve(inputs.size());
     for (const auto& input : inputs) batch.files.push_back(load_within_memory(input));
@@ -68,14 +82,19 @@ class Batch {
   }
 
  private:
-  void prepare_for_jobs(std::span<const ParsedInput> inputs) {
+  void prepare_variables(std::span<const ParsedInput> inputs) {
     auto& variables = settings_.variables;
     variables.allow_unset = purpose_ == Purpose::validate;
     variables.files = jobspec::read_variable_files(options_.var_files, streams_of(options_));
+    if (variables.files.empty() && variables.values.empty()) return;
     for (const auto& input : inputs) {
-      if (input.job() != nullptr && (!variables.files.empty() || !variables.values.empty()))
-        variables.declared_elsewhere.merge(input.job()->declared_variables());
+      if (const auto* job = input.job()) variables.declared_elsewhere.merge(job->declared_variables());
+      if (const auto* file = input.evaluated())
+        variables.declared_elsewhere.merge(file->declared_variables());
     }
+  }
+
+  void prepare_node() {
     if (purpose_ == Purpose::validate) {
       node_ = jobspec::Node::with_defaults();
       // Validation treats `node.class` as unknown, because a job that uses it is meant for nodes that set
@@ -102,7 +121,7 @@ class Batch {
     if (!input.parsed) {
       result.diagnostics.add(input.parsed.error());
       result.reads.unreadable = fields::is_read_failure(input.parsed.error());
-    } else if (options_.for_catalog && input.definitions() == nullptr) {
+    } else if (options_.for_catalog && !input.has_definitions()) {
       result.diagnostics.add(not_for_catalog(input, options_));
     } else if (input.job() != nullptr) {
       load_job(input, result);
@@ -115,11 +134,25 @@ class Batch {
     return result;
   }
 
+  definition::Contents evaluate_definitions(const ParsedInput& input, const WorkloadId& id,
+                                            definition::Ids ids, FileResult& result) {
+    names_.add_evaluated_definition();
+    auto reads = variable_reads();
+    auto reading = input.evaluated()->read(settings_.variables, input.file.parent_path(), reads.observer(),
+                                           id, ids, result.diagnostics);
+    result.reads = reads.all();
+    result.loaded.variables =
+        reading.is_set_from_outside ? Loaded::Variables::from_outside : Loaded::Variables::from_defaults;
+    return std::move(reading.contents);
+  }
+
   void load_definitions(const ParsedInput& input, FileResult& result) {
     ++inputs_understood_;
     const auto name = "file:" + stable_name(input.file);
     const auto ids = options_.hash_ids ? definition::Ids::hashed : definition::Ids::as_consul;
-    auto contents = definition::read(input.definitions()->root, name, ids, result.diagnostics);
+    auto contents = input.evaluated() != nullptr
+                        ? evaluate_definitions(input, name, ids, result)
+                        : definition::read(input.definitions()->root, name, ids, result.diagnostics);
     if (purpose_ == Purpose::declare) check_fit(contents, options_, result.diagnostics);
     if (purpose_ == Purpose::declare)
       report_unfilled_references(contents, options_.guesses, result.diagnostics);
@@ -127,7 +160,8 @@ class Batch {
       if (service.address.empty() && service.socket_path.empty()) service.address = options_.address;
     }
     auto& loaded = result.loaded;
-    loaded = {.kind = Loaded::Kind::definitions, .default_owner = name};
+    loaded.kind = Loaded::Kind::definitions;
+    loaded.default_owner = name;
     if (!contents.workload.services.empty()) loaded.name = contents.workload.services.front().name;
     loaded.workloads.push_back(std::move(contents.workload));
     loaded.top_level_checks = std::move(contents.top_level_checks);
@@ -154,7 +188,7 @@ class Batch {
     const auto job = read_job(input, result);
     names_.add(job);
     if (!diagnostics.has_errors()) ++inputs_understood_;
-    if (!job.id.empty()) refuse_second_copy(job, input.file, diagnostics);
+    if (!job.id.empty()) report_second_copy(job, input.file, diagnostics);
     // The node's errors fail every job, but its warnings are given only once.
     for (const auto& each : node_diagnostics_.all()) {
       if (each.severity == hcl::Severity::error || !has_warned_of_node_) diagnostics.add(each);
@@ -174,32 +208,37 @@ class Batch {
     }
   }
 
+  [[nodiscard]] ReadsSoFar variable_reads() const {
+    return {{options_.var_files.begin(), options_.var_files.end()},
+            std::ranges::any_of(settings_.variables.files, [](const jobspec::VariableFile& file) {
+              return !file && fields::is_read_failure(file.error());
+            })};
+  }
+
   jobspec::JobSpec read_job(const ParsedInput& input, FileResult& result) const {
-    std::set<fs::path> others{options_.var_files.begin(), options_.var_files.end()};
-    others.insert(options_.node_configs.begin(), options_.node_configs.end());
-    bool unreadable = has_read_failure(node_diagnostics_) ||
-                      std::ranges::any_of(settings_.variables.files, [](const jobspec::VariableFile& file) {
-                        return !file && fields::is_read_failure(file.error());
-                      });
+    auto reads = variable_reads();
+    reads.files.insert(options_.node_configs.begin(), options_.node_configs.end());
+    reads.unreadable |= has_read_failure(node_diagnostics_);
     // The interface of a host network may come up later, and no file changes when it does.
-    for (const auto& [network, address] : node_.host_networks) unreadable = unreadable || address.empty();
-    auto job = input.job()->read(settings_.variables, input.file.parent_path(),
-                                 {.on_file = [&](const std::string& path) { others.emplace(path); },
-                                  .on_unreadable = [&] { unreadable = true; }},
+    for (const auto& [network, address] : node_.host_networks) reads.unreadable |= address.empty();
+    auto job = input.job()->read(settings_.variables, input.file.parent_path(), reads.observer(),
                                  result.diagnostics);
-    result.reads = {{others.begin(), others.end()}, unreadable};
+    result.reads = reads.all();
     return job;
   }
 
-  void refuse_second_copy(const jobspec::JobSpec& job, const fs::path& file, hcl::Diagnostics& diagnostics) {
+  void report_second_copy(const jobspec::JobSpec& job, const fs::path& file, hcl::Diagnostics& diagnostics) {
     const bool validating = purpose_ == Purpose::validate;
     if (validating && (job.id.value + job.nomad_namespace).find("${") != std::string::npos) return;
     const auto scope = validating ? directory_of(file) : fs::path{};
     const auto [earlier, is_new] =
         file_of_job_.emplace(std::tuple{scope, job.nomad_namespace, job.id.value}, job.source->name());
     if (is_new) return;
-    diagnostics.add(hcl::error(
-        job.id.range, fmt::format("the job {} is also in {}", in_quotes(job.id.value), earlier->second)));
+    auto message = fmt::format("the job {} is also in {}", in_quotes(job.id.value), earlier->second);
+    // A repository may hold several editions of a job, of which only one is run.
+    diagnostics.add(
+        validating ? hcl::warning(job.id.range, std::move(message), "they cannot be inputs of one command")
+                   : hcl::error(job.id.range, std::move(message)));
   }
 
   const Options& options_;

@@ -4,6 +4,8 @@
 #include <iterator>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 #include "config/input/batch.h"
 #include "config/input/linking.h"
@@ -12,14 +14,18 @@
 namespace consul_sync::definition {
 namespace {
 
-Result<Definitions> load_definitions(std::vector<input::ParsedInput> inputs, Definitions all) {
+Result<Definitions> load_definitions(std::vector<input::ParsedInput> inputs, const Variables& variables,
+                                     Definitions all) {
   for (auto& each : inputs) {
-    if (!each.parsed || each.definitions() != nullptr) continue;
+    if (!each.parsed || each.has_definitions()) continue;
     const std::string kind = each.job() != nullptr ? "a Nomad job" : "the output of `docker inspect`";
     each.parsed = tl::unexpected{hcl::error(fields::start_of(*each.source),
                                             "this file is " + kind + ", not Consul service definitions")};
   }
-  auto results = input::load_parsed(inputs, {});
+  input::Options options{.var_files = variables.files};
+  for (const auto& [name, value] : variables.values)
+    options.vars.push_back(fmt::format("{}={}", name, value));
+  auto results = input::load_parsed(inputs, options);
   input::link_in_place(results, {});
   std::string errors;
   for (auto& result : results) {
@@ -36,22 +42,22 @@ Result<Definitions> load_definitions(std::vector<input::ParsedInput> inputs, Def
 
 }  // namespace
 
-Result<Definitions> load(const std::filesystem::path& path) {
+Result<Definitions> load(const std::filesystem::path& path, const Variables& variables) {
   Definitions all;
   const auto files = input::expand(path, &all.warnings);
   if (!files) return fail(files.error());
   if (files->empty()) {
-    return fail(Error::Kind::invalid,
-                "error: the directory " + in_quotes(path.string()) + " has no *.hcl, *.nomad or *.json file");
+    return fail(Error::Kind::invalid, "error: the directory " + in_quotes(path.string()) +
+                                          " has no *.hcl, *.nomad, *.job or *.json file");
   }
   std::vector<input::ParsedInput> inputs;
   inputs.reserve(files->size());
   for (const auto& file : *files) inputs.push_back(input::read_input(file, fields::Streams::allowed));
-  return load_definitions(std::move(inputs), std::move(all));
+  return load_definitions(std::move(inputs), variables, std::move(all));
 }
 
-Result<Definitions> parse(std::string text, const std::filesystem::path& name) {
-  return load_definitions({input::parse_input(name, std::move(text))}, {});
+Result<Definitions> parse(std::string text, const std::filesystem::path& name, const Variables& variables) {
+  return load_definitions({input::parse_input(name, std::move(text))}, variables, {});
 }
 
 }  // namespace consul_sync::definition

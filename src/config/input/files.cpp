@@ -12,7 +12,7 @@ namespace consul_sync::input {
 
 bool has_input_extension(const std::filesystem::path& file) {
   const auto extension = lowercase(file.extension().string());
-  return extension == ".hcl" || extension == ".nomad" || extension == ".json";
+  return extension == ".hcl" || extension == ".nomad" || extension == ".job" || extension == ".json";
 }
 
 std::string source_name(const std::filesystem::path& file) {

@@ -10,8 +10,8 @@ namespace consul_sync::input {
 
 /// The visible entries of one directory that matter to us. Each list is sorted.
 struct Listing {
-  /// The `*.hcl`, `*.nomad` and `*.json` files. A link that leads nowhere is listed too, so that it is an
-  /// error, and not a deleted file whose services should be removed.
+  /// The `*.hcl`, `*.nomad`, `*.job` and `*.json` files. A link that leads nowhere is listed too, so that it
+  /// is an error, and not a deleted file whose services should be removed.
   std::vector<std::filesystem::path> files{};
   /// Pipes, sockets and devices with such names. Reading one could block for ever.
   std::vector<std::filesystem::path> special_files{};

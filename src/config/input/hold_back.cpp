@@ -58,7 +58,7 @@ void hold_back_dependent_files(std::span<const ParsedInput> inputs, std::span<Fi
   const auto is_good = [&](std::size_t index) { return !results[index].diagnostics.has_errors(); };
   std::vector<std::size_t> good;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    if (is_good(index) && inputs[index].definitions() != nullptr) good.push_back(index);
+    if (is_good(index) && inputs[index].has_definitions()) good.push_back(index);
   }
   if (good.empty() || good.size() == inputs.size()) return;
 

@@ -19,8 +19,8 @@
 
 namespace consul_sync::input {
 
-/// Returns the files that an input stands for. A directory gives its visible `*.hcl`, `*.nomad` and `*.json`
-/// files, sorted, and may give none. It leaves out pipes and devices, and adds a warning for each.
+/// Returns the files that an input stands for. A directory gives its visible `*.hcl`, `*.nomad`, `*.job` and
+/// `*.json` files, sorted, and may give none. It leaves out pipes and devices, and adds a warning for each.
 /// Anything else gives itself, even `-` or a missing file.
 Result<std::vector<std::filesystem::path>> expand(const std::filesystem::path& input,
                                                   std::vector<std::string>* warnings = nullptr);
@@ -41,6 +41,9 @@ struct PortInUse {
 /// What one file declares.
 struct Loaded {
   enum class Kind { job, definitions, containers };
+
+  /// Where the variables of a definition file got their values.
+  enum class Variables { not_evaluated, from_defaults, from_outside };
 
   Kind kind{};
   std::string name{};  ///< A job's ID; for definitions, the first service's name.
@@ -70,13 +73,15 @@ struct Loaded {
   /// The checks for services that this file does not declare. They take effect through `link` (linking.h).
   std::vector<definition::TopLevelCheck> top_level_checks{};
 
+  Variables variables{};
+
   std::vector<Omission> omissions{};  ///< The services that containers lack.
   std::string container_errors{};     ///< Why some of the containers have no services. It is ready to print.
 };
 
 /// What loading one file depended on. It is filled in even if loading failed.
 struct Reads {
-  /// The variable files, the node configurations, and the files that a job's functions looked at.
+  /// The variable files, the node configurations, and the files that functions looked at.
   std::vector<std::filesystem::path> other_files{};
   /// Loading failed, and the file or one of those could not be read. A later attempt may succeed even though
   /// no file has changed.
@@ -94,7 +99,7 @@ Result<Loaded> load(const std::filesystem::path& file, const Options& options);
 Result<Loaded> load_text(std::string text, const std::filesystem::path& file, const Options& options);
 
 /// Reads several files, and returns one result and one `Reads` for each. An option that names a group, a port
-/// or a variable is a mistake only if none of the jobs has that name.
+/// or a variable is a mistake only if none of the files has that name.
 std::vector<Result<Loaded>> load_all(const std::vector<std::filesystem::path>& files, const Options& options,
                                      std::vector<Reads>* reads = nullptr);
 

@@ -98,9 +98,11 @@ std::vector<hcl::Diagnostic> JobNames::unused_options(const Options& options,
                                          std::pair{Setting::variable_file, !options.var_files.empty()},
                                          std::pair{Setting::port, !options.ports.empty()},
                                          std::pair{Setting::group, !options.group.empty()}}) {
-      if (!given) continue;
-      warnings.push_back(
-          hcl::warning({}, options.wording->name(setting) + " has no effect: no input is a Nomad job"));
+      const bool is_for_variables = setting == Setting::variable || setting == Setting::variable_file;
+      if (!given || (is_for_variables && has_evaluated_definition_)) continue;
+      warnings.push_back(hcl::warning(
+          {}, fmt::format("{} has no effect: no input is a Nomad job{}", options.wording->name(setting),
+                          is_for_variables ? " or has variables" : "")));
     }
     return warnings;
   }

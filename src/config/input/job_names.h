@@ -19,6 +19,7 @@ using NameSet = std::set<std::string, std::less<>>;
 class JobNames {
  public:
   void add(const jobspec::JobSpec& job);
+  void add_evaluated_definition() { has_evaluated_definition_ = true; }
 
   /// Returns an error if the options select a group that no job has.
   [[nodiscard]] std::optional<hcl::Diagnostic> unknown_group(const Options& options) const;
@@ -37,6 +38,7 @@ class JobNames {
                                                            std::string_view setting) const;
 
   bool has_job_{};
+  bool has_evaluated_definition_{};
   NameSet groups_;
   std::vector<Ports> ports_;
 };

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "config/definition/read.h"
 #include "config/jobspec/messages.h"
 #include "model/ids.h"
 
@@ -27,6 +28,16 @@ void for_each_reference(ServiceOrConst& service, const Visit& visit) {
     if (alias != nullptr && alias->node.empty() && !alias->service.empty()) visit(alias->service);
   }
   if (service.sidecar) for_each_reference(*service.sidecar, visit);
+}
+
+/// Calls `visit` with each ID that an alias check gives together with a node, which may be this node.
+template <class ServiceOrConst, class Visit>
+void for_each_alias_by_node(ServiceOrConst& service, const Visit& visit) {
+  for (auto& check : service.checks) {
+    auto* alias = std::get_if<AliasProbe>(&check.probe);
+    if (alias != nullptr && !alias->node.empty() && !alias->service.empty()) visit(alias->service);
+  }
+  if (service.sidecar) for_each_alias_by_node(*service.sidecar, visit);
 }
 
 /// The model resolves a reference to one of these keys, so linking leaves such a reference alone.
@@ -139,8 +150,19 @@ class Linker {
         for_each_reference(service, [&](ServiceId& reference) {
           if (!own_keys.contains(reference.str())) follow(reference, service, input);
         });
+        for_each_alias_by_node(service,
+                               [&](ServiceId& reference) { refuse_if_hashed(reference, service, input); });
       }
     }
+  }
+
+  /// A workload is declared despite an error of linking, so the alias also gets the ID that exists.
+  void refuse_if_hashed(ServiceId& reference, const Service& from, std::size_t input) {
+    const auto targets = find(reference, input);
+    if (targets.empty() || targets.front().id == reference) return;
+    errors[input].add(
+        definition::alias_loses_target({}, "an alias of the service at " + from.origin, reference));
+    reference = targets.front().id;
   }
 
   /// A reference to a service that no input declares stays as it is: another program may register that one.
@@ -224,6 +246,7 @@ std::vector<ServiceId> outside_references(const Loaded& input) {
       for_each_reference(service, [&](const ServiceId& id) {
         if (!own_keys.contains(id.str())) references.push_back(id);
       });
+      for_each_alias_by_node(service, [&](const ServiceId& id) { references.push_back(id); });
     }
   }
   return references;

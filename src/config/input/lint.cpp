@@ -159,9 +159,7 @@ void lint_check(const Check& check, const fields::CheckRanges& ranges, hcl::Diag
 
 void lint_references(const hcl::Data& root, hcl::Diagnostics& diagnostics) {
   for (const auto& member : root.members()) {
-    const auto key = lowercase(member.key);
-    if (key == "service" || key == "services" || key == "check" || key == "checks")
-      lint_references_in(member.value, diagnostics);
+    if (definition::holds_definitions(member.key)) lint_references_in(member.value, diagnostics);
   }
 }
 

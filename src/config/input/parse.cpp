@@ -62,8 +62,8 @@ hcl::Outcome<ParsedFile> parse_json(const hcl::SourcePtr& source) {
   return as_definitions(*source, std::move(*json));
 }
 
-/// Whether a text that does not parse was meant as a job, judged by a line that opens a block of a job file.
-bool resembles_job(std::string_view text) {
+/// Whether a text that does not parse was meant to be evaluated, judged by the blocks that its lines open.
+bool resembles_hcl2(std::string_view text) {
   return std::ranges::any_of(split(text, '\n'), [](std::string_view line) {
     line = trimmed(line);
     const auto word = line.substr(0, line.find_first_of(" \t\"{"));
@@ -71,8 +71,7 @@ bool resembles_job(std::string_view text) {
     const bool is_misspelt_job =
         rest.starts_with('"') && !hcl::did_you_mean(word, std::array<std::string_view, 1>{"job"}).empty();
     return is_misspelt_job ||
-           ((word == "job" || word == "variable" || word == "variables" || word == "locals") &&
-            !rest.starts_with('='));
+           ((word == "job" || word == "variables" || asks_for_evaluation(word)) && !rest.starts_with('='));
   });
 }
 
@@ -89,21 +88,32 @@ bool is_json_after_comments(std::string_view text) {
   }
 }
 
-/// Jobs are HCL2 and definitions HCL1, and neither syntax contains the other.
+bool has_block_to_evaluate(const hcl::Data& root) {
+  return std::ranges::any_of(root.members(), [](const hcl::Member& member) {
+    return asks_for_evaluation(member.key) && member.value.kind == hcl::Data::Kind::object;
+  });
+}
+
+/// Jobs and definitions with variables are HCL2, and other definitions HCL1. Neither syntax contains the
+/// other.
 hcl::Outcome<ParsedFile> parse_hcl(const hcl::SourcePtr& source) {
   const auto native = hcl::parse_native(source);
   if (native) {
     if (auto job = jobspec::JobFile::from_native(source, *native)) return std::move(*job);
+    if (auto evaluated = EvaluatedDefinition::from_native(source, *native)) return std::move(*evaluated);
+  } else if (source->text().find("sensitive") != std::string_view::npos) {
+    source->conceal(native.error().range);  // The line may be the default of a sensitive variable.
   }
   auto data = hcl::parse_hcl1_data(source);
+  if (!native && data && has_block_to_evaluate(data->root)) return tl::unexpected{native.error()};
   if (data && data->root.find("job") == nullptr) return as_definitions(*source, std::move(*data));
   if (!data && is_json_after_comments(source->text())) {
     const auto comment = source->text().find_first_of("/#");
     return tl::unexpected{hcl::error(source->range(comment, comment + 1), "JSON cannot have comments",
                                      "remove the comment, or write the file in HCL")};
   }
-  if (!data && !resembles_job(source->text())) return tl::unexpected{std::move(data.error())};
-  return tl::unexpected{native ? hcl::error(fields::start_of(*source), "this file has no job")
+  if (!data && !resembles_hcl2(source->text())) return tl::unexpected{std::move(data.error())};
+  return tl::unexpected{native ? hcl::error(fields::start_of(*source), "this file has no job and no service")
                                : native.error()};
 }
 

@@ -6,6 +6,7 @@
 
 #include "config/fields/file.h"
 #include "config/hcl/data.h"
+#include "config/input/evaluated_definition.h"
 #include "config/jobspec/job_file.h"
 
 namespace consul_sync::input {
@@ -15,8 +16,8 @@ struct InspectOutput {
   hcl::DataDocument document;
 };
 
-/// A job, Consul's definitions, or containers.
-using ParsedFile = std::variant<jobspec::JobFile, hcl::DataDocument, InspectOutput>;
+/// A job, definitions as Consul reads them, definitions with variables, or containers.
+using ParsedFile = std::variant<jobspec::JobFile, hcl::DataDocument, EvaluatedDefinition, InspectOutput>;
 
 struct ParsedInput {
   std::filesystem::path file;
@@ -29,6 +30,10 @@ struct ParsedInput {
   [[nodiscard]] const hcl::DataDocument* definitions() const {
     return parsed ? std::get_if<hcl::DataDocument>(&*parsed) : nullptr;
   }
+  [[nodiscard]] const EvaluatedDefinition* evaluated() const {
+    return parsed ? std::get_if<EvaluatedDefinition>(&*parsed) : nullptr;
+  }
+  [[nodiscard]] bool has_definitions() const { return definitions() != nullptr || evaluated() != nullptr; }
   [[nodiscard]] const InspectOutput* containers() const {
     return parsed ? std::get_if<InspectOutput>(&*parsed) : nullptr;
   }

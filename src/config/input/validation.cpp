@@ -15,6 +15,7 @@
 #include "config/input/files.h"
 #include "config/input/linking.h"
 #include "config/input/lint.h"
+#include "config/input/templates.h"
 #include "config/input/unrelated.h"
 #include "model/body.h"
 #include "model/ids.h"
@@ -39,7 +40,7 @@ class PathValidator {
 
     if (inputs_.empty()) {
       report(hcl::error({}, "no Nomad job or Consul service definition was found",
-                        "in a directory, only the visible *.hcl, *.nomad and *.json files are read"),
+                        "in a directory, only the visible *.hcl, *.nomad, *.job and *.json files are read"),
              {});
     }
     return std::move(validation_);
@@ -91,8 +92,10 @@ class PathValidator {
   /// Looks for what loading does not report.
   void inspect(std::size_t index) {
     auto& [loaded, diagnostics, reads, all_ranges] = results_[index];
-    if (const auto* definitions = inputs_[index].definitions())
-      lint_references(definitions->root, diagnostics);
+    const auto* definitions = inputs_[index].definitions();
+    if (definitions != nullptr) lint_references(definitions->root, diagnostics);
+    const Clashes::Origin origin{
+        directories_[index], definitions != nullptr && definition::is_agent_configuration(definitions->root)};
     auto next_ranges = all_ranges.begin();
     for (const auto& workload : loaded.workloads) {
       validation_.services += workload.services.size();
@@ -100,7 +103,7 @@ class PathValidator {
         const auto& ranges = *next_ranges++;
         if (!ranges) continue;
         lint_service(service, *ranges, diagnostics);
-        clashes_.add(service, *ranges, directories_[index], diagnostics);
+        clashes_.add(service, *ranges, origin, diagnostics);
         if (const auto body = register_body(service); !body) {
           diagnostics.add(hcl::error(
               ranges->whole, fmt::format("service {}: {}", in_quotes(service.name), body.error().message)));
@@ -109,7 +112,7 @@ class PathValidator {
     }
     for (const auto& each : loaded.top_level_checks) {
       lint_check(each.check, each.ranges, diagnostics);
-      clashes_.add(each.check, each.ranges, directories_[index], diagnostics);
+      clashes_.add(each.check, each.ranges, origin, diagnostics);
     }
   }
 
@@ -117,9 +120,9 @@ class PathValidator {
   void check_links() {
     std::vector<const Loaded*> all;
     for (std::size_t index = 0; index < inputs_.size(); ++index) {
-      // A check is skipped if a neighbouring file does not parse, because its service may be in that file. A
-      // hashed ID depends on the owner, which is not known here.
-      const bool may_be_unread = has_unparsed_neighbour(index);
+      // A check is skipped if a neighbouring file was not read in full, because its service may be in that
+      // file. A hashed ID depends on the owner, which is not known here.
+      const bool may_be_unread = has_unread_neighbour(index);
       std::erase_if(results_[index].loaded.top_level_checks,
                     [&](const auto& check) { return may_be_unread || is_hashed(check.service); });
       all.push_back(&results_[index].loaded);
@@ -132,10 +135,12 @@ class PathValidator {
     }
   }
 
-  [[nodiscard]] bool has_unparsed_neighbour(std::size_t index) const {
+  [[nodiscard]] bool has_unread_neighbour(std::size_t index) const {
     if (results_[index].loaded.top_level_checks.empty()) return false;
     for (std::size_t other = 0; other < inputs_.size(); ++other) {
-      if (!inputs_[other].parsed && directories_[other] == directories_[index]) return true;
+      const bool is_unread = !inputs_[other].parsed || (inputs_[other].evaluated() != nullptr &&
+                                                        results_[other].diagnostics.errors_added() > 0);
+      if (is_unread && directories_[other] == directories_[index]) return true;
     }
     return false;
   }
@@ -148,7 +153,15 @@ class PathValidator {
     validation_.warnings += diagnostics.count(hcl::Severity::warning) - (found.size() - errors_kept);
     std::ranges::sort(found, {},
                       [](const hcl::Diagnostic& each) { return std::tie(each.range.begin, each.message); });
-    for (auto& each : found) report(std::move(each), inputs_[index].file);
+    const auto& input = inputs_[index];
+    const bool is_named = named_files_.contains(directories_[index] / input.file.filename());
+    for (auto& each : found) {
+      if (each.severity == hcl::Severity::error && !is_named && is_caused_by_placeholder(each, input)) {
+        each.severity = hcl::Severity::warning;
+        each.hint = "this seems to be a template; validate the file that is made from it";
+      }
+      report(std::move(each), input.file);
+    }
   }
 
   /// A mistake in a variable file is found once for each job, and reported only the first time.

@@ -91,7 +91,7 @@ JobSpec JobFile::read(const VariableInputs& variables, const std::filesystem::pa
   // The API's form has no variables, so it is treated as a file that declares none.
   const auto file = document != nullptr ? Fields{reader, document->body(scope), start, job_file_layout}
                                         : Fields{reader, hcl::Data{}, start, job_file_layout};
-  define_variables(file, variables, scope);
+  define_variables(file, "job", variables, scope);
   if (diagnostics.has_errors()) return {};
 
   const auto block =

@@ -47,6 +47,7 @@ class GroupRules {
 
   void unit(UnitSpec& owner) {
     in_task_ = &owner != &group_;
+    unit_ = &owner;
     if (owner.network) {
       std::set<std::string_view> labels;
       for (const auto& port : owner.network->ports) require_new(labels, port.label, "port");
@@ -86,12 +87,21 @@ class GroupRules {
     if (spec.fixed->connect_native || spec.sidecar || spec.gateway) connect(spec);
   }
 
+  [[nodiscard]] bool is_declared(const std::string& label) const {
+    const auto declares = [&](const UnitSpec& owner) {
+      return owner.network && std::ranges::any_of(owner.network->ports, [&](const auto& each) {
+               return each.label.value == label;
+             });
+    };
+    return declares(*unit_) || declares(group_);
+  }
+
   void port(const Text& label, AddressMode mode, const ServiceSpec& spec) {
     if (!in_task_ && mode == AddressMode::driver) {
       report(spec.ranges.whole, R"(only a task's service can have the address_mode "driver")");
     }
     const bool on_host = mode != AddressMode::driver && mode != AddressMode::alloc && spec.address.empty();
-    if (in_task_ && on_host && parse_number<int>(label.value)) {
+    if (in_task_ && on_host && parse_number<int>(label.value) && !is_declared(label.value)) {
       report(
           label.range,
           fmt::format("a task's service or check needs a port's label, not the number {}", label.value),
@@ -147,6 +157,7 @@ class GroupRules {
   hcl::Diagnostics& diagnostics_;
   std::set<std::string_view> task_names_;
   std::optional<bool> in_consul_;
+  const UnitSpec* unit_{};
   bool in_task_{};
 };
 

@@ -1,10 +1,12 @@
 #include "config/jobspec/variables.h"
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/redaction.h"
 #include "base/text.h"
 #include "config/hcl/convert.h"
 #include "config/jobspec/scanning.h"
@@ -15,7 +17,7 @@ namespace {
 using fields::Fields;
 
 const fields::Layout variable_layout{
-    .values = {"type", "default"}, .blocks = {"validation"}, .ignored = {"description", "sensitive"}};
+    .values = {"type", "default", "sensitive"}, .blocks = {"validation"}, .ignored = {"description"}};
 const fields::Layout validation_layout{.values = {"condition", "error_message"}};
 
 struct Variable {
@@ -24,8 +26,25 @@ struct Variable {
   bool takes_text{true};  ///< Whether text from outside is the value itself, and not HCL to be parsed.
   std::optional<hcl::Value> value{};
   bool was_given{};  ///< Also true if the value was wrong. That has been reported then.
+  bool is_set_from_outside{};
+  bool is_sensitive{};
   std::vector<Fields> validations{};
 };
+
+void add_secrets_in(const hcl::Value& value) {
+  if (value.is_null()) return;
+  if (value.kind() == hcl::Kind::string) add_secret(trimmed(value.as_string()));
+  if (hcl::is_primitive(value.kind())) return;
+  for (const auto& item : value.items()) add_secrets_in(item);
+}
+
+std::string refusal_by(const Fields& rule) {
+  if (const auto* written = rule.expression("error_message")) {
+    if (const auto value = written->evaluate(); value && value->secrecy() != hcl::Secrecy::none)
+      return "its error_message is not shown, because it may hold a secret";
+  }
+  return printable(rule.text("error_message").value);
+}
 
 hcl::Outcome<hcl::Document> parse_var_file(const hcl::SourcePtr& source) {
   // A file that is being rewritten is empty for a moment. That must not reset its variables to their
@@ -47,18 +66,22 @@ const hcl::ExpressionDocument& unset_value() {
   return expression;
 }
 
-/// Collects a job's variables, and gives each the value that takes precedence.
+/// Collects a file's variables, and gives each the value that takes precedence.
 class VariableTable {
  public:
-  VariableTable(const VariableInputs& inputs, hcl::Diagnostics& diagnostics)
-      : inputs_(inputs), diagnostics_(diagnostics) {}
+  VariableTable(std::string_view noun, const VariableInputs& inputs, hcl::Diagnostics& diagnostics)
+      : noun_(noun), inputs_(inputs), diagnostics_(diagnostics) {}
 
   void declare(const fields::Text& name, const hcl::Expression* type, const hcl::Expression* fallback,
-               std::vector<Fields> validations) {
-    Variable variable{
-        .range = name.range, .takes_text = type == nullptr, .validations = std::move(validations)};
+               bool is_sensitive, std::vector<Fields> validations) {
+    Variable variable{.range = name.range,
+                      .takes_text = type == nullptr,
+                      .is_sensitive = is_sensitive,
+                      .validations = std::move(validations)};
     if (type != nullptr) variable.type = diagnostics_.take(type->as_type()).value_or(hcl::Type{});
+    has_sensitive_ = has_sensitive_ || is_sensitive;
     if (fallback != nullptr) {
+      if (is_sensitive) fallback->range().source->conceal(fallback->range());
       variable.was_given = true;
       variable.value = diagnostics_.take(fallback->in(constants_).evaluate(variable.type));
       if (variable.value && type == nullptr && !variable.value->is_null()) {
@@ -86,7 +109,12 @@ class VariableTable {
 
   void define_in(hcl::Scope& scope) const {
     for (const auto& [name, variable] : variables_) {
-      if (variable.value) scope.define("var", name, *variable.value);
+      if (variable.value && variable.is_sensitive) {
+        add_secrets_in(*variable.value);
+        scope.define("var", name, variable.value->marked(hcl::Secrecy::sensitive));
+      } else if (variable.value) {
+        scope.define("var", name, *variable.value);
+      }
       if (variable.was_given) continue;
       auto missing = hcl::error(variable.range, fmt::format("the variable {} has no value", in_quotes(name)),
                                 inputs_.wording->advice(Hint::give_variable, name));
@@ -105,18 +133,22 @@ class VariableTable {
     for (const auto& [name, variable] : variables_) {
       for (const auto& rule : variable.validations) {
         if (rule.flag("condition").value_or(true)) continue;
-        rule.error(rule.range_of("condition"),
-                   fmt::format("the value of the variable {} is refused: {}", in_quotes(name),
-                               printable(rule.text("error_message").value)));
+        rule.error(rule.range_of("condition"), fmt::format("the value of the variable {} is refused: {}",
+                                                           in_quotes(name), refusal_by(rule)));
       }
     }
+  }
+
+  [[nodiscard]] bool is_any_set_from_outside() const {
+    return std::ranges::any_of(variables_,
+                               [](const auto& entry) { return entry.second.is_set_from_outside; });
   }
 
  private:
   bool is_declared(const std::string& name, hcl::Range where, std::string_view giver) {
     if (variables_.contains(name)) return true;
     if (inputs_.declared_elsewhere.contains(name)) return false;
-    auto message = fmt::format("{} sets {}, which the job does not declare", giver, in_quotes(name));
+    auto message = fmt::format("{} sets {}, which the {} does not declare", giver, in_quotes(name), noun_);
     std::string hint;
     if (diagnostics_.all().size() < hcl::limits::diagnostics) {
       fields::Names known;
@@ -135,6 +167,7 @@ class VariableTable {
   void assign_text(const std::string& name, const std::string& text, const std::string& giver) {
     auto& variable = variables_.at(name);
     variable.was_given = true;
+    variable.is_set_from_outside = true;
     const auto source = hcl::Source::make(giver, text);
     const auto whole = source->range(0, source->text().size());
     source->conceal(whole);  // Secrets are often passed this way.
@@ -152,22 +185,32 @@ class VariableTable {
   void assign_file(const VariableFile& file) {
     const auto document = diagnostics_.take(file);
     if (!document) {
+      conceal_if_sensitive(file.error().range);
       for (auto& entry : variables_) entry.second.was_given = true;  // This file may have set it.
       return;
     }
     for (const auto& attribute : document->body(constants_).attributes(diagnostics_)) {
+      conceal_if_sensitive(attribute.name_range.through(attribute.expression.range()));
       const std::string name{attribute.name};
       if (!is_declared(name, attribute.name_range, "this file")) continue;
       auto& variable = variables_.at(name);
       variable.was_given = true;
+      variable.is_set_from_outside = true;
       variable.value = diagnostics_.take(attribute.expression.evaluate(variable.type));
     }
   }
 
+  /// Any line of a variable file may be meant for a sensitive variable, even if the name in it is another.
+  void conceal_if_sensitive(hcl::Range range) const {
+    if (has_sensitive_ && range.source != nullptr) range.source->conceal(range);
+  }
+
+  std::string_view noun_;
   const VariableInputs& inputs_;
   hcl::Diagnostics& diagnostics_;
   hcl::Scope constants_;  ///< A scope with no names and no functions.
   std::map<std::string, Variable> variables_;
+  bool has_sensitive_{};
 };
 
 void define_locals(const Fields& file, hcl::Scope& scope) {
@@ -199,15 +242,17 @@ std::set<std::string> variable_names(const Fields& file) {
   return names;
 }
 
-void define_variables(const Fields& file, const VariableInputs& inputs, hcl::Scope& scope) {
+bool define_variables(const Fields& file, std::string_view noun, const VariableInputs& inputs,
+                      hcl::Scope& scope) {
   auto& diagnostics = file.reader().diagnostics();
-  VariableTable table{inputs, diagnostics};
+  VariableTable table{noun, inputs, diagnostics};
   for (const auto& block : file.blocks("variable", variable_layout)) {
     table.declare(block.label(), block.expression("type"), block.expression("default"),
-                  block.blocks("validation", validation_layout));
+                  block.flag("sensitive").value_or(false), block.blocks("validation", validation_layout));
   }
   for (const auto& attribute : file.attributes_in("variables")) {
-    table.declare({std::string{attribute.name}, attribute.name_range}, nullptr, &attribute.expression, {});
+    table.declare({std::string{attribute.name}, attribute.name_range}, nullptr, &attribute.expression, false,
+                  {});
   }
   table.assign_inputs();
 
@@ -216,6 +261,7 @@ void define_variables(const Fields& file, const VariableInputs& inputs, hcl::Sco
   table.define_in(scope);
   define_locals(file, scope);
   if (!diagnostics.has_errors()) table.validate();
+  return table.is_any_set_from_outside();
 }
 
 }  // namespace consul_sync::jobspec

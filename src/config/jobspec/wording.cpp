@@ -39,7 +39,7 @@ std::string Wording::advice(Hint hint, std::string_view subject) const {
     case Hint::give_variable:
       return fmt::format("give it a default, or add {} to {}", in_quotes(subject), name(Setting::variable));
     case Hint::declare_variable:
-      return fmt::format("add this block to the job:\nvariable {} {{}}", in_quotes(subject));
+      return fmt::format("add this block to the file:\nvariable {} {{}}", in_quotes(subject));
     case Hint::describe_host_network:
       return fmt::format("add {} to Allocation::host_networks", in_quotes(subject));
     case Hint::run_the_task:

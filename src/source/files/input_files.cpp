@@ -273,8 +273,10 @@ void InputFiles::read(const std::vector<fs::path>& paths, Scan& scan) {
       scan.update.changed[path].error = file.error;
       continue;
     }
-    // From now on a job is read without the others, and one of those may be what declares a variable.
-    if (loaded->kind == input::Loaded::Kind::job) settings_.options.allow_undeclared_vars = true;
+    // From now on a file is read without the others, and one of those may be what declares a variable.
+    if (loaded->kind == input::Loaded::Kind::job ||
+        loaded->variables != input::Loaded::Variables::not_evaluated)
+      settings_.options.allow_undeclared_vars = true;
     linker_.remember(path, *loaded, file.is_stream);
     scan.loaded.emplace(path, std::move(*loaded));
   }

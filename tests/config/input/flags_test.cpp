@@ -103,7 +103,7 @@ TEST_CASE("--address goes to each defined service that has no address of its own
 TEST_CASE("a flag for jobs is not passed over in silence when there is none") {
   const auto loaded = must(load_job("services = []", {.vars = {"v=1"}, .ports = {"http=80"}, .group = "g"}));
   REQUIRE(loaded.warnings.size() == 3);
-  CHECK(loaded.warnings[0] == "warning: --var has no effect: no input is a Nomad job");
+  CHECK(loaded.warnings[0] == "warning: --var has no effect: no input is a Nomad job or has variables");
 }
 
 }  // namespace

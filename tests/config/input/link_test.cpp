@@ -115,10 +115,14 @@ TEST_CASE("with hashed IDs, every reference to a declared service follows it") {
 
   CHECK(LinkedFiles({alias_to("foreign"), db_service}, true).aliased() == ServiceId{"foreign"});
   CHECK(LinkedFiles({alias_to("db"), db_service, db_service}, true).errors == containing("declared both at"));
-  CHECK(LinkedFiles(
-            {db_service + R"(service { name = "web", check { alias_service = "db", alias_node = "n" } })"},
-            true)
-            .warnings == containing("keeps the ID that is written"));
+}
+
+TEST_CASE("an alias with a node is refused if the ID that it names is hashed") {
+  const std::string alias = R"(service { name = "web", check { alias_service = "db", alias_node = "n" } })";
+  CHECK(LinkedFiles({db_service + alias}, true).errors == containing("remove alias_node"));
+  CHECK(LinkedFiles({db_service, alias}, true).errors == containing("remove alias_node"));
+  CHECK(LinkedFiles({alias}, true).aliased() == ServiceId{"db"});
+  CHECK(LinkedFiles({db_service, alias}).aliased() == ServiceId{"db"});
 }
 
 TEST_CASE("a service is not declared without a check that is in a file with errors") {

@@ -1,7 +1,10 @@
 // The blocks of docs/inputs.md.
 
+#include <algorithm>
 #include <string>
+#include <variant>
 
+#include "config/input/input.h"
 #include "consul_sync/definition.h"
 #include "consul_sync/jobspec.h"
 #include "support/pages.h"
@@ -16,6 +19,8 @@ constexpr auto inputs_page = "docs/inputs.md";
 Finished run_page_script(const std::string& script, const std::string& job) {
   const TempDir dir;
   dir.write("web.nomad", job);
+  dir.write("partners.hcl", blocks_in(inputs_page, "hcl").at(1));
+  for (const auto* file : {"staging.token", "prod.token"}) dir.write(file, "a-t0ken\n");
   return run({.args = {"sh", "-ec", "PATH=\"$0:$PATH\"\n" + script, BUILD_DIR}, .cwd = dir.path()});
 }
 
@@ -39,13 +44,32 @@ TEST_CASE("the page's commands run on the page's job") {
   CHECK(done.out == containing("10.0.0.5:20001"));
   CHECK(done.out == containing(R"("prod")"));
   CHECK(done.out == containing("meta.rack"));
+  CHECK(done.out == containing("https://tax.example.org/health"));
+}
+
+TEST_CASE("the page's definition declares twelve external services for each of two environments") {
+  const TempDir dir;
+  const auto text = blocks_in(inputs_page, "hcl").at(1);
+  CHECK(std::ranges::count(text, '\n') < 30);
+  const auto file = dir.write("partners.hcl", text);
+  for (const std::string env : {"staging", "prod"}) {
+    dir.write(env + ".token", env + "-t0ken\n");
+    const auto loaded = must(input::load(file, {.vars = {"env=" + env}, .for_catalog = true}));
+    const auto& services = loaded.workloads.at(0).services;
+    REQUIRE(services.size() == 12);
+    CHECK(services.back().name == "tax-" + env);
+    CHECK(services.back().node->address == (env == "prod" ? "tax.example.org" : "tax.sandbox.example.org"));
+    CHECK(std::get<HttpProbe>(services.back().checks.at(0).probe).headers.at("Authorization").at(0) ==
+          "Bearer " + env + "-t0ken");
+  }
 }
 
 TEST_CASE("the page's error is what its misspelt job gives") {
   auto job = blocks_in(inputs_page, "hcl").at(0);
   job.replace(job.find("tags"), 4, "tgs");
   CHECK(run_page_script(blocks_in(inputs_page, "sh").at(0), job).err == blocks_in(inputs_page, "").at(0));
-  CHECK(run_page_script("consul-sync validate . --json", job).out == blocks_in(inputs_page, "json").at(0));
+  CHECK(run_page_script("rm partners.hcl; consul-sync validate . --json", job).out ==
+        blocks_in(inputs_page, "json").at(0));
 }
 
 TEST_CASE("the page's C++ stands in this file, and reads the page's job and a definition") {

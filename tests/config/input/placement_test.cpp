@@ -183,5 +183,16 @@ TEST_CASE("a Consul namespace is the job's if its services agree, and otherwise 
   CHECK(error_of(load_job(job, {.group = "c"})) == containing("the groups are: a, b"));
 }
 
+TEST_CASE("a task's service may use a port whose label is a number") {
+  const auto with_port = [](const std::string& port) {
+    return load_job(
+        job_with_group("network {\nport \"1\" { static = 8080 }\n}\ntask \"t\" {\nservice {\n"
+                       "name = \"s\"\nport = \"" +
+                       port + "\"\n}\n}"));
+  };
+  CHECK(first_service(with_port("1")).port == 8080);
+  CHECK(error_of(with_port("2")) == containing("needs a port's label"));
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

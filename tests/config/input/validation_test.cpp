@@ -174,8 +174,55 @@ TEST_CASE("IDs clash only within one directory, and names that differ in case an
         "b.hcl:1 error");
 
   const auto job = job_with_service("");
-  CHECK(findings_in({{"a.hcl", job}, {"b.hcl", job}}) == "b.hcl:1 error");
+  CHECK(findings_in({{"a.hcl", job}, {"b.hcl", job}}) == "b.hcl:1 warning");
   CHECK(findings_in({{"a.hcl", job}, {"sub/b.hcl", job}}) == "");
+}
+
+TEST_CASE("the configurations of several agents may share an ID, and plain definitions may not") {
+  const auto agent = web_with("") + "\ndata_dir = \"/d\"";
+  CHECK(findings_in({{"a.hcl", agent}, {"b.hcl", agent}}) == "b.hcl:2 warning");
+  CHECK(findings_in({{"a.hcl", agent}, {"b.hcl", web_with("")}, {"c.hcl", web_with("")}}) ==
+        "b.hcl:2 warning|c.hcl:2 error");
+}
+
+TEST_CASE("a template is a warning, or is skipped if it has no service") {
+  for (const std::string value :
+       {"{{ port }}", "${PORT}", "$PORT", "[[ .port ]]", "<%= port %>", "<PORT>", "\"{{ port }}\""}) {
+    CAPTURE(value);
+    CHECK(findings_in({{"d.hcl", web_with("port = " + value)}}) == "d.hcl:3 warning");
+    CHECK(findings_in({{"d.json", R"({"service": {"name": "a", "port": )" + value + "}}"}}) ==
+          "d.json:1 warning");
+    CHECK(findings_in({{"a.hcl", "server = true\nbootstrap_expect = " + value}, {"d.hcl", web_with("")}}) ==
+          "");
+  }
+  CHECK(findings_in({{"j.hcl", job_with_service("", "count = [[ .count ]]")}}) == "j.hcl:7 warning");
+  CHECK(findings_in({{"d.hcl", web_with(R"(tgs = ["{{ tag }}"])")}}) == "d.hcl:3 error");
+  CHECK(findings_in({{"j.hcl", job_with_service(R"(tags = ["${a b}"])")}}) == "j.hcl:5 error");
+
+  const TempDir dir;
+  CHECK(must(input::validate_paths({dir.write("d.hcl", web_with("port = {{ port }}"))}, {})).errors == 1);
+}
+
+TEST_CASE("validation reads the jobs that are named *.job, and skips other programs' files of that name") {
+  CHECK(findings_in({{"a/nomad.job", job_with_service("tgs = []")}, {"b.job", "#!/bin/sh\nsleep 1;"}}) ==
+        "a/nomad.job:5 error");
+}
+
+TEST_CASE("a definition's variable with no value is one warning, and the rest is checked") {
+  const auto findings = [](const std::string& text) {
+    return findings_in({{"d.hcl", "variable \"v\" {}\n" + text}});
+  };
+  for (const auto& text :
+       {web_with("port = var.v\ntags = var.v\nmeta = var.v\nchecks = var.v"),
+        web_with("node = { name = \"n\", address = var.v }"),
+        web_with("check {\nargs = var.v\ninterval = \"5s\"\n}"),
+        web_with("check {\nhttp = \"https://${var.v}\"\ninterval = var.v\n}"),
+        web_with("id = var.v") + "\ncheck = { id = \"c\", service_id = \"a\", ttl = \"5s\" }",
+        std::string{"dynamic \"service\" {\nfor_each = var.v\ncontent {}\n}"}}) {
+    CAPTURE(text);
+    CHECK(findings(text) == "d.hcl:1 warning");
+  }
+  CHECK(findings(web_with("port = var.v\ntgs = []")) == "d.hcl:1 warning|d.hcl:5 error");
 }
 
 TEST_CASE("validation looks for the service of a top-level check") {
