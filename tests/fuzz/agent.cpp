@@ -136,10 +136,11 @@ void check_filter(std::string_view text) {
   static const auto service = mocks::encode_service(
       {.name = "web", .port = 80, .tags = {"a"}, .meta = {{"k", "v"}}, .id = "web"}, mocks::Profile::current);
   const std::string expression{text};
-  const auto filter = mocks::parse_filter(expression, service);
-  if (!filter || expression.empty()) return;
-  const auto twice = mocks::parse_filter(expression + " and " + expression, service);
-  require(twice && (*twice)(service) == (*filter)(service), "`f and f` selects what `f` selects");
+  const auto services = nlohmann::json::array({service});
+  const auto once = mocks::filtered(services, expression, service);
+  if (!once || expression.empty()) return;
+  const auto twice = mocks::filtered(services, expression + " and " + expression, service);
+  require(twice && *twice == *once, "`f and f` selects what `f` selects");
 }
 
 void check_scenario(std::string_view text) {
