@@ -29,7 +29,8 @@ CASES = {
     "script run by the daemon": Case("run script.hcl --owner ops --enable-script-checks", "backup", "run"),
     "job": Case(f"apply {JOB}", "shop-admin", "apply"),
     "job as a canary": Case(f"run {JOB} --canary --group front --alloc-index 2 --address 127.0.0.1", "shop-admin", "run"),
-    "job with a script": Case("apply script.nomad", "reports", "apply run"),
+    # `apply` accepts the script because its check has a fresh result. `run` would need --enable-script-checks.
+    "job with a script": Case("apply script.nomad", "reports", "apply"),
     "exec of a job": Case(f"exec {JOB} -- sleep 600", "shop-admin", "exec"),
     "exec of a job with a script": Case("exec script.nomad --enable-script-checks -- sleep 600", "reports", "exec"),
     "exec of flags": Case(f"exec --name app --port {SERVICE_PORT} --tag a --meta k=v --check-http /health "

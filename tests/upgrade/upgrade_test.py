@@ -31,7 +31,9 @@ def _written_names(requests):
     """Returns the service's name for each registration, and the route of any other write but the election's."""
     for request in filter(lambda each: each.is_write(), requests):
         if request.target.startswith("/v1/agent/service/register"):
-            yield json.loads(request.body)["Name"]
+            service = json.loads(request.body)
+            if not service["Meta"]["sync-digest"].endswith("-unconfirmed"):  # A draft comes before an edit of a check.
+                yield service["Name"]
         elif request.target.startswith("/v1/txn"):
             for operation in json.loads(request.body):
                 if "Service" in operation:
