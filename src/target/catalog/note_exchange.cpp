@@ -86,7 +86,7 @@ Result<consul::LockEntry> NoteExchange::publish(consul::CatalogApi& api, const c
                                                 std::string value) {
   // Someone may have deleted the key, so it is read now and then.
   constexpr int calls_between_reads = 10;
-  const consul::LockEntry ours{lock.session, value};
+  consul::LockEntry ours{lock.session, value};
   if (published_ && published_->lock == lock && published_->value == value &&
       ++published_->calls_since_read < calls_between_reads)
     return ours;
