@@ -28,9 +28,11 @@ Data EvaluatedBody::from_body(const Body& body, const Schema& schema, Range rang
   for (const auto& block : content.blocks) {
     if (must_stop()) break;
     auto inner = from_body(block.body, block.body.own_schema(), block.range, diagnostics);
-    for (auto label = block.labels.rbegin(); label != block.labels.rend(); ++label)
-      inner = as_object({Member{arena_.keep_text(label->text), label->range, inner}}, label->range,
-                        label->secrecy);
+    for (auto left = block.labels.size(); left > 0; --left) {
+      const auto& label = block.labels[left - 1];
+      inner =
+          as_object({Member{arena_.keep_text(label.text), label.range, inner}}, label.range, label.secrecy);
+    }
     members.push_back({block.type, block.range, inner});
   }
   return as_object(members, range, Secrecy::none);

@@ -61,9 +61,9 @@ Value Evaluator::value_of(const syntax::Call* call, const Binding* bindings) {
     for (const auto& argument : arguments) budget().walk(argument);
   }
   auto secrecy = Secrecy::none;
+  const bool keeps_items = function.items == Function::Items::kept;
   for (const auto& each : arguments)
-    secrecy =
-        std::max(secrecy, function.items == Function::Items::kept ? each.own_secrecy() : each.secrecy());
+    secrecy = std::max(secrecy, keeps_items ? each.own_secrecy() : each.secrecy());
   Call invocation{*this, bindings, *call, std::move(arguments)};
   auto result = function.run(invocation);
   const bool made = function.arguments == Function::Arguments::read_whole && !result.is_null() &&
