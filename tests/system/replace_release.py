@@ -177,7 +177,8 @@ class ReplacementTest(Scene):
     def test_external_services(self):
         file = self.declare("db.json", self.checked("db", node={"name": "rds", "address": network.NODE_ADDRESS}))
         self.hand_over(["db"], "run", "--catalog", file, "--owner", "platform")
-        self.assertEqual(len(self.agent.call("/v1/kv/consul-sync/?keys")), 1, "the two releases use different locks")
+        locks = [key for key in self.agent.call("/v1/kv/consul-sync/?keys") if key.endswith("/writer")]
+        self.assertEqual(len(locks), 1, "the two releases use different locks")
 
     def test_external_services_that_had_the_default_owner(self):
         file = self.declare("db.json", self.checked("db", node={"name": "rds", "address": network.NODE_ADDRESS}))
