@@ -37,6 +37,7 @@ openssl = dependency('openssl')
 libcrypto = dependency('libcrypto')
 httplib = dependency('cpp-httplib')
 spdlog = dependency('spdlog')
+prometheus = dependency('prometheus-cpp-core')
 
 public_headers = include_directories('include')
 base = declare_dependency(include_directories: [public_headers, include_directories('src')], dependencies: fmt)
@@ -61,7 +62,6 @@ if meson.is_subproject()
   subdir_done()
 endif
 
-prometheus = dependency('prometheus-cpp-core')
 subdir('src/source')
 subdir('src/daemon')
 subdir('src/cli')

@@ -18,6 +18,8 @@ class Reconciler final : public Registrar {
   Result<> set(Workload workload) override;
   void remove(const WorkloadId& workload) override;
   void remove_now(const WorkloadId& workload) override;
+  Result<> begin_drain(const WorkloadId& workload) override;
+  Result<> restarted(const WorkloadId& workload, const std::string& task) override;
   void restored() override;
   void reserve_sources(std::set<std::string> sources) override;
   void hold_removals(Duration duration) override;
@@ -41,7 +43,8 @@ class Reconciler final : public Registrar {
   [[nodiscard]] TimePoint next_due() const;
 
   /// Succeeds if the workload's services are all as declared, and those it dropped are gone. Otherwise it
-  /// says what is in the way: as `invalid` if the last `set` was refused, or else as `timed_out`.
+  /// says what is in the way: as `invalid` if the last `set` was refused, as `not_found` if the workload was
+  /// never set, or else as `timed_out`.
   [[nodiscard]] Result<> synced(const WorkloadId& workload) const;
 
  private:

@@ -36,6 +36,7 @@ struct Event {
     role_changed,    ///< A role is to be granted or withdrawn, or its first probe has failed.
     writer_changed,  ///< This process or another has become the writer of the external services.
     warning,         ///< Nothing has failed, but an operator should know.
+    drained,         ///< The services of a workload that was given to `begin_drain` are gone.
   };
 
   Kind kind{};
@@ -46,7 +47,8 @@ struct Event {
   int repeats{};          ///< How many times in a row the same failure has happened before.
   /// For `health_changed` and `restart_requested`: the check, with its health and output.
   std::optional<CheckState> check{};
-  Remedy remedy{};  ///< For a failure: a setting that would solve it.
+  Remedy remedy{};     ///< For a failure: a setting that would solve it.
+  std::string task{};  ///< The service's task. It is empty for a service of a whole group.
 };
 
 enum class SyncState { pending, synced, failing };
@@ -70,6 +72,8 @@ struct ServiceStatus {
   Health health{Health::critical};   ///< The worst of the checks; critical while unregistered.
   bool node_in_maintenance{};        ///< The agent shows this only to a token with `node:read`.
   std::vector<RoleStatus> roles{};
+  std::string task{};
+  std::optional<TimePoint> read_at{};  ///< When the agent was last read. It is unset before the first time.
 };
 
 /// A check of an external service that one process fails and another passes. It counts as passing.
@@ -112,7 +116,8 @@ struct SyncOptions {
   std::optional<Duration> resync_interval{};
   /// Whether a `Syncer` keeps two blocking queries open (the watches), to learn at once of changes by others.
   bool watch{true};
-  /// This may call the registrar. A `Syncer` calls it from a thread that does nothing else.
+  /// This may call the registrar. A `Syncer` calls it from a thread that does nothing else, with the signal
+  /// mask of the thread that made the syncer. It may also destroy a `Syncer`.
   std::function<void(const Event&)> on_event{};
   std::shared_ptr<spdlog::logger> logger{};
   /// Seeds the jitter. By default it is random.
@@ -132,6 +137,10 @@ struct SyncOptions {
   bool keep_maintenance{};
   /// If set, this decides for each service as the agent lists it. It is called as `is_alive` is.
   std::function<Removal(const Service&)> removal_of{};
+  /// Whether a `Syncer` runs each `LocalScriptProbe` itself. It waits only for the processes that it started.
+  bool run_scripts{};
+  /// Whether a `Syncer` also keeps each event for `take_events`.
+  bool queue_events{};
 };
 
 /// The interface through which a program declares its services. No call waits on the network. `Syncer` is the
@@ -161,12 +170,22 @@ class Registrar {
   virtual void hold_removals(Duration duration) = 0;
   /// Like `remove`, but `hold_removals` does not delay it. Use it for a workload that has stopped serving.
   /// A service that an operator has put into maintenance mode stays registered until the mode ends.
+  /// If the workload is set again before its services are gone, they count as `restarted`.
   virtual void remove_now(const WorkloadId& workload) = 0;
+  /// Like `remove`, and raises a `drained` event once the agent has confirmed that the services are gone.
+  /// The error is `not_found` if this registrar was never given the workload.
+  virtual Result<> begin_drain(const WorkloadId& workload) = 0;
 
-  /// Swaps a canary's tags and meta for the usual ones, in place.
+  /// Says that a task has been started again, or every task if the name is empty. Its services keep their IDs
+  /// and maintenance mode. Their checks are critical until they next pass, and each `CheckRestart` gets its
+  /// grace period again.
+  virtual Result<> restarted(const WorkloadId& workload, const std::string& task) = 0;
+
+  /// Swaps a canary's tags and meta for the usual ones, in place. A later `set` does not undo that.
   virtual Result<> promote(const WorkloadId& workload) = 0;
 
-  /// Reports on the workload's TTL checks that have this name or ID.
+  /// Reports on one TTL check. `check` is its ID, its name, or `SERVICE/NAME`; a check with no name goes by
+  /// its service's. The error is `invalid` if that fits several checks.
   virtual Result<> update_ttl(const WorkloadId& workload, const std::string& check, Health health,
                               std::string output) = 0;
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "consul_sync/connect.h"
 #include "consul_sync/registrar.h"
@@ -18,6 +21,7 @@ struct CatalogConfig {
 /// state and handles no signal.
 class Syncer final : public Registrar {
  public:
+  /// Throws `std::invalid_argument` if the agent is null.
   Syncer(std::unique_ptr<Agent> agent, SyncOptions options);
   /// Syncs external services. Each must have a `node`, and they have no leases.
   Syncer(const CatalogConfig& catalog, SyncOptions options);
@@ -25,8 +29,12 @@ class Syncer final : public Registrar {
   ~Syncer() override;
 
   Result<> set(Workload workload) override;
+  /// With `SyncOptions::run_scripts`, the workload's scripts get these variables besides the process's own.
+  Result<> set(Workload workload, std::map<std::string, std::string> script_environment);
   void remove(const WorkloadId& workload) override;
   void remove_now(const WorkloadId& workload) override;
+  Result<> begin_drain(const WorkloadId& workload) override;
+  Result<> restarted(const WorkloadId& workload, const std::string& task) override;
   void restored() override;
   void reserve_sources(std::set<std::string> sources) override;
   void hold_removals(Duration duration) override;
@@ -47,11 +55,21 @@ class Syncer final : public Registrar {
   [[nodiscard]] std::optional<WriterStatus> writer() const;
 
   /// Waits until the agent has confirmed the workload as declared. On `timed_out` the message says what is
-  /// in the way, and syncing goes on.
+  /// in the way, and syncing goes on. The error is `not_found` for a workload that this syncer was never
+  /// given.
   [[nodiscard]] Result<> wait_synced(const WorkloadId& workload, Duration timeout);
 
   /// Removes the workload and waits until the agent has confirmed that its services are gone.
   [[nodiscard]] Result<> drain(const WorkloadId& workload, Duration timeout);
+
+  /// With `SyncOptions::queue_events`, this descriptor is readable while events wait. Otherwise it is -1.
+  /// Poll it, but do not read or close it.
+  [[nodiscard]] int event_descriptor() const;
+  /// Returns the events that wait, in order. It never blocks.
+  [[nodiscard]] std::vector<Event> take_events();
+
+  /// Returns the metrics of the services, the agent and the events, in Prometheus's text format.
+  [[nodiscard]] std::string prometheus_text() const;
 
  private:
   class State;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/check_names.h"
 #include "model/marks.h"
 #include "sim/convergence.h"
 #include "sim/scenario_file.h"
@@ -210,7 +211,14 @@ void Simulation::on(const step::Lag& lag) {
 void Simulation::on(const step::Report& report) {
   // A report on a check that is not declared is refused, which is no failure of the run.
   if (auto* process = owner(report.owner).process()) {
-    (void)process->registrar().update_ttl(report.workload, report.check, report.health, "");
+    auto& registrar = process->registrar();
+    std::vector<CheckId> checks;
+    for (const auto& service : registrar.services(report.workload)) {
+      for (const auto& check : checks_named(report.check, service)) checks.push_back(check);
+    }
+    if (checks.empty()) checks.emplace_back(report.check);
+    for (const auto& check : checks)
+      (void)registrar.update_ttl(report.workload, check.str(), report.health, "");
   }
 }
 

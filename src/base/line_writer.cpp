@@ -107,4 +107,9 @@ std::uint64_t LineWriter::dropped() const {
   return queue_->dropped;
 }
 
+std::size_t LineWriter::queued_bytes() const {
+  const std::scoped_lock lock{queue_->mutex};
+  return queue_->bytes;
+}
+
 }  // namespace consul_sync

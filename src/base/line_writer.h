@@ -25,6 +25,7 @@ class LineWriter {
 
   /// Queues text that ends in a newline. Any thread may call this.
   void write(std::string line);
+  [[nodiscard]] std::size_t queued_bytes() const;
   /// How many lines have been dropped or could not be written.
   [[nodiscard]] std::uint64_t dropped() const;
 

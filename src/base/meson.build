@@ -7,10 +7,10 @@ base_lib = static_library(
 )
 base_dep = declare_dependency(link_with: base_lib, dependencies: base_needs)
 
-# The library that reads jobs needs none of these, so they are apart.
+# These use descriptors, processes or threads, which most folders do without.
 posix_lib = static_library(
   'posix',
-  files('line_writer.cpp', 'posix.cpp', 'process.cpp'),
+  files('free_ports.cpp', 'line_writer.cpp', 'posix.cpp', 'process.cpp'),
   dependencies: [base_dep, threads],
 )
 posix_dep = declare_dependency(link_with: posix_lib, dependencies: [base_dep, threads])

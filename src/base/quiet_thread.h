@@ -11,19 +11,25 @@
 
 namespace consul_sync {
 
+/// Gives the calling thread this signal mask, for as long as the object lives.
+class ScopedSignalMask {
+ public:
+  explicit ScopedSignalMask(const sigset_t& mask) { pthread_sigmask(SIG_SETMASK, &mask, &before_); }
+  ScopedSignalMask(const ScopedSignalMask&) = delete;
+  ScopedSignalMask& operator=(const ScopedSignalMask&) = delete;
+  ~ScopedSignalMask() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
 /// Starts a thread with every signal blocked, so that signals go only to the host program's own threads.
 /// The work may take a `std::stop_token`.
 template <class Work>
 std::jthread quiet_thread(Work work) {
-  struct AllBlocked {
-    sigset_t before{};
-    AllBlocked() {
-      sigset_t all;
-      sigfillset(&all);
-      pthread_sigmask(SIG_SETMASK, &all, &before);
-    }
-    ~AllBlocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
-  } const while_starting;
+  sigset_t all;
+  sigfillset(&all);
+  const ScopedSignalMask while_starting{all};
   try {
     return std::jthread{std::move(work)};
   } catch (const std::system_error& refusal) {

@@ -51,6 +51,7 @@ std::unique_ptr<Command> plan_command();
 std::unique_ptr<Command> apply_command();
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> exec_command();
+std::unique_ptr<Command> serve_command();
 std::unique_ptr<Command> registrator_command();
 std::unique_ptr<Command> status_command();
 std::unique_ptr<Command> maint_command();

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/free_ports.h"
 #include "base/signal_names.h"
 #include "base/text.h"
 #include "cli/agent_flags.h"
@@ -19,7 +20,6 @@
 #include "daemon/supervise.h"
 #include "source/background_source.h"
 #include "source/exec/exec_source.h"
-#include "source/exec/free_ports.h"
 #include "source/exec/instance.h"
 #include "source/snapshot.h"
 
@@ -167,7 +167,7 @@ class ExecCommand final : public Command {
   // --owner, the input is read once to find the owner and once more with it. The owner is part of each
   // ID, so the first reading does without the node's address, which the agent may or may not tell.
   [[nodiscard]] Result<Instance> read_instance() const {
-    source::FreePorts ports;
+    FreePorts ports;
     auto owner = owner_.given();
     if (!owner) {
       auto without_agent = inputs_;
@@ -184,7 +184,7 @@ class ExecCommand final : public Command {
 
   [[nodiscard]] Result<std::vector<input::Loaded>> read_files(const InputFlags& flags,
                                                               const std::optional<Owner>& owner,
-                                                              source::FreePorts& ports) const {
+                                                              FreePorts& ports) const {
     if (flags.inputs.empty()) {
       auto unlabelled = flags;
       unlabelled.given.ports.clear();

@@ -29,6 +29,7 @@ Commands all_commands() {
            apply_command,
            run_command,
            exec_command,
+           serve_command,
            registrator_command,
            status_command,
            maint_command,

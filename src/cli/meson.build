@@ -3,7 +3,7 @@ flags_lib = static_library('flags', files('flags.cpp', 'help.cpp'), dependencies
 flags_dep = declare_dependency(link_with: flags_lib, dependencies: hcl_dep)
 
 version_macro = declare_dependency(compile_args: '-DCONSUL_SYNC_VERSION="@0@"'.format(meson.project_version()))
-cli_needs = [version_macro, flags_dep, daemon_dep, docker_dep, runtime_dep, status_dep, consul_dep, input_dep, hcl_dep, spdlog]
+cli_needs = [version_macro, flags_dep, daemon_dep, docker_dep, serve_dep, runtime_dep, status_dep, consul_dep, input_dep, hcl_dep, spdlog]
 cli_lib = static_library(
   'cli',
   files('advice.cpp', 'agent_flags.cpp', 'action_printer.cpp', 'cluster_text.cpp', 'console.cpp', 'container_flags.cpp',
@@ -12,6 +12,7 @@ cli_lib = static_library(
         'target_choice.cpp', 'undeclared.cpp', 'wait.cpp', 'wording.cpp'),
   files('apply.cpp', 'export.cpp', 'maint.cpp', 'node.cpp', 'plan.cpp', 'purge.cpp', 'render.cpp', 'status.cpp', 'validate.cpp'),
   files('exec.cpp', 'registrator.cpp', 'run.cpp', 'daemon_flags.cpp', 'service_flags.cpp'),
+  files('serve.cpp'),
   dependencies: cli_needs,
 )
 cli_dep = declare_dependency(link_with: cli_lib, dependencies: cli_needs)

@@ -116,7 +116,9 @@ Daemon::Happenings Daemon::wait(TimePoint deadline) {
 
   event_needs_attention_.clear();
   // The signals are taken first. A process that ends after that leaves a SIGCHLD, which ends the next wait.
-  Happenings happened{.signals = signals_.take(), .processes = reap()};
+  Happenings happened{.signals = signals_.take()};
+  // A syncer that runs scripts collects their exit statuses itself.
+  if (!settings_.sync.run_scripts) happened.processes = reap();
   std::erase_if(happened.signals, [](Signal signal) { return signal.number == SIGCHLD; });
   if (!state_.draining) {
     poll_sources();
@@ -142,6 +144,8 @@ void Daemon::follow_up_events() {
   for (const auto& [workload, check] : changed) syncing_->first_health.health_changed(workload, check);
 }
 
+Syncer& Daemon::syncer() { return syncing_->syncer; }
+
 void Daemon::reload() { syncing_->sources.reload(); }
 
 void Daemon::resync() { syncing_->syncer.resync(); }
@@ -163,7 +167,9 @@ void Daemon::remove_all(std::string reason) {
 
 Result<> Daemon::confirm_removals() {
   while (!unconfirmed_.empty()) {
-    if (auto gone = syncing_->syncer.wait_synced(*unconfirmed_.begin(), {}); !gone) return gone;
+    // The syncer does not know the workload of a leftover, or one that it refused.
+    auto gone = syncing_->syncer.wait_synced(*unconfirmed_.begin(), {});
+    if (!gone && gone.error().kind != Error::Kind::not_found) return gone;
     unconfirmed_.erase(unconfirmed_.begin());
   }
   stop_syncing();
@@ -224,6 +230,7 @@ void Daemon::on_event(Event event) {
   if (event.kind == Event::Kind::restart_requested || event.kind == Event::Kind::repaired)
     event_needs_attention_.notify();
   if (event.kind == Event::Kind::failed && !event.service.empty()) log_denial_note(event);
+  if (settings_.sync.on_event) settings_.sync.on_event(event);
 }
 
 void Daemon::log_denial_note(const Event& event) {

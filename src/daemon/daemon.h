@@ -29,7 +29,8 @@ using Clock = TimePoint::clock;
 
 struct DaemonSettings {
   std::variant<AgentConfig, CatalogConfig> target{};
-  SyncOptions sync{};  ///< Its logger gets the events. It must not block, and neither must `log`.
+  SyncOptions
+      sync{};  ///< Its logger and callback get the events. They must not block, and neither must `log`.
   source::Sources sources{};
   probing::Probers probers{};  ///< For the probes that start processes. The syncer runs all others.
   Admit admit{admit_all};
@@ -64,7 +65,8 @@ class Daemon {
   /// It then does that work.
   Happenings wait(TimePoint deadline);
 
-  // These three must not be called after `remove_all`.
+  // These must not be called after `remove_all`.
+  [[nodiscard]] Syncer& syncer();
   /// Reads every source again.
   void reload();
   /// Compares the services with the agent's soon.

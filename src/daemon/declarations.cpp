@@ -4,6 +4,7 @@
 #include <chrono>
 #include <tuple>
 
+#include "model/check_names.h"
 #include "model/registration.h"
 
 namespace consul_sync::daemon {
@@ -62,8 +63,10 @@ void Declarations::repeat_report(const WorkloadId& workload) {
 }
 
 void Declarations::send(const CheckReport& report) {
-  // This fails only for a workload that was refused, which has been logged.
-  std::ignore = registrar_.update_ttl(report.workload, report.check, report.health, report.output);
+  for (const auto& service : registrar_.services(report.workload)) {
+    for (const auto& check : checks_named(report.check, service))
+      std::ignore = registrar_.update_ttl(report.workload, check.str(), report.health, report.output);
+  }
 }
 
 }  // namespace consul_sync::daemon

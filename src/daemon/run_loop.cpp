@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <string>
 
 #include <malloc.h>
 
@@ -13,15 +14,17 @@ namespace {
 
 constexpr auto trim_interval = std::chrono::seconds{1};
 
-Signal wait_for_stop_signal(Daemon& daemon) {
+/// Returns the cause, for the log.
+std::string wait_for_stop(Daemon& daemon, const RunSettings& settings) {
   for (auto trim_at = Clock::now();;) {
+    if (settings.input_has_ended && settings.input_has_ended()) return "the end of input";
     // Parsing and resyncs need several times the memory that is kept, and the allocator would not return it.
     if (Clock::now() >= trim_at) {
       malloc_trim(0);
       trim_at = Clock::now() + trim_interval;
     }
     for (const auto signal : daemon.wait(trim_at).signals) {
-      if (signal.asks_to_stop()) return signal;
+      if (signal.asks_to_stop()) return signal_name(signal.number);
       daemon.log(LogLevel::info, "SIGHUP: reading every input again");
       daemon.reload();
       daemon.resync();
@@ -32,7 +35,7 @@ Signal wait_for_stop_signal(Daemon& daemon) {
 }  // namespace
 
 Result<> run_until_stopped(Daemon& daemon, const RunSettings& settings) {
-  const auto cause = signal_name(wait_for_stop_signal(daemon).number);
+  const auto cause = wait_for_stop(daemon, settings);
   daemon.report_stopping();
   if (!settings.drain_at_exit) {
     const auto services = daemon.report().services;

@@ -1,6 +1,7 @@
 #include "engine/desired_state.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -11,8 +12,14 @@
 namespace consul_sync {
 namespace {
 
+constexpr std::size_t most_remembered_removals = 16384;
+
 Registration dropped_part(const Registration& holder, const Service& part) {
-  return {holder.workload, {.name = part.name, .id = part.id, .token = token_for(holder.service, part.id)}};
+  return {holder.workload,
+          {.name = part.name,
+           .task = holder.service.task,
+           .id = part.id,
+           .token = token_for(holder.service, part.id)}};
 }
 
 bool same_tokens(const Service& a, const Service& b) {
@@ -25,6 +32,8 @@ Result<DesiredState::Changes> DesiredState::set(Workload workload) {
   // A workload with no ID could never be removed, so its refusal is not recorded.
   if (workload.id.empty()) return fail(Error::Kind::invalid, "a workload needs an ID");
   const auto id = workload.id;
+  if (const auto known = workloads_.find(id); known != workloads_.end() && known->second.is_promoted)
+    workload.canary = false;
   auto canary = workload.canary ? Boxed{workload} : Boxed<Workload>{};
   auto edit = resolve(std::move(workload), owner_, process_).and_then([&](std::vector<Registration>&& all) {
     return admit(edit_of(id, std::move(all)));
@@ -42,7 +51,10 @@ Result<DesiredState::Changes> DesiredState::set(Workload workload) {
 DesiredState::Changes DesiredState::remove(const WorkloadId& workload) {
   refusals_.erase(workload);
   auto declared = workloads_.extract(workload);
-  return declared ? apply({.outgoing = declared.mapped().ids}, declared.mapped()) : Changes{};
+  if (!declared) return {};
+  removed_.push_front(std::hash<std::string>{}(workload.str()));
+  if (removed_.size() > most_remembered_removals) removed_.pop_back();
+  return apply({.outgoing = declared.mapped().ids}, declared.mapped());
 }
 
 Result<DesiredState::Changes> DesiredState::promote(const WorkloadId& workload) {
@@ -51,7 +63,9 @@ Result<DesiredState::Changes> DesiredState::promote(const WorkloadId& workload) 
   if (!(*declared)->canary) return Changes{};
   auto promoted = *(*declared)->canary;
   promoted.canary = false;
-  return set(std::move(promoted));
+  auto changes = set(std::move(promoted));
+  (*declared)->is_promoted = changes.has_value();
+  return changes;
 }
 
 Result<> DesiredState::set_maintenance(const WorkloadId& workload, std::optional<std::string> reason) {
@@ -65,9 +79,32 @@ const std::set<ServiceId>& DesiredState::ids_of(const WorkloadId& workload) cons
   return declared == workloads_.end() ? none : declared->second.ids;
 }
 
+std::vector<const Service*> DesiredState::services_of(const WorkloadId& workload,
+                                                      const std::string& task) const {
+  std::vector<const Service*> found;
+  for (const auto& id : ids_of(workload)) {
+    const auto& service = services_.at(id).service;
+    if (task.empty() || service.task == task) found.push_back(&service);
+  }
+  return found;
+}
+
 std::optional<std::string> DesiredState::maintenance_of(const WorkloadId& workload) const {
   const auto declared = workloads_.find(workload);
   return declared == workloads_.end() ? std::nullopt : declared->second.maintenance;
+}
+
+Result<> DesiredState::require_declared(const WorkloadId& workload) const {
+  if (workloads_.contains(workload)) return {};
+  return fail(Error::Kind::not_found, "no workload " + in_quotes(workload.str()) + " is declared");
+}
+
+Result<> DesiredState::require_known(const WorkloadId& workload) const {
+  auto declared = require_declared(workload);
+  if (declared || std::ranges::find(removed_, std::hash<std::string>{}(workload.str())) != removed_.end())
+    return {};
+  declared.error().message += "; if an earlier process registered it, set it again first";
+  return declared;
 }
 
 std::optional<Error> DesiredState::refusal_of(const WorkloadId& workload) const {
@@ -115,9 +152,7 @@ Result<DesiredState::Edit> DesiredState::admit(Edit edit) const {
 }
 
 Result<DesiredState::DeclaredWorkload*> DesiredState::find_workload(const WorkloadId& workload) {
-  const auto found = workloads_.find(workload);
-  if (found != workloads_.end()) return &found->second;
-  return fail(Error::Kind::not_found, "no workload " + in_quotes(workload.str()) + " is declared");
+  return require_declared(workload).map([&] { return &workloads_.at(workload); });
 }
 
 DesiredState::Changes DesiredState::apply(Edit edit, DeclaredWorkload& workload) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -43,7 +45,17 @@ class DesiredState {
   [[nodiscard]] const Desired& services() const { return services_; }
   [[nodiscard]] const EndpointIndex& by_endpoint() const { return by_endpoint_; }
   [[nodiscard]] const std::set<ServiceId>& ids_of(const WorkloadId& workload) const;
+  /// Returns the services of one task, or of the whole workload if `task` is empty.
+  [[nodiscard]] std::vector<const Service*> services_of(const WorkloadId& workload,
+                                                        const std::string& task) const;
   [[nodiscard]] std::optional<std::string> maintenance_of(const WorkloadId& workload) const;
+
+  [[nodiscard]] bool was_restored() const { return restored_; }
+  /// The error is `not_found` unless the workload is declared.
+  [[nodiscard]] Result<> require_declared(const WorkloadId& workload) const;
+  /// The same, but a workload that was removed lately counts too. Any other may have services that an earlier
+  /// process registered.
+  [[nodiscard]] Result<> require_known(const WorkloadId& workload) const;
 
   /// Returns why the workload's last `set` was refused, if it was.
   [[nodiscard]] std::optional<Error> refusal_of(const WorkloadId& workload) const;
@@ -56,6 +68,7 @@ class DesiredState {
   struct DeclaredWorkload {
     std::set<ServiceId> ids;
     Boxed<Workload> canary;  // A canary's declaration is kept for its promotion.
+    bool is_promoted{};
     std::optional<std::string> maintenance;
   };
 
@@ -79,6 +92,7 @@ class DesiredState {
   bool restored_{};
   std::map<WorkloadId, DeclaredWorkload> workloads_;
   std::map<WorkloadId, Error> refusals_;
+  std::deque<std::size_t> removed_;  // Hashes of the IDs of the last workloads that were removed.
   Desired services_;
   Claims claims_;
   EndpointIndex by_endpoint_;

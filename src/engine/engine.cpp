@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/overloaded.h"
+#include "engine/events.h"
+#include "plan/restart.h"
 
 namespace consul_sync {
 
@@ -88,7 +90,14 @@ void Engine::complete(const Work& work, WorkResult result, TimePoint now) {
       work.request);
 }
 
-std::vector<Event> Engine::take_events() { return std::exchange(events_, {}); }
+std::vector<Event> Engine::take_events() {
+  std::erase_if(draining_, [&](const WorkloadId& workload) {
+    const bool is_gone = records_.leaving_of(workload, 1).empty();
+    if (is_gone) events_.push_back(events::drained(workload));
+    return is_gone;
+  });
+  return std::exchange(events_, {});
+}
 
 void Engine::advance_to(TimePoint now) {
   now_ = now;
@@ -96,6 +105,8 @@ void Engine::advance_to(TimePoint now) {
   reporter_.advance();
   cache_.expire_lost_health(now);
   apply_role_results();
+  if (freshness_.has_list() && !restored_due_at_) restored_due_at_ = now + std::chrono::seconds{10};
+  if (restored_due_at_ && now >= *restored_due_at_) remind_of_restored();
   if (lists_.watches_are_quiet() && target_is_usable()) freshness_.watches_are_quiet(now);
 }
 
@@ -115,7 +126,9 @@ Step Engine::step_of(const ServiceId& id) const {
   const auto& service = subject_of(id).service;
   auto history = records_.at(id).history(has_token_ || !service.token.empty());
   history.roles = roles_.verdicts(service, now_);
-  return next_step(id, context_, history);
+  auto step = next_step(id, context_, history);
+  if (records_.at(id).has_restarted()) discard_health(step, context_);
+  return step;
 }
 
 void Engine::schedule(const ServiceId& id, TimePoint due) {

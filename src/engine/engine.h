@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "consul_sync/registrar.h"
@@ -45,6 +47,8 @@ class Engine final : public Registrar {
   [[nodiscard]] TimePoint next_due() const;
   /// Returns the events since the last call.
   [[nodiscard]] std::vector<Event> take_events();
+  /// Warns, once, of our undeclared services if `restored` has not been called.
+  void remind_of_restored();
   [[nodiscard]] const DesiredState& desired() const { return desired_; }
   /// Whether a list has begun and some of its parts are still to be read.
   [[nodiscard]] bool is_listing() const { return lists_.is_under_way(); }
@@ -70,6 +74,8 @@ class Engine final : public Registrar {
   Result<> set(Workload workload) override;
   void remove(const WorkloadId& workload) override;
   void remove_now(const WorkloadId& workload) override;
+  Result<> begin_drain(const WorkloadId& workload) override;
+  Result<> restarted(const WorkloadId& workload, const std::string& task) override;
   void restored() override;
   void reserve_sources(std::set<std::string> sources) override;
   void hold_removals(Duration duration) override;
@@ -131,6 +137,9 @@ class Engine final : public Registrar {
   void forget(const ServiceId& id);
 
   // engine_reports.cpp
+  /// Returns the service that holds the check, and the check's ID.
+  [[nodiscard]] Result<std::pair<ServiceId, CheckId>> find_check(const WorkloadId& workload,
+                                                                 const std::string& name_or_id) const;
   void apply_role_results();
   [[nodiscard]] TimePoint report_due() const;
   std::optional<Work> next_report();
@@ -171,6 +180,9 @@ class Engine final : public Registrar {
   FlapDetector flaps_;
   FailureHistory watch_failures_;
   std::vector<Event> events_;
+  std::set<WorkloadId> draining_;  // Each is owed a `drained` event.
+  std::optional<TimePoint> restored_due_at_;
+  bool has_reminded_of_restored_{};
 
   TimePoint now_;  // The last time given. What is declared afterwards is due from this time.
   Reporter reporter_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/engine.h"
+#include "engine/events.h"
 
 namespace consul_sync {
 
@@ -16,6 +17,7 @@ Result<> Engine::set(Workload workload) {
     events_.push_back({.kind = Event::Kind::failed, .workload = id, .message = changes.error().message});
     return fail(changes.error());
   }
+  draining_.erase(id);
   apply_changes(std::move(*changes), was_complete);
   return {};
 }
@@ -28,11 +30,28 @@ void Engine::remove(const WorkloadId& workload) {
 void Engine::remove_now(const WorkloadId& workload) {
   // Nobody would be left to end a maintenance mode that the caller itself has asked for.
   const bool may_stay_in_maintenance = !desired_.maintenance_of(workload);
+  for (const auto* service : desired_.services_of(workload, {})) reporter_.drop_reports_on(*service);
   remove(workload);
   for (const auto& id : records_.leaving_of(workload, std::numeric_limits<std::size_t>::max())) {
     records_.at(id).stopped_serving(may_stay_in_maintenance);
     schedule(id, now_);
   }
+}
+
+Result<> Engine::begin_drain(const WorkloadId& workload) {
+  remove(workload);
+  return desired_.require_known(workload).map([&] { draining_.insert(workload); });
+}
+
+Result<> Engine::restarted(const WorkloadId& workload, const std::string& task) {
+  for (const auto* service : desired_.services_of(workload, task)) {
+    const auto& id = service->id;
+    reporter_.drop_reports_on(*service);
+    restarts_.forget(id);
+    records_.at(id).task_restarted(freshness_.lists_begun());
+    schedule(id, now_);
+  }
+  return desired_.require_declared(workload);
 }
 
 Result<> Engine::promote(const WorkloadId& workload) {
@@ -44,6 +63,17 @@ Result<> Engine::promote(const WorkloadId& workload) {
 void Engine::restored() {
   desired_.restored();
   collect_leftovers(now_);
+}
+
+void Engine::remind_of_restored() {
+  if (desired_.was_restored() || std::exchange(has_reminded_of_restored_, true)) return;
+  std::vector<const Service*> undeclared;
+  for (const auto& [id, service] : cache_.observed().services()) {
+    if (ownership_.owns(service) && !context_.is_wanted(id) && records_.find(id) == nullptr)
+      undeclared.push_back(&service);
+  }
+  if (!undeclared.empty())
+    events_.push_back(events::not_restored(*undeclared.front(), undeclared.size() - 1));
 }
 
 void Engine::reserve_sources(std::set<std::string> sources) {

@@ -9,12 +9,24 @@
 #include "base/text.h"
 #include "engine/engine.h"
 #include "engine/events.h"
+#include "model/check_names.h"
 #include "target/errors.h"
 
 namespace consul_sync {
+namespace {
 
-Result<> Engine::update_ttl(const WorkloadId& workload, const std::string& check, Health health,
+tl::unexpected<Error> no_ttl_check(const WorkloadId& workload, const std::string& check) {
+  return fail(Error::Kind::not_found, fmt::format("workload {} declares no TTL check {}",
+                                                  in_quotes(workload.str()), in_quotes(check)));
+}
+
+}  // namespace
+
+Result<> Engine::update_ttl(const WorkloadId& workload, const std::string& name_or_id, Health health,
                             std::string output) {
+  const auto found = find_check(workload, name_or_id);
+  if (!found) return fail(found.error());
+  const auto& check = found->second.str();
   // This is far more than the agent keeps, and far less than the largest body that it takes.
   constexpr std::size_t longest_output = 65536;
   output.resize(std::min(output.size(), longest_output));
@@ -23,15 +35,38 @@ Result<> Engine::update_ttl(const WorkloadId& workload, const std::string& check
     return traits_.elects_writer ? add_for_second_opinion(service, check, health, output)
                                  : reporter_.add(service, check, health, output);
   };
+  return add_to(found->first) ? Result<>{} : Result<>{no_ttl_check(workload, name_or_id)};
+}
+
+Result<std::pair<ServiceId, CheckId>> Engine::find_check(const WorkloadId& workload,
+                                                         const std::string& name_or_id) const {
   const auto& ids = desired_.ids_of(workload);
+  const CheckId as_id{name_or_id};
+  const auto declares_it = [&](const ServiceId& id) {
+    return std::ranges::any_of(with_sidecar(desired_.services().at(id).service), [&](const Service* part) {
+      return std::ranges::count(part->checks, as_id, &Check::id) > 0;
+    });
+  };
   // One workload can have thousands of checks, so a check that is listed under this ID is looked up.
-  const auto* listed = cache_.observed().find_check(check);
-  if (listed != nullptr && ids.contains(listed->service) && add_to(listed->service)) return {};
-  bool found = false;
-  for (const auto& id : ids) found |= add_to(id);
-  if (found) return {};
-  return fail(Error::Kind::not_found, fmt::format("workload {} declares no TTL check {}",
-                                                  in_quotes(workload.str()), in_quotes(check)));
+  const auto* listed = cache_.observed().find_check(as_id);
+  if (listed != nullptr && ids.contains(listed->service) && declares_it(listed->service))
+    return std::pair{listed->service, as_id};
+  if (const auto holder = std::ranges::find_if(ids, declares_it); holder != ids.end())
+    return std::pair{*holder, as_id};
+
+  std::vector<std::pair<ServiceId, CheckId>> named;
+  for (const auto& id : ids) {
+    for (const auto& check : checks_named(name_or_id, desired_.services().at(id).service))
+      named.emplace_back(id, check);
+  }
+  if (named.empty()) return no_ttl_check(workload, name_or_id);
+  if (named.size() == 1) return named.front();
+  return fail(
+      Error::Kind::invalid,
+      fmt::format(
+          "workload {} has {} TTL checks named {}; name one as SERVICE/CHECK, or by its ID, such as {}",
+          in_quotes(workload.str()), named.size(), in_quotes(name_or_id),
+          in_quotes(named.front().second.str())));
 }
 
 Result<> Engine::update_role(const WorkloadId& workload, const std::string& service, const std::string& role,

@@ -51,7 +51,7 @@ Result<> Engine::synced(const WorkloadId& workload) const {
   }
   if (const auto leaving = records_.leaving_of(workload, 1); !leaving.empty())
     return not_yet(leaving.front(), "removed");
-  return {};
+  return desired_.require_known(workload);
 }
 
 NodeName Engine::node() const { return cache_.observed().node(); }
@@ -65,7 +65,9 @@ ServiceStatus Engine::status_of(const ServiceId& id) const {
       .name = service.name,
       .state = SyncState::synced,
       .leaving = record.is_leaving(),
-      .node_in_maintenance = cache_.observed().find_check(node_maintenance_check_id()) != nullptr};
+      .node_in_maintenance = cache_.observed().find_check(node_maintenance_check_id()) != nullptr,
+      .task = service.task};
+  if (freshness_.has_list()) status.read_at = freshness_.listed_at();
   if (!record.is_synced()) {
     status.error = obstacle_of(record);
     status.state = status.error ? SyncState::failing : SyncState::pending;

@@ -36,7 +36,12 @@ std::string with_output(const CheckState& check) {
 }  // namespace
 
 Event about(const Registration& subject, Kind kind, std::string message) {
-  return {kind, subject.workload, subject.service.id, subject.service.name, std::move(message)};
+  return {.kind = kind,
+          .workload = subject.workload,
+          .service = subject.service.id,
+          .service_name = subject.service.name,
+          .message = std::move(message),
+          .task = subject.service.task};
 }
 
 Event failure(const Registration& subject, Kind kind, const Error& error, int repeats) {
@@ -56,6 +61,10 @@ Event written(const Registration& subject, const ServiceRecord& record, const Ac
   }
   if (update == nullptr)
     return about(subject, Kind::registered, fmt::format("registered {}: it is declared", service));
+  if (record.has_restarted()) {
+    return about(subject, Kind::updated,
+                 fmt::format("updated {}: it has restarted, so its checks must pass anew", service));
+  }
   if (update->only_reaping_changes) {
     return about(subject, Kind::updated,
                  fmt::format("updated the lease of {}: it removes the service only outside maintenance mode",
@@ -98,6 +107,21 @@ Event removed(const Registration& subject, const Action& removal, Outcome outcom
                fmt::format("removed {}: {}", describe(registered),
                            subject.workload.empty() ? "it has our owner and is not declared"
                                                     : "it is no longer declared"));
+}
+
+Event drained(const WorkloadId& workload) {
+  return {
+      .kind = Kind::drained,
+      .workload = workload,
+      .message = fmt::format("drained workload {}: its services get no traffic", in_quotes(workload.str()))};
+}
+
+Event not_restored(const Service& undeclared, std::size_t others) {
+  return {.kind = Kind::warning,
+          .message = fmt::format(
+              "nothing declares {}{} of this owner, but nothing is removed until all inputs have "
+              "loaded; a program that embeds consul-sync says so by calling restored",
+              describe(undeclared), others > 0 ? fmt::format(" and {} more services", others) : "")};
 }
 
 Event maintenance_changed(const Registration& subject, const MaintenanceChange& change) {

@@ -23,6 +23,8 @@ Event written(const Registration& subject, const ServiceRecord& record, const Ac
 /// A write seemed to fail, and a list then showed that it had worked.
 Event found_as_declared(const Registration& subject, const Traits& target);
 Event removed(const Registration& subject, const Action& removal, Outcome outcome);
+Event drained(const WorkloadId& workload);
+Event not_restored(const Service& undeclared, std::size_t others);
 Event maintenance_changed(const Registration& subject, const MaintenanceChange& change);
 Event health_changed(const Registration& subject, const CheckState& check);
 Event role_changed(const Registration& subject, const RoleTracker::Change& change);

@@ -60,6 +60,14 @@ int Reporter::failed(const TtlReport& report, const Error& error) {
   return queue_.failed(report, error, engine_.now);
 }
 
+void Reporter::drop_reports_on(const Service& declared) {
+  for (const auto* part : with_sidecar(declared)) {
+    for (const auto& check : part->checks) {
+      if (check.id != lease_check_id(part->id)) queue_.drop(check.id);
+    }
+  }
+}
+
 void Reporter::write_started(const Action& action) {
   const auto& service = service_of(action);
   // If the removal fails, the lease lapses and takes the service out of traffic all the same.
@@ -142,6 +150,8 @@ bool Reporter::can_be_sent(const TtlReport& report, const ServiceId& subject) co
   // The application's reports must arrive in order. Lease renewals are identical, so a second may be sent
   // while the first is unanswered.
   if (engine_.in_flight.count_holding({key_of(report.check)}) >= (report.is_lease ? 2U : 1U)) return false;
+  // The write that discards the old task's health would discard the new task's report too.
+  if (!report.is_lease && engine_.records.at(subject).has_restarted()) return false;
   const auto* check = engine_.context.observed.find_check(report.check);
   // The agent may already have a lease whose registration it has not answered.
   if (check == nullptr) return report.is_lease && is_being_written(subject);

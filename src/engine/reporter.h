@@ -48,6 +48,9 @@ class Reporter {
   /// Returns how often the report has failed in this way before.
   int failed(const TtlReport& report, const Error& error);
 
+  /// Forgets the caller's reports that wait to be sent on the service's checks.
+  void drop_reports_on(const Service& declared);
+
   void write_started(const Action& action);
   void write_succeeded(const ServiceId& id) { roles_in_doubt_.erase(id); }
   /// Returns the services whose lease has lapsed sooner than its length allows. Each needs a write.

@@ -7,6 +7,7 @@ namespace consul_sync {
 void ServiceRecord::declared(const Service& service, ListNumber lists_begun) {
   if (departure_ && departure_->last_declared.service.token != service.token)
     registered_with_ = RegisteredWith::replaced_token;
+  if (departure_ && !departure_->may_be_held) has_restarted_ = true;
   departure_ = {};
   declaration_was_written_ = false;
   lists_at_change_ = lists_begun;
@@ -20,6 +21,12 @@ void ServiceRecord::dropped(Registration last_declared, ListNumber lists_begun, 
   maintenance_.reset();
   failures_.end();
   start_again(State::leaving);
+}
+
+void ServiceRecord::task_restarted(ListNumber lists_begun) {
+  has_restarted_ = true;
+  lists_at_change_ = lists_begun;
+  start_again(State::pending);
 }
 
 void ServiceRecord::token_replaced() {
@@ -59,7 +66,7 @@ void ServiceRecord::needs_rewrite() {
 }
 
 ServiceHistory ServiceRecord::history(bool has_token) const {
-  return {.force = force_ || may_have_deleted_token(registered_with_, has_token),
+  return {.force = force_ || has_restarted_ || may_have_deleted_token(registered_with_, has_token),
           .was_written = declaration_was_written_,
           .registered_with = registered_with_,
           .last_declared = departure_ ? &departure_->last_declared.service : nullptr,
@@ -74,6 +81,7 @@ void ServiceRecord::start_again(State state) {
 void ServiceRecord::synced_as(State state) {
   state_ = state;
   declaration_was_written_ = true;
+  has_restarted_ = false;
   // While a change of maintenance mode is outstanding, the failures may be that change's.
   if (!maintenance_) failures_.end();
 }

@@ -40,6 +40,7 @@ class ServiceRecord {
     departure_->may_be_held = false;
     departure_->may_stay_in_maintenance = may_stay_in_maintenance;
   }
+  void task_restarted(ListNumber lists_begun);
   void token_replaced();
   void roles_changed(ListNumber lists_begun);
   void maintenance_requested(MaintenanceChange change, ListNumber lists_begun);
@@ -70,6 +71,8 @@ class ServiceRecord {
   /// Whether the service had been critical for long enough to be reaped, when it last drifted.
   [[nodiscard]] bool may_have_been_reaped() const { return may_have_been_reaped_; }
   [[nodiscard]] bool has_stopped() const { return departure_ && departure_->may_stay_in_maintenance; }
+  /// Whether the agent may still hold the health of a task that has since been started again.
+  [[nodiscard]] bool has_restarted() const { return has_restarted_; }
   [[nodiscard]] Revision revision() const { return revision_; }
   /// How many lists had begun at the last change. Only a list that began afterwards is fresh for this
   /// service.
@@ -100,6 +103,7 @@ class ServiceRecord {
   State state_{};
   RegisteredWith registered_with_{};
   bool force_{};
+  bool has_restarted_{};
   bool declaration_was_written_{};
   bool ever_confirmed_{};
   bool may_have_been_reaped_{};

@@ -68,6 +68,19 @@ void ProbeScheduler::set(const WorkloadId& workload, std::vector<ProbeJob> jobs,
   if (numbers.empty()) by_workload_.erase(workload);
 }
 
+void ProbeScheduler::start_over(const WorkloadId& workload, const std::vector<ProbeJob>& jobs) {
+  const auto numbers = by_workload_.find(workload);
+  if (numbers == by_workload_.end()) return;
+  for (const auto number : numbers->second) {
+    auto& scheduled = jobs_.at(number);
+    if (std::ranges::find(jobs, scheduled.job) == jobs.end()) continue;
+    scheduled.reported.reset();
+    scheduled.successes_in_a_row = scheduled.failures_in_a_row = 0;
+    running_.erase(number);
+    waiting_.put(number, TimePoint{});
+  }
+}
+
 Wakeup ProbeScheduler::wakeup() const {
   Wakeup any{.deadline = waiting_.next()};
   for (const auto& prober : probers_) any.add(prober->wakeup());

@@ -38,6 +38,9 @@ class ProbeScheduler {
   void set(const WorkloadId& workload, std::vector<ProbeJob> jobs, const Environment& environment);
   void remove(const WorkloadId& workload) { set(workload, {}, {}); }
 
+  /// Probes these jobs of the workload at once, and forgets their earlier results and running probes.
+  void start_over(const WorkloadId& workload, const std::vector<ProbeJob>& jobs);
+
   [[nodiscard]] Wakeup wakeup() const;
 
   /// Reports the probes that have ended or timed out, and starts those that are due.

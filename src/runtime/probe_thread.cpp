@@ -6,8 +6,34 @@
 #include "base/catching.h"
 #include "base/quiet_thread.h"
 #include "probe/network/network_prober.h"
+#include "probe/script/script_prober.h"
 
 namespace consul_sync {
+
+Result<> ProbeThread::set(Workload workload, Environment script_environment) {
+  const auto id = workload.id;
+  Result<> accepted;
+  redeclare(id, [&](Engine& engine) {
+    accepted = engine.set(std::move(workload));
+    if (accepted && runs_scripts_) script_environments_.insert_or_assign(id, std::move(script_environment));
+  });
+  return accepted;
+}
+
+Result<> ProbeThread::restarted(const WorkloadId& workload, const std::string& task) {
+  const std::scoped_lock lock{mutex_};
+  std::vector<probing::ProbeJob> jobs;
+  auto known = engine_.change([&](Engine& engine) {
+    for (const auto* service : engine.desired().services_of(workload, task))
+      probing::add_jobs(*service, jobs);
+    return engine.restarted(workload, task);
+  });
+  if (running_) {
+    running_->scheduler.start_over(workload, jobs);
+    running_->changed.notify();
+  }
+  return known;
+}
 
 void ProbeThread::redeclare(const WorkloadId& workload, const std::function<void(Engine&)>& change) {
   const std::scoped_lock lock{mutex_};
@@ -43,16 +69,19 @@ void ProbeThread::update_jobs(const WorkloadId& workload) {
       const auto is_left = [&](const std::string& service) {
         return left.mapped().contains({service, job.check.name});
       };
-      return std::holds_alternative<LocalScriptProbe>(job.check.probe) ||
+      return (!runs_scripts_ && std::holds_alternative<LocalScriptProbe>(job.check.probe)) ||
              (left && job.role_of &&
               (is_left(job.role_of->str()) || is_left(desired.services().at(*job.role_of).service.name)));
     });
     if (!ids.empty()) left_to_caller_.insert(std::move(left));
+    if (ids.empty()) script_environments_.erase(workload);
   });
 
   if (!running_ && !stopped_ && !jobs.empty()) start();
   if (!running_) return;
-  running_->scheduler.set(workload, std::move(jobs), {});
+  const auto environment = script_environments_.find(workload);
+  running_->scheduler.set(workload, std::move(jobs),
+                          environment != script_environments_.end() ? environment->second : Environment{});
   running_->changed.notify();
 }
 
@@ -66,6 +95,7 @@ void ProbeThread::start() {
   };
   const auto started = catching("starting to probe", [&] {
     probing::Probers probers;
+    probers.push_back(std::make_unique<probing::ScriptProber>(&scripts_));
     probers.push_back(std::make_unique<probing::NetworkProber>(warn));
     auto running = std::make_unique<Running>(std::move(probers), deliver);
     running->scheduler.suspend_if([this](const probing::ProbeJob& job) {
@@ -82,8 +112,9 @@ void ProbeThread::run(Running& running, const std::stop_token& stop) {
   const std::stop_callback wake{stop, [&] { running.changed.notify(); }};
   for (running.changed.clear(); !stop.stop_requested(); running.changed.clear()) {
     std::unique_lock lock{mutex_};
-    running.scheduler.advance({}, TimePoint::clock::now());
+    running.scheduler.advance(scripts_.reap(), TimePoint::clock::now());
     auto next = running.scheduler.wakeup();
+    next.add(scripts_.wakeup());
     lock.unlock();
     next.descriptors.push_back(running.changed.descriptor());
     wait_for(next);

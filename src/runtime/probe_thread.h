@@ -10,17 +10,23 @@
 #include <utility>
 
 #include "probe/probe_scheduler.h"
+#include "probe/script/own_children.h"
 #include "runtime/engine_threads.h"
 
 namespace consul_sync {
 
-/// Runs the network probes of the services that an engine holds, and gives the results to that engine. The
+/// Runs the probes of the services that an engine holds, and gives the results to that engine. The
 /// thread starts with the first probe. Any thread may call it.
 class ProbeThread {
  public:
-  /// `post_event` reports what keeps probes from running.
-  ProbeThread(EngineThreads& engine, std::function<void(Event)> post_event)
-      : engine_(engine), post_event_(std::move(post_event)) {}
+  /// `post_event` reports what keeps probes from running. Without `runs_scripts`, only network probes are
+  /// run.
+  ProbeThread(EngineThreads& engine, std::function<void(Event)> post_event, bool runs_scripts)
+      : engine_(engine), post_event_(std::move(post_event)), runs_scripts_(runs_scripts) {}
+
+  // These two are the engine's calls, followed by the change of the probes.
+  Result<> set(Workload workload, Environment script_environment);
+  Result<> restarted(const WorkloadId& workload, const std::string& task);
 
   /// Changes the workload in the engine, and then its probes. No result of an old probe arrives in between.
   void redeclare(const WorkloadId& workload, const std::function<void(Engine&)>& change);
@@ -48,9 +54,14 @@ class ProbeThread {
 
   EngineThreads& engine_;
   std::function<void(Event)> post_event_;
+  bool runs_scripts_;
   std::mutex mutex_;  // It is taken before the engine's lock.
   /// For each workload, the service and the name of each role that the caller reports.
   std::map<WorkloadId, std::set<std::pair<std::string, std::string>>> left_to_caller_;
+  std::map<WorkloadId, Environment> script_environments_;
+  probing::OwnChildren scripts_{[this](LogLevel /*level*/, const std::string& message) {
+    post_event_({.kind = Event::Kind::failed, .message = message});
+  }};
   std::unique_ptr<Running> running_;
   bool stopped_{};
 };

@@ -45,6 +45,12 @@ void Reconciler::remove(const WorkloadId& workload) { state_->engine.remove(work
 
 void Reconciler::remove_now(const WorkloadId& workload) { state_->engine.remove_now(workload); }
 
+Result<> Reconciler::begin_drain(const WorkloadId& workload) { return state_->engine.begin_drain(workload); }
+
+Result<> Reconciler::restarted(const WorkloadId& workload, const std::string& task) {
+  return state_->engine.restarted(workload, task);
+}
+
 void Reconciler::restored() { state_->engine.restored(); }
 
 void Reconciler::reserve_sources(std::set<std::string> sources) {

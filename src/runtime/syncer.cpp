@@ -1,10 +1,14 @@
 #include "consul_sync/syncer.h"
 
+#include <limits>
+#include <mutex>
+#include <stdexcept>
 #include <utility>
 
 #include "base/catching.h"
 #include "runtime/dispatcher.h"
 #include "runtime/engine_threads.h"
+#include "runtime/metrics.h"
 #include "runtime/probe_thread.h"
 #include "target/agent/agent_target.h"
 #include "target/catalog/catalog_target.h"
@@ -18,24 +22,28 @@ namespace consul_sync {
 /// for as long as the threads run.
 class Syncer::State final : public TargetListener {
  public:
-  explicit State(SyncOptions options) : options_(std::move(options)), dispatcher_(options_) {}
+  explicit State(SyncOptions options) : options_(std::move(options)), dispatcher_(options_) {
+    if (options_.queue_events) inbox_.emplace();
+  }
 
   void start(std::unique_ptr<Target> target) {
     auto& followed = *target;
     const auto post_event = [this](Event event) { post(std::move(event)); };
     engine_.emplace(std::move(target), options_, post_event);
-    probes_.emplace(*engine_, post_event);
+    probes_.emplace(*engine_, post_event, options_.run_scripts);
     follower_ = followed.follow(*this, options_);
     engine_->start();
   }
 
   void stop() {
     engine_->stop();
+    engine_->change([](Engine& engine) { engine.remind_of_restored(); });
     follower_.reset();
     probes_->stop();
     dispatcher_.stop();
   }
 
+  std::optional<EventInbox>& inbox() { return inbox_; }
   EngineThreads& engine() { return *engine_; }
   ProbeThread& probes() { return *probes_; }
 
@@ -76,11 +84,31 @@ class Syncer::State final : public TargetListener {
     return engine_->change(
         [&](Engine& engine) { return engine.note_as_standby(writer, TimePoint::clock::now()); });
   }
-  void post(Event event) override { dispatcher_.post(std::move(event)); }
+  void post(Event event) override {
+    count(event.kind);
+    if (inbox_) inbox_->post(event);
+    dispatcher_.post(std::move(event));
+  }
+
+  /// Returns the parts of a snapshot that come from the events.
+  metrics::Snapshot counted() {
+    const std::scoped_lock lock{counted_mutex_};
+    return counted_;
+  }
 
  private:
+  void count(Event::Kind kind) {
+    const std::scoped_lock lock{counted_mutex_};
+    ++counted_.events[kind];
+    if (kind == Event::Kind::watch_failed) counted_.watching = false;
+    if (kind == Event::Kind::watch_recovered) counted_.watching = true;
+  }
+
   SyncOptions options_;
+  std::mutex counted_mutex_;
+  metrics::Snapshot counted_{.watching = options_.watch};
   Dispatcher dispatcher_;
+  std::optional<EventInbox> inbox_;
   std::optional<EngineThreads> engine_;
   std::optional<ProbeThread> probes_;
   std::optional<WriterStatus> writer_;  // The engine's lock guards it.
@@ -89,6 +117,7 @@ class Syncer::State final : public TargetListener {
 
 Syncer::Syncer(std::unique_ptr<Agent> agent, SyncOptions options)
     : state_(std::make_unique<State>(std::move(options))) {
+  if (!agent) throw std::invalid_argument{"a Syncer needs an Agent, such as the one that connect() returns"};
   state_->start(std::make_unique<AgentTarget>(std::move(agent)));
 }
 
@@ -105,11 +134,10 @@ Syncer::Syncer(const CatalogConfig& catalog, SyncOptions options) {
 
 Syncer::~Syncer() { state_->stop(); }
 
-Result<> Syncer::set(Workload workload) {
-  Result<> accepted;
-  state_->probes().redeclare(WorkloadId{workload.id},
-                             [&](Engine& engine) { accepted = engine.set(std::move(workload)); });
-  return accepted;
+Result<> Syncer::set(Workload workload) { return set(std::move(workload), {}); }
+
+Result<> Syncer::set(Workload workload, std::map<std::string, std::string> script_environment) {
+  return state_->probes().set(std::move(workload), std::move(script_environment));
 }
 
 void Syncer::remove(const WorkloadId& workload) {
@@ -118,6 +146,16 @@ void Syncer::remove(const WorkloadId& workload) {
 
 void Syncer::remove_now(const WorkloadId& workload) {
   state_->probes().redeclare(workload, [&](Engine& engine) { engine.remove_now(workload); });
+}
+
+Result<> Syncer::begin_drain(const WorkloadId& workload) {
+  Result<> known;
+  state_->probes().redeclare(workload, [&](Engine& engine) { known = engine.begin_drain(workload); });
+  return known;
+}
+
+Result<> Syncer::restarted(const WorkloadId& workload, const std::string& task) {
+  return state_->probes().restarted(workload, task);
 }
 
 void Syncer::restored() {
@@ -185,6 +223,22 @@ Result<> Syncer::wait_synced(const WorkloadId& workload, Duration timeout) {
 Result<> Syncer::drain(const WorkloadId& workload, Duration timeout) {
   remove(workload);
   return wait_synced(workload, timeout);
+}
+
+int Syncer::event_descriptor() const { return state_->inbox() ? state_->inbox()->descriptor() : -1; }
+
+std::vector<Event> Syncer::take_events() {
+  if (!state_->inbox()) return {};
+  return state_->inbox()->take(std::numeric_limits<std::size_t>::max());
+}
+
+std::string Syncer::prometheus_text() const {
+  const auto statuses = status();
+  auto snapshot = state_->counted();
+  snapshot.services = statuses;
+  snapshot.agent_error = agent_error();
+  snapshot.election = writer();
+  return metrics::text_of(snapshot);
 }
 
 }  // namespace consul_sync

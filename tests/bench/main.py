@@ -12,6 +12,7 @@ from pathlib import Path
 
 import cluster_status
 import containers
+import embedded
 import external_services
 import one_shot
 import probes
@@ -22,7 +23,7 @@ from engines import EngineUnavailable, isolate
 MEASUREMENTS = {measure.__name__: measure for measure in (
     one_shot.bulk_apply, one_shot.nomad_fill, one_shot.single_apply, one_shot.render, one_shot.scaling,
     running.watch_cost, running.burst, running.among_ten, running.among_a_thousand, running.edit_among_files,
-    running.cpu_of_an_edit, running.endurance, running.idle,
+    running.cpu_of_an_edit, running.endurance, running.idle, embedded.serve_set,
     cluster_status.cluster_status, containers.containers,
     external_services.external_apply, probes.probe_cost, probes.probe_lateness)}
 COLUMNS = {"ours": "consul-sync", "cli": "`consul services register`", "nomad": "Nomad", "floor": "Floor"}

@@ -30,6 +30,10 @@ class RecordingRegistrar final : public Registrar {
     workloads.erase(workload);
   }
   void remove_now(const WorkloadId& workload) override { remove(workload); }
+  Result<> begin_drain(const WorkloadId& workload) override { return real_.begin_drain(workload); }
+  Result<> restarted(const WorkloadId& workload, const std::string& task) override {
+    return real_.restarted(workload, task);
+  }
   void restored() override { calls.emplace_back("restored"); }
   void reserve_sources(std::set<std::string> sources) override { reserved = std::move(sources); }
   void hold_removals(Duration /*duration*/) override { calls.emplace_back("hold"); }

@@ -45,8 +45,8 @@ TEST_CASE("a mistake on the command line ends in status 3, and says what to do")
 TEST_CASE("every command's help has an example, and is in the man page") {
   const CliRunner cli;
   const auto manual = contents_of(BUILD_DIR "/src/cli/consul-sync.1");
-  for (const std::string command : {"validate", "render", "plan", "apply", "run", "exec", "registrator",
-                                    "status", "maint", "purge", "export", "node"}) {
+  for (const std::string command : {"validate", "render", "plan", "apply", "run", "exec", "serve",
+                                    "registrator", "status", "maint", "purge", "export", "node"}) {
     const auto help = cli.run_ok({command, "--help"}).out;
     CHECK(help == containing("Examples:"));
     CHECK(help == containing("\n  consul-sync " + command));

@@ -142,5 +142,112 @@ TEST_CASE("a lease is renewed only while the program says that it is alive") {
   CHECK(sim.health("consul-sync lease") == Health::passing);
 }
 
+/// Two tasks, each of which has a service with a check named `up`.
+Workload two_tasks() {
+  auto up = ttl_check("up");
+  up.restart = {.limit = 1, .grace = 1min};
+  return {.id = "a",
+          .services = {{.name = "web", .checks = {up}, .task = "front"},
+                       {.name = "admin", .checks = {up}, .task = "back"}}};
+}
+
+Health health_of_task(const Simulated& sim, const std::string& task) {
+  const auto statuses = sim.engine.status();
+  const auto id = std::ranges::find(statuses, task, &ServiceStatus::task)->id;
+  auto worst = Health::passing;
+  for (const auto& check : sim.fake.checks()) {
+    if (check.service == id) worst = std::max(worst, check.health);
+  }
+  return worst;
+}
+
+TEST_CASE("a report goes to one check, and a name that fits several is refused") {
+  Simulated sim;
+  sim.establish(two_tasks());
+  CHECK(error_of(sim.engine.update_ttl("a", "up", Health::passing, "")) == containing("2 TTL checks named"));
+  must(sim.engine.update_ttl("a", "admin/up", Health::passing, ""));
+  sim.run(1s);
+  CHECK(health_of_task(sim, "front") == Health::critical);
+  CHECK(health_of_task(sim, "back") == Health::passing);
+  CHECK(sim.events.of(Event::Kind::health_changed).at(0).task == "back");
+}
+
+TEST_CASE("a restarted task starts critical, with a new grace period") {
+  Simulated sim;
+  sim.establish(two_tasks());
+  for (const auto* check : {"web/up", "admin/up"})
+    must(sim.engine.update_ttl("a", check, Health::passing, ""));
+  sim.run(5min);
+  must(sim.engine.update_ttl("a", "web/up", Health::passing, "the old task's last report"));
+
+  SUBCASE("the other task keeps its health") {
+    must(sim.engine.restarted("a", "front"));
+    sim.run(50s);
+    CHECK(health_of_task(sim, "front") == Health::critical);
+    CHECK(health_of_task(sim, "back") == Health::passing);
+    CHECK(sim.events.count(Event::Kind::restart_requested) == 0);
+    sim.run(20s);
+    CHECK(sim.events.of(Event::Kind::restart_requested).at(0).task == "front");
+  }
+  SUBCASE("remove_now and set restart every task, and a report that follows them counts") {
+    sim.engine.remove_now("a");
+    must(sim.engine.set(two_tasks()));
+    must(sim.engine.update_ttl("a", "admin/up", Health::warning, ""));
+    sim.run(50s);
+    CHECK(health_of_task(sim, "front") == Health::critical);
+    CHECK(health_of_task(sim, "back") == Health::warning);
+    CHECK(sim.events.count(Event::Kind::restart_requested) == 0);
+  }
+  SUBCASE("maintenance mode stays") {
+    must(sim.backdoor->set_maintenance(only_id(sim.engine, "a"), "disk swap", {}));
+    must(sim.engine.restarted("a", ""));
+    sim.run(1s);
+    CHECK(sim.health("Service Maintenance Mode").has_value());
+    CHECK(sim.health("up") == Health::critical);
+  }
+}
+
+TEST_CASE("a workload that was never set is neither synced nor drained") {
+  Simulated sim;
+  sim.establish(workload_of("web"));
+  sim.engine.remove("earlier");
+  CHECK(sim.engine.synced("earlier").error().kind == Error::Kind::not_found);
+  CHECK(sim.engine.begin_drain("earlier").error().kind == Error::Kind::not_found);
+  CHECK(sim.engine.restarted("earlier", "").error().kind == Error::Kind::not_found);
+
+  sim.fake.stop();
+  must(sim.engine.begin_drain("web"));
+  sim.run(5s);
+  CHECK(sim.events.count(Event::Kind::drained) == 0);
+  sim.fake.restart(mocks::FakeAgent::Data::wiped);
+  sim.run(5s);
+  CHECK(sim.events.count(Event::Kind::drained) == 1);
+  must(sim.engine.synced("web"));
+}
+
+TEST_CASE("a workload stays promoted when it is set again") {
+  Simulated sim;
+  const Workload canary{"web", {{.name = "web", .tags = {"live"}, .canary = Canary{{"canary"}}}}, true};
+  sim.establish(canary);
+  must(sim.engine.promote("web"));
+  sim.establish(canary);
+  CHECK(sim.fake.services().at(0).tags == Tags{"live"});
+}
+
+TEST_CASE("an agent's engine refuses an external service") {
+  Simulated sim;
+  CHECK(error_of(sim.engine.set({"db", {{.name = "db", .node = ExternalNode{"n", "192.0.2.1"}}}})) ==
+        containing("belongs in the catalog"));
+}
+
+TEST_CASE("a program that forgets restored is told, once, of the services that stay") {
+  Simulated sim;
+  must(sim.backdoor->register_service({.name = "old", .meta = {{"sync-owner", "me"}}}));
+  sim.establish(workload_of("web"));
+  sim.run(10min);
+  REQUIRE(sim.events.count(Event::Kind::warning) == 1);
+  CHECK(sim.events.of(Event::Kind::warning)[0].message == containing(R"(nothing declares "old")"));
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

@@ -65,7 +65,8 @@ TEST_CASE("a report sent during a pass is not undone by what the pass read befor
   sim.establish(workload);
   sim.engine.resync();
   while (sim.passes() < workload.services.size()) REQUIRE(sim.step());
-  must(sim.engine.update_ttl("many", "up", Health::passing, "ready"));
+  for (const std::size_t index : {0U, 1U})
+    must(sim.engine.update_ttl("many", workload.services[index].name + "/up", Health::passing, "ready"));
   sim.run();
   REQUIRE(sim.fake.requests().back().operation == Operation::list_checks);
   CHECK(sim.events.count(Event::Kind::health_changed) == 2);

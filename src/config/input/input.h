@@ -9,6 +9,7 @@
 #include "config/definition/top_level_check.h"
 #include "config/input/options.h"
 #include "config/jobspec/node.h"
+#include "consul_sync/jobspec.h"
 #include "consul_sync/result.h"
 #include "consul_sync/workload.h"
 #include "model/omission.h"
@@ -63,6 +64,7 @@ struct Loaded {
   std::vector<PortInUse> ports{};  ///< The ports of a job.
   /// The `NOMAD_*` variables of the placed groups. If two groups set the same one, the first wins.
   std::map<std::string, std::string> child_environment{};
+  std::vector<jobspec::Task> tasks{};  ///< Those of the placed groups, with `Options::runs_tasks`.
 
   // How Nomad would stop the tasks of the placed groups. What the job leaves out is unset.
   std::optional<Duration> shutdown_delay{};  ///< The group's delay plus the task's.

@@ -156,6 +156,7 @@ class JobPlacer {
     for (auto& [label, number] : placed.ports)
       loaded_.ports.push_back({group.name.value, std::move(label), number});
     loaded_.workloads.push_back(std::move(placed.workload));
+    for (auto& task : placed.tasks) loaded_.tasks.push_back(std::move(task));
     placed_groups_.push_back(&group);
     for (const auto* unit : units_of(group)) warn_of_static_ports(group, *unit);
   }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/free_ports.h"
 #include "base/text.h"
 #include "config/fields/file.h"
 #include "config/jobspec/job_file.h"
@@ -107,13 +108,26 @@ Result<Placement> Job::place(const std::string& group, const Allocation& allocat
   if (const auto mismatch = first_mismatch(job, *spec, node)) {
     return Placement{{workload_id(job, *spec, allocation)}, hcl::render(explain(*mismatch, *spec, context))};
   }
-  const auto port_for = [&](const std::string& /*task*/, const std::string& label) {
-    const auto found = allocation.ports.find(label);
-    return found == allocation.ports.end() ? std::nullopt : std::optional{found->second};
+  Placement placement;
+  FreePorts free_ports;
+  const auto port_for = [&](const std::string& task, const std::string& label) -> std::optional<int> {
+    const auto key = task.empty() ? label : task + "/" + label;
+    for (const auto& name : {key, label}) {
+      if (const auto given = allocation.ports.find(name); given != allocation.ports.end())
+        return placement.ports[key] = given->second;
+    }
+    if (!allocation.pick_free_ports) return {};
+    const auto picked = free_ports.pick(group, key);
+    if (picked) return placement.ports[key] = *picked;
+    context.error({}, picked.error().message);
+    return {};
   };
-  auto placed = jobspec::place(job, *spec, allocation, port_for, context);
+  auto placed = jobspec::place(job, *spec, allocation, port_for, context, &placement.script_environment);
   if (diagnostics.has_errors()) return refuse(diagnostics);
-  return Placement{std::move(placed.workload), {}, rendered_warnings(diagnostics)};
+  placement.workload = std::move(placed.workload);
+  placement.warnings = rendered_warnings(diagnostics);
+  placement.tasks = std::move(placed.tasks);
+  return placement;
 }
 
 }  // namespace consul_sync::jobspec

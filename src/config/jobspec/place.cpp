@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "config/jobspec/render.h"
 #include "config/jobspec/scanning.h"
+#include "config/jobspec/task.h"
 
 namespace consul_sync::jobspec {
 namespace {
@@ -151,6 +152,7 @@ class GroupPlacer {
   }
 
   void render_task(const TaskSpec& task) {
+    if (context().runs_tasks) placed_.tasks.push_back(render_task_launch(task_sites_.at(task.name.value)));
     if (task.lifecycle != Lifecycle::short_lived)
       return render_services(task, task_sites_.at(task.name.value));
     if (task.services.empty()) return;
@@ -225,8 +227,10 @@ PlacedGroup place(const JobSpec& job, const GroupSpec& group, const Allocation& 
 }
 
 WorkloadId workload_id(const JobSpec& job, const GroupSpec& group, const Allocation& allocation) {
-  return fmt::format("job:{}/{}/{}/{}", escaped_part(job.nomad_namespace), escaped_part(job.id.value),
-                     escaped_part(group.name.value), escaped_part(allocation.id));
+  auto id = fmt::format("job:{}/{}/{}/{}", escaped_part(job.nomad_namespace), escaped_part(job.id.value),
+                        escaped_part(group.name.value), escaped_part(allocation.id));
+  if (allocation.id.empty() && allocation.index != 0) id += fmt::format(",index={}", allocation.index);
+  return id;
 }
 
 std::string escaped_part(std::string_view part) {

@@ -20,6 +20,7 @@ struct PlacedGroup {
   std::vector<std::pair<std::string, int>> ports{};  ///< Each port's label, and its number on the host.
   /// Where each service of the workload was written. Null for a service that could not be rendered in full.
   std::vector<const fields::ServiceRanges*> ranges{};
+  std::vector<Task> tasks{};  ///< Only for a caller that runs the tasks.
 };
 
 /// Renders the services of one allocation of a group. They are valid unless `context` has errors afterwards.

@@ -180,6 +180,27 @@ void read_container_config(const Fields& block, TaskSpec& task) {
   }
 }
 
+/// No service depends on the command, so a fault in it is not an error of the job.
+std::vector<Text> read_command(const Fields& task) {
+  const auto config = task.map_tree("config");
+  const auto find = [&](std::string_view key) {
+    return std::ranges::find_if(config.children, [&](const auto& entry) { return entry.key.value == key; });
+  };
+  const auto program = find("command");
+  if (program == config.children.end()) return {};
+  std::vector words{task.reader().to_text(*program)};
+  if (const auto args = find("args"); args != config.children.end()) {
+    if (args->fault) return {};
+    for (const auto& arg : args->children) words.push_back(task.reader().to_text(arg));
+  }
+  std::vector<Text> command;
+  for (const auto& word : words) {
+    if (!word) return {};
+    command.push_back(*word);
+  }
+  return command;
+}
+
 Lifecycle read_lifecycle(const Fields& task) {
   const auto block = task.block("lifecycle", lifecycle_layout);
   if (!block) return Lifecycle::main;
@@ -215,6 +236,7 @@ TaskSpec read_task(const Fields& block, NameParts parts) {
   add_variables(task.env, block, "env", "");
   read_resources(block, task);
   if (task.driver.value == "docker" || task.driver.value == "podman") read_container_config(block, task);
+  if (task.driver.value == "exec" || task.driver.value == "raw_exec") task.command = read_command(block);
   return task;
 }
 

@@ -88,6 +88,12 @@ Runtime Runtime::for_task(const Builtins& builtins, const TaskSpec& task) const 
   return inner;
 }
 
+Runtime Runtime::with_context(PlacementContext& other) const {
+  auto copy = *this;
+  copy.context_ = &other;
+  return copy;
+}
+
 std::string Runtime::expand(const Text& text) const { return expand_up_to(Tier::env, text, Unknown::warn); }
 
 std::string Runtime::expand_locator(const Text& text) const {
@@ -209,8 +215,7 @@ void Runtime::export_to(std::map<std::string, std::string>& environment) const {
   hcl::Diagnostics discarded;
   PlacementContext quiet_context{
       .node = context_->node, .diagnostics = discarded, .bytes_left = context_->bytes_left};
-  auto quiet = *this;
-  quiet.context_ = &quiet_context;
+  const auto quiet = with_context(quiet_context);
   for (const auto* meta : meta_) {
     for (const auto& [name, setting] : meta->values) {
       if (!setting || environment.contains(name)) continue;

@@ -63,6 +63,9 @@ class Runtime {
   Runtime(PlacementContext& shared, const Builtins& builtins, const JobSpec& job, const GroupSpec& group);
   [[nodiscard]] Runtime for_task(const Builtins& builtins, const TaskSpec& task) const;
 
+  /// Returns a copy that reports to another context.
+  [[nodiscard]] Runtime with_context(PlacementContext& other) const;
+
   [[nodiscard]] PlacementContext& context() const { return *context_; }
 
   /// An unknown reference stays as written, with a warning.

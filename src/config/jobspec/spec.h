@@ -148,6 +148,7 @@ enum class Lifecycle {
 
 struct TaskSpec : UnitSpec {
   Text driver{};
+  std::vector<Text> command{};  ///< See `Task::command`.
   VariableMap env{};
   /// The Docker driver's older way to give a port's `to`. An entry that is not a number is 0.
   std::map<std::string, int> port_map{};

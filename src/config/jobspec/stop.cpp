@@ -66,4 +66,9 @@ StopSettings stop_settings(std::span<const GroupSpec* const> groups, const Node&
   return settings;
 }
 
+StopSettings stop_settings(const GroupSpec& group, const TaskSpec& task, const Node& node) {
+  hcl::Diagnostics discarded;
+  return {total_shutdown_delay(group, &task), task.kill_signal, allowed_kill_timeout(task, node, discarded)};
+}
+
 }  // namespace consul_sync::jobspec

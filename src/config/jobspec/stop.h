@@ -24,4 +24,7 @@ std::optional<int> read_kill_signal(const fields::Fields& task);
 StopSettings stop_settings(std::span<const GroupSpec* const> groups, const Node& node,
                            hcl::Diagnostics& warnings);
 
+/// The settings of one task that runs as a process of its own.
+StopSettings stop_settings(const GroupSpec& group, const TaskSpec& task, const Node& node);
+
 }  // namespace consul_sync::jobspec

@@ -106,6 +106,7 @@ Result<std::unique_ptr<RunningProbe>> ScriptProber::start(const ProbeJob& job,
   const auto pid =
       spawn_in_background({std::get<LocalScriptProbe>(check.probe).args, environment}, output.write_end);
   if (!pid) return fail(pid.error());
+  if (children_ != nullptr) children_->add(*pid);
   const auto max_output = check.output_max_size > 0
                               ? std::min<std::size_t>(check.output_max_size, largest_max_output)
                               : default_max_output_bytes;

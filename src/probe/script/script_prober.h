@@ -1,6 +1,7 @@
 #pragma once
 
 #include "probe/prober.h"
+#include "probe/script/own_children.h"
 
 namespace consul_sync::probing {
 
@@ -10,8 +11,14 @@ namespace consul_sync::probing {
 /// scripts run without that, so scripts that hang cannot make another script or the agent connection fail.
 class ScriptProber final : public Prober {
  public:
+  /// Each script is added to `children`. Without that, the caller must reap every child of the process.
+  explicit ScriptProber(OwnChildren* children = nullptr) : children_(children) {}
+
   [[nodiscard]] bool handles(const Check& check) const override;
   Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job, const Environment& environment) override;
+
+ private:
+  OwnChildren* children_;
 };
 
 }  // namespace consul_sync::probing

@@ -90,5 +90,50 @@ TEST_CASE("the example lists a job's groups and services, and links nothing of H
   CHECK(libraries != containing("httplib"));
 }
 
+TEST_CASE("a placement says how to start and stop each task, and can pick its ports") {
+  const auto job = must(jobspec::Job::parse(R"(
+job "web" {
+  group "g" {
+    shutdown_delay = "2s"
+    network {
+      port "http" {}
+    }
+    task "server" {
+      driver         = "raw_exec"
+      shutdown_delay = "1s"
+      kill_signal    = "SIGQUIT"
+      kill_timeout   = "9s"
+      env { LISTEN = "${NOMAD_ADDR_http}" }
+      config {
+        command = "serve"
+        args    = ["--listen", "${LISTEN}", "${HOME}"]
+      }
+    }
+    task "setup" {
+      lifecycle { hook = "prestart" }
+    }
+  }
+})",
+                                            "web.hcl"));
+  const auto placed = must(job.place("g", {.host_address = "192.0.2.1", .pick_free_ports = true}));
+  const auto port = std::to_string(placed.ports.at("http"));
+  const auto& server = placed.tasks.at(0);
+  CHECK(server.command == std::vector<std::string>{"serve", "--listen", "192.0.2.1:" + port, "${HOME}"});
+  CHECK(server.environment.at("LISTEN") == "192.0.2.1:" + port);
+  CHECK(server.environment.at("NOMAD_TASK_NAME") == "server");
+  CHECK(server.shutdown_delay == std::chrono::seconds{3});
+  CHECK(server.kill_signal == SIGQUIT);
+  CHECK(server.kill_timeout == std::chrono::seconds{9});
+  CHECK_FALSE(placed.tasks.at(1).keeps_running);
+  CHECK(placed.script_environment.at("NOMAD_PORT_http") == port);
+  CHECK(must(job.place("g", {.ports = placed.ports, .pick_free_ports = true})).ports == placed.ports);
+}
+
+TEST_CASE("allocations with no ID are told apart by their index") {
+  const auto job = must(jobspec::Job::parse(web_job, "web.hcl"));
+  CHECK(must(job.place("front", {})).workload.id == "job:default/web/front/");
+  CHECK(must(job.place("front", {.index = 1})).workload.id == "job:default/web/front/,index=1");
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

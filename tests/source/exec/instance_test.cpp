@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "source/exec/free_ports.h"
+#include "base/free_ports.h"
 
 namespace consul_sync::source {
 namespace {

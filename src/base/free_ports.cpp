@@ -1,11 +1,11 @@
-#include "source/exec/free_ports.h"
+#include "base/free_ports.h"
 
 #include <netinet/in.h>
 #include <sys/socket.h>
 
 #include "base/text.h"
 
-namespace consul_sync::source {
+namespace consul_sync {
 
 Result<int> FreePorts::pick(const std::string& group, const std::string& label) {
   if (const auto found = held_.find({group, label}); found != held_.end()) return found->second.number;
@@ -20,4 +20,4 @@ Result<int> FreePorts::pick(const std::string& group, const std::string& label) 
   return number;
 }
 
-}  // namespace consul_sync::source
+}  // namespace consul_sync

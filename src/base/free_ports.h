@@ -6,7 +6,7 @@
 
 #include "base/posix.h"
 
-namespace consul_sync::source {
+namespace consul_sync {
 
 /// Chooses TCP ports that are free on every address. Each stays bound while this object lives, so no two are
 /// the same.
@@ -23,4 +23,4 @@ class FreePorts {
   std::map<std::pair<std::string, std::string>, Held> held_;
 };
 
-}  // namespace consul_sync::source
+}  // namespace consul_sync
