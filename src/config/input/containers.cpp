@@ -39,9 +39,10 @@ void refuse_shared_names(std::map<std::string, container::ContainerServices>& by
     const auto other = std::ranges::find_if(by_position, [&](const auto& entry) {
       return entry.second.image_names && own.shared_with(*entry.second.image_names);
     });
-    if (other != by_position.end())
+    if (other != by_position.end()) {
       made.diagnostics.add(
           shared_name_error(made.workload.source, own, *other->second.image_names, settings));
+    }
   }
 }
 
