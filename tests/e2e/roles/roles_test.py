@@ -46,6 +46,7 @@ class RolesTest(Scene):
 
         self.consul.call("/v1/agent/check/warn/service:pg", None, "PUT")
         self.sync("maint", "enable", "pg", "--wait", "50s")
+        wait_for("the lease to follow the mode", lambda: "updated the lease" in daemon.log())
         self.app.statuses = {"/replica": 204}
         self.await_tags("db", "replica")
         after = self.entry()["Service"]
@@ -54,6 +55,7 @@ class RolesTest(Scene):
         self.assertEqual(self.statuses(), {"Service 'pg' check": "warning", "Service Maintenance Mode": "critical",
                                            "consul-sync lease": "passing"})
 
+        self.app.await_probes("/replica", 5)  # The log's line follows the write that the catalog already shows.
         writes = daemon.log().count("updated")
         self.app.await_probes("/replica", 10)
         self.assertEqual(daemon.log().count("updated"), writes)
