@@ -155,9 +155,10 @@ int run_sim(int argc, char** argv) {
   if (is_random && traces)
     return usage.report("--trace is for scenario files; a random run that fails writes one");
   if (feature == "catalog") return run_catalog_seeds(seed.value_or(1), runs.value_or(1));
-  if (is_random)
+  if (is_random) {
     return run_seeds(seed.value_or(1), runs.value_or(1),
                      feature == "roles" ? Roles::always : Roles::sometimes);
+  }
 
   Trace trace;
   if (traces) trace = [](const std::string& line) { fmt::print("{}", line); };

@@ -98,6 +98,25 @@ void add_errors(const source::Snapshot& snapshot, const InputFlags& flags, Decla
   }
 }
 
+/// Returns the source that reads the engine's containers once. Unless an owner is given, it sets `owner` to
+/// the engine's default.
+Result<std::unique_ptr<source::Source>> containers_once(const InputFlags& flags,
+                                                        const input::Options& options,
+                                                        const AgentConfig* agent, bool owner_is_given,
+                                                        Owner& owner) {
+  const auto engine = flags.engine.address();
+  if (!engine) return fail(engine.error());
+  if (!owner_is_given) {
+    const auto by_default = default_owner_of(*engine, agent, options.address);
+    if (!by_default) return fail(by_default.error());
+    owner = by_default->owner;
+  }
+  docker::ContainerRules rules{options.container_settings()};
+  if (agent != nullptr) rules = with_agent(std::move(rules), owner, *agent);
+  rules.services.follows_healthchecks = agent != nullptr && daemon::is_present(owner, *agent);
+  return std::make_unique<docker::DockerSource>(*engine, rules, docker::DockerSource::Mode::once);
+}
+
 /// Prints every error but the last, and returns the last as the command's failure.
 tl::unexpected<Error> give_up(const std::vector<Error>& errors, Console& console) {
   for (const auto& error : std::span{errors}.first(errors.size() - 1)) console.error(error.message);
@@ -163,18 +182,9 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
   source::Sources sources;
   sources.push_back(std::make_unique<source::FileSource>(std::move(settings)));
   if (flags.engine.is_given()) {
-    const auto engine = flags.engine.address();
-    if (!engine) return fail(engine.error());
-    if (!owner) {
-      const auto by_default = default_owner_of(*engine, agent, options->address);
-      if (!by_default) return fail(by_default.error());
-      declared.owner = by_default->owner;
-    }
-    docker::ContainerRules rules{options->container_settings()};
-    if (agent != nullptr) rules = with_agent(std::move(rules), declared.owner, *agent);
-    rules.services.follows_healthchecks = agent != nullptr && daemon::is_present(declared.owner, *agent);
-    sources.push_back(
-        std::make_unique<docker::DockerSource>(*engine, rules, docker::DockerSource::Mode::once));
+    auto containers = containers_once(flags, *options, agent, owner.has_value(), declared.owner);
+    if (!containers) return fail(containers.error());
+    sources.push_back(std::move(*containers));
   }
   auto snapshot = source::take_snapshot(std::move(sources), declared.owner, agent != nullptr);
 

@@ -122,9 +122,11 @@ class InspectReader {
     };
     result.period =
         std::max(setting("Interval", 30s), setting("StartInterval", 0s)) + setting("Timeout", 30s);
-    const auto last_sign = std::max(parse_time(probed_at), parse_time(container_.started_at));
-    result.is_stale =
-        now_ && last_sign && !config.members().empty() && *now_ - *last_sign > 2 * result.period + 30s;
+    const auto probed = parse_time(probed_at);
+    const auto last_sign = std::max(probed, parse_time(container_.started_at));
+    // A container gets no traffic until its first result, so that one is given less time to be late.
+    const auto allowed = probed == last_sign ? 2 * result.period + 30s : result.period + 10s;
+    result.is_stale = now_ && last_sign && !config.members().empty() && *now_ - *last_sign > allowed;
   }
 
   /// The log of probes also holds those from before the container's last start.

@@ -21,6 +21,9 @@ using source::SourceUpdate;
 
 // No event tells of a HEALTHCHECK that keeps its result, so the result is fetched and reported this often.
 constexpr Duration healthcheck_renewal = container::healthcheck_ttl / 3;
+// No event tells that the engine has stopped probing either, which may be all that keeps a container
+// critical.
+constexpr Duration renewal_while_critical = 10s;
 // At its stop timeout the engine kills a container, and this long is allowed for that.
 constexpr Duration time_to_kill = 2s;
 // Podman 4.3 sends the event of a HEALTHCHECK before it stores the result.
@@ -235,6 +238,8 @@ void ContainerStates::follow_healthcheck(State& state, Container& container, Tim
   if (!container.healthcheck) return;
   auto& result = *container.healthcheck;
   if (!result.is_stale) {
+    if (result.health != Health::passing)
+      inspections_.bring_forward(container.id, now + renewal_while_critical);
     state.use_result_until = TimePoint::max();
   } else if (state.use_result_until > now) {
     state.use_result_until = std::min(*state.use_result_until, now + result.period);

@@ -158,6 +158,17 @@ class Api152Test(AnyVersion, Scene):
         self.await_names("fresh", "stale")
         self.eventually("the checks", lambda: [*self.checks("fresh"), *self.checks("stale")] == ["HEALTHCHECK", "TCP check"])
 
+    def test_a_first_result_that_never_comes_is_not_awaited_for_long(self):
+        self.engine.time = calendar.timegm((2020, 1, 1, 12, 1, 0))
+        for name, started in (("young", "2020-01-01T12:00:50Z"), ("forgotten", "2020-01-01T12:00:00Z")):
+            self.engine.run(name, health="starting")
+            container = self.engine.containers[name]
+            container["Config"]["Healthcheck"] = {"Test": ["CMD", "true"], "Interval": 10**9}
+            container["State"].update(StartedAt=started, Health={"Status": "starting", "Log": []})
+            container["NetworkSettings"]["Networks"]["bridge"]["IPAddress"] = "127.0.0.1"
+        self.follow()
+        self.eventually("the checks", lambda: [*self.checks("young"), *self.checks("forgotten")] == ["HEALTHCHECK", "TCP check"])
+
     def test_a_container_with_huge_labels_stops_no_other(self):
         self.engine.run("dead")
         self.assertEqual(self.command("apply").returncode, 0)
