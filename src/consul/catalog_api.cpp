@@ -116,8 +116,7 @@ std::optional<Duration> shortest_ttl_in(std::string_view refusal) {
   const auto found = refusal.find(before);
   if (found == std::string_view::npos) return {};
   refusal.remove_prefix(found + before.size());
-  const auto shortest = parse_duration(refusal.substr(0, refusal.find('=')));
-  return shortest ? std::optional{*shortest} : std::nullopt;
+  return parse_duration(refusal.substr(0, refusal.find('=')));
 }
 
 }  // namespace

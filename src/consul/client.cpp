@@ -98,9 +98,10 @@ Result<HttpReply> Client::exchange(HttpRequest request) {
   http::Headers headers{{"Accept-Encoding", config_.compress ? "gzip" : "identity"}};
   if (!request.token.empty()) headers.emplace("X-Consul-Token", request.token.reveal());
   if (!request.body.empty()) headers.emplace("Content-Type", "application/json");
-  if (const auto& login = config_.basic_auth.reveal(); !login.empty())
+  if (const auto& login = config_.basic_auth.reveal(); !login.empty()) {
     headers.emplace("Authorization",
                     "Basic " + to_base64(login.find(':') == login.npos ? login + ':' : login));
+  }
 
   std::string body;
   const auto keep = [&](std::string_view piece) {

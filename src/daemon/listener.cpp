@@ -42,9 +42,10 @@ struct Page {
 Page page_at(const httplib::Request& request, const std::function<Report()>& report) {
   const auto& path = request.path;
   if (path == "/healthz") return {200, "ok\n"};
-  if (path == "/status")
+  if (path == "/status") {
     return {200, status_json(is_loopback(request.remote_addr) ? report() : for_other_hosts(report())),
             "application/json"};
+  }
   if (path == "/metrics") return {200, metrics_text(report()), "text/plain; version=0.0.4; charset=utf-8"};
   if (path != "/readyz") return {404, "the pages are /healthz, /readyz, /status and /metrics\n"};
   const auto reason = why_not_ready(report());

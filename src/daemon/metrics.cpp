@@ -17,9 +17,10 @@ MetricFamily restarting_containers(const Report& report) {
                      "1 for each container that gets no traffic because it keeps restarting.");
   for (const auto& [unit, omissions] : report.inputs.omissions) {
     for (const auto& omission : omissions) {
-      if (omission.kind == Omission::Kind::restarting)
+      if (omission.kind == Omission::Kind::restarting) {
         add_sample(each, 1,
                    {{"container", printable(omission.container)}, {"service", printable(omission.service)}});
+      }
     }
   }
   return each;

@@ -14,7 +14,8 @@ namespace {
 
 bool chooses_its_id(const Json& service) {
   for (auto at = service.begin(); service.is_object() && at != service.end(); ++at) {
-    if (lowercase(at.key()) == "id" && at->is_string() && *at != "") return true;
+    if (lowercase(at.key()) == "id" && at->is_string() && !at->get_ref<const std::string&>().empty())
+      return true;
   }
   return false;
 }
@@ -32,9 +33,10 @@ Result<> read_allocation(const Json& allocation, input::Options& options) {
 Result<input::Loaded> require_one_group(input::Loaded loaded) {
   if (loaded.kind != input::Loaded::Kind::job)
     return fail(Error::Kind::invalid, R"("job" is not a Nomad job)");
-  if (loaded.workloads.size() + loaded.filtered.size() != 1)
+  if (loaded.workloads.size() + loaded.filtered.size() != 1) {
     return fail(Error::Kind::invalid,
                 R"(give "group", as the name of one of the job's groups whose count is not 0)");
+  }
   if (loaded.workloads.empty()) return fail(Error::Kind::invalid, loaded.filtered.front().message);
   return loaded;
 }
