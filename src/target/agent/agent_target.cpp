@@ -71,9 +71,10 @@ Result<> end_maintenance(Agent& agent, const Service& service) {
 Result<Listing> AgentTarget::list(const Secret& token) {
   auto listing = calling_agent([&] { return read_lists(agent_, token); });
   // If a service's own token is denied, only that service fails, when it is written.
-  if (!listing && !token.empty() && listing.error().kind == Error::Kind::denied)
+  if (!listing && !token.empty() && listing.error().kind == Error::Kind::denied) {
     return calling_agent(
         [&] { return Result<Listing>{Listing{.services_keep_their_token = agent_.has_token()}}; });
+  }
   return std::move(listing).map_error(explain_list);
 }
 

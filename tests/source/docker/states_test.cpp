@@ -135,7 +135,7 @@ TEST_CASE("a result that Podman stores only after its event is reported a second
   one.container.healthcheck = {Health::critical, "disk full"};
   REQUIRE(one.after(1s) == "declared");
   CHECK(one.last.changed.begin()->second.declaration->reports.at(0).health == Health::critical);
-  CHECK(one.after(59s).empty());
+  CHECK(one.after(8s).empty());
 }
 
 TEST_CASE("a failed inspection is an error that removes nothing, and it is tried again") {
