@@ -3,6 +3,8 @@
 #include <chrono>
 #include <string>
 
+#include <fmt/format.h>
+
 #include "consul_sync/connect.h"
 #include "consul_sync/mocks/fake_server.h"
 #include "support/eventually.h"
@@ -118,8 +120,9 @@ TEST_CASE("current: a transaction cannot rename a stored ID, and only the dump s
       return send_request(server.address(), {method, target, body});
     };
     const auto operation = [](const std::string& verb, const std::string& name) {
-      return R"({"Service":{"Verb":")" + verb + R"(","Node":"ext","Service":{"ID":"db1","Service":")" + name +
-             R"("}}})";
+      return fmt::format(
+          R"({{"Service":{{"Verb":"{}","Node":"ext","Service":{{"ID":"db1","Service":"{}"}}}}}})", verb,
+          name);
     };
     REQUIRE(send("PUT", "/v1/catalog/register",
                  R"({"Node":"ext","Address":"127.0.0.1","Service":{"ID":"DB1","Service":"db"}})")
