@@ -224,12 +224,13 @@ class ContainerReader {
     return container_.healthcheck && !has_stale_healthcheck() && settings_.follows_healthchecks;
   }
 
-  /// With no check, a service whose container ends while consul-sync is down would be passing for ever. The
-  /// agent may have no route to a container's own address, so that is checked only in place of a HEALTHCHECK.
+  /// A service whose container ends while consul-sync is down would be passing for ever with no check, and
+  /// for minutes with only a HEALTHCHECK's. The agent may have no route to a container's own address, so that
+  /// is checked only in place of a HEALTHCHECK.
   [[nodiscard]] bool needs_check(Port port) const {
     if (port.protocol != Port::Protocol::tcp || port.number == 0) return false;
     if (is_through_mesh(port) || has_stale_healthcheck()) return true;
-    return endpoints_.at(port).place == Endpoint::Place::host && !has_ttl_check();
+    return endpoints_.at(port).place == Endpoint::Place::host;
   }
 
   // Why a service is missing.

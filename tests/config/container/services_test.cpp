@@ -203,8 +203,10 @@ TEST_CASE("a HEALTHCHECK becomes a TTL check only if a process will renew it") {
   auto container = web_container();
   container.healthcheck = {Health::passing, "healthy"};
   const auto followed = only_service(container, {.follows_healthchecks = true}).checks;
-  REQUIRE(followed.size() == 1);
-  CHECK(std::holds_alternative<TtlProbe>(followed[0].probe));
+  REQUIRE(followed.size() == 2);
+  // The TCP check fails within seconds if the container ends while no process is there to notice.
+  CHECK(std::holds_alternative<TcpProbe>(followed[0].probe));
+  CHECK(std::holds_alternative<TtlProbe>(followed[1].probe));
   const auto once = only_service(container).checks;
   REQUIRE(once.size() == 1);
   CHECK(std::holds_alternative<TcpProbe>(once[0].probe));
