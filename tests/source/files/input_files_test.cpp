@@ -43,9 +43,11 @@ job "{0}" {{
                      name, variable);
 }
 
-/// A file that is read in the same tick of the clock as it was written gets a doubtful stamp.
+/// A file that is read in the same tick of the clock as it was written gets a doubtful stamp. The kernel may
+/// stamp a file with the exact time, and on a busy machine the ticks lag far behind that.
 void await_next_tick() {
-  REQUIRE(testing::eventually([written = FileStamp::now()] { return FileStamp::now() > written + 10ms; }));
+  const auto written = std::chrono::system_clock::now().time_since_epoch();
+  REQUIRE(testing::eventually([&] { return FileStamp::now() > written; }));
 }
 
 /// Scans the files at every poll, and treats `open_file` as being written.
