@@ -34,7 +34,7 @@ struct RequestRecord {
 };
 
 /// Stands between one process and the agent, and throws `Violation` at the first call that breaks an
-/// invariant. An attempt counts, even if a fault stops it. docs/simulator.md lists the invariants.
+/// invariant. An attempt counts, even if a fault stops it. docs/testing.md lists the invariants.
 ///
 /// The agent has no conditional write, so no program can close the race between a list and a write. Each rule
 /// therefore judges a write by what the process's lists had shown, and demands a new list where one could

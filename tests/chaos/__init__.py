@@ -1,1 +1,1 @@
-"""Runs consul-sync on a real Consul under seeded faults, and judges its four promises. See docs/chaos.md."""
+"""Runs consul-sync on a real Consul under seeded faults, and judges its four promises. See docs/testing.md."""

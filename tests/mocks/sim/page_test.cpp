@@ -10,8 +10,8 @@
 namespace consul_sync::testing {
 namespace {
 
-TEST_CASE("the commands and the scenario in the page on the simulator work") {
-  constexpr auto page = "docs/simulator.md";
+TEST_CASE("the commands and the scenario in the page on testing work") {
+  constexpr auto page = "docs/testing.md";
   const TempDir dir;
   std::filesystem::create_directory_symlink(BUILD_DIR, dir / "build");
   dir.write("lost-answer.scenario", blocks_in(page, "scenario").at(0));
