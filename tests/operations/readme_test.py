@@ -1,6 +1,7 @@
 """Usage: python3 -m operations.readme_test PROGRAM [TEST...]
 
-Runs the README's examples on a real Consul, and checks that a client on another host reaches what they register.
+Runs the README's examples and the guides' first ones on a real Consul, and checks that a client on another host
+reaches what they register.
 """
 
 import os
@@ -16,15 +17,24 @@ from pages import CHECKOUT, blocks_in, command_in
 
 from . import screenshot
 
+# Each example is a page and a heading. With no heading, it is the page's first blocks.
+FILES = "README.md", "Files"
+COMMAND = "README.md", "A command"
+HARNESS = "README.md", "As a test harness"
+CONTAINERS = "docs/containers.md", None
+ROLES = "docs/roles.md", None
+EXTERNAL = "docs/external-services.md", None
+
 
 class ReadmeTest(Scene):
     address = network.NODE_ADDRESS
 
-    def example(self, heading, language):
+    def example(self, section, language, index=0):
         """Each port is replaced by a free one, the external host by this one, and nginx by the tests' image."""
-        text = blocks_in("README.md", language, heading)[0].replace("orders.db.example.org", self.address)
+        page, heading = section
+        text = blocks_in(page, language, heading)[index].replace("orders.db.example.org", self.address)
         text = text.replace("nginx", f"--hostname shop {IMAGE} sh -c '{SERVE}{WAIT}'")
-        return re.sub(r"\b(8081|18500)\b", str(self.spare_port), re.sub(r"\b(8080|8008|5432)\b", str(self.app.server_port), text))
+        return re.sub(r"\b(8081|9180|18500)\b", str(self.spare_port), re.sub(r"\b(8080|8008|5432)\b", str(self.app.server_port), text))
 
     def setUp(self):
         self.app, self.client, self.spare_port = healthy_app("the application"), Client(self.consul), free_port()
@@ -37,33 +47,34 @@ class ReadmeTest(Scene):
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout
 
-    def follow(self, heading, file=None):
+    def follow(self, section, file=None):
         """Saves the section's file and runs its commands. The last command keeps running, and is returned."""
         if file:
-            self.lab.write(file, self.example(heading, "hcl"))
-        *first, last = self.example(heading, "sh").splitlines()
+            self.lab.write(file, self.example(section, "hcl"))
+        *first, last = self.example(section, "sh").splitlines()
         self.run_to_end("\n".join(first))
         process = self.lab.start(self._testMethodName, *self.shell, f"exec {last}")
         self.addCleanup(process.wait)
         self.addCleanup(process.terminate)
         return process
 
-    def purge(self, heading, name):
+    def purge(self, section, name):
         """Runs the section's command for cleaning up, and waits until the service is gone."""
-        self.run_to_end(command_in("README.md", "consul-sync purge", heading))
+        page, heading = section
+        self.run_to_end(command_in(page, "consul-sync purge", heading))
         wait_for(f"{name} to be removed", lambda: not self.consul.call(f"/v1/catalog/service/{name}"))
 
     def test_files(self):
-        daemon = self.follow("Files", "services.d/web.hcl")
+        daemon = self.follow(FILES, "services.d/web.hcl")
         self.client.await_answers("web", self.app.name)
         daemon.terminate()
         self.assertEqual(daemon.wait(), 0)
         self.assertIn("web", self.run_to_end("consul-sync status"))
-        self.purge("Files", "web")
+        self.purge(FILES, "web")
         self.assertNotIn("web", self.consul.call("/v1/agent/services"))
 
     def test_a_command(self):
-        daemon = self.follow("A command")
+        daemon = self.follow(COMMAND)
         (page,) = wait_for("site", lambda: self.client.answers("site"))
         self.assertIn("Directory listing", page)
         daemon.terminate()
@@ -78,33 +89,34 @@ class ReadmeTest(Scene):
             print(reason)
             self.skipTest(str(reason))
         self.shell.insert(1, f"DOCKER_HOST={engine.address}")
-        daemon = self.follow("Containers")
+        daemon = self.follow(CONTAINERS)
         self.client.await_answers("shop", "shop")
         daemon.terminate()
         daemon.wait()
-        self.purge("Containers", "shop")
+        self.purge(CONTAINERS, "shop")
 
     def test_roles(self):
-        daemon = self.follow("Roles", "pg.hcl")
+        daemon = self.follow(ROLES, "pg.hcl")
         self.client.await_answers("pg", self.app.name)
         self.assertEqual(self.client.answers("pg", "&tag=primary"), [])
         self.app.statuses["/primary"] = 200
         self.client.await_answers("pg", self.app.name, query="&tag=primary")
         daemon.terminate()
         daemon.wait()
-        self.purge("Roles", "pg")
+        self.purge(ROLES, "pg")
 
     def test_external_services(self):
-        daemon = self.follow("External services", "orders-db.hcl")
+        daemon = self.follow(EXTERNAL, "external.d/orders-db.hcl")
         self.client.await_answers("orders-db", self.app.name)
         self.assertEqual(self.client.instances("orders-db")[0]["Node"]["Node"], "rds-orders")
         self.assertIn("orders-db", self.run_to_end("consul-sync status --catalog"))
         daemon.terminate()
         daemon.wait()
-        self.purge("External services", "orders-db")
+        self.run_to_end(self.example(EXTERNAL, "sh", 1))
+        wait_for("orders-db to be removed", lambda: not self.consul.call("/v1/catalog/service/orders-db"))
 
     def test_the_test_harness(self):
-        self.assertIn("no reply\n", self.run_to_end(self.example("The test harness", "sh")))
+        self.assertIn("no reply\n", self.run_to_end(self.example(HARNESS, "sh")))
 
     def test_the_picture_shows_what_the_program_prints(self):
         self.assertEqual(screenshot.as_svg(screenshot.record_session(self.program)),

@@ -17,7 +17,7 @@ std::string refusal_for(bool catalog, const std::string& text) {
 
 TEST_CASE("the roles on the page read the same from HCL and from JSON") {
   const auto from_hcl =
-      load_for(false, blocks_in("docs/roles.md", "hcl").at(0)).value().workloads.at(0).services.at(0).roles;
+      load_for(false, blocks_in("docs/roles.md", "hcl").at(1)).value().workloads.at(0).services.at(0).roles;
   const auto from_json = load_for(false, R"({"service": {"name": "pg", "roles": [
       {"tags": ["primary"], "http": "http://127.0.0.1:8008/primary"}, {"Tags": ["replica"], "Args": ["/usr/local/bin/is-replica"]}]}})");
   CHECK(from_hcl.size() == 2);

@@ -14,17 +14,17 @@ from .scene import Scene, main
 
 
 class DockerTest(AnyEngine, Scene):
-    def test_the_commands_in_the_readme_and_the_guide_work(self):
+    def test_the_commands_in_the_guide_work(self):
         shell = ["env", f"PATH={self.program.parent}:{os.environ['PATH']}", f"DOCKER_HOST={self.engine.address}",
                  f"CONSUL_HTTP_ADDR={self.consul.url}", "bash", "-ec"]
-        for page, heading, name in (("README.md", "Containers", "shop"), ("docs/containers.md", None, "web")):
-            script = "".join(blocks_in(page, "sh", heading)).replace("nginx", f"{IMAGE} sh -c '{SERVE}{WAIT}'")
-            *first, last = script.splitlines()
-            subprocess.run([*shell, "\n".join(first)], check=True, capture_output=True)
-            daemon = self.lab.start(self._testMethodName, *shell, f"exec {last}")
-            self.eventually(f"{name} to pass", lambda: self.consul.call(f"/v1/health/service/{name}?passing"))
-            self.stop(daemon)
-        subprocess.run([*shell, command_in("README.md", "consul-sync purge", "Containers")], check=True, capture_output=True)
+        page = "docs/containers.md"
+        script = "".join(blocks_in(page, "sh")).replace("nginx", f"{IMAGE} sh -c '{SERVE}{WAIT}'")
+        *first, last = script.splitlines()
+        subprocess.run([*shell, "\n".join(first)], check=True, capture_output=True)
+        daemon = self.lab.start(self._testMethodName, *shell, f"exec {last}")
+        self.eventually("shop to pass", lambda: self.consul.call("/v1/health/service/shop?passing"))
+        self.stop(daemon)
+        subprocess.run([*shell, command_in(page, "consul-sync purge")], check=True, capture_output=True)
         self.eventually("shop to be removed", lambda: not self.consul.call("/v1/catalog/service/shop"))
 
     def test_a_container_is_deregistered_at_its_stop_signal_while_it_still_runs(self):
