@@ -177,10 +177,11 @@ void InvariantChecker::finish_list() {
     return view.service(known.first) != nullptr && !list->lost_midway.contains(known.first);
   });
   for (const auto& [id, check] : main.checks) {
-    if (is_maintenance(id) && check.service && scope_.owns(*check.service) &&
-        !written.contains(check.service->id)) {
+    if (!is_maintenance(id) || !check.service || !scope_.owns(*check.service)) continue;
+    // If a later part shows that someone else has taken the ID, the mode is that service's.
+    const auto* latest = view.service(check.service->id);
+    if (!written.contains(check.service->id) && (latest == nullptr || scope_.owns(*latest)))
       known_maintenance_[check.service->id] = environment_.next_event();
-    }
   }
 }
 

@@ -32,4 +32,7 @@ bool is_loopback(const std::string& host);
 /// Returns `host:port`, with brackets round an IPv6 address.
 std::string host_and_port(std::string_view host, int port);
 
+/// Tells an IPv6 address from an IPv4 address or a name. The text has no port.
+inline bool looks_like_ipv6(std::string_view host) { return host.find(':') != host.npos; }
+
 }  // namespace consul_sync

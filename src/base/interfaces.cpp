@@ -78,8 +78,7 @@ std::optional<std::string> default_route_address() {
   for (const auto& table : route_tables) {
     for (const auto& [metric, routed] : default_routes_in(table)) {
       for (const auto& [interface, address] : addresses) {
-        const bool is_ipv6 = address.find(':') != std::string::npos;
-        if (interface == routed && is_ipv6 == table.is_ipv6 && !is_loopback(address) &&
+        if (interface == routed && looks_like_ipv6(address) == table.is_ipv6 && !is_loopback(address) &&
             !address.starts_with("fe80:"))
           return address;
       }
@@ -88,16 +87,24 @@ std::optional<std::string> default_route_address() {
   return {};
 }
 
-bool is_this_host(const std::string& host) {
+Result<std::vector<std::string>> system_addresses_of(const std::string& name) {
+  const addrinfo hints{.ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;
-  if (getaddrinfo(host.c_str(), nullptr, nullptr, &first) != 0) return false;
+  if (const int problem = getaddrinfo(name.c_str(), nullptr, &hints, &first); problem != 0)
+    return fail(Error::Kind::unreachable, std::string{"cannot resolve the name: "} + gai_strerror(problem));
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> list{first, &freeaddrinfo};
+  std::vector<std::string> addresses;
+  for (const auto* each = first; each != nullptr; each = each->ai_next)
+    addresses.push_back(ip_text(*each->ai_addr));
+  return addresses;
+}
+
+bool is_this_host(const std::string& host) {
   const auto own = addresses_of_this_host();
-  for (const auto* each = first; each != nullptr; each = each->ai_next) {
-    const auto address = ip_text(*each->ai_addr);
-    if (is_loopback(address) || std::ranges::count(own, address, &InterfaceAddress::address) > 0) return true;
-  }
-  return false;
+  return std::ranges::any_of(
+      system_addresses_of(host).value_or(std::vector<std::string>{}), [&](const auto& address) {
+        return is_loopback(address) || std::ranges::count(own, address, &InterfaceAddress::address) > 0;
+      });
 }
 
 }  // namespace consul_sync

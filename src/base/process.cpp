@@ -125,15 +125,17 @@ std::string describe_end(const ProcessChange& end) {
                                                  : "was killed by " + signal_name(end.number);
 }
 
+ProcessChange ProcessChange::from_status(pid_t pid, int status) {
+  if (WIFEXITED(status)) return {pid, Kind::exited, WEXITSTATUS(status)};
+  if (WIFSIGNALED(status)) return {pid, Kind::killed, WTERMSIG(status)};
+  return {pid, Kind::stopped, WSTOPSIG(status)};
+}
+
 std::vector<ProcessChange> reap() {
-  using Kind = ProcessChange::Kind;
   std::vector<ProcessChange> changes;
   int status = 0;
-  for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
-    if (WIFEXITED(status)) changes.push_back({pid, Kind::exited, WEXITSTATUS(status)});
-    if (WIFSIGNALED(status)) changes.push_back({pid, Kind::killed, WTERMSIG(status)});
-    if (WIFSTOPPED(status)) changes.push_back({pid, Kind::stopped, WSTOPSIG(status)});
-  }
+  for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED | __WNOTHREAD)) > 0;)
+    changes.push_back(ProcessChange::from_status(pid, status));
   return changes;
 }
 

@@ -36,6 +36,8 @@ struct ProcessChange {
   Kind kind{};
   int number{};  ///< The exit status, or the signal.
 
+  /// `status` is what `waitpid` has stored.
+  static ProcessChange from_status(pid_t pid, int status);
   /// The status as a shell reports it: for a signal, 128 plus its number.
   [[nodiscard]] int shell_status() const { return kind == Kind::exited ? number : 128 + number; }
 };
@@ -43,7 +45,8 @@ struct ProcessChange {
 /// Returns words such as `exited with 3` or `was killed by SIGSEGV`.
 std::string describe_end(const ProcessChange& end);
 
-/// Collects every child that has ended or stopped, adopted orphans included. It never blocks.
+/// Collects every child of the calling thread that has ended or stopped. The main thread's children include
+/// adopted orphans. It never blocks.
 std::vector<ProcessChange> reap();
 
 }  // namespace consul_sync

@@ -13,10 +13,12 @@
 #include "cli/advice.h"
 #include "cli/agent_flags.h"
 #include "cli/declared.h"
+#include "cli/fit.h"
+#include "cli/target_choice.h"
 #include "daemon/presence.h"
+#include "daemon/run_loop.h"
 #include "model/marks.h"
 #include "model/registration.h"
-#include "probe/script/script_prober.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -72,6 +74,24 @@ void DaemonFlags::declare(Flags& flags) {
       "Keep no blocking query open, so that only full comparisons find drift. exec never keeps one.");
 }
 
+void DaemonFlags::declare_sidecar(Flags& flags) {
+  flags.toggle("sidecar", as_sidecar_,
+               "Tie the services to this process: give them a lease, and drain at the end.");
+}
+
+Result<Lifetime> DaemonFlags::choose_lifetime(const input::Options& options, const OwnerFlags& owner,
+                                              source::AgentNode& node, Console& console) const {
+  if (shutdown_delay_ && !as_sidecar_) console.warn("--shutdown-delay has no effect without --sidecar");
+  if (options.for_catalog) {
+    if (as_sidecar_ || lease_ > Duration::zero())
+      return bad_usage("--sidecar and --lease cannot go with --catalog, because the catalog has no leases");
+    return owner.check_fit_for_catalog().map([] { return Lifetime::elected; });
+  }
+  if (as_sidecar_) return require_own_address(node, options).map([] { return Lifetime::end_with_process; });
+  warn_of_remote_agent(node, options, console);
+  return Lifetime::outlive_process;
+}
+
 Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership, const AgentConfig& agent,
                                                      Lifetime lifetime, Console& console) const {
   const bool tied = lifetime == Lifetime::end_with_process;
@@ -86,7 +106,8 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
                .watch = !no_watch_,
                .logger = logger,
                .instance = tied ? new_instance_mark() : "",
-               .removal_of = tied ? sparing_a_live_run(ownership, agent) : ownership.removal_of},
+               .removal_of = tied ? sparing_a_live_run(ownership, agent) : ownership.removal_of,
+               .run_scripts = enable_script_checks_},
       .systemd = daemon::SystemdSettings::from_environment(),
       .presence = daemon::announce_presence(ownership.owner, agent, lifetime, log_to(logger)),
       .log = log_to(logger),
@@ -95,13 +116,26 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
                         Remedy remedy) { return with_advice(std::move(message), remedy); },
       .denial_note = note_on_denial(agent)};
   made.admit = [flags = *this](const Workload& workload) { return flags.admit(workload); };
-  if (enable_script_checks_) made.probers.push_back(std::make_unique<probing::ScriptProber>());
+  if (lifetime == Lifetime::elected) {
+    if (const auto fits = check_fit_for_catalog(agent); !fits) return fail(fits.error());
+    made.target = CatalogConfig{agent};
+    made.sync.watch = false;
+    // Each probe that is under way takes descriptors, and there may be thousands.
+    raise_descriptor_limit();
+  }
   if (!listen_) return made;
   auto listener = daemon::Listener::bind(*listen_);
   if (!listener)
     return fail(listener.error().kind, listener.error().message + "; give --listen a free port of this host");
   made.listener = std::move(*listener);
   return made;
+}
+
+Result<ExitStatus> DaemonFlags::run(daemon::Daemon& running, const Owner& owner,
+                                    std::function<bool()> input_has_ended) const {
+  const auto stopped = run_until_stopped(running, {as_sidecar_, shutdown_delay_, std::move(input_has_ended)});
+  if (!stopped) return fail(with_purge_advice(stopped.error(), owner));
+  return ExitStatus::done;
 }
 
 Result<> DaemonFlags::admit(const Workload& workload) const {

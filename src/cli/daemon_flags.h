@@ -3,13 +3,16 @@
 #include <optional>
 #include <string>
 
+#include "cli/command.h"
 #include "cli/console.h"
 #include "cli/flags.h"
+#include "cli/owner_flags.h"
 #include "config/input/input.h"
 #include "consul_sync/connect.h"
 #include "daemon/daemon.h"
 #include "daemon/presence.h"
 #include "plan/ownership.h"
+#include "source/agent_node.h"
 
 namespace consul_sync::cli {
 
@@ -19,15 +22,24 @@ using daemon::Lifetime;
 class DaemonFlags {
  public:
   void declare(Flags& flags);
+  void declare_sidecar(Flags& flags);
 
   /// Returns every setting but the sources. This waits for the end of another `run` of the owner, and then
   /// binds the port of `--listen`.
   [[nodiscard]] Result<daemon::DaemonSettings> settings(const Ownership& ownership, const AgentConfig& agent,
                                                         Lifetime lifetime, Console& console) const;
 
+  /// For `run` and `serve`. Chooses the target and the services' lifetime, and fails if a flag does not suit
+  /// them.
+  [[nodiscard]] Result<Lifetime> choose_lifetime(const input::Options& options, const OwnerFlags& owner,
+                                                 source::AgentNode& node, Console& console) const;
+  /// Runs their main loop.
+  [[nodiscard]] Result<ExitStatus> run(daemon::Daemon& running, const Owner& owner,
+                                       std::function<bool()> input_has_ended = {}) const;
+
   /// Fails if the workload needs something that these flags do not allow.
   [[nodiscard]] Result<> admit(const Workload& workload) const;
-  [[nodiscard]] bool asks_for_leases() const { return lease_ > Duration::zero(); }
+  [[nodiscard]] bool is_sidecar() const { return as_sidecar_; }
   [[nodiscard]] bool forbids_leases() const { return lease_ == Duration::zero(); }
 
   /// Admits a file's workloads, takes over its script checks, and calls `prepare_for_agent`.
@@ -42,6 +54,7 @@ class DaemonFlags {
   std::optional<daemon::ListenAddress> listen_;
   bool enable_script_checks_{};
   bool no_watch_{};
+  bool as_sidecar_{};
 };
 
 /// Sets up the process for a command that keeps running. Call it before any thread is started.

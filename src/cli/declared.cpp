@@ -18,7 +18,6 @@
 #include "cli/suggest.h"
 #include "daemon/presence.h"
 #include "source/files/file_source.h"
-#include "source/snapshot.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -85,8 +84,8 @@ void warn_of_long_intervals(input::Loaded& loaded) {
   }
 }
 
-void add_errors(const source::Snapshot& snapshot, const InputFlags& flags, Declared& declared) {
-  for (const auto& [name, message] : snapshot.errors) {
+void add_errors(const InputFlags& flags, Declared& declared) {
+  for (const auto& [name, message] : declared.failures) {
     const auto exists = std::ranges::count(flags.inputs, name) > 0 ? check_exists(name) : Result<>{};
     // An engine that is away is a failure, and no mistake of the user's.
     const auto kind = name == docker::engine_problem ? Error::Kind::unreachable : Error::Kind::invalid;
@@ -150,7 +149,8 @@ Result<> prepare_for_agent(input::Loaded& loaded, const AgentConfig& agent) {
   return fit_namespace(loaded, agent).and_then([&] { return require_node_checks(loaded, agent); });
 }
 
-Result<> require_default_owner(const input::Loaded& loaded) {
+Result<> require_default_owner(const input::Loaded& loaded, const input::Options& options) {
+  if (options.for_catalog) return catalog_needs_owner(loaded.default_owner);
   if (loaded.variables != input::Loaded::Variables::from_outside) return {};
   return no_default_owner("a definition whose variables are set from outside the file has");
 }
@@ -174,7 +174,7 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
       stamp_namespace(loaded);
       return {};
     }
-    if (!owner) has_owner = require_default_owner(loaded);
+    if (!owner) has_owner = require_default_owner(loaded, *options);
     auto prepared = prepare_for_agent(loaded, *agent);
     if (!prepared || options->guesses == fields::Guesses::warn) return prepared;
     return require_running_scripts(loaded, declared.owner, *agent);
@@ -186,20 +186,12 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
     if (!containers) return fail(containers.error());
     sources.push_back(std::move(*containers));
   }
-  auto snapshot = source::take_snapshot(std::move(sources), declared.owner, agent != nullptr);
+  static_cast<source::Snapshot&>(declared) =
+      source::take_snapshot(std::move(sources), declared.owner, agent != nullptr);
 
   if (!has_owner) return fail(has_owner.error());
-  if (!owner && agent != nullptr && flags.given.for_catalog && snapshot.any_loaded)
-    return catalog_needs_owner(declared.owner);
-  for (const auto& warning : snapshot.warnings) console.warn(warning);
-  add_errors(snapshot, flags, declared);
-  declared.any_loaded = snapshot.any_loaded;
-  declared.desired = std::move(snapshot.desired);
-  declared.workloads = std::move(snapshot.workloads);
-  declared.omissions = std::move(snapshot.omissions);
-  declared.reports = std::move(snapshot.reports);
-  declared.reserved_sources = std::move(snapshot.reserved_sources);
-  declared.may_prune = snapshot.may_prune;
+  for (const auto& warning : declared.warnings) console.warn(warning);
+  add_errors(flags, declared);
   return declared;
 }
 

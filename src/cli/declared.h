@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -9,27 +8,18 @@
 #include "cli/input_flags.h"
 #include "config/input/input.h"
 #include "consul_sync/connect.h"
-#include "model/registration.h"
 #include "source/files/input_files.h"
+#include "source/snapshot.h"
 
 namespace consul_sync::cli {
 
 /// What a command's inputs declare.
-struct Declared {
+struct Declared : source::Snapshot {
   Owner owner;
-  Desired desired;
-  /// The same services before they were resolved. This is filled in only if there is an agent.
-  std::vector<Workload> workloads;
   std::vector<input::FilteredGroup> filtered;
-  std::vector<Omission> omissions;
-  std::vector<CheckReport> reports;
   bool ports_made_up{};
-  /// The errors of the bad inputs, whose services are missing from `desired`.
-  std::vector<Error> errors;
+  std::vector<Error> errors;            ///< The failures as they are shown.
   std::vector<std::string> bad_inputs;  ///< For each error, the name of the file or container.
-  std::set<std::string> reserved_sources;
-  bool any_loaded{};
-  bool may_prune{};  ///< Whether every input loaded, so that services which are not desired may be removed.
 };
 
 /// Fails with a suggestion if there is no such file or directory.
@@ -60,8 +50,8 @@ Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>&
 /// Prints which groups have no services on this node, and why.
 void note_filtered(const Declared& declared, Console& console);
 
-/// Fails for a definition with a variable that is set from outside. Its default owner is its path, which all
-/// the environments that are made from it would share.
-[[nodiscard]] Result<> require_default_owner(const input::Loaded& loaded);
+/// Fails if others would share the file's default owner: hosts in the catalog, or the environments that are
+/// made from a definition whose variables are set from outside.
+[[nodiscard]] Result<> require_default_owner(const input::Loaded& loaded, const input::Options& options);
 
 }  // namespace consul_sync::cli

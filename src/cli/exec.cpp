@@ -174,7 +174,8 @@ class ExecCommand final : public Command {
       without_agent.given.find_node_address = {};
       const auto first = read_files(without_agent, owner, ports);
       if (!first) return fail(first.error());
-      if (const auto allowed = require_default_owner(first->front()); !allowed) return fail(allowed.error());
+      if (const auto allowed = require_default_owner(first->front(), inputs_.given); !allowed)
+        return fail(allowed.error());
       owner = source::instance_owner(first->front(), inputs_.given.address);
     }
     return read_files(inputs_, owner, ports).map([&](auto files) {
@@ -212,7 +213,7 @@ class ExecCommand final : public Command {
       for (const auto& warning : std::exchange(file.warnings, {})) console.warn(warning);
       for (const auto& group : std::exchange(file.filtered, {})) console.note(group.message);
     }
-    const auto errors = source::take_snapshot(sources_of(instance.files), instance.owner).errors;
+    const auto errors = source::take_snapshot(sources_of(instance.files), instance.owner).failures;
     if (!errors.empty()) return bad_usage(errors.begin()->second);
     return {};
   }

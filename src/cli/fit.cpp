@@ -23,24 +23,12 @@ Result<> require_tenancy(const Service& service, std::string_view flag, const st
                            in_quotes(tenancy_in_use(configured)), printable(asked))));
 }
 
-/// Whether the agent has a result of this check that has not expired.
-bool is_reported_on(const CheckId& id, const std::vector<CheckState>& listed) {
-  const auto found = std::ranges::find(listed, id, &CheckState::id);
+/// Whether the agent runs the check, or has a result of its script that has not expired.
+bool has_runner(const Check& check, const std::vector<CheckState>& listed) {
+  if (!std::holds_alternative<LocalScriptProbe>(check.probe)) return true;
+  const auto found = std::ranges::find(listed, check.id, &CheckState::id);
   return found != listed.end() && (found->health != Health::critical ||
                                    (!found->output.empty() && !found->output.starts_with("TTL expired")));
-}
-
-Result<> require_running_scripts(const Service& resolved, Agent& agent) {
-  const auto listed = agent.checks(resolved.token);
-  if (!listed) return fail(listed.error());
-  for (const auto& check : resolved.checks) {
-    if (!std::holds_alternative<LocalScriptProbe>(check.probe) || is_reported_on(check.id, *listed)) continue;
-    return fail(
-        invalid(resolved, fmt::format("service {} has a script check, which nothing would run; use "
-                                      "`consul-sync run` or `consul-sync exec`, with --enable-script-checks",
-                                      in_quotes(resolved.name))));
-  }
-  return {};
 }
 
 }  // namespace
@@ -101,7 +89,14 @@ Result<> require_running_scripts(const input::Loaded& loaded, const Owner& owner
     const auto connection = connect(agent);
     for (const auto& [id, service] : *resolved) {
       if (service.node || !has_local_script(service)) continue;
-      if (auto running = require_running_scripts(service, *connection); !running) return running;
+      const auto listed = connection->checks(service.token);
+      if (!listed) return fail(listed.error());
+      if (std::ranges::all_of(service.checks, [&](const Check& check) { return has_runner(check, *listed); }))
+        continue;
+      return fail(
+          invalid(service, fmt::format("service {} has a script check, which nothing would run; use "
+                                       "`consul-sync run` or `consul-sync exec`, with --enable-script-checks",
+                                       in_quotes(service.name))));
     }
   }
   return {};
@@ -115,13 +110,12 @@ Result<> require_own_address(source::AgentNode& node, const input::Options& opti
                   printable(node.address())));
 }
 
-std::optional<std::string> remote_agent_warning(const AgentConfig& config, const std::string& address) {
-  source::AgentNode node{config, [](LogLevel /*level*/, const std::string& /*message*/) {}};
-  if (!address.empty() || !node.is_remote()) return {};
-  return fmt::format(
+void warn_of_remote_agent(source::AgentNode& node, const input::Options& options, Console& console) {
+  if (!options.address.empty() || !node.is_remote()) return;
+  console.warn(fmt::format(
       "the agent is on another host, so services with no address are registered and checked there, at {}; if "
       "they run here, give --address with this host's IP",
-      printable(node.address()));
+      printable(node.address())));
 }
 
 }  // namespace consul_sync::cli

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
+#include "cli/console.h"
 #include "config/input/input.h"
 #include "consul_sync/connect.h"
 #include "source/agent_node.h"
@@ -33,7 +33,7 @@ Result<> require_running_scripts(const input::Loaded& loaded, const Owner& owner
 /// For services that live beside this process. Fails if they would get the address of an agent's other host.
 Result<> require_own_address(source::AgentNode& node, const input::Options& options);
 
-/// A warning if the agent is on another host and no `--address` says which host this is.
-std::optional<std::string> remote_agent_warning(const AgentConfig& config, const std::string& address);
+/// Warns if the agent is on another host and no `--address` says which host this is.
+void warn_of_remote_agent(source::AgentNode& node, const input::Options& options, Console& console);
 
 }  // namespace consul_sync::cli

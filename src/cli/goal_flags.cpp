@@ -53,7 +53,8 @@ Result<Prepared> GoalFlags::prepare(Console& console) const {
   if (!whole) console.warn("the other inputs go ahead, but no service is removed until every input is good");
   note_filtered(*declared, console);
   if (any_without_address(declared->desired)) {
-    if (const auto warning = remote_agent_warning(*config, inputs_.given.address)) console.warn(*warning);
+    source::AgentNode node{*config, [](LogLevel /*level*/, const std::string& /*message*/) {}};
+    warn_of_remote_agent(node, inputs_.given, console);
   }
 
   PassOptions options{

@@ -1,4 +1,4 @@
-#include <array>
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <limits>
@@ -8,9 +8,9 @@
 #include <vector>
 
 #include <fmt/format.h>
-#include <netdb.h>
 
 #include "base/host_port.h"
+#include "base/interfaces.h"
 #include "base/posix.h"
 #include "base/text.h"
 #include "cli/agent_flags.h"
@@ -19,7 +19,6 @@
 #include "cli/daemon_flags.h"
 #include "cli/owner_flags.h"
 #include "config/container/tags.h"
-#include "daemon/run_loop.h"
 #include "model/validate.h"
 #include "source/docker/registrator_cleanup.h"
 
@@ -29,13 +28,9 @@ namespace {
 /// Returns the name's first IPv4 address, or "" if it has none. Debian gives the host's name a loopback
 /// address, which counts as none.
 std::string ipv4_address_of(const std::string& host_name) {
-  const addrinfo wanted{.ai_family = AF_INET};
-  addrinfo* found = nullptr;
-  if (getaddrinfo(host_name.c_str(), nullptr, &wanted, &found) != 0) return {};
-  std::array<char, NI_MAXHOST> address{};
-  getnameinfo(found->ai_addr, found->ai_addrlen, address.data(), address.size(), nullptr, 0, NI_NUMERICHOST);
-  freeaddrinfo(found);
-  return is_loopback(address.data()) ? "" : address.data();
+  const auto addresses = system_addresses_of(host_name).value_or(std::vector<std::string>{});
+  const auto first = std::ranges::find_if_not(addresses, looks_like_ipv6);
+  return first == addresses.end() || is_loopback(*first) ? "" : *first;
 }
 
 /// Registrator's flags may be empty, as in `-tags "$EXTRA"`.
@@ -158,7 +153,7 @@ class RegistratorCommand final : public Command {
         connect(*agent), *engine, owner, own_host_name(), cleanup_ ? Mode::remove : Mode::report,
         settings->log};
     daemon::Daemon running{std::move(*signals), std::move(*settings)};
-    return run_until_stopped(running, {}).map([] { return ExitStatus::done; });
+    return daemon_.run(running, owner);
   }
 
  private:

@@ -14,9 +14,7 @@
 #include "cli/declared.h"
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
-#include "cli/target_choice.h"
 #include "cli/undeclared.h"
-#include "daemon/run_loop.h"
 #include "source/background_source.h"
 #include "source/files/file_source.h"
 
@@ -54,38 +52,27 @@ class RunCommand final : public Command {
     inputs_.declare_sources_and_target(flags);
     owner_.declare_with_adoption(flags);
     daemon_.declare(flags);
-    flags.toggle("sidecar", as_sidecar_,
-                 "Tie the services to this process: give them a lease, and drain at the end.");
+    daemon_.declare_sidecar(flags);
     agent_.declare(flags);
   }
 
   Result<ExitStatus> run(Console& console) override {
     daemon::Signals::handle_while_run_starts();
     prepare_daemon_process(console);
-    // Each probe that is under way takes descriptors, and there may be thousands.
-    if (inputs_.given.for_catalog) raise_descriptor_limit();
+
     const auto agent = agent_.config();
     if (!agent) return fail(agent.error());
     const auto node = read_for_agent(inputs_.given, *agent, log_to(console.logger()));
     const auto options = check_inputs().and_then([&] { return options_with_owner(*agent, console); });
     if (!options) return fail(options.error());
     if (const auto admitted = check_roles_have_leases(*options); !admitted) return fail(admitted.error());
-    if (const auto fits = check_catalog_usage(*agent); !fits) return fail(fits.error());
-    if (as_sidecar_) {
-      if (const auto own = require_own_address(*node, *options); !own) return fail(own.error());
-    } else if (!options->for_catalog) {
-      if (const auto warning = remote_agent_warning(*agent, options->address)) console.warn(*warning);
-    }
-    if (daemon_.shutdown_delay() && !as_sidecar_)
-      console.warn("--shutdown-delay has no effect without --sidecar");
+    const auto lifetime = daemon_.choose_lifetime(*options, owner_, *node, console);
+    if (!lifetime) return fail(lifetime.error());
 
-    const auto lifetime = options->for_catalog ? Lifetime::elected
-                          : as_sidecar_        ? Lifetime::end_with_process
-                                               : Lifetime::outlive_process;
     auto ownership = owner_.ownership(options->owner);
     ownership.removal_of = removal_of_undeclared(inputs_, owner_.given(), Unmarked::remove,
                                                  std::bind_front(log_to(console.logger()), LogLevel::info));
-    auto settings = daemon_.settings(ownership, *agent, lifetime, console);
+    auto settings = daemon_.settings(ownership, *agent, *lifetime, console);
     if (!settings) return fail(settings.error());
     auto signals = daemon::Signals::for_run();
     if (!signals) return fail(signals.error());
@@ -97,15 +84,8 @@ class RunCommand final : public Command {
           follow_engine(*engine, with_agent({options->container_settings()}, options->owner, *agent), node));
     }
 
-    if (options->for_catalog) {
-      settings->target = CatalogConfig{*agent};
-      settings->sync.watch = false;
-    }
     daemon::Daemon running{std::move(*signals), std::move(*settings)};
-    const auto stopped = run_until_stopped(
-        running, {.drain_at_exit = as_sidecar_, .shutdown_delay = daemon_.shutdown_delay()});
-    if (!stopped) return fail(with_purge_advice(stopped.error(), options->owner));
-    return ExitStatus::done;
+    return daemon_.run(running, options->owner);
   }
 
  private:
@@ -117,13 +97,6 @@ class RunCommand final : public Command {
         return bad_usage(fmt::format("cannot read {}: {}", in_quotes(name), problem.message()));
     }
     return inputs_.require_inputs_and(owner_.given());
-  }
-
-  [[nodiscard]] Result<> check_catalog_usage(const AgentConfig& agent) const {
-    if (!inputs_.given.for_catalog) return {};
-    if (as_sidecar_ || daemon_.asks_for_leases())
-      return bad_usage("--sidecar and --lease cannot go with --catalog, because the catalog has no leases");
-    return owner_.check_fit_for_catalog().and_then([&] { return check_fit_for_catalog(agent); });
   }
 
   /// With `--lease 0`, no edit of a file could make its roles work, so that is a usage error.
@@ -146,7 +119,7 @@ class RunCommand final : public Command {
   [[nodiscard]] Result<input::Options> options_with_owner(const AgentConfig& agent, Console& console) {
     auto options = inputs_.options(owner_.given());
     if (!options || owner_.given()) return options;
-    if (as_sidecar_) return no_default_owner("--sidecar has");
+    if (daemon_.is_sidecar()) return no_default_owner("--sidecar has");
     if (inputs_.engine.is_given()) {
       return inputs_.engine.address().and_then([&](const auto& engine) {
         const auto by_default = await_default_owner_of(engine, agent, options->address, console);
@@ -155,9 +128,8 @@ class RunCommand final : public Command {
       });
     }
     return input::load(inputs_.inputs.front(), *options).and_then([&](const input::Loaded& loaded) {
-      return require_default_owner(loaded).and_then([&] {
-        return options->for_catalog ? catalog_needs_owner(loaded.default_owner)
-                                    : inputs_.options(loaded.default_owner);
+      return require_default_owner(loaded, *options).and_then([&] {
+        return inputs_.options(loaded.default_owner);
       });
     });
   }
@@ -169,11 +141,11 @@ class RunCommand final : public Command {
     settings.follow = true;
     settings.empty_delay = empty_delay_.value_or(Duration{});
     // This captures copies, because the thread that calls it may outlive the command.
-    settings.prepare = [flags = daemon_, agent, owner = options.owner,
+    settings.prepare = [flags = daemon_, agent, options,
                         owner_is_default = !owner_.given()](input::Loaded& loaded) {
-      if (auto allowed = owner_is_default ? require_default_owner(loaded) : Result<>{}; !allowed)
+      if (auto allowed = owner_is_default ? require_default_owner(loaded, options) : Result<>{}; !allowed)
         return allowed;
-      if (owner_is_default && loaded.default_owner != owner) {
+      if (const auto& owner = options.owner; owner_is_default && loaded.default_owner != owner) {
         loaded.warnings.push_back(fmt::format(
             "the default owner is now {}; until a restart its services stay with {}, so restart with "
             "--adopt-from {}",
@@ -191,7 +163,6 @@ class RunCommand final : public Command {
   AgentFlags agent_;
   DaemonFlags daemon_;
   std::optional<Duration> empty_delay_;
-  bool as_sidecar_{};
 };
 
 }  // namespace

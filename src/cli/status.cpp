@@ -143,7 +143,7 @@ class StatusCommand final : public Command {
     if (!json_) console.print(writers_text(writers));
     warn_of_missing_writers(writers, console);
     if (findings.empty() && survey->lacks_service) console.note(hidden_by_acls);
-    if (findings.empty() && !json_ && !of_cluster_ && !scope_.input_flags.given.for_catalog)
+    if (findings.empty() && !json_ && !of_cluster_ && !target_->traits().holds_external_services)
       console.note("external services are listed only with --catalog");
     if (!json_ && !wait_ && !of_cluster_ && names_.empty() && !scope_.input_flags.has_input())
       console.note(fmt::format("only registered services are listed; {}", to_see_declared));

@@ -45,13 +45,19 @@ Syncer start_syncer(const DaemonSettings& settings, SyncOptions options) {
 struct Daemon::Syncing {
   Syncing(SyncOptions options, DaemonSettings& settings, source::SourceSet::OnCause on_cause)
       : syncer(start_syncer(settings, std::move(options))),
-        scripts(std::move(settings.probers), probing::deliver_to(syncer)),
+
         first_health(syncer, settings.log),
-        declarations(syncer, scripts, first_health, settings.admit),
+        declarations(
+            syncer,
+            [&](Workload workload, const Environment& environment) {
+              return settings.admit(workload).and_then(
+                  [&] { return syncer.set(std::move(workload), environment); });
+            },
+            first_health),
         sources(std::move(settings.sources), declarations, settings.log, std::move(on_cause)) {}
 
   Syncer syncer;
-  probing::ProbeScheduler scripts;
+
   FirstHealthLog first_health;
   Declarations declarations;
   source::SourceSet sources;
@@ -107,7 +113,7 @@ Daemon::Happenings Daemon::wait(TimePoint deadline) {
               std::min(deadline, systemd_.next_due())};
   if (!state_.draining) {
     next.add(syncing_->sources.wakeup());
-    next.add(syncing_->scripts.wakeup());
+
     next.add({.deadline = syncing_->first_health.next_due()});
   }
   liveness_.start_waiting();
@@ -116,15 +122,12 @@ Daemon::Happenings Daemon::wait(TimePoint deadline) {
 
   event_needs_attention_.clear();
   // The signals are taken first. A process that ends after that leaves a SIGCHLD, which ends the next wait.
-  Happenings happened{.signals = signals_.take()};
-  // A syncer that runs scripts collects their exit statuses itself.
-  if (!settings_.sync.run_scripts) happened.processes = reap();
+  Happenings happened{signals_.take(), reap()};
   std::erase_if(happened.signals, [](Signal signal) { return signal.number == SIGCHLD; });
   if (!state_.draining) {
     poll_sources();
     follow_up_events();
     syncing_->first_health.advance(Clock::now());
-    syncing_->scripts.advance(happened.processes, Clock::now());
   }
   return happened;
 }

@@ -20,7 +20,6 @@
 #include "daemon/report.h"
 #include "daemon/signals.h"
 #include "daemon/systemd.h"
-#include "probe/prober.h"
 #include "source/source.h"
 
 namespace consul_sync::daemon {
@@ -32,8 +31,8 @@ struct DaemonSettings {
   SyncOptions
       sync{};  ///< Its logger and callback get the events. They must not block, and neither must `log`.
   source::Sources sources{};
-  probing::Probers probers{};  ///< For the probes that start processes. The syncer runs all others.
-  Admit admit{admit_all};
+  /// Fails for a workload that this process cannot keep in sync with the settings that it was given.
+  std::function<Result<>(const Workload&)> admit{};
   std::optional<Listener> listener{};
   SystemdSettings systemd{};
   Descriptor presence{};      ///< From `announce_presence`.
@@ -47,8 +46,8 @@ struct DaemonSettings {
   std::string denial_note{};  ///< This is logged if the first service that fails was denied by ACLs.
 };
 
-/// What `run` and `exec` share: the sources, the scripts, the syncer and the listener. The main thread owns
-/// it, and calls `wait` in a loop. Only that thread starts and reaps processes.
+/// What `run` and `exec` share: the sources, the syncer and the listener. The main thread owns it, and calls
+/// `wait` in a loop.
 class Daemon {
  public:
   Daemon(Signals signals, DaemonSettings settings);
@@ -61,7 +60,7 @@ class Daemon {
     std::vector<ProcessChange> processes;
   };
 
-  /// Blocks until the deadline, a signal, a `restart_requested` event, or work for the sources or scripts.
+  /// Blocks until the deadline, a signal, a `restart_requested` event, or work for the sources.
   /// It then does that work.
   Happenings wait(TimePoint deadline);
 

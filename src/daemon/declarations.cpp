@@ -1,35 +1,16 @@
 #include "daemon/declarations.h"
 
-#include <algorithm>
 #include <chrono>
 #include <tuple>
 
 #include "model/check_names.h"
-#include "model/registration.h"
 
 namespace consul_sync::daemon {
-namespace {
-
-bool runs_script(const Service& service) {
-  const auto is_script = [](const Role& role) {
-    return std::holds_alternative<LocalScriptProbe>(role.probe);
-  };
-  return has_local_script(service) || std::ranges::any_of(service.roles, is_script);
-}
-
-}  // namespace
 
 Result<> Declarations::set(Workload workload, const Environment& environment) {
-  if (auto admitted = admit_(workload); !admitted) return admitted;
-  const bool has_scripts = std::ranges::any_of(workload.services, runs_script);
   const auto id = workload.id;
   const auto waits = FirstHealthLog::waits_of(workload);
-  return registrar_.set(std::move(workload)).map([&] {
-    std::vector<probing::ProbeJob> jobs;
-    if (has_scripts) {
-      for (const auto& service : registrar_.services(id)) probing::add_jobs(service, jobs);
-    }
-    scripts_.set(id, std::move(jobs), environment);
+  return set_(std::move(workload), environment).map([&] {
     workloads_.insert(id);
     first_health_.declared(id, waits, TimePoint::clock::now());
   });
@@ -37,7 +18,7 @@ Result<> Declarations::set(Workload workload, const Environment& environment) {
 
 void Declarations::remove(const WorkloadId& workload) {
   registrar_.remove(workload);
-  scripts_.remove(workload);
+
   first_health_.forget(workload);
   workloads_.erase(workload);
   reports_.erase(workload);

@@ -6,22 +6,18 @@
 
 #include "consul_sync/registrar.h"
 #include "daemon/first_health.h"
-#include "probe/probe_scheduler.h"
 #include "source/source_set.h"
 
 namespace consul_sync::daemon {
 
-/// Fails for a workload that this process cannot keep in sync with the settings that it was given.
-using Admit = std::function<Result<>(const Workload&)>;
-inline Result<> admit_all(const Workload& /*workload*/) { return {}; }
-
-/// Passes what the sources declare to the registrar, the scheduler of scripts and the log of first health,
-/// and keeps those in step.
+/// Passes what the sources declare to the registrar and the log of first health, and keeps those in step.
 class Declarations final : public source::Sink {
  public:
-  Declarations(Registrar& registrar, probing::ProbeScheduler& scripts, FirstHealthLog& first_health,
-               Admit admit = admit_all)
-      : registrar_(registrar), scripts_(scripts), first_health_(first_health), admit_(std::move(admit)) {}
+  /// Stands for `Registrar::set`, and also takes the variables for the workload's scripts.
+  using Set = std::function<Result<>(Workload, const Environment&)>;
+
+  Declarations(Registrar& registrar, Set set, FirstHealthLog& first_health)
+      : registrar_(registrar), set_(std::move(set)), first_health_(first_health) {}
 
   /// A failure changes nothing.
   Result<> set(Workload workload, const Environment& environment) override;
@@ -49,9 +45,9 @@ class Declarations final : public source::Sink {
   void send(const CheckReport& report);
 
   Registrar& registrar_;
-  probing::ProbeScheduler& scripts_;
+  Set set_;
   FirstHealthLog& first_health_;
-  Admit admit_;
+
   std::set<WorkloadId> workloads_;
   std::map<WorkloadId, SentReport> reports_;
 };

@@ -1,4 +1,4 @@
-daemon_needs = [runtime_dep, source_dep, probe_dep, httplib, json, prometheus, threads]
+daemon_needs = [runtime_dep, source_dep, httplib, json, prometheus, threads]
 daemon_lib = static_library(
   'daemon',
   files('child.cpp', 'daemon.cpp', 'declarations.cpp', 'drain.cpp', 'first_health.cpp', 'listener.cpp', 'metrics.cpp',

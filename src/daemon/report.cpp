@@ -5,6 +5,7 @@
 
 #include "base/redaction.h"
 #include "base/text.h"
+#include "consul_sync/names.h"
 #include "model/words.h"
 
 namespace consul_sync::daemon {
@@ -33,7 +34,7 @@ Json service_json(const ServiceStatus& service) {
   return {{"id", service.id.str()},
           {"name", service.name},
           {"workload", service.workload.str()},
-          {"state", state_word(service.state)},
+          {"state", name_of(service.state)},
           {"leaving", service.leaving},
           {"error", message_or_null(service.error)},
           {"health", to_word(service.health)},
@@ -42,11 +43,6 @@ Json service_json(const ServiceStatus& service) {
 }
 
 }  // namespace
-
-std::string_view state_word(SyncState state) {
-  if (state == SyncState::synced) return "synced";
-  return state == SyncState::pending ? "pending" : "failing";
-}
 
 std::optional<std::string> why_not_ready(const Report& report) {
   if (report.draining) return "shutting down";
@@ -67,7 +63,7 @@ std::optional<std::string> why_not_ready(const Report& report) {
       return fmt::format("service {} is {}", in_quotes(service.name), word);
     };
     if (service.error) return fmt::format("{}: {}", is("failing"), service.error->message);
-    if (service.state != SyncState::synced) return is(state_word(service.state));
+    if (service.state != SyncState::synced) return is(name_of(service.state));
     if (report.ready_needs_health && service.health != Health::passing) return is(to_word(service.health));
   }
   return {};

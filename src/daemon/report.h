@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "consul_sync/registrar.h"
@@ -41,7 +40,5 @@ std::string status_json(const Report& report);
 
 /// Returns the metrics in Prometheus's text format.
 std::string metrics_text(const Report& report);
-
-std::string_view state_word(SyncState state);
 
 }  // namespace consul_sync::daemon

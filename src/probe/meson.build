@@ -8,7 +8,7 @@ probe_lib = static_library(
     'network/grpc_health.cpp', 'network/grpc_probe.cpp', 'network/http_probe.cpp', 'network/libcurl.cpp',
     'network/network_prober.cpp', 'network/proxy_variables.cpp', 'network/reply_head.cpp', 'network/resolver.cpp',
     'network/tcp_probe.cpp', 'network/tls_files.cpp', 'network/transfer.cpp', 'network/transfer_loop.cpp',
-    'network/transfer_probe.cpp', 'script/own_children.cpp', 'script/script_prober.cpp',
+    'network/transfer_probe.cpp', 'script/script_prober.cpp',
   ),
   dependencies: probe_needs,
 )

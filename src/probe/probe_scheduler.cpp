@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// One call starts only this many probes, so that the main loop can handle signals and edits in between.
+// One call starts only this many probes, so that declarations and results can be handled in between.
 constexpr int max_starts_per_call = 8;
 constexpr Duration wait_for_capacity = 50ms;
 constexpr Duration while_suspended = 1s;
@@ -91,10 +91,10 @@ Wakeup ProbeScheduler::wakeup() const {
   return any;
 }
 
-void ProbeScheduler::advance(std::span<const ProcessChange> reaped, TimePoint now) {
-  for (const auto& prober : probers_) prober->clear_wakeup();
+void ProbeScheduler::advance(TimePoint now) {
+  for (const auto& prober : probers_) prober->advance();
   for (auto at = running_.begin(); at != running_.end();)
-    at = collect_result(at->first, at->second, reaped, now) ? running_.erase(at) : std::next(at);
+    at = collect_result(at->first, at->second, now) ? running_.erase(at) : std::next(at);
   for (int starts = 0; starts < max_starts_per_call; ++starts) {
     if (const auto due = waiting_.take(now)) start(due->key, now);
   }
@@ -138,14 +138,13 @@ void ProbeScheduler::start(JobNumber number, TimePoint now) {
   }
 }
 
-bool ProbeScheduler::collect_result(JobNumber number, Running& running, std::span<const ProcessChange> reaped,
-                                    TimePoint now) {
+bool ProbeScheduler::collect_result(JobNumber number, Running& running, TimePoint now) {
   // After a pause, a result may be out of date, and a timeout may be our own fault. So the probe is repeated.
   if (now >= after(running.deadline, sign_of_a_pause)) {
     waiting_.put(number, now);
     return true;
   }
-  auto result = running.probe->poll(reaped);
+  auto result = running.probe->poll();
   if (!result && now < running.deadline) return false;
   auto& scheduled = jobs_.at(number);
   if (!result) result = {Health::critical, running.probe->describe_timeout(timeout_of(scheduled.job.check))};

@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "base/due_queue.h"
@@ -36,7 +35,6 @@ class ProbeScheduler {
   /// Replaces the workload's jobs, and leaves out those that no prober handles. A job that is unchanged keeps
   /// its schedule and its running probe.
   void set(const WorkloadId& workload, std::vector<ProbeJob> jobs, const Environment& environment);
-  void remove(const WorkloadId& workload) { set(workload, {}, {}); }
 
   /// Probes these jobs of the workload at once, and forgets their earlier results and running probes.
   void start_over(const WorkloadId& workload, const std::vector<ProbeJob>& jobs);
@@ -44,7 +42,7 @@ class ProbeScheduler {
   [[nodiscard]] Wakeup wakeup() const;
 
   /// Reports the probes that have ended or timed out, and starts those that are due.
-  void advance(std::span<const ProcessChange> reaped, TimePoint now);
+  void advance(TimePoint now);
 
  private:
   using JobNumber = std::uint64_t;
@@ -70,8 +68,7 @@ class ProbeScheduler {
   Duration wait_before_first_probe(const ProbeJob& job, TimePoint now);
   void start(JobNumber number, TimePoint now);
   /// Returns whether the probe is over.
-  bool collect_result(JobNumber number, Running& running, std::span<const ProcessChange> reaped,
-                      TimePoint now);
+  bool collect_result(JobNumber number, Running& running, TimePoint now);
   void report(Scheduled& scheduled, ProbeResult result);
 
   Probers probers_;

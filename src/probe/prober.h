@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -11,7 +10,7 @@
 #include "probe/probe_job.h"
 
 // A probe is one run of a check that this process performs itself, in place of the agent.
-// No function here may block, because the main loop calls them all.
+// No function here may block, because one thread calls them all.
 
 namespace consul_sync::probing {
 
@@ -28,10 +27,10 @@ class RunningProbe {
   RunningProbe& operator=(const RunningProbe&) = delete;
   virtual ~RunningProbe() = default;
 
-  /// When `poll` should next be called. It is also called whenever a child process changes.
+  /// When `poll` should next be called, besides at its prober's wakeup.
   [[nodiscard]] virtual Wakeup wakeup() const = 0;
-  /// Returns the result once there is one. `reaped` is what the main loop has collected since the last call.
-  virtual std::optional<ProbeResult> poll(std::span<const ProcessChange> reaped) = 0;
+  /// Returns the result once there is one.
+  virtual std::optional<ProbeResult> poll() = 0;
   /// Returns the check's output for a probe that has no result after `timeout`.
   [[nodiscard]] virtual std::string describe_timeout(Duration timeout) const = 0;
 };
@@ -49,9 +48,9 @@ class Prober {
   virtual Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job,
                                                       const Environment& environment) = 0;
 
-  /// A prober may have one wakeup for all its probes. The caller clears it before it polls them.
+  /// A prober has one wakeup for all its probes. The caller calls `advance` before it polls them.
   [[nodiscard]] virtual Wakeup wakeup() const { return {}; }
-  virtual void clear_wakeup() {}
+  virtual void advance() {}
 };
 
 using Probers = std::vector<std::unique_ptr<Prober>>;

@@ -1,7 +1,6 @@
 #include "runtime/metrics.h"
 
 #include <algorithm>
-#include <array>
 
 #include <prometheus/text_serializer.h>
 
@@ -12,14 +11,6 @@
 
 namespace consul_sync::metrics {
 namespace {
-
-constexpr std::array counted_events{
-    Event::Kind::registered,      Event::Kind::updated,         Event::Kind::repaired,
-    Event::Kind::removed,         Event::Kind::evicted,         Event::Kind::failed,
-    Event::Kind::contested,       Event::Kind::health_changed,  Event::Kind::restart_requested,
-    Event::Kind::agent_failed,    Event::Kind::agent_recovered, Event::Kind::watch_failed,
-    Event::Kind::watch_recovered, Event::Kind::role_changed,
-};
 
 MetricFamily services_by_state(const Snapshot& snapshot) {
   auto counts = family("services", "Services that are declared or leaving, by sync state.");
@@ -94,7 +85,8 @@ MetricFamily disputed_checks(const WriterStatus& election) {
 // Every kind is listed from the start. Otherwise Prometheus's `increase()` would miss its first event.
 MetricFamily event_counts(const Snapshot& snapshot) {
   auto counts = family("events_total", "Events since the start, by kind.", MetricType::Counter);
-  for (const auto kind : counted_events) {
+  for (int number = 0; number <= static_cast<int>(Event::Kind::drained); ++number) {
+    const auto kind = static_cast<Event::Kind>(number);
     add_sample(counts, snapshot.events.contains(kind) ? snapshot.events.at(kind) : 0,
                {{"kind", std::string{name_of(kind)}}});
   }

@@ -90,13 +90,14 @@ void ProbeThread::start() {
                               probing::ProbeResult result) {
     engine_.change([&](Engine& engine) { probing::deliver_to(engine)(workload, job, std::move(result)); });
   };
-  const auto warn = [this](LogLevel /*level*/, const std::string& message) {
-    post_event_({.kind = Event::Kind::warning, .message = message});
+  const auto log = [this](LogLevel level, const std::string& message) {
+    post_event_(
+        {.kind = level == LogLevel::error ? Event::Kind::failed : Event::Kind::warning, .message = message});
   };
   const auto started = catching("starting to probe", [&] {
     probing::Probers probers;
-    probers.push_back(std::make_unique<probing::ScriptProber>(&scripts_));
-    probers.push_back(std::make_unique<probing::NetworkProber>(warn));
+    probers.push_back(std::make_unique<probing::ScriptProber>(log));
+    probers.push_back(std::make_unique<probing::NetworkProber>(log));
     auto running = std::make_unique<Running>(std::move(probers), deliver);
     running->scheduler.suspend_if([this](const probing::ProbeJob& job) {
       return !engine_.read([&](const Engine& engine) { return engine.takes_results_for(job.check_of); });
@@ -112,9 +113,9 @@ void ProbeThread::run(Running& running, const std::stop_token& stop) {
   const std::stop_callback wake{stop, [&] { running.changed.notify(); }};
   for (running.changed.clear(); !stop.stop_requested(); running.changed.clear()) {
     std::unique_lock lock{mutex_};
-    running.scheduler.advance(scripts_.reap(), TimePoint::clock::now());
+    running.scheduler.advance(TimePoint::clock::now());
     auto next = running.scheduler.wakeup();
-    next.add(scripts_.wakeup());
+
     lock.unlock();
     next.descriptors.push_back(running.changed.descriptor());
     wait_for(next);

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "probe/probe_scheduler.h"
-#include "probe/script/own_children.h"
 #include "runtime/engine_threads.h"
 
 namespace consul_sync {
@@ -59,9 +58,7 @@ class ProbeThread {
   /// For each workload, the service and the name of each role that the caller reports.
   std::map<WorkloadId, std::set<std::pair<std::string, std::string>>> left_to_caller_;
   std::map<WorkloadId, Environment> script_environments_;
-  probing::OwnChildren scripts_{[this](LogLevel /*level*/, const std::string& message) {
-    post_event_({.kind = Event::Kind::failed, .message = message});
-  }};
+
   std::unique_ptr<Running> running_;
   bool stopped_{};
 };

@@ -32,9 +32,10 @@ void abandon(std::jthread& thread) {
 }  // namespace
 
 struct BackgroundSource::Shared {
-  void poll_until_stopped() {
+  void poll_until(const std::stop_token& stop) {
+    const std::stop_callback wake{stop, [this] { to_thread.notify(); }};
     try {
-      while (poll_once()) {
+      while (poll_once(stop)) {
         auto next = source->wakeup();
         next.descriptors.push_back(to_thread.descriptor());
         wait_for(next);
@@ -48,10 +49,10 @@ struct BackgroundSource::Shared {
   }
 
   /// Waits until the owner has taken the last update, and polls. Returns false if the thread is to end.
-  bool poll_once() {
+  bool poll_once(const std::stop_token& stop) {
     std::unique_lock lock{mutex};
-    changed.wait(lock, [&] { return !update || stopping; });
-    if (stopping) return false;
+    changed.wait(lock, stop, [&] { return !update; });
+    if (stop.stop_requested()) return false;
     if (std::exchange(reload, false)) source->reload();
     const auto now = TimePoint::clock::now();
     polling_since = now;
@@ -70,25 +71,22 @@ struct BackgroundSource::Shared {
   Notifier to_owner;
 
   std::mutex mutex;
-  std::condition_variable changed;
+  std::condition_variable_any changed;
   std::optional<SourceUpdate> update;
   std::optional<TimePoint> polling_since;
   std::exception_ptr exception;
   bool reload{};
-  bool stopping{};
 };
 
 BackgroundSource::BackgroundSource(std::unique_ptr<Source> source, std::string name)
     : shared_(std::make_shared<Shared>()), name_(std::move(name)) {
   shared_->source = std::move(source);
-  thread_ = quiet_thread([shared = shared_] { shared->poll_until_stopped(); });
+  thread_ = quiet_thread([shared = shared_](const std::stop_token& stop) { shared->poll_until(stop); });
 }
 
 BackgroundSource::~BackgroundSource() {
+  thread_.request_stop();
   std::unique_lock lock{shared_->mutex};
-  shared_->stopping = true;
-  shared_->changed.notify_all();
-  shared_->to_thread.notify();
   const bool idle = shared_->changed.wait_for(lock, std::chrono::milliseconds{100},
                                               [&] { return !shared_->polling_since; });
   lock.unlock();

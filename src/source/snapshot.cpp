@@ -47,7 +47,7 @@ Snapshot take_snapshot(Sources sources, const Owner& owner, bool keep_workloads)
                   if (level == LogLevel::warning) snapshot.warnings.push_back(message);
                 }};
   set.poll(TimePoint::clock::now());
-  snapshot.errors = set.health().errors;
+  snapshot.failures = set.health().errors;
   for (const auto& [unit, omissions] : set.health().omissions)
     snapshot.omissions.insert(snapshot.omissions.end(), omissions.begin(), omissions.end());
   snapshot.any_loaded = set.any_loaded();

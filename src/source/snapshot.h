@@ -17,8 +17,8 @@ struct Snapshot {
   std::vector<Workload> workloads;  ///< The same before they were resolved, if they were asked for.
   std::vector<CheckReport> reports;
   std::vector<std::string> warnings;
-  std::vector<Omission> omissions;            ///< Their messages are among the warnings too.
-  std::map<std::string, std::string> errors;  ///< By the name of what failed.
+  std::vector<Omission> omissions;              ///< Their messages are among the warnings too.
+  std::map<std::string, std::string> failures;  ///< By the name of what failed.
   std::set<std::string> reserved_sources;
   bool any_loaded{};  ///< Whether at least one unit has loaded.
   bool may_prune{};   ///< Whether services that are not desired may be removed.

@@ -61,8 +61,8 @@ ProbeResult result_of(Prober& prober, RunningProbe& probe) {
     any.add(probe.wakeup());
     wait_for(any);
     REQUIRE(TimePoint::clock::now() < limit);
-    prober.clear_wakeup();
-    if (auto result = probe.poll({})) return *result;
+    prober.advance();
+    if (auto result = probe.poll()) return *result;
   }
 }
 
@@ -126,7 +126,7 @@ TEST_CASE("servers and names that hang take no thread for each probe, delay no o
   CHECK(passes());
   CHECK(testing::eventually(
       [&] { return *hanging_lookups == 1 && entries_of("/proc/self/task") <= threads + 1; }));
-  CHECK(std::ranges::none_of(hanging, [](const auto& probe) { return probe->poll({}).has_value(); }));
+  CHECK(std::ranges::none_of(hanging, [](const auto& probe) { return probe->poll().has_value(); }));
   CHECK(hanging.front()->describe_timeout(2s).ends_with("/: no answer within 2s"));
   CHECK(hanging.back()->describe_timeout(2s).ends_with("/: no answer from DNS within 2s"));
 
@@ -162,7 +162,7 @@ TEST_CASE("many new checks are spread over their first interval, and stay spread
   for (const int total : {1000, 2000}) {
     for (int step = 0; step < 20; ++step, now += 100ms) {
       const int before = starts;
-      while (scheduler.wakeup().deadline <= now) scheduler.advance({}, now);
+      while (scheduler.wakeup().deadline <= now) scheduler.advance(now);
       CHECK(starts - before >= 32);
       CHECK(starts - before <= 64);
     }

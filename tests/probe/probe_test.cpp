@@ -3,7 +3,6 @@
 
 #include <doctest/doctest.h>
 
-#include "daemon/declarations.h"
 #include "daemon/recording_registrar.h"
 #include "model/registration.h"
 #include "probe/script/script_prober.h"
@@ -24,22 +23,24 @@ Check shell_check(const std::string& script) { return script_check({"sh", "-c", 
 
 Probers script_prober() {
   Probers probers;
-  probers.push_back(std::make_unique<ScriptProber>());
+  probers.push_back(std::make_unique<ScriptProber>(Log{}));
   return probers;
 }
 
 /// Runs real processes, on a clock that the test moves.
 struct Scripted {
   void declare(const Check& check) {
-    REQUIRE(declarations.set({.id = "w", .services = {{.name = "web", .checks = {check}}}},
-                             {{"DIR", dir.path()}}));
+    REQUIRE(registrar.set({.id = "w", .services = {{.name = "web", .checks = {check}}}}));
+    std::vector<ProbeJob> jobs;
+    add_jobs(registrar.services("w").front(), jobs);
+    scheduler.set("w", std::move(jobs), {{"DIR", dir.path()}});
   }
 
   /// Lets this much time pass, and waits until no script runs.
   void run_due(Duration later = {}) {
     now += later;
     REQUIRE(eventually([&] {
-      scheduler.advance(reap(), now);
+      scheduler.advance(now);
       return scheduler.wakeup().descriptors.empty();
     }));
   }
@@ -47,7 +48,7 @@ struct Scripted {
   /// Starts a script that hangs, and returns the /proc entry of a process that it has started.
   std::string start_hanging() {
     declare(shell_check("echo so far; sleep 600 & echo $! > $DIR/new; mv $DIR/new $DIR/pid; wait"));
-    scheduler.advance({}, now);
+    scheduler.advance(now);
     REQUIRE(eventually([&] { return std::filesystem::exists(dir / "pid"); }));
     return "/proc/" + std::to_string(std::stoi(testing::contents_of(dir / "pid")));
   }
@@ -59,8 +60,6 @@ struct Scripted {
   testing::TempDir dir;
   testing::RecordingRegistrar registrar;
   ProbeScheduler scheduler{script_prober(), deliver_to(registrar)};
-  daemon::FirstHealthLog first_health{registrar, {}};
-  daemon::Declarations declarations{registrar, scheduler, first_health};
   TimePoint now;
 };
 
@@ -119,7 +118,7 @@ TEST_CASE_FIXTURE(Scripted, "a timeout kills all that the script started") {
 
 TEST_CASE_FIXTURE(Scripted, "a script goes with its workload") {
   const auto process = start_hanging();
-  declarations.remove("w");
+  scheduler.set("w", {}, {});
   CHECK(dies(process));
   CHECK(scheduler.wakeup().deadline == TimePoint::max());
 }
@@ -138,15 +137,6 @@ TEST_CASE_FIXTURE(Scripted,
   std::string reported;
   for (const auto& report : registrar.reports) reported += "pwc"[static_cast<int>(report.health)];
   CHECK(reported == "pppppwccp");
-}
-
-TEST_CASE("no script runs unless that is enabled") {
-  testing::RecordingRegistrar registrar;
-  ProbeScheduler scheduler{{}, deliver_to(registrar)};
-  daemon::FirstHealthLog first_health{registrar, {}};
-  daemon::Declarations declarations{registrar, scheduler, first_health};
-  REQUIRE(declarations.set({.id = "w", .services = {{.name = "web", .checks = {shell_check("true")}}}}, {}));
-  CHECK(scheduler.wakeup().deadline == TimePoint::max());
 }
 
 TEST_CASE("the agent's scripts are taken over, but not those in a container") {

@@ -17,8 +17,6 @@
 namespace consul_sync::container {
 namespace {
 
-bool looks_like_ipv6(const std::string& address) { return address.find(':') != address.npos; }
-
 Endpoint on_host(const Binding& binding, const Settings& settings) {
   if (is_loopback(binding.address) &&
       !is_loopback(settings.address.empty() ? settings.node_address() : settings.address))

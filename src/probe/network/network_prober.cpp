@@ -41,7 +41,7 @@ Wakeup NetworkProber::wakeup() const {
   return any;
 }
 
-void NetworkProber::clear_wakeup() {
+void NetworkProber::advance() {
   if (!network_) return;
   network_->resolver.answered().clear();
   network_->loop->advance();

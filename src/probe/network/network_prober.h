@@ -23,7 +23,7 @@ class NetworkProber final : public Prober {
   Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job, const Environment& environment) override;
 
   [[nodiscard]] Wakeup wakeup() const override;
-  void clear_wakeup() override;
+  void advance() override;
 
  private:
   Result<> open_network();

@@ -18,7 +18,7 @@ namespace {
 
 /// Returns the 4 or 16 bytes of an IP address, or none if the text is no address.
 std::vector<unsigned char> bytes_of_address(const std::string& text) {
-  const bool is_v6 = text.find(':') != std::string::npos;
+  const bool is_v6 = looks_like_ipv6(text);
   std::vector<unsigned char> bytes(is_v6 ? sizeof(in6_addr) : sizeof(in_addr));
   if (inet_pton(is_v6 ? AF_INET6 : AF_INET, text.c_str(), bytes.data()) != 1) bytes.clear();
   return bytes;

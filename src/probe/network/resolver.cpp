@@ -1,6 +1,5 @@
 #include "probe/network/resolver.h"
 
-#include <array>
 #include <csignal>
 #include <cstddef>
 #include <deque>
@@ -8,30 +7,12 @@
 #include <mutex>
 #include <utility>
 
-#include <fmt/format.h>
-#include <netdb.h>
 #include <pthread.h>
 #include <sys/socket.h>
 
 #include "base/catching.h"
 
 namespace consul_sync::probing {
-
-Addresses system_addresses_of(const std::string& name) {
-  const addrinfo hints{.ai_socktype = SOCK_STREAM};
-  addrinfo* first = nullptr;
-  if (const int problem = getaddrinfo(name.c_str(), nullptr, &hints, &first); problem != 0)
-    return fail(Error::Kind::unreachable, fmt::format("cannot resolve the name: {}", gai_strerror(problem)));
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner{first, freeaddrinfo};
-  std::vector<std::string> addresses;
-  for (const auto* entry = first; entry != nullptr; entry = entry->ai_next) {
-    std::array<char, NI_MAXHOST> text{};
-    if (getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0,
-                    NI_NUMERICHOST) == 0)
-      addresses.emplace_back(text.data());
-  }
-  return addresses;
-}
 
 struct Resolver::Shared {
   static constexpr int most_threads = 4096;

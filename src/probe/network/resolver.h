@@ -6,15 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "base/interfaces.h"
 #include "base/posix.h"
 
 namespace consul_sync::probing {
 
 /// At least one IP address, in the order in which to try them.
 using Addresses = Result<std::vector<std::string>>;
-
-/// Asks the system's resolver, and blocks until it answers.
-Addresses system_addresses_of(const std::string& name);
 
 /// Looks up host names without blocking. As on an agent, no answer is cached, so probes follow a failover.
 ///

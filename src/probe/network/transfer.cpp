@@ -159,8 +159,9 @@ Result<> Transfer::connect_to_next_address() {
   const auto address = untried_.at(0);
   untried_.erase(untried_.begin());
   // IPv4 and IPv6 take turns, because a host often has no route for one of them.
-  const auto is_v6 = [](const std::string& text) { return text.find(':') != std::string::npos; };
-  std::ranges::stable_partition(untried_, [&](const auto& other) { return is_v6(other) != is_v6(address); });
+
+  std::ranges::stable_partition(
+      untried_, [&](const auto& other) { return looks_like_ipv6(other) != looks_like_ipv6(address); });
   disconnect();
   return connect(address);
 }

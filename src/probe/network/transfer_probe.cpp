@@ -15,7 +15,7 @@ TransferProbe::TransferProbe(std::shared_ptr<Network> network, std::string subje
 
 void TransferProbe::send(ProbeRequest request) { transfer_.emplace(network_, std::move(request), deadline_); }
 
-std::optional<ProbeResult> TransferProbe::poll(std::span<const ProcessChange> /*reaped*/) {
+std::optional<ProbeResult> TransferProbe::poll() {
   if (!transfer_->poll()) return {};
   const auto reply = transfer_->outcome();
   auto result = reply ? judge(*reply) : ProbeResult{Health::critical, reply.error().message};

@@ -14,7 +14,7 @@ namespace consul_sync::probing {
 class TransferProbe : public RunningProbe {
  public:
   [[nodiscard]] Wakeup wakeup() const final { return {.deadline = transfer_->next_poll()}; }
-  std::optional<ProbeResult> poll(std::span<const ProcessChange> reaped) final;
+  std::optional<ProbeResult> poll() final;
   [[nodiscard]] std::string describe_timeout(Duration timeout) const final;
 
  protected:

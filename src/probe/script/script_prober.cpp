@@ -5,12 +5,14 @@
 #include <csignal>
 #include <cstddef>
 #include <string_view>
+#include <thread>
 #include <utility>
 #include <variant>
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/select.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/duration.h"
@@ -45,20 +47,18 @@ Health health_of(const ProcessChange& end) {
 
 class RunningScript final : public RunningProbe {
  public:
-  RunningScript(pid_t pid, Descriptor output, std::size_t max_output)
-      : pid_(pid), pipe_(std::move(output)), max_output_(max_output) {
+  RunningScript(pid_t pid, const std::vector<ProcessChange>& ended, Descriptor output, std::size_t max_output)
+      : pid_(pid), ended_(ended), pipe_(std::move(output)), max_output_(max_output) {
     if (!pipe_) output_ = "the script's output was not captured, because too many scripts are running";
   }
   ~RunningScript() override { kill(-pid_, SIGKILL); }
 
   [[nodiscard]] Wakeup wakeup() const override { return {{pipe_.get()}}; }
 
-  std::optional<ProbeResult> poll(std::span<const ProcessChange> reaped) override {
+  std::optional<ProbeResult> poll() override {
     if (pipe_) read_output();
-    const auto end = std::ranges::find_if(reaped, [&](const ProcessChange& change) {
-      return change.pid == pid_ && change.kind != ProcessChange::Kind::stopped;
-    });
-    if (end == reaped.end()) return {};
+    const auto end = std::ranges::find(ended_, pid_, &ProcessChange::pid);
+    if (end == ended_.end()) return {};
     const bool failed_silently = output_.empty() && end->shell_status() != 0;
     return ProbeResult{health_of(*end), failed_silently ? "the script " + describe_end(*end) : output()};
   }
@@ -69,7 +69,7 @@ class RunningScript final : public RunningProbe {
 
  private:
   // One read empties the pipe. Reading only once means that a script which never stops writing cannot keep
-  // the main loop here.
+  // the thread here.
   void read_output() {
     std::array<char, 65536> buffer;
     const auto count = read(pipe_.get(), buffer.data(), buffer.size());
@@ -87,6 +87,7 @@ class RunningScript final : public RunningProbe {
   }
 
   pid_t pid_;
+  const std::vector<ProcessChange>& ended_;
   Descriptor pipe_;
   std::size_t max_output_;
   std::string output_;
@@ -94,6 +95,14 @@ class RunningScript final : public RunningProbe {
 };
 
 }  // namespace
+
+ScriptProber::~ScriptProber() {
+  log_ = {};
+  for (int tries = 0; tries < 100 && !running_.empty(); ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{2});
+    advance();
+  }
+}
 
 bool ScriptProber::handles(const Check& check) const {
   return std::holds_alternative<LocalScriptProbe>(check.probe);
@@ -106,11 +115,32 @@ Result<std::unique_ptr<RunningProbe>> ScriptProber::start(const ProbeJob& job,
   const auto pid =
       spawn_in_background({std::get<LocalScriptProbe>(check.probe).args, environment}, output.write_end);
   if (!pid) return fail(pid.error());
-  if (children_ != nullptr) children_->add(*pid);
+  running_.insert(*pid);
   const auto max_output = check.output_max_size > 0
                               ? std::min<std::size_t>(check.output_max_size, largest_max_output)
                               : default_max_output_bytes;
-  return std::make_unique<RunningScript>(*pid, std::move(output.read_end), max_output);
+  return std::make_unique<RunningScript>(*pid, ended_, std::move(output.read_end), max_output);
+}
+
+Wakeup ScriptProber::wakeup() const {
+  if (running_.empty()) return {};
+  return {.deadline = TimePoint::clock::now() + std::chrono::milliseconds{25}};
+}
+
+void ScriptProber::advance() {
+  ended_.clear();
+  std::erase_if(running_, [&](pid_t pid) {
+    int status = 0;
+    const pid_t reaped = waitpid(pid, &status, WNOHANG);
+    if (reaped == pid) ended_.push_back(ProcessChange::from_status(pid, status));
+    if (reaped < 0 && log_) {
+      std::exchange(log_, {})(
+          LogLevel::error,
+          "a script's exit status was lost, so its check times out: this program must not "
+          "ignore SIGCHLD, and must wait for its own children by their process IDs");
+    }
+    return reaped != 0;
+  });
 }
 
 }  // namespace consul_sync::probing

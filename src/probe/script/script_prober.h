@@ -1,7 +1,10 @@
 #pragma once
 
+#include <set>
+#include <vector>
+
+#include "base/log.h"
 #include "probe/prober.h"
-#include "probe/script/own_children.h"
 
 namespace consul_sync::probing {
 
@@ -9,16 +12,25 @@ namespace consul_sync::probing {
 ///
 /// Capturing a script's output takes a descriptor. Once half of the process's descriptors are in use, further
 /// scripts run without that, so scripts that hang cannot make another script or the agent connection fail.
+///
+/// The process may have other children, and its own use for SIGCHLD. So each script is asked for by its
+/// process ID, at short intervals.
 class ScriptProber final : public Prober {
  public:
-  /// Each script is added to `children`. Without that, the caller must reap every child of the process.
-  explicit ScriptProber(OwnChildren* children = nullptr) : children_(children) {}
+  /// `log` is told, once, if the process takes the exit statuses itself.
+  explicit ScriptProber(Log log) : log_(std::move(log)) {}
+  /// Waits a moment for the scripts that have just been killed, so that they do not stay as zombies.
+  ~ScriptProber() override;
 
   [[nodiscard]] bool handles(const Check& check) const override;
   Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job, const Environment& environment) override;
+  [[nodiscard]] Wakeup wakeup() const override;
+  void advance() override;
 
  private:
-  OwnChildren* children_;
+  Log log_;
+  std::set<pid_t> running_;
+  std::vector<ProcessChange> ended_;  // The last `advance` has collected these.
 };
 
 }  // namespace consul_sync::probing

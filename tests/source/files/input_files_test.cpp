@@ -105,9 +105,11 @@ struct Followed {
 
   testing::TempDir dir;
   testing::RecordingRegistrar registrar;
-  probing::ProbeScheduler probes{{}, probing::deliver_to(registrar)};
+
   daemon::FirstHealthLog first_health{registrar, {}};
-  daemon::Declarations declarations{registrar, probes, first_health};
+  daemon::Declarations declarations{
+      registrar, [this](Workload workload, const Environment&) { return registrar.set(std::move(workload)); },
+      first_health};
   FileSettings settings{
       .inputs = {dir / "d"}, .options = {.owner = testing::RecordingRegistrar::owner}, .follow = true};
   bool allow_empty{};
@@ -232,8 +234,8 @@ TEST_CASE_FIXTURE(Followed, "a snapshot has every file but the one that repeats 
   for (const auto& [id, registration] : snapshot.desired) ids.push_back(id.str());
   CHECK(ids == Words{"a", "c", "shared"});
   CHECK_FALSE(snapshot.may_prune);
-  REQUIRE(snapshot.errors.size() == 1);
-  CHECK(snapshot.errors.at(dir / "d/b.hcl").find("a.hcl:5") != std::string::npos);
+  REQUIRE(snapshot.failures.size() == 1);
+  CHECK(snapshot.failures.at(dir / "d/b.hcl").find("a.hcl:5") != std::string::npos);
 }
 
 TEST_CASE("a file that turns bad keeps its last good services, is reported once, and stops no other") {
