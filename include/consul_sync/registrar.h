@@ -172,8 +172,8 @@ class Registrar {
   /// A service that an operator has put into maintenance mode stays registered until the mode ends.
   /// If the workload is set again before its services are gone, they count as `restarted`.
   virtual void remove_now(const WorkloadId& workload) = 0;
-  /// Like `remove`, and raises a `drained` event once the agent has confirmed that the services are gone.
-  /// The error is `not_found` if this registrar was never given the workload.
+  /// Like `remove_now`, and raises a `drained` event once the agent has confirmed that the services get no
+  /// traffic. The error is `not_found` if this registrar was never given the workload.
   virtual Result<> begin_drain(const WorkloadId& workload) = 0;
 
   /// Says that a task has been started again, or every task if the name is empty. Its services keep their IDs

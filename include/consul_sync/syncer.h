@@ -59,7 +59,7 @@ class Syncer final : public Registrar {
   /// given.
   [[nodiscard]] Result<> wait_synced(const WorkloadId& workload, Duration timeout);
 
-  /// Removes the workload and waits until the agent has confirmed that its services are gone.
+  /// Calls `remove_now`, and waits until the agent has confirmed that the services get no traffic.
   [[nodiscard]] Result<> drain(const WorkloadId& workload, Duration timeout);
 
   /// With `SyncOptions::queue_events`, this descriptor is readable while events wait. Otherwise it is -1.

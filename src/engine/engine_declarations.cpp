@@ -39,7 +39,7 @@ void Engine::remove_now(const WorkloadId& workload) {
 }
 
 Result<> Engine::begin_drain(const WorkloadId& workload) {
-  remove(workload);
+  remove_now(workload);
   return desired_.require_known(workload).map([&] { draining_.insert(workload); });
 }
 

@@ -221,7 +221,7 @@ Result<> Syncer::wait_synced(const WorkloadId& workload, Duration timeout) {
 }
 
 Result<> Syncer::drain(const WorkloadId& workload, Duration timeout) {
-  remove(workload);
+  remove_now(workload);
   return wait_synced(workload, timeout);
 }
 

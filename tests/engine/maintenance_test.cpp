@@ -107,5 +107,15 @@ TEST_CASE("the lease of a process that dies has a service reaped only outside ma
   CHECK(scene.names() == survivors);
 }
 
+TEST_CASE("a drain keeps an operator's maintenance mode for the next start") {
+  UnderMaintenance scene;
+  must(scene.engine.begin_drain("w"));
+  scene.run(1s);
+  must(scene.engine.synced("w"));
+  CHECK(scene.names() == "db");
+  scene.establish(scene.both);
+  CHECK(scene.db_is_in_maintenance());
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

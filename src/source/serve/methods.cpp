@@ -43,7 +43,7 @@ class Call {
   }
   Answer drain() {
     const auto timeout = params_.duration("timeout");
-    return then_wait(remove(), timeout);
+    return then_wait(remove_now(), timeout);
   }
   Answer wait_synced() {
     const auto timeout = params_.duration("timeout");
