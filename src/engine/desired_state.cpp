@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "model/describe.h"
+#include "plan/check_edits.h"
 
 namespace consul_sync {
 namespace {
@@ -183,7 +184,8 @@ const Registration& DesiredState::store(Registration registration, Changes& chan
   if (!is_new && held.service == service) return held;
   if (held.service.sidecar && !service.sidecar)
     changes.dropped.push_back(dropped_part(held, *held.service.sidecar));
-  changes.declared.push_back({service.id, is_new, !is_new && !same_tokens(held.service, service)});
+  changes.declared.push_back({service.id, is_new, !is_new && !same_tokens(held.service, service),
+                              !is_new && differ_only_in_requests(held.service, service)});
   held = std::move(registration);
   return held;
 }

@@ -25,6 +25,7 @@ class DesiredState {
       ServiceId id;
       bool is_new{};
       bool token_changed{};
+      bool only_requests_changed{};  ///< See `ServiceHistory`.
     };
     std::vector<Declared> declared;
     /// These services hold only their name, ID and token. A sidecar is an entry of its own, because an agent

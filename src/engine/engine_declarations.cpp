@@ -112,9 +112,9 @@ void Engine::apply_changes(DesiredState::Changes changes, bool was_complete) {
     roles_.forget(id);
     schedule(id, now_);
   }
-  for (const auto& [id, is_new, token_changed] : changes.declared) {
+  for (const auto& [id, is_new, token_changed, only_requests_changed] : changes.declared) {
     const auto& [workload, service] = desired_.services().at(id);
-    auto& record = records_.declare(service, freshness_.lists_begun());
+    auto& record = records_.declare(service, freshness_.lists_begun(), only_requests_changed);
     roles_.declared(service);
     opinion_.declared(service);
     if (token_changed) record.token_replaced();

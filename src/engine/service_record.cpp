@@ -4,7 +4,8 @@
 
 namespace consul_sync {
 
-void ServiceRecord::declared(const Service& service, ListNumber lists_begun) {
+void ServiceRecord::declared(const Service& service, ListNumber lists_begun, bool only_requests_changed) {
+  only_requests_changed_ = only_requests_changed && is_written();
   if (departure_ && departure_->last_declared.service.token != service.token)
     registered_with_ = RegisteredWith::replaced_token;
   if (departure_ && !departure_->may_be_held) has_restarted_ = true;
@@ -70,7 +71,8 @@ ServiceHistory ServiceRecord::history(bool has_token) const {
           .was_written = declaration_was_written_,
           .registered_with = registered_with_,
           .last_declared = departure_ ? &departure_->last_declared.service : nullptr,
-          .has_stopped = has_stopped()};
+          .has_stopped = has_stopped(),
+          .only_requests_changed = only_requests_changed_};
 }
 
 void ServiceRecord::start_again(State state) {
@@ -81,7 +83,7 @@ void ServiceRecord::start_again(State state) {
 void ServiceRecord::synced_as(State state) {
   state_ = state;
   declaration_was_written_ = true;
-  has_restarted_ = false;
+  has_restarted_ = only_requests_changed_ = false;
   // While a change of maintenance mode is outstanding, the failures may be that change's.
   if (!maintenance_) failures_.end();
 }

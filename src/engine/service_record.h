@@ -33,7 +33,7 @@ class ServiceRecord {
   using Revision = std::uint64_t;
 
   // What the caller has asked for.
-  void declared(const Service& service, ListNumber lists_begun);
+  void declared(const Service& service, ListNumber lists_begun, bool only_requests_changed);
   void dropped(Registration last_declared, ListNumber lists_begun, TimePoint now);
   /// The service is leaving, and its removal must not be held back.
   void stopped_serving(bool may_stay_in_maintenance) {
@@ -104,6 +104,7 @@ class ServiceRecord {
   RegisteredWith registered_with_{};
   bool force_{};
   bool has_restarted_{};
+  bool only_requests_changed_{};
   bool declaration_was_written_{};
   bool ever_confirmed_{};
   bool may_have_been_reaped_{};

@@ -4,10 +4,11 @@
 
 namespace consul_sync {
 
-ServiceRecord& ServiceRecords::declare(const Service& service, ListNumber lists_begun) {
+ServiceRecord& ServiceRecords::declare(const Service& service, ListNumber lists_begun,
+                                       bool only_requests_changed) {
   auto& record = records_[service.id];
   unindex(service.id, record);
-  record.declared(service, lists_begun);
+  record.declared(service, lists_begun, only_requests_changed);
   return record;
 }
 

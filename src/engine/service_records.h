@@ -12,7 +12,7 @@ namespace consul_sync {
 /// The records of all services that are declared or leaving.
 class ServiceRecords {
  public:
-  ServiceRecord& declare(const Service& service, ListNumber lists_begun);
+  ServiceRecord& declare(const Service& service, ListNumber lists_begun, bool only_requests_changed);
   ServiceRecord& drop(Registration last_declared, ListNumber lists_begun, TimePoint now);
   /// Deletes the record of a leaving service that is gone.
   void forget(const ServiceId& id);

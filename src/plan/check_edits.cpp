@@ -150,6 +150,16 @@ bool may_edit_checks(const Service& wanted, const Service& registered) {
   return has_checks && !fields_explain_digest(wanted, registered);
 }
 
+bool differ_only_in_requests(Service a, Service b) {
+  for (auto* service : {&a, &b}) {
+    service->meta.erase(marks::digest_key);
+    for (auto& check : service->checks) {
+      if (auto* http = std::get_if<HttpProbe>(&check.probe)) *http = {.tls = http->tls};
+    }
+  }
+  return a == b;
+}
+
 std::vector<FieldChange> check_edits(const Service& wanted, const Service& registered,
                                      const Observed& observed) {
   std::vector<FieldChange> edits;

@@ -42,18 +42,18 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
   const bool only_roles_change = difference.roles_changed && !difference.declaration_changed &&
                                  !difference.checks_missing && difference.stale_checks.empty() &&
                                  !is_forced && !reaping_changes;
-  Update update{
-      .service = wanted,
-      .changes = std::move(difference.changes),
-      .declaration_changed = difference.declaration_changed,
-      .stale_checks = std::move(difference.stale_checks),
-      .may_edit_checks = reaping_changes || (difference.declaration_changed && !difference.checks_missing &&
-                                             may_edit_checks(wanted, *registered)),
-      .lease_is_missing =
-          difference.checks_missing && context.observed.find_check(lease_check_id(wanted.id)) == nullptr,
-      .last_write_failed = marks::is_unconfirmed(*registered),
-      .only_reaping_changes = is_as_wanted,
-      .node = context.observed.node()};
+  Update update{.service = wanted,
+                .changes = std::move(difference.changes),
+                .declaration_changed = difference.declaration_changed,
+                .stale_checks = std::move(difference.stale_checks),
+                .may_edit_checks = reaping_changes ||
+                                   (difference.declaration_changed && !difference.checks_missing &&
+                                    !history.only_requests_changed && may_edit_checks(wanted, *registered)),
+                .lease_is_missing = difference.checks_missing &&
+                                    context.observed.find_check(lease_check_id(wanted.id)) == nullptr,
+                .last_write_failed = marks::is_unconfirmed(*registered),
+                .only_reaping_changes = is_as_wanted,
+                .node = context.observed.node()};
   for (auto* part : with_sidecar(update.service)) {
     const auto* held = context.observed.find(part->id);
     if (held == nullptr || !tags_are_overridable(*part, *held)) continue;

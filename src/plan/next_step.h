@@ -21,6 +21,8 @@ struct ServiceHistory {
   RoleVerdicts roles{};
   /// Whether the service has stopped, as opposed to having been dropped from its declaration.
   bool has_stopped{};
+  /// Since the last write, only what its HTTP checks send has changed, as when a secret is rotated.
+  bool only_requests_changed{};
 };
 
 /// The agent already has what is wanted under this ID.

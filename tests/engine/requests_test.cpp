@@ -123,5 +123,22 @@ TEST_CASE("with a token, a new process registers each service once, since the ol
   CHECK(sim.writes() == 6);
 }
 
+TEST_CASE(
+    "a rotated secret in a check is one request, and any other edit of the check goes through a draft") {
+  const auto sending = [](const std::string& secret, Duration interval) {
+    const HttpProbe probe{.url = "http://localhost/", .headers = {{"Authorization", {secret}}}};
+    return Workload{"w", {{.name = "web", .checks = {{.probe = probe, .interval = interval}}}}};
+  };
+  Simulated scene;
+  scene.establish(sending("old", 10s));
+  must(scene.engine.set(sending("new", 10s)));
+  scene.run();
+  CHECK(scene.writes() == 1);
+  must(scene.engine.set(sending("new", 20s)));
+  must(scene.engine.set(sending("newer", 20s)));
+  scene.run();
+  CHECK(scene.writes() == 3);
+}
+
 }  // namespace
 }  // namespace consul_sync::testing
