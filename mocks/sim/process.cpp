@@ -201,7 +201,7 @@ void Process::poll_watches() {
   }
   const auto index = environment_.catalog_index();
   if (can_watch && std::exchange(watched_index_, index) != index) {
-    engine_.resync();
+    engine_.watch_fired();
   }
 }
 

@@ -66,7 +66,8 @@ class Engine final : public Registrar {
   /// Call this when the connection has a new token. The agent syncs each service to the catalog with the
   /// token that registered it, so every service is written again.
   void token_changed();
-  // `TargetListener` documents these two. While the watches work, the target is listed less often.
+  // `TargetListener` documents these three. While the watches work, the target is listed less often.
+  void watch_fired() { lists_.request_within_budget(); }
   void set_watching(const Result<>& watching);
   [[nodiscard]] NodeName node() const;
 

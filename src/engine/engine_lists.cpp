@@ -79,7 +79,7 @@ void Engine::complete_list_part(WorkResult result) {
 void Engine::finish_list() {
   const auto before = replace_cached_list();
   const auto listed_at = freshness_.listed_at();
-  lists_.finish(now_, cache_.observed().size());
+  lists_.finish(now_, cache_.observed());
   if (cache_.needs_another_list()) lists_.request_before_writes();
   if (const auto ended = target_health_.list_succeeded(now_)) target_recovered(*ended);
   if (duty_ != Duty::writer) review_as_standby();

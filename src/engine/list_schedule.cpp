@@ -16,8 +16,14 @@ constexpr Duration interval_without_watches = 30s;
 // Listing costs about 10 microseconds an item, so this rest keeps lists to a twentieth of the time.
 constexpr Duration rest_per_item = 200us;
 constexpr Duration shortest_rest = 100ms;
+// Each of our own writes makes a watch fire. Up to this many services, a list after each takes under 3% of a
+// core. The further rest keeps it so for more.
+constexpr int services_within_budget = 1000;
+constexpr Duration rest_per_further_service = 2ms;
 
 }  // namespace
+
+void ListSchedule::request_within_budget() { request_ = std::max(request_, Request::within_budget); }
 
 void ListSchedule::request_soon() { request_ = std::max(request_, Request::soon); }
 
@@ -36,6 +42,7 @@ TimePoint ListSchedule::urgent_due(std::optional<TimePoint> retry_at) const {
 
 TimePoint ListSchedule::requested_due(TimePoint needed_at) const {
   if (request_ == Request::now) return TimePoint::min();
+  if (request_ == Request::within_budget) needed_at = std::min(needed_at, within_budget_at_);
   return request_ == Request::soon ? rested_at_ : std::max(needed_at, rested_at_);
 }
 
@@ -54,10 +61,13 @@ Secret ListSchedule::take_next_part() {
   return token;
 }
 
-void ListSchedule::finish(TimePoint now, std::size_t items_listed) {
+void ListSchedule::finish(TimePoint now, const Observed& listed) {
   under_way_ = false;
   period_began_at_ = began_at_;
-  rested_at_ = now + std::max(shortest_rest, rest_per_item * static_cast<int>(items_listed));
+  rested_at_ = now + std::max(shortest_rest, rest_per_item * static_cast<int>(listed.size()));
+  const auto further = std::max(static_cast<int>(listed.services().size()) - services_within_budget, 0);
+  within_budget_at_ =
+      std::min(rested_at_ + rest_per_further_service * further, now + interval_without_watches);
   schedule_periodic();
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <vector>
 
 #include "base/backoff.h"
 #include "consul_sync/types.h"
+#include "plan/observed.h"
 
 namespace consul_sync {
 
@@ -16,6 +16,8 @@ class ListSchedule {
   /// Without an `interval`, the time between periodic lists depends on whether the watches work.
   ListSchedule(std::optional<Duration> interval, Jitter& jitter) : interval_(interval), jitter_(jitter) {}
 
+  /// Asks for a list that may well show nothing new. With many services it waits longer than the others.
+  void request_within_budget();
   /// Asks for a list after a short rest from the last one, so that many such requests share a list.
   void request_soon();
   /// Asks for a list as soon as the writes that are due have been sent.
@@ -33,7 +35,7 @@ class ListSchedule {
   void begin(TimePoint now, std::vector<Secret> tokens);
   [[nodiscard]] bool has_next_part() const { return !parts_left_.empty(); }
   Secret take_next_part();
-  void finish(TimePoint now, std::size_t items_listed);
+  void finish(TimePoint now, const Observed& listed);
   void abandon();
 
   [[nodiscard]] bool is_under_way() const { return under_way_; }
@@ -45,7 +47,7 @@ class ListSchedule {
   }
 
  private:
-  enum class Request { none, soon, now, before_writes };
+  enum class Request { none, within_budget, soon, now, before_writes };
 
   void schedule_periodic();
 
@@ -60,6 +62,7 @@ class ListSchedule {
   std::optional<TimePoint> period_began_at_;
   TimePoint periodic_due_{TimePoint::min()};
   TimePoint rested_at_{TimePoint::min()};
+  TimePoint within_budget_at_{TimePoint::min()};
 };
 
 }  // namespace consul_sync

@@ -61,6 +61,9 @@ class Syncer::State final : public TargetListener {
   void resync() override {
     engine_->change([](Engine& engine) { engine.resync(); });
   }
+  void watch_fired() override {
+    engine_->change([](Engine& engine) { engine.watch_fired(); });
+  }
   void set_watching(const Result<>& watching) override {
     engine_->change([&](Engine& engine) { engine.set_watching(watching); });
   }

@@ -32,9 +32,11 @@ class TargetListener {
 
   /// The name of the agent's node. It is empty until a list has shown it.
   virtual NodeName node() = 0;
-  /// Someone else may have changed the target, so it should be listed.
+  /// Any change may have been missed, so the target should be listed.
   virtual void resync() = 0;
-  /// Success means that every change will lead to `resync`.
+  /// A watch has reported a change, which may be our own write.
+  virtual void watch_fired() = 0;
+  /// Success means that every change will lead to `watch_fired`.
   virtual void set_watching(const Result<>& watching) = 0;
   virtual void post(Event event) = 0;
 

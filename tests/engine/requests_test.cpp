@@ -140,5 +140,21 @@ TEST_CASE(
   CHECK(scene.writes() == 3);
 }
 
+TEST_CASE("beyond 1,000 services a watch leads to a list later, and a resync does not") {
+  Jitter jitter{1};
+  const auto wait_among = [&](int count, void (ListSchedule::*request)()) {
+    Observed listed;
+    for (int i = 0; i < count; ++i) listed.put(Service{.name = std::to_string(i), .id = std::to_string(i)});
+    ListSchedule lists{{}, jitter};
+    lists.finish({}, listed);
+    (lists.*request)();
+    return lists.requested_due(TimePoint::max()) - TimePoint{};
+  };
+  CHECK(wait_among(1000, &ListSchedule::request_within_budget) == 200ms);
+  CHECK(wait_among(3000, &ListSchedule::request_within_budget) == 4600ms);
+  CHECK(wait_among(3000, &ListSchedule::request_soon) == 600ms);
+  CHECK(wait_among(16000, &ListSchedule::request_within_budget) == 30s);
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

@@ -126,6 +126,7 @@ class Candidate final : public TargetListener {
  public:
   NodeName node() override { return {}; }
   void resync() override {}
+  void watch_fired() override {}
   void set_watching(const Result<>& /*watching*/) override {}
   void post(Event event) override { has_complained = has_complained || event.kind == Event::Kind::failed; }
   Fitness fitness() override {

@@ -48,6 +48,7 @@ class Heard final : public TargetListener {
  public:
   NodeName node() override { return {}; }
   void resync() override { ++resyncs; }
+  void watch_fired() override { ++resyncs; }
   void set_watching(const Result<>& state) override { is_watching = state.has_value(); }
   void set_writer(WriterStatus /*status*/, const std::optional<std::string>& session) override {
     is_writer = session.has_value();

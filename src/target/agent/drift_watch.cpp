@@ -81,9 +81,9 @@ Error DriftWatch::follow(Query& query, const NodeName& node, const std::stop_tok
   if (query.topic == Watch::Topic::services) set_visible_node(node);
   if (!query.blocking_query_fails) publish(query, {});
 
-  for (auto gap = first_gap;;) {
-    // The list is requested after the index was read, so that no change falls between it and the next query.
-    listener_.resync();
+  // A list is requested after the index was read, so that no change falls between it and the next query.
+  listener_.resync();
+  for (auto gap = first_gap;; listener_.watch_fired()) {
     const auto next_list = SteadyClock::now() + gap;
     index = await_change(query, node, *index);
     if (!index) return index.error();
