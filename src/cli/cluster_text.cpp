@@ -26,6 +26,14 @@ constexpr std::size_t lines_for_details = 18;
 constexpr std::size_t lines_for_a_service = 3;
 constexpr std::size_t screen_width = 80;
 
+std::string nodes_text(const std::set<NodeName>& nodes) {
+  constexpr std::size_t most_named = 3;
+  Lines named;
+  for (auto node = nodes.begin(); node != nodes.end() && named.size() < most_named; ++node)
+    named.push_back(printable(*node));
+  return fmt::format("{}{}", fmt::join(named, ", "), and_also(nodes.size() - named.size(), "more"));
+}
+
 /// The nodes on which each cause was found, and the output from the first of them.
 class CausesByNode {
  public:
@@ -60,15 +68,6 @@ class CausesByNode {
     std::string output;
   };
 
-  static std::string nodes_text(const std::set<NodeName>& nodes) {
-    constexpr std::size_t most_named = 3;
-    Lines named;
-    for (auto node = nodes.begin(); node != nodes.end() && named.size() < most_named; ++node) {
-      named.push_back(printable(*node));
-    }
-    return fmt::format("{}{}", fmt::join(named, ", "), and_also(nodes.size() - named.size(), "more"));
-  }
-
   std::map<std::string, Place> places_;
 };
 
@@ -79,8 +78,11 @@ struct ServiceSummary {
   std::size_t serving{};
   CausesByNode causes{};  ///< Without those of whole nodes.
 
+  /// For each role, the nodes on which an instance holds it and gets traffic.
+  std::map<std::string, std::set<NodeName>> holders{};
+
   /// Whether it is enough to list the service with its count.
-  [[nodiscard]] bool is_brief() const { return causes.empty() && serving > 0; }
+  [[nodiscard]] bool is_brief() const { return causes.empty() && holders.empty() && serving > 0; }
 
   [[nodiscard]] double share_serving() const {
     return static_cast<double>(serving) / static_cast<double>(instances);
@@ -102,7 +104,11 @@ ClusterSummary summary_of(const status::Findings& findings) {
       services.push_back({finding.service.name});
     auto& service = services.back();
     ++service.instances;
-    if (finding.state() == status::Finding::State::serving) ++service.serving;
+    const bool is_serving = finding.state() == status::Finding::State::serving;
+    if (is_serving) ++service.serving;
+    for (const auto& role : finding.roles) {
+      if (auto& holders = service.holders[role.name]; role.held && is_serving) holders.insert(finding.node);
+    }
     cluster.nodes.insert(finding.node);
     for (const auto* causes : {&finding.causes, &finding.warnings}) {
       for (const auto& cause : *causes)
@@ -117,8 +123,14 @@ ClusterSummary summary_of(const status::Findings& findings) {
 
 std::string heading_of(const ServiceSummary& service, Style style) {
   const auto count = fmt::format("{} of {} serving", service.serving, service.instances);
-  return fmt::format("{}: {}", style.paint(Colour::bold, printable(service.name)),
-                     style.paint(service.serving == 0 ? Colour::red : Colour::yellow, count));
+  const auto colour = service.serving == 0                  ? Colour::red
+                      : service.serving < service.instances ? Colour::yellow
+                                                            : Colour::green;
+  auto heading =
+      fmt::format("{}: {}", style.paint(Colour::bold, printable(service.name)), style.paint(colour, count));
+  for (const auto& [role, nodes] : service.holders)
+    heading += fmt::format("; role {} on {}", printable(role), nodes.empty() ? "no node" : nodes_text(nodes));
+  return heading;
 }
 
 /// Adds as many services as fit, and returns how many that is. Brief ones share lines.
@@ -132,7 +144,8 @@ std::size_t add_services(const std::vector<ServiceSummary>& services, Style styl
     } else {
       auto added = service.causes.lines(lines_for_a_service);
       line_is_shared = service.is_brief();
-      if (added.empty() && !line_is_shared) added.emplace_back("  - see the causes of its nodes, above");
+      if (added.empty() && !line_is_shared && service.serving < service.instances)
+        added.emplace_back("  - see the causes of its nodes, above");
       added.insert(added.begin(), line_is_shared ? "Serving: " + brief : heading_of(service, style));
       if (lines.size() + added.size() > lines_for_details) break;
       lines.insert(lines.end(), added.begin(), added.end());

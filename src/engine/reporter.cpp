@@ -124,7 +124,9 @@ void Reporter::resume(const Service& declared, std::optional<TimePoint> written_
       }
       // A lease that an earlier process left may be about to lapse, so it is renewed at once.
       const auto renewed_at = queue_.is_queued(check.id) ? now : written_at;
-      const bool can_wait = state->health == Health::passing && renewed_at;
+      // A lease's output holds the roles' last results, which must not be older than a write of the roles.
+      const bool has_old_results = written_at && !declared.roles.empty();
+      const bool can_wait = state->health == Health::passing && renewed_at && !has_old_results;
       const auto next_renewal = after(renewed_at.value_or(now), renewal_interval(lease));
       queue_.keep_lease(part->id, lease, can_wait ? next_renewal : now);
     }

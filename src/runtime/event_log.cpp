@@ -11,8 +11,10 @@
 namespace consul_sync {
 namespace {
 
-spdlog::level::level_enum level_of(Event::Kind kind) {
+spdlog::level::level_enum level_of(const Event& event) {
   using enum Event::Kind;
+  const auto kind = event.kind;
+  if (kind == health_changed && event.check->health != Health::passing) return spdlog::level::warn;
   if (kind == failed || kind == agent_failed) return spdlog::level::err;
   if (kind == evicted || kind == contested || kind == restart_requested || kind == watch_failed ||
       kind == warning)
@@ -32,7 +34,7 @@ void log_event(spdlog::logger& logger, const Event& event) {
   if (!is_power_of_ten(times)) return;
   const auto line =
       printable(event.message) + (times > 1 ? " (" + std::to_string(times) + " times in a row)" : "");
-  logger.log(level_of(event.kind), spdlog::string_view_t{line});
+  logger.log(level_of(event), spdlog::string_view_t{line});
 }
 
 void deliver(const Event& event, const SyncOptions& options) {

@@ -36,6 +36,8 @@ Result<Findings> diagnose_nodes(std::unique_ptr<Agent> agent, std::span<const No
     snapshot.catalog = Observed{std::move(listed->services), std::move(listed->checks)};
     for (auto& finding : diagnose(query, snapshot)) {
       std::ranges::for_each(finding.causes, explain_missing_output);
+      // A role's result is output too, so the catalog may have one from before a failover.
+      for (auto& role : finding.roles) role.last_result.clear();
       findings.emplace_back(std::move(finding)).node = node;
     }
   }

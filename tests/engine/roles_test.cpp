@@ -1,3 +1,5 @@
+#include "model/roles.h"
+
 #include "engine/simulated.h"
 
 namespace consul_sync::testing {
@@ -21,12 +23,14 @@ struct WithRole : Simulated {
   [[nodiscard]] Health lease() const { return fake.checks().at(0).health; }
 };
 
-TEST_CASE("a role is granted after its successes, withdrawn at one failure, and each change is one request") {
+TEST_CASE(
+    "a role is granted after its successes, withdrawn at one failure, and each change is one registration") {
   WithRole scene{3};
   std::string held;
   for (const char result : std::string{"++-++++-+"}) held += scene.probe(result == '+') ? 'y' : 'n';
   CHECK(held == "nnnnnyynn");
-  CHECK(scene.fake.requests().size() == 2);
+  CHECK(scene.count(Operation::register_service) == 2);
+  CHECK(scene.passes() == 0);
   CHECK_FALSE(scene.engine.update_role("w", "pg", "other", true, ""));
 }
 
@@ -104,6 +108,14 @@ TEST_CASE("an agent's registrar refuses an external service") {
         containing("belongs in the catalog"));
   scene.run();
   CHECK(scene.fake.services().empty());
+}
+
+TEST_CASE("the agent shows the result that changed a role as soon as it shows the change") {
+  WithRole scene;
+  scene.probe(true);
+  scene.run(2s);
+  scene.probe(false);
+  CHECK(role_result_in(scene.fake.checks().at(0).output, "primary") == "failed: output");
 }
 
 }  // namespace

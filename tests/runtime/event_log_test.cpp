@@ -23,5 +23,14 @@ TEST_CASE("the log folds a failure that repeats, and keeps users' text as text")
   CHECK(callbacks == 150);
 }
 
+TEST_CASE("a check that stops passing is a warning") {
+  std::ostringstream lines;
+  spdlog::logger logger{"test", std::make_shared<spdlog::sinks::ostream_sink_st>(lines)};
+  logger.set_pattern("%l");
+  for (const auto health : {Health::critical, Health::warning, Health::passing})
+    log_event(logger, {.kind = Event::Kind::health_changed, .check = CheckState{.health = health}});
+  CHECK(lines.str() == "warning\nwarning\ninfo\n");
+}
+
 }  // namespace
 }  // namespace consul_sync::testing
