@@ -13,8 +13,7 @@ namespace consul_sync {
 
 /// Consul's catalog, as the place for external services: those on nodes that have no agent.
 struct CatalogConfig {
-  AgentConfig
-      agent{};  ///< Any agent through which to reach the servers. It must name no namespace or partition.
+  AgentConfig agent{};  ///< Any agent through which to reach the servers.
 };
 
 /// Keeps an agent or the catalog in sync from threads of its own. Any thread may call it. It has no global
@@ -23,7 +22,8 @@ class Syncer final : public Registrar {
  public:
   /// Throws `std::invalid_argument` if the agent is null.
   Syncer(std::unique_ptr<Agent> agent, SyncOptions options);
-  /// Syncs external services. Each must have a `node`, and they have no leases.
+  /// Syncs external services. Each must have a `node`, and they have no leases. Throws
+  /// `std::invalid_argument` if the agent's settings name a namespace or partition.
   Syncer(const CatalogConfig& catalog, SyncOptions options);
   /// Returns promptly even if the agent hangs. Services stay registered.
   ~Syncer() override;

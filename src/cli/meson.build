@@ -8,7 +8,7 @@ cli_lib = static_library(
   'cli',
   files('advice.cpp', 'agent_flags.cpp', 'action_printer.cpp', 'cluster_text.cpp', 'console.cpp', 'container_flags.cpp',
         'declared.cpp', 'fit.cpp', 'input_flags.cpp', 'input_wording.cpp', 'json_output.cpp', 'logger.cpp', 'owner_flags.cpp',
-        'plan_text.cpp', 'goal_flags.cpp', 'scope_flags.cpp', 'status_inputs.cpp', 'status_text.cpp', 'style.cpp',
+        'plan_text.cpp', 'sync_command.cpp', 'scope_flags.cpp', 'status_inputs.cpp', 'status_text.cpp', 'style.cpp',
         'target_choice.cpp', 'undeclared.cpp', 'wait.cpp', 'wording.cpp'),
   files('apply.cpp', 'export.cpp', 'maint.cpp', 'node.cpp', 'plan.cpp', 'purge.cpp', 'render.cpp', 'status.cpp', 'validate.cpp'),
   files('exec.cpp', 'registrator.cpp', 'run.cpp', 'daemon_flags.cpp', 'service_flags.cpp'),

@@ -1,13 +1,12 @@
-#include "cli/command.h"
-#include "cli/goal_flags.h"
 #include "cli/json_output.h"
 #include "cli/plan_text.h"
+#include "cli/sync_command.h"
 #include "cli/wording.h"
 
 namespace consul_sync::cli {
 namespace {
 
-class PlanCommand final : public Command {
+class PlanCommand final : public SyncCommand {
  public:
   [[nodiscard]] Help help() const override {
     return {.name = "plan",
@@ -24,17 +23,17 @@ class PlanCommand final : public Command {
 
   void declare(Flags& flags) override {
     flags.toggle("detailed-exitcode", detailed_exitcode_, "End in status 2 if there are changes.");
-    flags_.declare(flags);
+    declare_goal(flags);
     declare_json(flags, json_);
   }
 
   Result<ExitStatus> run(Console& console) override {
-    auto prepared = flags_.prepare(console);
-    if (!prepared) return fail(prepared.error());
-    const auto planned = plan_once(*prepared->target, prepared->goal());
-    if (!planned) return fail(prepared->final_error(planned.error()));
+    const auto goal = read_goal(console);
+    if (!goal) return fail(goal.error());
+    const auto planned = plan_once(target(), *goal);
+    if (!planned) return fail_with(planned.error());
     console.print(json_ ? plan_json(planned->plan) : plan_text(planned->plan, console.style()));
-    if (!prepared->declared.errors.empty()) return ExitStatus::bad_usage;
+    if (!declared().errors.empty()) return ExitStatus::bad_usage;
 
     Tally tally;
     for (const auto& action : planned->plan.actions) tally.count(action);
@@ -44,7 +43,6 @@ class PlanCommand final : public Command {
   }
 
  private:
-  GoalFlags flags_;
   bool detailed_exitcode_{};
   bool json_{};
 };

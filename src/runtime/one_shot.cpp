@@ -28,10 +28,12 @@ Result<> check_list_size(const Desired& desired, const Observed& observed) {
   return check_list_growth(before, after);
 }
 
-Result<Observed> observe_for(Target& target, const Goal& goal, std::vector<ServiceId>& held_by_daemon) {
+Result<Observed> observe_for(Target& target, const Goal& goal, Planned& planned) {
   auto observed = observe(target, tokens_of(goal.desired));
   if (!observed) return observed;
-  held_by_daemon = keep_daemon_additions(goal.desired, goal.workloads, *observed, goal.options.ownership);
+  planned.esm_is_alive = observed->esm_is_alive() == true;
+  planned.held_by_daemon =
+      keep_daemon_additions(goal.desired, goal.workloads, *observed, goal.options.ownership);
   if (auto fits = check_list_size(goal.desired, *observed); !fits) return fail(fits.error());
   return observed;
 }
@@ -133,7 +135,7 @@ bool all_succeeded(const Outcomes& outcomes) {
 
 Result<Planned> plan_once(Target& target, const Goal& goal) {
   Planned planned;
-  auto observed = observe_for(target, goal, planned.held_by_daemon);
+  auto observed = observe_for(target, goal, planned);
   if (!observed) return fail(observed.error());
   planned.plan = plan(goal.desired, std::move(*observed), goal.options);
   return planned;
@@ -141,7 +143,7 @@ Result<Planned> plan_once(Target& target, const Goal& goal) {
 
 Result<Applied> apply_once(Target& target, const Goal& goal, const ActionReport& report) {
   Applied applied;
-  auto observed = observe_for(target, goal, applied.held_by_daemon);
+  auto observed = observe_for(target, goal, applied);
   if (!observed) return fail(observed.error());
   carry_out(target, goal.desired, std::move(*observed), goal.options, report, applied);
   applied.read_back = send_reports(target, goal, applied);

@@ -27,6 +27,7 @@ struct Planned {
   Plan plan;
   /// These services keep the lease or the local scripts of a running daemon.
   std::vector<ServiceId> held_by_daemon;
+  bool esm_is_alive{};
 };
 
 bool all_succeeded(const Outcomes& outcomes);

@@ -21,9 +21,4 @@ std::vector<Writer> writers_of(Target& target, const std::set<Owner>& owners) {
   return writers;
 }
 
-bool esm_is_alive(const Target& target) {
-  const auto* found = dynamic_cast<const catalog::CatalogTarget*>(&target);
-  return found != nullptr && found->esm_is_alive();
-}
-
 }  // namespace consul_sync::status

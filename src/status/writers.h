@@ -20,7 +20,4 @@ struct Writer {
 /// Looks up each owner's writer. Only the catalog has writers, so any other target gives none.
 std::vector<Writer> writers_of(Target& target, const std::set<Owner>& owners);
 
-/// Whether the target's last list found a consul-esm that is passing.
-bool esm_is_alive(const Target& target);
-
 }  // namespace consul_sync::status

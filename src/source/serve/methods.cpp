@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "base/text.h"
@@ -19,148 +20,95 @@ Answer answer_of(const Result<>& outcome) {
   return answer;
 }
 
-/// One request. Each method reads all its parameters, and only then acts, so a wrong one changes nothing.
-class Call {
- public:
-  Call(const Json& params, Syncer& syncer, Declarer& declarer)
-      : params_(params), syncer_(syncer), declarer_(declarer) {}
+/// One request. A method reads all its parameters before `make` acts, so a wrong one changes nothing.
+struct Call {
+  Params params;
+  Syncer& syncer;
+  Declarer& declarer;
 
-  Answer set() {
-    auto result = declarer_.set(params_);
-    if (!result) return answer_of(fail(result.error()));
-    Answer answer;
-    answer.result = std::move(*result);
+  WorkloadId workload() { return params.text("workload"); }
+
+  /// `method` is a call of the syncer. What it returns is the result.
+  Answer make(auto method, auto... arguments) {
+    const auto act = [&] { return std::invoke(method, syncer, std::move(arguments)...); };
+    auto answer = answer_of(params.finish());
+    if (answer.refusal) return answer;
+    if constexpr (std::is_void_v<decltype(act())>) {
+      act();
+    } else if constexpr (std::is_same_v<decltype(act()), Result<>>) {
+      answer = answer_of(act());
+    } else {
+      answer.result = encode(act());
+    }
     return answer;
   }
-  Answer remove() {
-    return removal([&](const WorkloadId& id) { return done([&] { syncer_.remove(id); }); });
-  }
-  Answer remove_now() {
-    return removal([&](const WorkloadId& id) { return done([&] { syncer_.remove_now(id); }); });
-  }
-  Answer begin_drain() {
-    return removal([&](const WorkloadId& id) { return syncer_.begin_drain(id); });
-  }
-  Answer drain() {
-    const auto timeout = params_.duration("timeout");
-    return then_wait(remove_now(), timeout);
-  }
-  Answer wait_synced() {
-    const auto timeout = params_.duration("timeout");
-    return then_wait(act([](const WorkloadId& /*id*/) { return Result<>{}; }), timeout);
-  }
-  Answer restarted() {
-    const auto task = params_.optional_text("task");
-    return act([&](const WorkloadId& id) { return syncer_.restarted(id, task); });
-  }
-  Answer promote() {
-    return act([&](const WorkloadId& id) { return syncer_.promote(id); });
-  }
-  Answer update_ttl() {
-    const auto check = params_.text("check");
-    const auto health = params_.health("health");
-    const auto output = params_.optional_text("output");
-    return act([&](const WorkloadId& id) { return syncer_.update_ttl(id, check, health, output); });
-  }
-  Answer update_role() {
-    const auto service = params_.text("service");
-    const auto role = params_.text("role");
-    const bool succeeded = params_.flag("succeeded");
-    const auto output = params_.optional_text("output");
-    return act(
-        [&](const WorkloadId& id) { return syncer_.update_role(id, service, role, succeeded, output); });
-  }
-  Answer enable_maintenance() {
-    const auto reason = params_.optional_text("reason");
-    return act([&](const WorkloadId& id) { return syncer_.enable_maintenance(id, reason); });
-  }
-  Answer disable_maintenance() {
-    return act([&](const WorkloadId& id) { return syncer_.disable_maintenance(id); });
+
+  Answer remove(auto method) {
+    auto answer = make(method, workload());
+    if (params.finish()) declarer.removed(workload());
+    return answer;
   }
 
-  Answer restored() {
-    return answer_of(params_.finish().map([&] { declarer_.restored(); }));
+  Answer wait(bool drains) {
+    const Wait until{workload(), params.duration("timeout")};
+    auto answer = drains ? remove(&Syncer::remove_now) : answer_of(params.finish());
+    if (!answer.refusal) answer.wait = until;
+    return answer;
   }
-  Answer resync() {
-    return answer_of(params_.finish().map([&] { syncer_.resync(); }));
-  }
-  Answer hold_removals() {
-    const auto duration = params_.duration("duration");
-    return answer_of(params_.finish().map([&] { syncer_.hold_removals(duration); }));
+
+  Answer set() {
+    auto result = declarer.set(params);
+    auto answer = answer_of(result.map([](const Json& /*result*/) {}));
+    if (result) answer.result = std::move(*result);
+    return answer;
   }
 
   Answer status() {
-    return query(
-        encode(params_.has("workload") ? syncer_.status(params_.text("workload")) : syncer_.status()));
+    const bool of_all = !params.has("workload");
+    return make([&](Syncer& of, const WorkloadId& id) { return of_all ? of.status() : of.status(id); },
+                of_all ? WorkloadId{} : workload());
   }
-  Answer services() { return query(encode(syncer_.services(params_.text("workload")))); }
-  Answer agent_error() { return query(encode(syncer_.agent_error())); }
-  Answer writer() { return query(encode(syncer_.writer())); }
-
- private:
-  using OnWorkload = std::function<Result<>(const WorkloadId&)>;
-
-  static Result<> done(const std::function<void()>& action) {
-    action();
-    return {};
-  }
-
-  /// Reads the last parameter, `workload`, and acts if all of them were right.
-  Answer act(const OnWorkload& action) {
-    const WorkloadId workload{params_.text("workload")};
-    return answer_of(params_.finish().and_then([&] { return action(workload); }));
-  }
-
-  Answer removal(const OnWorkload& action) {
-    return act([&](const WorkloadId& id) {
-      auto outcome = action(id);
-      declarer_.removed(id);
-      return outcome;
-    });
-  }
-
-  Answer then_wait(Answer answer, Duration timeout) {
-    if (!answer.refusal) answer.wait = Wait{params_.text("workload"), timeout};
-    return answer;
-  }
-
-  [[nodiscard]] Answer query(Json result) const {
-    auto answer = answer_of(params_.finish());
-    if (!answer.refusal) answer.result = std::move(result);
-    return answer;
-  }
-
-  Params params_;
-  Syncer& syncer_;
-  Declarer& declarer_;
 };
 
 }  // namespace
 
 Answer call(const Request& request, Syncer& syncer, Declarer& declarer) {
-  static const std::map<std::string, Answer (Call::*)()> methods{
-      {"agent_error", &Call::agent_error},
-      {"begin_drain", &Call::begin_drain},
-      {"disable_maintenance", &Call::disable_maintenance},
-      {"drain", &Call::drain},
-      {"enable_maintenance", &Call::enable_maintenance},
-      {"hold_removals", &Call::hold_removals},
-      {"promote", &Call::promote},
-      {"remove", &Call::remove},
-      {"remove_now", &Call::remove_now},
-      {"restarted", &Call::restarted},
-      {"restored", &Call::restored},
-      {"resync", &Call::resync},
-      {"services", &Call::services},
-      {"set", &Call::set},
-      {"status", &Call::status},
-      {"update_role", &Call::update_role},
-      {"update_ttl", &Call::update_ttl},
-      {"wait_synced", &Call::wait_synced},
-      {"writer", &Call::writer},
+  static const std::map<std::string, Answer (*)(Call&)> methods{
+      {"agent_error", [](Call& c) { return c.make(&Syncer::agent_error); }},
+      {"begin_drain", [](Call& c) { return c.remove(&Syncer::begin_drain); }},
+      {"disable_maintenance", [](Call& c) { return c.make(&Syncer::disable_maintenance, c.workload()); }},
+      {"drain", [](Call& c) { return c.wait(true); }},
+      {"enable_maintenance",
+       [](Call& c) {
+         return c.make(&Syncer::enable_maintenance, c.workload(), c.params.optional_text("reason"));
+       }},
+      {"hold_removals",
+       [](Call& c) { return c.make(&Syncer::hold_removals, c.params.duration("duration")); }},
+      {"promote", [](Call& c) { return c.make(&Syncer::promote, c.workload()); }},
+      {"remove", [](Call& c) { return c.remove(&Syncer::remove); }},
+      {"remove_now", [](Call& c) { return c.remove(&Syncer::remove_now); }},
+      {"restarted",
+       [](Call& c) { return c.make(&Syncer::restarted, c.workload(), c.params.optional_text("task")); }},
+      {"restored", [](Call& c) { return c.make([&](Syncer& /*syncer*/) { c.declarer.restored(); }); }},
+      {"resync", [](Call& c) { return c.make(&Syncer::resync); }},
+      {"services", [](Call& c) { return c.make(&Syncer::services, c.workload()); }},
+      {"set", [](Call& c) { return c.set(); }},
+      {"status", [](Call& c) { return c.status(); }},
+      {"update_role",
+       [](Call& c) {
+         return c.make(&Syncer::update_role, c.workload(), c.params.text("service"), c.params.text("role"),
+                       c.params.flag("succeeded"), c.params.optional_text("output"));
+       }},
+      {"update_ttl",
+       [](Call& c) {
+         return c.make(&Syncer::update_ttl, c.workload(), c.params.text("check"), c.params.health("health"),
+                       c.params.optional_text("output"));
+       }},
+      {"wait_synced", [](Call& c) { return c.wait(false); }},
+      {"writer", [](Call& c) { return c.make(&Syncer::writer); }},
   };
-  if (const auto method = methods.find(request.method); method != methods.end())
-    return std::invoke(method->second, Call{request.params, syncer, declarer});
+  Call made{Params{request.params}, syncer, declarer};
+  if (const auto method = methods.find(request.method); method != methods.end()) return method->second(made);
 
   std::string names;
   for (const auto& [name, method] : methods) names.append(names.empty() ? "" : ", ").append(name);

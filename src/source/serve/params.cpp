@@ -14,7 +14,7 @@ namespace consul_sync::source::serve {
 
 Params::Params(const Json& object, std::string prefix) : object_(object), prefix_(std::move(prefix)) {
   if (!object.is_object() && !(object.is_structured() && object.empty()) && !object.is_null())
-    problem_ = "parameters are given by name, in an object";
+    problems_[""] = "parameters are given by name, in an object";
 }
 
 bool Params::has(const std::string& name) { return !any(name).is_null(); }
@@ -80,7 +80,7 @@ std::vector<std::string> Params::assignments(const std::string& name) {
 }
 
 void Params::expected(const std::string& name, const std::string& what) {
-  if (!problem_) problem_ = fmt::format("the parameter {} must be {}", in_quotes(prefix_ + name), what);
+  problems_.try_emplace(name, fmt::format("the parameter {} must be {}", in_quotes(prefix_ + name), what));
 }
 
 Result<> Params::finish() const {
@@ -92,7 +92,7 @@ Result<> Params::finish() const {
                             known_.empty() ? "this method takes none"
                                            : fmt::format("the parameters are {}", fmt::join(known_, ", "))));
   }
-  if (problem_) return fail(Error::Kind::invalid, *problem_);
+  if (!problems_.empty()) return fail(Error::Kind::invalid, problems_.begin()->second);
   return {};
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -40,7 +40,7 @@ class Params {
   const Json& object_;
   std::string prefix_;
   std::set<std::string> known_;
-  std::optional<std::string> problem_;
+  std::map<std::string, std::string> problems_;  // By name, so that the order of reading does not matter.
 };
 
 }  // namespace consul_sync::source::serve

@@ -85,7 +85,7 @@ Result<Listing> CatalogTarget::list(const Secret& /*token*/) {
     auto listing = known_.replace(std::move(entries));
     listing.hidden_by_acls = hidden;
     listing.datacenter = datacenter_;
-    listing.esm_is_alive = esm_is_alive_ = *has_esm;
+    listing.esm_is_alive = *has_esm;
     return listing;
   });
 }

@@ -57,9 +57,6 @@ class CatalogTarget final : public Target {
   /// if the token might not see one.
   Result<std::vector<NodeName>> delete_empty_nodes_of(const Owner& owner);
 
-  /// Whether the last list found a consul-esm that is passing.
-  [[nodiscard]] bool esm_is_alive() const { return esm_is_alive_; }
-
   consul::CatalogApi& api() { return api_; }
 
  private:
@@ -74,7 +71,7 @@ class CatalogTarget final : public Target {
   Settings settings_;
   KnownEntries known_;
   std::string datacenter_;
-  bool esm_is_alive_{};
+
   std::mutex fence_mutex_;
   std::optional<consul::Fence> fence_;
   std::set<NodeName> warned_of_;

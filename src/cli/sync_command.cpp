@@ -1,18 +1,12 @@
-#include "cli/goal_flags.h"
+#include "cli/sync_command.h"
 
 #include <algorithm>
 #include <utility>
-
-#include <fmt/format.h>
 
 #include "base/text.h"
 #include "cli/fit.h"
 #include "cli/target_choice.h"
 #include "cli/undeclared.h"
-#include "cli/wait.h"
-#include "cli/wording.h"
-#include "model/describe.h"
-#include "model/external.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -25,12 +19,12 @@ bool any_without_address(const Desired& desired) {
 
 }  // namespace
 
-Error Prepared::final_error(Error error) const {
-  if (!declared.errors.empty()) error.kind = Error::Kind::invalid;
-  return error;
+tl::unexpected<Error> SyncCommand::fail_with(Error error) const {
+  if (!declared_.errors.empty()) error.kind = Error::Kind::invalid;
+  return fail(std::move(error));
 }
 
-void GoalFlags::declare(Flags& flags) {
+void SyncCommand::declare_goal(Flags& flags) {
   flags.toggle("no-prune", no_prune_, "Remove no service.");
   flags.toggle("force", force_, "Write every service again, as after a change of token.");
   inputs_.declare(flags);
@@ -40,7 +34,7 @@ void GoalFlags::declare(Flags& flags) {
   agent_.declare(flags);
 }
 
-Result<Prepared> GoalFlags::prepare(Console& console) const {
+Result<Goal> SyncCommand::read_goal(Console& console) {
   const auto config = agent_.config();
   if (!config) return fail(config.error());
   if (auto fits = inputs_.given.for_catalog ? owner_.check_fit_for_catalog() : Result<>{}; !fits)
@@ -65,34 +59,10 @@ Result<Prepared> GoalFlags::prepare(Console& console) const {
                             [&console](const std::string& message) { console.note(message); });
   auto target = connect_once(*config, inputs_.given.for_catalog, console, options.ownership);
   if (!target) return fail(target.error());
-  return Prepared{std::move(*target), std::move(*declared), std::move(options), note_on_denial(*config)};
-}
-
-void warn_of_unprobed_roles(const Desired& desired, Console& console) {
-  for (const auto& [id, registration] : desired) {
-    const auto& service = registration.service;
-    if (service.roles.empty()) continue;
-    console.warn(fmt::format(
-        "{} has roles, and roles need `consul-sync run` or `consul-sync exec`: {}", describe(service),
-        lease_of(service) > Duration::zero() ? "apply leaves them to the one that is running"
-                                             : "apply registers the service without them"));
-  }
-}
-
-void warn_of_unprobed_checks(const Prepared& prepared, Console& console) {
-  const auto needs_writer = [has_esm = status::esm_is_alive(*prepared.target)](const auto& entry) {
-    return external::needs_writer(entry.second.service, !entry.second.service.checks.empty(), has_esm);
-  };
-  if (std::ranges::any_of(prepared.declared.desired, needs_writer))
-    warn_of_missing_writers(status::writers_of(*prepared.target, {prepared.declared.owner}), console);
-}
-
-void note_running_daemon(const Planned& planned, Console& console) {
-  if (planned.held_by_daemon.empty()) return;
-  console.note(
-      fmt::format("a running consul-sync holds the lease or runs the script checks of {}, and that stays so. "
-                  "If that process has just ended, apply again once those checks are critical",
-                  counted(planned.held_by_daemon.size(), "service")));
+  config_ = *config;
+  target_ = std::move(*target);
+  declared_ = std::move(*declared);
+  return Goal{declared_.workloads, declared_.desired, std::move(options), declared_.reports};
 }
 
 }  // namespace consul_sync::cli
