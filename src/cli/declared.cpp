@@ -16,6 +16,7 @@
 #include "cli/fit.h"
 #include "cli/owner_flags.h"
 #include "cli/suggest.h"
+#include "config/input/files.h"
 #include "daemon/presence.h"
 #include "source/files/file_source.h"
 
@@ -54,6 +55,12 @@ Error no_such_input(const std::filesystem::path& given) {
 
 Result<> check_empty_directory(const std::filesystem::path& directory, bool allow_empty) {
   if (allow_empty) return {};
+  if (const auto listed = input::list_directory(directory); listed && !listed->directories.empty()) {
+    return bad_usage(
+        fmt::format("the directory {} has no input file, and the directories in it are not read; give those "
+                    "as inputs, such as {}",
+                    in_quotes(directory.string()), in_quotes(listed->directories.front().string())));
+  }
   return bad_usage(
       fmt::format("the directory {} has no *.hcl, *.nomad, *.job or *.json file; if that is meant, and its "
                   "owner's services "

@@ -18,6 +18,7 @@
 #include "model/marks.h"
 #include "plan/maintenance.h"
 #include "status/diagnose.h"
+#include "status/holders.h"
 #include "status/maintenance.h"
 
 namespace consul_sync::cli {
@@ -36,14 +37,11 @@ Result<std::vector<Service>> select_services(const std::optional<std::string>& n
                                              const std::optional<Owner>& owner, const Observed& observed,
                                              const Traits& traits) {
   std::vector<Service> found;
-  std::vector<std::string> known;
+
   std::string hint;
   for (const auto& [id, service] : observed.services()) {
-    const bool ours = is_held_by(service, owner);
-    if (ours) known.push_back(service.name);
-    if (ours && !container_of(service).empty()) known.emplace_back(container_of(service));
     if (name && !status::is_called(service, *name)) continue;
-    if (ours) {
+    if (is_held_by(service, owner)) {
       found.push_back(service);
     } else {
       hint = hint_about_foreign(service, traits);
@@ -55,9 +53,15 @@ Result<std::vector<Service>> select_services(const std::optional<std::string>& n
   };
   if (std::ranges::any_of(found, is_named)) std::erase_if(found, std::not_fn(is_named));
   if (!found.empty()) return found;
+  const auto known = status::names_in(observed, owner);
   if (hint.empty() && name) hint = did_you_mean(*name, known);
-  if (hint.empty())
+  if (hint.empty()) {
     hint = known.empty() ? fmt::format("; {}", hidden_by_acls) : "; `consul-sync status` lists them";
+    if (!traits.holds_external_services)
+      hint +=
+          "; for an external service, give --catalog, and for a container that has no service, see "
+          "`consul-sync status --docker`";
+  }
   return fail(Error::Kind::not_found, fmt::format("{} has no service {}{}{}",
                                                   owner ? "owner " + in_quotes(owner->str()) : "consul-sync",
                                                   name ? in_quotes(*name) + ' ' : "", traits.place, hint));

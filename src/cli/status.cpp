@@ -13,12 +13,14 @@
 #include "cli/json_output.h"
 #include "cli/status_inputs.h"
 #include "cli/status_text.h"
+#include "cli/suggest.h"
 #include "cli/target_choice.h"
 #include "cli/wait.h"
 #include "cli/wording.h"
 #include "config/input/files.h"
 #include "consul/nodes.h"
 #include "status/cluster.h"
+#include "status/holders.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -102,7 +104,8 @@ class StatusCommand final : public Command {
     auto reported = report([&] { return inputs->survey(*target_, names_, console); }, console);
     if (!bad_input) return reported;
     if (!reported) console.error(reported.error().message);
-    return fail(*bad_input);
+    if (!has_printed_ || json_ || !names_.empty()) console.error(bad_input->message);
+    return bad_input->kind == Error::Kind::invalid ? ExitStatus::bad_usage : ExitStatus::failed;
   }
 
  private:
@@ -124,7 +127,7 @@ class StatusCommand final : public Command {
         .map([&](status::Findings&& findings) { return status::survey_of(std::move(findings), query); });
   }
 
-  Result<ExitStatus> report(const std::function<Result<status::Survey>()>& look, Console& console) const {
+  Result<ExitStatus> report(const std::function<Result<status::Survey>()>& look, Console& console) {
     const auto survey = survey_with_progress(look, wait_.value_or(Duration{}), console);
     if (!survey) return fail(survey.error());
     const auto& findings = survey->findings;
@@ -140,6 +143,7 @@ class StatusCommand final : public Command {
     } else if (!findings.empty() || names_.empty()) {
       console.print(status_text(findings, console.style()));
     }
+    has_printed_ = true;
     if (!json_) console.print(writers_text(writers));
     warn_of_missing_writers(writers, console);
     if (findings.empty() && survey->lacks_service) console.note(hidden_by_acls);
@@ -162,6 +166,9 @@ class StatusCommand final : public Command {
           fmt::format("the {} has no service {}{}", of_cluster_ ? "catalog" : target_->traits().name,
                       in_quotes(name), owner ? " of the owner " + in_quotes(owner->str()) : "");
       if (of_cluster_ || scope_.input_flags.has_input()) return bad_usage(missing);
+      const auto listed = observe(*target_);
+      if (const auto hint = listed ? did_you_mean(name, status::names_in(*listed, owner)) : ""; !hint.empty())
+        return bad_usage(missing + hint);
       return bad_usage(fmt::format(
           "{}, and no file or directory has that name; {}, and to search the other nodes, give --cluster",
           missing, to_see_declared));
@@ -175,6 +182,7 @@ class StatusCommand final : public Command {
   std::optional<Duration> wait_;
   bool of_cluster_{};
   bool json_{};
+  bool has_printed_{};
 };
 
 }  // namespace

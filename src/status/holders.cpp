@@ -4,6 +4,7 @@
 #include <set>
 #include <string_view>
 
+#include "model/describe.h"
 #include "model/marks.h"
 #include "plan/ownership.h"
 
@@ -18,6 +19,16 @@ std::vector<Owner> possible_holders(const Desired& desired, const Observed& agen
     if (owner && (desired.contains(id) || names.contains(service.name))) owners.insert(*owner);
   }
   return {owners.begin(), owners.end()};
+}
+
+std::vector<std::string> names_in(const Observed& agent, const std::optional<Owner>& owner) {
+  std::vector<std::string> names;
+  for (const auto& [id, service] : agent.services()) {
+    if (!is_held_by(service, owner)) continue;
+    names.push_back(service.name);
+    if (!container_of(service).empty()) names.emplace_back(container_of(service));
+  }
+  return names;
 }
 
 std::size_t count_held(const Desired& desired, const Owner& owner, const Observed& agent) {

@@ -33,5 +33,14 @@ TEST_CASE("a cluster of any size and in any state fits a screen, and the text sa
   }
 }
 
+TEST_CASE("the cluster's text says which nodes hold each role") {
+  const auto on = [](const char* node, bool is_primary) {
+    return status::Finding{
+        .node = node, .service = {.name = "pg"}, .roles = {{"primary", is_primary}, {"backup", false}}};
+  };
+  CHECK(cluster_text({on("db-1", false), on("db-2", true)}, {}) ==
+        testing::containing("pg: 2 of 2 serving; role backup on no node; role primary on db-2\n"));
+}
+
 }  // namespace
 }  // namespace consul_sync::cli

@@ -186,7 +186,24 @@ REAL_CONSUL_TEST("a bad file is one more line of status, and hides no service") 
     CHECK(reported.out == containing("2 services: 2 serving; 1 bad input."));
     CHECK(reported.out == containing("\n          1 | service {"));
     CHECK_FALSE(has(reported.out, "would remove"));
+    CHECK_FALSE(has(reported.err, "d/web.hcl:1:"));
   }
+}
+
+REAL_CONSUL_TEST("a name that nothing has leads to a near name, or to the other places to look") {
+  CliFixture cli;
+  cli.dir.write("d/sub/web.hcl", definition("web"));
+  cli.run_ok({"apply", "d/sub/web.hcl"});
+  CHECK(cli.run({"status", "wbe"}).err == containing(R"(did you mean "web"?)"));
+  CHECK(cli.run({"maint", "enable", "wbe"}).err == containing(R"(did you mean "web"?)"));
+  for (const auto& arguments : {Words{"status", "postgres"}, Words{"maint", "enable", "postgres"}}) {
+    const auto refused = cli.run(arguments);
+    CHECK(refused.err == containing("--catalog"));
+    CHECK(refused.err == containing("--docker"));
+  }
+  const auto of_directories = cli.run({"apply", "d", "--owner", "me"});
+  CHECK(of_directories.err == containing(R"(such as "d/sub")"));
+  CHECK_FALSE(has(of_directories.err, "--allow-empty"));
 }
 
 }  // namespace
