@@ -10,7 +10,7 @@
 namespace consul_sync::source {
 
 /// Jobs and service definitions in files and directories. Each file is a unit. This class decides when the
-/// files are scanned: shortly after inotify reports a change, and periodically in case it reports none.
+/// files are read: shortly after inotify reports a change, and periodically in case it reports none.
 class FileSource final : public Source {
  public:
   explicit FileSource(FileSettings settings);
@@ -25,7 +25,8 @@ class FileSource final : public Source {
 
   bool watch_is_stale_;  ///< The paths to watch may have changed.
   bool watch_works_{true};
-  bool hinted_{};  ///< inotify has reported something since the last scan.
+  bool hinted_{};  ///< inotify has reported something that needs a scan.
+  TimePoint hints_due_{TimePoint::max()};
   FileWatch watch_;
   InputFiles files_;
   TimePoint scan_at_{TimePoint::min()};

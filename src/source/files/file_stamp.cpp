@@ -46,7 +46,8 @@ bool FileStamp::changed() const { return doubtful_ || identify(path_) != identit
 FileStamp::Identity FileStamp::identify(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return {.error = errno};
-  return {0, status.st_dev, status.st_ino, status.st_size, to_file_time(status.st_ctim)};
+  return {
+      0, status.st_dev, status.st_ino, status.st_size, to_file_time(status.st_ctim), S_ISDIR(status.st_mode)};
 }
 
 std::size_t hash_file(const std::string& path, std::size_t seed) {

@@ -21,6 +21,7 @@ class FileStamp {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::int64_t size() const { return identity_.size; }
+  [[nodiscard]] bool is_directory() const { return identity_.is_directory; }
   /// Whether the file changed while it was read, or in the same tick, so that the stamp proves nothing.
   [[nodiscard]] bool is_doubtful() const { return doubtful_; }
   /// Whether the file may differ from what was read.
@@ -33,6 +34,7 @@ class FileStamp {
     std::uint64_t inode{};
     std::int64_t size{};
     FileTime changed_at{};
+    bool is_directory{};
     bool operator==(const Identity&) const = default;
   };
   static Identity identify(const std::string& path);

@@ -88,6 +88,7 @@ bool FileWatch::take_hints(TimePoint now) {
 bool FileWatch::is_hint(const inotify_event& event, TimePoint now) {
   if ((event.mask & IN_Q_OVERFLOW) != 0) {
     writing_since_.clear();
+    entries_.reset();
     return true;
   }
   const std::string name = event.len > 0 ? event.name : "";
@@ -105,8 +106,14 @@ bool FileWatch::is_hint(const inotify_event& event, TimePoint now) {
       if ((event.mask & IN_MOVED_TO) != 0) renamed_.insert(name);
       hint = true;
     }
+    if (hint) note_entry(name, interest);
   }
   return hint;
+}
+
+void FileWatch::note_entry(const std::string& name, const Interest& interest) {
+  if (name.empty() || interest.names.contains(name)) entries_.reset();
+  if (entries_) entries_->insert(name);
 }
 
 bool FileWatch::being_written(const std::filesystem::path& file, TimePoint now) const {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -33,6 +34,12 @@ class FileWatch {
   /// Returns the names that the hints since the last call have shown files being renamed to.
   std::set<std::string> take_renamed() { return std::exchange(renamed_, {}); }
 
+  /// Returns the names that the hints since the last call were about, if all are entries of watched
+  /// directories, and no watched path leads through one.
+  std::optional<std::set<std::string>> take_entries() {
+    return std::exchange(entries_, std::set<std::string>{});
+  }
+
   /// Whether a program began to write the file within `longest_write`, and has not closed it.
   [[nodiscard]] bool being_written(const std::filesystem::path& file, TimePoint now) const;
 
@@ -47,12 +54,14 @@ class FileWatch {
 
   static void trace(const std::filesystem::path& path, Interests& interests);
   bool is_hint(const inotify_event& event, TimePoint now);
+  void note_entry(const std::string& name, const Interest& interest);
 
   Descriptor inotify_;
   Interests interests_;
   std::multimap<int, std::string> paths_;  ///< By watch descriptor. Mounts can give one file two paths.
   std::map<std::string, TimePoint> writing_since_;
   std::set<std::string> renamed_;
+  std::optional<std::set<std::string>> entries_{std::in_place};
 };
 
 }  // namespace consul_sync::source

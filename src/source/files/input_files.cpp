@@ -54,6 +54,7 @@ SourceUpdate InputFiles::scan(TimePoint now, const BeingWritten& being_written) 
   expire_missing_files(scan);
   read_and_report(files_to_read(scan), scan);
   has_scanned_ = true;
+  dependencies_changed_ = false;
 
   for (const auto& [path, file] : files_) {
     // An overdue retry is waiting for a writer or a listing, and those schedule scans of their own.
@@ -81,15 +82,34 @@ std::optional<SourceUpdate> InputFiles::read_changed(const std::set<std::string>
     for (const auto& name : names) {
       const auto path = input.filename() == name && !directories_.contains(input) ? input : input / name;
       const auto file = files_.find(path);
-      if (file != files_.end() && file->second.hash && has_changed(file->second.stamps) &&
-          can_read_now(path, file->second, scan))
-        chosen.insert(path);
+      if (file == files_.end() || !file->second.hash) continue;
+      confirm_doubtful_stamp(path, file->second);
+      if (has_changed(file->second.stamps) && can_read_now(path, file->second, scan)) chosen.insert(path);
     }
   }
-  if (chosen.empty()) return {};
+  if (chosen.empty() && !scan.update.being_edited) return {};
   changed_since_scan_ = true;
   read_and_report({chosen.begin(), chosen.end()}, scan);
   return std::move(scan.update);
+}
+
+bool InputFiles::are_plain_edits(const std::set<std::string>& names) const {
+  // An edit may mend another file's error, and a function may have listed a directory.
+  const auto may_be_concerned = [](const auto& entry) {
+    const File& file = entry.second;
+    return file.error || file.retry_at || file.stamps.empty() ||
+           std::ranges::any_of(file.stamps, &FileStamp::is_directory);
+  };
+  if (dependencies_changed_ || !settings_.options.group.empty() ||
+      std::ranges::any_of(files_, may_be_concerned))
+    return false;
+  return std::ranges::all_of(directories_, [&](const fs::path& directory) {
+    return std::ranges::all_of(names, [&](const std::string& name) {
+      std::error_code ignored;
+      const auto type = fs::symlink_status(directory / name, ignored).type();
+      return type == (files_.contains(directory / name) ? fs::file_type::regular : fs::file_type::not_found);
+    });
+  });
 }
 
 void InputFiles::forget_stamps() {
@@ -291,8 +311,9 @@ void InputFiles::record_reading(const std::string& path, const input::Reads& rea
     for (const auto& other : reads.other_files) hash = hash_file(other, hash);
   }
   file.text_hash = reads.text_hash;
-  file.stamps = {{path, read_at}};
+  const auto before = std::exchange(file.stamps, {{path, read_at}});
   for (const auto& other : reads.other_files) file.stamps.emplace_back(other, read_at);
+  dependencies_changed_ |= !std::ranges::equal(before, file.stamps, {}, &FileStamp::path, &FileStamp::path);
   // Saving the same bytes again is no edit. With a doubtful stamp, the loader may have seen other bytes.
   if (std::exchange(file.hash, hash) != hash || std::ranges::any_of(file.stamps, &FileStamp::is_doubtful))
     scan.update.being_edited = true;

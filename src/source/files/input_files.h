@@ -44,9 +44,13 @@ class InputFiles {
   /// Returns what has changed since the last scan. A file that is being written is left for a later scan.
   SourceUpdate scan(TimePoint now, const BeingWritten& being_written);
   /// Reads those known files that have one of these names and have changed. Unlike a scan, this takes no
-  /// longer among many files. A scan must follow, because other files may depend on these.
+  /// longer among many files. A scan must follow, unless `are_plain_edits` holds afterwards.
   std::optional<SourceUpdate> read_changed(const std::set<std::string>& names, TimePoint now,
                                            const BeingWritten& being_written);
+  /// Whether changes to these entries of the input directories concern no other file. Each must be a known
+  /// file, or a temporary one that is gone again.
+  [[nodiscard]] bool are_plain_edits(const std::set<std::string>& names) const;
+  [[nodiscard]] std::size_t count() const { return files_.size(); }
   /// Makes the next scan read every file.
   void forget_stamps();
   /// When a scan is needed even if no file changes.
@@ -106,8 +110,10 @@ class InputFiles {
   std::map<std::size_t, TimePoint> kept_until_;  ///< For each empty directory, the end of the `empty_delay`.
   std::set<std::string> listing_warnings_;       ///< Those of the last scan, which are not repeated.
   bool has_scanned_{};
-  bool changed_since_scan_{};  ///< `read_changed` has found a change, which the next scan will not see.
-  SourceUpdate standing_;      ///< The part of the last scan's update that says how things stand.
+  bool dependencies_changed_{};  ///< Since the last scan, a file has come to depend on other files than
+                                 ///< before.
+  bool changed_since_scan_{};    ///< `read_changed` has found a change, which the next scan will not see.
+  SourceUpdate standing_;        ///< The part of the last scan's update that says how things stand.
   TimePoint partial_until_{TimePoint::min()};
   TimePoint next_due_{TimePoint::max()};
 };

@@ -101,5 +101,38 @@ TEST_CASE("a file is being written from its first write until it is closed, or f
   CHECK_FALSE(watch.being_written(file, start));
 }
 
+TEST_CASE("an edit of a known file needs no scan, and a new, deleted or dependent file gets one") {
+  const TempDir dir;
+  const auto web = dir.write("d/web.hcl", R"(service { name = "old" })");
+  // No event in the directory names a write through this link, so only a scan finds it.
+  fs::create_hard_link(dir.write("d/db.hcl", R"(service { name = "db" })"), dir / "link");
+  FileSource source{{.inputs = {dir / "d"}, .options = {.owner = "me"}, .follow = true}};
+  TimePoint now;
+  const auto changed_files = [&] {
+    std::set<std::string> names;
+    for (int poll = 0; poll < 5; ++poll) {
+      const auto update = source.poll(now += 20ms).value_or(SourceUpdate{});
+      for (const auto& [path, change] : update.changed) names.insert(fs::path{path}.stem());
+    }
+    return names;
+  };
+  using Names = std::set<std::string>;
+  changed_files();
+  std::ofstream{dir / "link"} << R"(service { name = "db-2" })";
+  dir.write("d/web.hcl", R"(service { name = "renamed" })");
+  CHECK(changed_files() == Names{"web"});
+  std::ofstream{web} << R"(service { name = "in-place" })";
+  CHECK(changed_files() == Names{"web"});
+
+  SUBCASE("a new file") { dir.write("d/new.hcl", R"(service { name = "new" })"); }
+  SUBCASE("a deleted file") { fs::remove(web); }
+  SUBCASE("an edit that breaks a file") { dir.write("d/web.hcl", "service {"); }
+  SUBCASE("an edit that reads another file") {
+    dir.write("name", "web");
+    dir.write("d/web.hcl", "locals {}\nservice { name = file(\"../name\") }");
+  }
+  CHECK(changed_files().contains("db"));
+}
+
 }  // namespace
 }  // namespace consul_sync::source
