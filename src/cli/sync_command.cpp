@@ -39,6 +39,14 @@ Result<Goal> SyncCommand::read_goal(Console& console) {
   if (!config) return fail(config.error());
   if (auto fits = inputs_.given.for_catalog ? owner_.check_fit_for_catalog() : Result<>{}; !fits)
     return fail(fits.error());
+  if (const auto given = inputs_.require_inputs_and(owner_.given()); !given) return fail(given.error());
+  // Only the catalog uses this ownership, and it has no default owner.
+  auto target = connect_once(*config, inputs_.given.for_catalog, console,
+                             owner_.ownership(owner_.given().value_or(Owner{})));
+  if (!target) return fail(target.error());
+  target_ = std::move(*target);
+  early_list_.emplace(*target_);
+
   auto declared = read_declared(inputs_, owner_.given(), &*config, console);
   if (!declared) return fail(declared.error());
 
@@ -57,12 +65,10 @@ Result<Goal> SyncCommand::read_goal(Console& console) {
   options.ownership.removal_of =
       removal_of_undeclared(inputs_, owner_.given(), Unmarked::find_file,
                             [&console](const std::string& message) { console.note(message); });
-  auto target = connect_once(*config, inputs_.given.for_catalog, console, options.ownership);
-  if (!target) return fail(target.error());
+
   config_ = *config;
-  target_ = std::move(*target);
   declared_ = std::move(*declared);
-  return Goal{declared_.workloads, declared_.desired, std::move(options), declared_.reports};
+  return Goal{declared_.workloads, declared_.desired, std::move(options), declared_.reports, &*early_list_};
 }
 
 }  // namespace consul_sync::cli

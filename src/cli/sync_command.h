@@ -34,6 +34,7 @@ class SyncCommand : public Command {
 
   AgentConfig config_;
   std::unique_ptr<Target> target_;
+  std::optional<EarlyList> early_list_;
   Declared declared_;
 };
 

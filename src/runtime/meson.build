@@ -1,7 +1,7 @@
 runtime_needs = [engine_dep, catalog_dep, probe_dep, prometheus, spdlog, threads]
 runtime_lib = static_library(
   'runtime',
-  files('dispatcher.cpp', 'engine_threads.cpp', 'event_log.cpp', 'event_queue.cpp', 'metrics.cpp', 'names.cpp', 'one_shot.cpp', 'probe_thread.cpp', 'reconciler.cpp',
+  files('dispatcher.cpp', 'early_list.cpp', 'engine_threads.cpp', 'event_log.cpp', 'event_queue.cpp', 'metrics.cpp', 'names.cpp', 'one_shot.cpp', 'probe_thread.cpp', 'reconciler.cpp',
         'syncer.cpp'),
   dependencies: runtime_needs,
 )

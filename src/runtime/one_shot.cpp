@@ -18,18 +18,21 @@ namespace {
 
 /// Leftovers count too, because they are removed only after the writes.
 Result<> check_list_size(const Desired& desired, const Observed& observed) {
-  ListSize before;
   ListSize after;
   for (const auto& [id, registered] : observed.services()) {
-    before.add(registered, observed.checks_of(id));
     if (find_holder(desired, id) == nullptr) after.add(registered, observed.checks_of(id));
   }
   for (const auto& [id, registration] : desired) after.add(registration.service);
+  // Nearly every list is so short that its size before does not matter.
+  if (check_list_growth({}, after)) return {};
+  ListSize before;
+  for (const auto& [id, registered] : observed.services()) before.add(registered, observed.checks_of(id));
   return check_list_growth(before, after);
 }
 
 Result<Observed> observe_for(Target& target, const Goal& goal, Planned& planned) {
-  auto observed = observe(target, tokens_of(goal.desired));
+  const auto tokens = tokens_of(goal.desired);
+  auto observed = goal.early_list != nullptr ? goal.early_list->finish(tokens) : observe(target, tokens);
   if (!observed) return observed;
   planned.esm_is_alive = observed->esm_is_alive() == true;
   planned.held_by_daemon =

@@ -7,6 +7,7 @@
 
 #include "model/check_report.h"
 #include "plan/plan.h"
+#include "runtime/early_list.h"
 #include "target/target.h"
 
 // The commands that list the target once, take each service's next step once, and end.
@@ -21,6 +22,7 @@ struct Goal {
   Desired& desired;
   PassOptions options;
   std::span<const CheckReport> reports{};  ///< `apply_once` sends these after its writes.
+  EarlyList* early_list{};                 ///< If this is set, it gives the first list.
 };
 
 struct Planned {

@@ -100,6 +100,8 @@ class Target {
 };
 
 /// Lists with the connection's token and then with each further one, and merges the lists.
-Result<Observed> observe(Target& target, std::vector<Secret> tokens = {});
+Result<Observed> observe(Target& target, const std::vector<Secret>& tokens = {});
+/// Adds to a list what these tokens see.
+Result<Observed> observe_further(Target& target, Observed observed, const std::vector<Secret>& tokens);
 
 }  // namespace consul_sync
