@@ -1,8 +1,8 @@
 base_needs = [base, utf8proc, libcrypto]
 base_lib = static_library(
   'base',
-  files('duration.cpp', 'encodings.cpp', 'host_port.cpp', 'http_url.cpp', 'interfaces.cpp', 'redaction.cpp',
-        'signal_names.cpp', 'text.cpp'),
+  files('duration.cpp', 'encodings.cpp', 'host_port.cpp', 'http_url.cpp', 'interfaces.cpp', 'object_splitter.cpp',
+        'redaction.cpp', 'signal_names.cpp', 'text.cpp'),
   dependencies: base_needs,
 )
 base_dep = declare_dependency(link_with: base_lib, dependencies: base_needs)

@@ -1,11 +1,13 @@
 #include "consul/catalog_api.h"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include <fmt/format.h>
 
 #include "base/encodings.h"
+#include "base/object_splitter.h"
 #include "consul/endpoint.h"
 #include "consul/reply_fields.h"
 #include "consul/status.h"
@@ -49,26 +51,48 @@ Result<NodesByName> parse_nodes(const HttpReply& reply) {
   });
 }
 
+/// Reads the dump one node at a time as it arrives, because a parsed document takes several times its text.
+///
 /// The dump lacks the nodes' own indexes, and from Consul 1.16.1 it adds meta that is not stored. So each
 /// node is taken from `stored`. One that is not in the dump has an agent.
-CatalogListing read_dump(element json, NodesByName stored) {
-  CatalogListing listing;
-  auto& [nodes, services, checks] = listing.entries;
-  for_each_item(json.is_null() ? std::nullopt : std::optional{json}, [&](const Fields& dumped) {
+class DumpReader {
+ public:
+  explicit DumpReader(NodesByName stored) : stored_(std::move(stored)) {}
+
+  void add(std::string_view piece) {
+    for (const auto& node : splitter_.add(piece)) {
+      if (status_)
+        status_ = parse_with<void>(node.text, [this](element json) { return read_node(Fields{json}); });
+    }
+  }
+
+  Result<CatalogListing> finish() && {
+    if (!status_ || !(splitter_.is_whole_list() || splitter_.is_null())) return not_consuls_json();
+    for (const auto& [name, entry] : stored_) listing_.nodes_with_agents.push_back(name);
+    return std::move(listing_);
+  }
+
+ private:
+  Result<> read_node(const Fields& dumped) {
     // Such a node is another cluster's.
-    if (!dumped.text("PeerName").empty()) return;
-    const auto as_stored = stored.extract(dumped.required("Node"));
+    if (!dumped.text("PeerName").empty()) return {};
+    auto& entries = listing_.entries;
+    const auto as_stored = stored_.extract(dumped.required("Node"));
     const auto& entry =
-        nodes.emplace_back(as_stored ? std::move(as_stored.mapped()) : read_node_entry(dumped));
+        entries.nodes.emplace_back(as_stored ? std::move(as_stored.mapped()) : read_node_entry(dumped));
     for_each_item(dumped.find("Services"), [&](const Fields& service) {
-      services.push_back({entry.node.name, read_service(service), service.index()});
+      entries.services.push_back({entry.node.name, read_service(service), service.index()});
     });
     for_each_item(dumped.find("Checks"),
-                  [&](const Fields& check) { checks.push_back(read_check_entry(check)); });
-  });
-  for (const auto& [name, entry] : stored) listing.nodes_with_agents.push_back(name);
-  return listing;
-}
+                  [&](const Fields& check) { entries.checks.push_back(read_check_entry(check)); });
+    return {};
+  }
+
+  NodesByName stored_;
+  ObjectSplitter splitter_{std::numeric_limits<std::size_t>::max()};
+  CatalogListing listing_;
+  Result<> status_;
+};
 
 TransactionReply read_transaction_reply(element json) {
   TransactionReply reply;
@@ -144,13 +168,16 @@ Result<CatalogListing> CatalogApi::list() {
   auto nodes = send(http_get, "/v1/catalog/nodes").and_then(parse_nodes);
   if (!nodes) return fail(nodes.error());
   const auto without_agent = fmt::format(R"(not (Checks.CheckID == "{}"))", external::agent_check_id().str());
-  const auto dump = send(http_get, "/v1/internal/ui/nodes?consistent&filter=" + escape(without_agent));
+  DumpReader reader{std::move(*nodes)};
+  const auto dump =
+      transport_->send({.target = "/v1/internal/ui/nodes?consistent&filter=" + escape(without_agent),
+                        .on_body = [&](std::string_view piece) { reader.add(piece); }});
   if (!dump) return fail(dump.error());
-  return parse_with<CatalogListing>(dump->body, [&](element json) {
-    auto listing = read_dump(json, std::move(*nodes));
-    listing.filtered_by_acls = dump->filtered_by_acls;
-    return listing;
-  });
+  if (const auto served = interpret(dump->status, dump->body); !served) return fail(served.error());
+  reader.add(dump->body);
+  auto listing = std::move(reader).finish();
+  if (listing) listing->filtered_by_acls = dump->filtered_by_acls;
+  return listing;
 }
 
 // The datacenters come in order of distance, so the agent's own is the first. The request needs no ACL rule.

@@ -104,17 +104,22 @@ Result<HttpReply> Client::exchange(HttpRequest request) {
   }
 
   std::string body;
+  std::size_t room = config_.max_reply_bytes;
+  bool is_handed_on = false;
   const auto keep = [&](std::string_view piece) {
-    const bool fits = piece.size() <= config_.max_reply_bytes - body.size();
-    if (fits) body += piece;
-    return fits;
+    if (piece.size() > room) return false;
+    room -= piece.size();
+    is_handed_on ? request.on_body(piece) : void(body += piece);
+    return true;
   };
-  auto head = http_.send({.method = request.method == HttpRequest::Method::get ? "GET" : "PUT",
-                          .target = std::move(request.target),
-                          .headers = std::move(headers),
-                          .body = std::move(request.body),
-                          .timeout = request.timeout,
-                          .on_body = keep});
+  auto head = http_.send(
+      {.method = request.method == HttpRequest::Method::get ? "GET" : "PUT",
+       .target = std::move(request.target),
+       .headers = std::move(headers),
+       .body = std::move(request.body),
+       .timeout = request.timeout,
+       .on_head = [&](const http::Head& begun) { is_handed_on = request.on_body && begun.status == 200; },
+       .on_body = keep});
   if (!head) return fail(explain(head.error(), http_.endpoint(), request.timeout, config_.max_reply_bytes));
   return HttpReply{head->status, std::move(body), head->headers["x-consul-index"],
                    head->headers["x-consul-results-filtered-by-acls"] == "true"};

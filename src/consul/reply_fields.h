@@ -142,13 +142,17 @@ inline CheckState read_check(const Fields& json) {
           .timeout = json.duration("Timeout")};
 }
 
+inline tl::unexpected<Error> not_consuls_json() {
+  return fail(Error::Kind::garbled, "the reply is not the JSON that a Consul agent sends");
+}
+
 template <class T, class Read>
 Result<T> parse_with(const std::string& body, Read read) {
   try {
     simdjson::dom::parser parser;
     return read(parser.parse(body).value());
   } catch (const simdjson::simdjson_error&) {
-    return fail(Error::Kind::garbled, "the reply is not the JSON that a Consul agent sends");
+    return not_consuls_json();
   }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 
 #include "consul_sync/result.h"
 #include "consul_sync/types.h"
@@ -16,6 +18,8 @@ struct HttpRequest {
   Secret token;
   Duration timeout{};
   Secret token_in_body{};  ///< A token that the body holds, and that an error message must not repeat.
+  /// A transport may give this the first pieces of a successful reply, and leave them out of its `body`.
+  std::function<void(std::string_view)> on_body{};
 };
 
 struct HttpReply {

@@ -10,13 +10,13 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "base/object_splitter.h"
 #include "base/scanning.h"
 #include "base/text.h"
 #include "config/container/deployment.h"
 #include "config/hcl/bounds.h"
 #include "consul/endpoint.h"
 #include "model/ids.h"
-#include "source/docker/object_splitter.h"
 
 namespace consul_sync::docker {
 namespace {
@@ -60,7 +60,7 @@ std::string own_name_of(const hcl::Data& listed) {
 ListedContainer read_listed(ObjectSplitter::Object object) {
   if (object.is_cut) {
     static const RE2 own_name{R"re("Names":[^\]]*?"/([^"/]+)")re"};
-    ListedContainer listed{object.container_id()};
+    ListedContainer listed{container_id_in(object.text)};
     RE2::PartialMatch(object.text, own_name, &listed.name);
     return listed;
   }
@@ -92,6 +92,13 @@ std::map<container::Port, int> mesh_ports_of(const container::Container& task, c
 }
 
 }  // namespace
+
+std::string container_id_in(const std::string& text) {
+  static const RE2 first_id{R"re("I[Dd]":\s*"([\w-]+)")re"};
+  std::string id;
+  RE2::PartialMatch(text, first_id, &id);
+  return id;
+}
 
 std::string_view text_at(const hcl::Data* object, std::string_view key) {
   const auto* value = object != nullptr ? object->find(key) : nullptr;
@@ -138,7 +145,7 @@ Result<std::vector<ListedContainer>> EngineClient::list_exited() {
 }
 
 Result<std::vector<ListedContainer>> EngineClient::list_at(const std::string& path) {
-  ObjectSplitter splitter;
+  ObjectSplitter splitter{most_object_bytes};
   std::vector<ListedContainer> listed;
   const auto received =
       connection_->get(version_prefix_ + path, timeout_, {.on_body = [&](std::string_view piece) {

@@ -12,6 +12,13 @@
 
 namespace consul_sync::docker {
 
+/// The engine's list and its events hold each container's labels. Only this much of each entry is read, so
+/// that one container cannot make them too large.
+inline constexpr std::size_t most_object_bytes = std::size_t{1} << 20;
+
+/// Returns the container's ID from the start of an entry that was cut.
+std::string container_id_in(const std::string& text);
+
 /// A running or paused container, as the engine's list shows it.
 struct ListedContainer {
   std::string id;

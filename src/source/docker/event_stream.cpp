@@ -91,7 +91,7 @@ void EventStream::run(const std::string& target) {
 
 bool EventStream::receive(std::string_view piece) {
   for (auto& object : splitter_.add(piece)) {
-    auto event = object.is_cut ? ContainerEvent{EventKind::changed, object.container_id()}
+    auto event = object.is_cut ? ContainerEvent{EventKind::changed, container_id_in(object.text)}
                                : parse_event(std::move(object.text));
     if (event && !event->container.empty())
       publish([&](News& news) { news.events.push_back(std::move(*event)); });

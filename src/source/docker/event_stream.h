@@ -8,9 +8,9 @@
 #include <thread>
 #include <vector>
 
+#include "base/object_splitter.h"
 #include "base/posix.h"
 #include "source/docker/engine_client.h"
-#include "source/docker/object_splitter.h"
 
 namespace consul_sync::docker {
 
@@ -59,7 +59,7 @@ class EventStream {
 
   EngineConnection connection_;
   const Notifier& on_news_;
-  ObjectSplitter splitter_;
+  ObjectSplitter splitter_{most_object_bytes};
   std::mutex mutex_;
   News news_;
   std::jthread thread_;

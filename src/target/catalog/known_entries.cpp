@@ -44,6 +44,7 @@ std::string key_of(const consul::CheckEntry& entry) {
 Listing KnownEntries::replace(consul::CatalogListing listing) {
   *this = {};
   Listing lists;
+  lists.services.reserve(listing.entries.services.size());
   for (auto& entry : listing.entries.nodes) put(std::move(entry));
   // A plan of an adoption shows whether the checks change. Our own services have a digest for that.
   std::map<std::string, std::size_t> ownerless;
@@ -54,13 +55,14 @@ Listing KnownEntries::replace(consul::CatalogListing listing) {
     listed.id = qualified(entry.node, listed.id);
     listed.node = node(entry.node)->node;
   }
+  listing.entries.services = std::vector<consul::ServiceEntry>{};
+  lists.checks.reserve(listing.entries.checks.size());
   for (auto& entry : listing.entries.checks) {
     auto& listed = lists.checks.emplace_back(entry.state);
     listed.id = qualified(listed.node, listed.id);
     listed.service = qualified(listed.node, listed.service);
     // A check may name its service in another case.
-    if (const auto* holder = service(listed.service))
-      listed.service = qualified(holder->node, holder->service.id);
+    if (const auto* holder = service(listed.service)) listed.service = qualified(holder->node, holder->id);
     // Transactions drop a check's type, so a type that another tool wrote could never be put right.
     listed.type.clear();
     const auto adoptable = ownerless.find(holder_key_of(entry));
@@ -85,9 +87,8 @@ const consul::NodeEntry* KnownEntries::node(const NodeName& name) const {
   return find_ignoring_case(nodes_, name.str());
 }
 
-const consul::ServiceEntry* KnownEntries::service(const ServiceId& id) const {
-  const auto* known = find_ignoring_case(services_, id.str());
-  return known == nullptr ? nullptr : &known->entry;
+const KnownService* KnownEntries::service(const ServiceId& id) const {
+  return find_ignoring_case(services_, id.str());
 }
 
 const consul::CheckEntry* KnownEntries::check(const CheckId& id) const {
@@ -100,7 +101,7 @@ std::vector<const consul::CheckEntry*> KnownEntries::checks_of(const ServiceId& 
   if (known == nullptr) return found;
   for (const auto& key : known->check_keys) {
     const auto* entry = find_ignoring_case(checks_, key);
-    if (entry != nullptr && holder_key_of(*entry) == key_of(known->entry)) found.push_back(entry);
+    if (entry != nullptr && holder_key_of(*entry) == lowercase(id.str())) found.push_back(entry);
   }
   return found;
 }
@@ -133,7 +134,10 @@ void KnownEntries::put(consul::NodeEntry entry) {
 
 void KnownEntries::put(const consul::ServiceEntry& entry) {
   auto& known = services_[key_of(entry)];
-  known.entry = {entry.node, {.name = entry.service.name, .id = entry.service.id}, entry.index};
+  known.node = entry.node;
+  known.id = entry.service.id;
+  known.name = entry.service.name;
+  known.index = entry.index;
   known.owner = marks::owner_of(entry.service).value_or(Owner{});
   known.has_address = !entry.service.address.empty();
 }

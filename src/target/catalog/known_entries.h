@@ -9,6 +9,19 @@
 
 namespace consul_sync::catalog {
 
+/// What is kept of a service's entry.
+struct KnownService {
+  NodeName node;
+  ServiceId id;
+  std::string name;
+  consul::Index index{};
+  Owner owner;
+  bool has_address{};
+  std::vector<std::string> check_keys;  ///< Some of these may since have moved or gone.
+
+  [[nodiscard]] consul::ServiceEntry entry() const { return {node, {.name = name, .id = id}, index}; }
+};
+
 /// The catalog's entries as we last read or wrote them. A conditional write needs an entry's index, and a
 /// write of a check's status must repeat the rest of the check. Lookups ignore case, as the catalog does.
 class KnownEntries {
@@ -18,8 +31,7 @@ class KnownEntries {
 
   // Each returns null if there is no such entry. The IDs are qualified.
   [[nodiscard]] const consul::NodeEntry* node(const NodeName& name) const;
-  /// Of the service, only the ID and the name are kept.
-  [[nodiscard]] const consul::ServiceEntry* service(const ServiceId& id) const;
+  [[nodiscard]] const KnownService* service(const ServiceId& id) const;
   [[nodiscard]] const consul::CheckEntry* check(const CheckId& id) const;
 
   /// The pointers last until the next change.
@@ -39,13 +51,6 @@ class KnownEntries {
   void erase(const consul::Operation& removal);
 
  private:
-  struct KnownService {
-    consul::ServiceEntry entry;
-    Owner owner;
-    bool has_address{};
-    std::vector<std::string> check_keys;  // Some of these may since have moved or gone.
-  };
-
   std::map<std::string, consul::NodeEntry> nodes_;
   std::map<std::string, KnownService> services_;
   std::map<std::string, consul::CheckEntry> checks_;

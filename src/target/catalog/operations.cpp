@@ -20,16 +20,15 @@ namespace {
 using Verb = consul::Operation::Verb;
 
 /// Returns the entry only if it has exactly this ID. Otherwise a case twin has taken its place.
-const consul::ServiceEntry* exact_entry_of(const ServiceId& id, const KnownEntries& known) {
+const KnownService* exact_entry_of(const ServiceId& id, const KnownEntries& known) {
   const auto* entry = known.service(id);
-  return entry != nullptr && entry->service.id == external::plain(id) ? entry : nullptr;
+  return entry != nullptr && entry->id == external::plain(id) ? entry : nullptr;
 }
 
 /// Returns the known service with as much as `entry_of` needs.
-Service as_holder(const consul::ServiceEntry& entry) {
-  return {.name = entry.service.name,
-          .id = external::qualified(entry.node, entry.service.id),
-          .node = ExternalNode{entry.node}};
+Service as_holder(const KnownService& entry) {
+  return {
+      .name = entry.name, .id = external::qualified(entry.node, entry.id), .node = ExternalNode{entry.node}};
 }
 
 /// Returns the ID that a service has between the two transactions that rename it.
@@ -142,7 +141,7 @@ void add_hand_over(const ServiceId& from, const ServiceId& to, const std::string
     moved.service_name = name;
     if (!touches(operations, moved)) operations.push_back({Verb::write, std::move(moved)});
   }
-  operations.push_back({Verb::remove, *known.service(from)});
+  operations.push_back({Verb::remove, known.service(from)->entry()});
 }
 
 Result<Stage> registration_of(const ServiceWrite& write, const KnownEntries& known,
@@ -166,7 +165,7 @@ Result<Stage> registration_of(const ServiceWrite& write, const KnownEntries& kno
   // the two, and a process that finds the other ID finishes the work.
   const auto meanwhile = rename_id(service.id);
   const auto* before = known.service(service.id);
-  stage.is_last = before == nullptr || before->service.name == service.name;
+  stage.is_last = before == nullptr || before->name == service.name;
   const auto& id = stage.is_last ? service.id : meanwhile;
   const auto& other_id = stage.is_last ? meanwhile : service.id;
   add_service_write(write, id, known, operations);
@@ -192,7 +191,7 @@ Result<Stage> operations_for(const Action& action, const KnownEntries& known, co
       [](const Conflict& conflict) -> Result<Stage> { return fail(conflict.reason); },
       [&](const auto& removal) -> Result<Stage> {
         const auto* entry = exact_entry_of(removal.service.id, known);
-        return entry != nullptr ? Stage{{{Verb::remove, *entry}}} : Stage{};
+        return entry != nullptr ? Stage{{{Verb::remove, entry->entry()}}} : Stage{};
       }};
   return std::visit(choose, action);
 }

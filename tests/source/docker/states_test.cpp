@@ -231,8 +231,8 @@ TEST_CASE("a second Compose service on one image is refused, and gets the name o
 
 TEST_CASE("a list is split into its objects wherever its pieces end, and a large one is cut") {
   const std::string small = R"({"Id": "a", "Labels": {"x": "}\"{\\"}})";
-  const auto large = R"({"Id": "b", "Note": ")" + std::string(ObjectSplitter::most_bytes, 'x') + R"("})";
-  ObjectSplitter splitter;
+  const auto large = R"({"Id": "b", "Note": ")" + std::string(most_object_bytes, 'x') + R"("})";
+  ObjectSplitter splitter{most_object_bytes};
   std::vector<ObjectSplitter::Object> objects;
   for (const char next : "[" + small + ",\n") {
     for (auto& object : splitter.add({&next, 1})) objects.push_back(std::move(object));
@@ -241,10 +241,10 @@ TEST_CASE("a list is split into its objects wherever its pieces end, and a large
   CHECK_FALSE(splitter.is_whole_list());
   const auto last = splitter.add(large + "]\n").at(0);
   CHECK(last.is_cut);
-  CHECK(last.container_id() == "b");
+  CHECK(container_id_in(last.text) == "b");
   CHECK(splitter.is_whole_list());
   for (const auto* other : {"", "null", "{}", "[1]", "[{]", "[][]"}) {
-    ObjectSplitter fresh;
+    ObjectSplitter fresh{most_object_bytes};
     fresh.add(other);
     CHECK_FALSE(fresh.is_whole_list());
   }

@@ -5,20 +5,17 @@
 #include <string_view>
 #include <vector>
 
-namespace consul_sync::docker {
+namespace consul_sync {
 
-/// Splits a JSON list or a stream of JSON objects into the objects, as its text arrives. The engine's list
-/// and its events hold each container's labels, so one container could otherwise make them too large to read.
+/// Splits a JSON list or a stream of JSON objects into the objects, as its text arrives, so that the whole is
+/// never held.
 class ObjectSplitter {
  public:
-  static constexpr std::size_t most_bytes = std::size_t{1} << 20;
+  explicit ObjectSplitter(std::size_t most_bytes) : most_bytes_(most_bytes) {}
 
   struct Object {
     std::string text{};
     bool is_cut{};  ///< The text is only the first `most_bytes`.
-
-    /// Returns the container's ID from the start of the text, for an object that cannot be parsed.
-    [[nodiscard]] std::string container_id() const;
   };
 
   /// Returns the objects that end in this piece.
@@ -26,11 +23,14 @@ class ObjectSplitter {
 
   /// Whether the text so far is one whole list that holds nothing but objects.
   [[nodiscard]] bool is_whole_list() const { return depth_ == 0 && between_objects_ == "[]"; }
+  /// Go writes an empty list that way.
+  [[nodiscard]] bool is_null() const { return depth_ == 0 && between_objects_ == "null"; }
 
  private:
   /// Takes the next character of an object, and returns whether that ends it.
   bool ends_object(char next);
 
+  std::size_t most_bytes_;
   Object current_;
   std::size_t depth_{};
   bool in_string_{};
@@ -38,4 +38,4 @@ class ObjectSplitter {
   std::string between_objects_;  ///< Its start, without commas and white space.
 };
 
-}  // namespace consul_sync::docker
+}  // namespace consul_sync

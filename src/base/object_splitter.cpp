@@ -1,32 +1,23 @@
-#include "source/docker/object_splitter.h"
+#include "base/object_splitter.h"
 
 #include <algorithm>
 #include <utility>
 
-#include <re2/re2.h>
-
-namespace consul_sync::docker {
-
-std::string ObjectSplitter::Object::container_id() const {
-  static const RE2 first_id{R"re("I[Dd]":\s*"([\w-]+)")re"};
-  std::string id;
-  RE2::PartialMatch(text, first_id, &id);
-  return id;
-}
+namespace consul_sync {
 
 std::vector<ObjectSplitter::Object> ObjectSplitter::add(std::string_view piece) {
   std::vector<Object> ended;
   while (!piece.empty()) {
     if (depth_ == 0 && piece.front() != '{') {
       const bool is_separator = std::string_view{", \t\r\n"}.find(piece.front()) != std::string_view::npos;
-      if (!is_separator && between_objects_.size() < 3) between_objects_ += piece.front();
+      if (!is_separator && between_objects_.size() < 5) between_objects_ += piece.front();
       piece.remove_prefix(1);
       continue;
     }
     const auto* last =
         std::find_if(piece.begin(), piece.end(), [this](char next) { return ends_object(next); });
     const auto part = piece.substr(0, static_cast<std::size_t>(last - piece.begin()) + 1);
-    const auto room = most_bytes - current_.text.size();
+    const auto room = most_bytes_ - current_.text.size();
     current_.text += part.substr(0, room);
     current_.is_cut = current_.is_cut || part.size() > room;
     if (depth_ == 0) ended.push_back(std::exchange(current_, {}));
@@ -46,4 +37,4 @@ bool ObjectSplitter::ends_object(char next) {
   return next == '}' && --depth_ == 0;
 }
 
-}  // namespace consul_sync::docker
+}  // namespace consul_sync
