@@ -27,17 +27,6 @@ namespace {
 constexpr auto file_name = "input.hcl";
 constexpr int any_port = 20000;
 
-/// Misspells `file`, `fileset` and their like, so that no input can read this machine's files. JSON could
-/// also spell their letters as escapes. Keys such as `ca_file` are left alone.
-std::string without_file_functions(std::string text) {
-  static const RE2 name{"(^|[^_])file", RE2::Latin1};
-  static const RE2 escaped_letter{R"(\\u00([56]))", RE2::Latin1};
-  while (RE2::Replace(&text, name, R"(\1fyle)")) {
-  }
-  RE2::GlobalReplace(&text, escaped_letter, R"(\\u01\1)");
-  return text;
-}
-
 void check_message(const std::string& message, std::string_view text) {
   static const RE2 position{R"(^input\.hcl:(\d+):(\d+): )"};
   require_printable(message);

@@ -1,10 +1,11 @@
 # `seconds` is the CPU time that one input may take in the instrumented build, which is tens of times slower
-# than a release. Only `inputs` evaluates with the whole budget; the others leave an input a hundredth of it.
+# than a release. Only `inputs` and `serve` evaluate with the whole budget; the others leave an input a hundredth of it.
 fuzz_targets = {
   'hcl': {'needs': [functions_dep], 'seconds': 5},
   'inputs': {'needs': [input_dep], 'seconds': 60},
   'text': {'needs': [jobspec_dep, flags_dep], 'seconds': 5},
   'agent': {'needs': [sim_dep], 'seconds': 5},
+  'serve': {'needs': [serve_dep, mocks_dep], 'seconds': 60},
 }
 
 replay_sources = files('replay_test.cpp')

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "base/text.h"
 
@@ -42,6 +43,17 @@ inline void require_printable(std::string_view message) {
   require(!message.empty(), "a message has text");
   for (const auto& line : split_at(message, '\n'))
     require(printable(line) == line, "a message is safe for a terminal", line);
+}
+
+/// Misspells `file`, `fileset` and their like, so that no input can read this machine's files. JSON could
+/// also spell their letters as escapes. Keys such as `ca_file` are left alone.
+inline std::string without_file_functions(std::string text) {
+  static const RE2 name{"(^|[^_])file", RE2::Latin1};
+  static const RE2 escaped_letter{R"(\\u00([56]))", RE2::Latin1};
+  while (RE2::Replace(&text, name, R"(\1fyle)")) {
+  }
+  RE2::GlobalReplace(&text, escaped_letter, R"(\\u01\1)");
+  return text;
 }
 
 /// One of several parsers that share a target. The first byte of an input selects it.

@@ -30,6 +30,7 @@ TEST_CASE("every seed, and every input that once failed, keeps its target's prop
   replay("inputs", fuzz_inputs);
   replay("text", fuzz_text);
   replay("agent", fuzz_agent);
+  replay("serve", fuzz_serve);
 }
 
 }  // namespace

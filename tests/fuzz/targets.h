@@ -12,5 +12,6 @@ void fuzz_hcl(std::string_view input);
 void fuzz_inputs(std::string_view input);
 void fuzz_text(std::string_view input);
 void fuzz_agent(std::string_view input);
+void fuzz_serve(std::string_view input);
 
 }  // namespace consul_sync::fuzz
