@@ -28,11 +28,18 @@ def external_apply(lab, _with_nomad):
         proxy = CountingProxy(consul.port, keep_bodies=True)
         run_quietly(command(proxy.address))
         transactions = [("PUT", "/v1/txn", sent.body.decode()) for sent in proxy.since(0, "PUT")]
-        unchanged = f"{duration(median(timed(command(consul.address)) for _ in range(3)))}; {requests_made(consul, command)}"
+        counting = CountingProxy(consul.port)
+        run_quietly(command(counting.address))
+        reads = [("GET", sent.target, "") for sent in counting.since(0, "GET") if not sent.target.startswith("/v1/kv/")]
+        unchanged = {"ours": median(timed(command(consul.address)) for _ in range(3)),
+                     "floor": median(send_raw(consul.port, reads) for _ in range(3))}
+        counts = requests_made(consul, command)
     times = defaultdict(list)
     for name in in_rotation(["ours", "floor"], 5):
         with Consul(lab) as consul:
             times[name].append(send_raw(consul.port, transactions) if name == "floor" else timed(command(consul.address)))
     for name, seconds in times.items():
         yield "`apply --catalog` 10,000 new", name, f"{duration(median(seconds))}; {len(transactions)} transactions"
-    yield "`apply --catalog` 10,000 unchanged", "ours", unchanged
+    for name, seconds in unchanged.items():
+        yield "`apply --catalog` 10,000 unchanged", name, duration(seconds)
+    yield "`apply --catalog` 10,000 unchanged", "ours", counts

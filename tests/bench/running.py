@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from statistics import median
+from statistics import mean, median
 
 from agents import CONSUL_SYNC, wait_for
 from one_shot import duration, registrations
@@ -142,7 +142,7 @@ def on_fake_agent(lab, jobs, count):
 
 
 def cpu_of_an_edit(lab, _with_nomad):
-    """This includes what follows the write: the scan of the directory, and the list that the watch asks for."""
+    """With many services, one list follows several edits. The median leaves that list out, and the mean does not."""
     for count in (100, 10000):
         with on_fake_agent(lab, a_file_each(count), count) as (fake, sidecar, services):
             service = next(id for id, listed in services.items() if listed["Service"] == "job50-0")
@@ -153,7 +153,7 @@ def cpu_of_an_edit(lab, _with_nomad):
                 edit_one_file(fake, sidecar, service, f"edit-{turn}")
                 time.sleep(SETTLE + 2)
                 spent.append(cpu_seconds(sidecar.process) - before)
-        yield "Our CPU for one edit, among 100 and 10,000 files", "ours", duration(median(spent))
+        yield "Our CPU for one edit, among 100 and 10,000 files", "ours", f"{duration(median(spent))} (mean {duration(mean(spent))})"
 
 
 def under_flapping(consul, sidecar):

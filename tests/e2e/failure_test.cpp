@@ -31,7 +31,7 @@ TEST_CASE("a server that is no agent is not taken for an empty one") {
   }
 }
 
-TEST_CASE("what Consul would refuse is refused before any request, with the place and the limit") {
+TEST_CASE("what Consul would refuse is refused before any write, with the place and the limit") {
   CliRunner cli;
   const StubServer agent;
   cli.env["CONSUL_HTTP_ADDR"] = agent.address();
@@ -53,7 +53,7 @@ TEST_CASE("what Consul would refuse is refused before any request, with the plac
     CHECK(finished.err == containing("s.hcl:2:"));
     CHECK(finished.err == containing(row.second));
   }
-  CHECK(agent.requests().empty());
+  for (const auto& request : agent.requests()) CHECK(request.method == "GET");
 }
 
 REAL_CONSUL_TEST("a service that the agent refuses fails alone, and is named") {

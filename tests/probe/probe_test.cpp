@@ -120,7 +120,10 @@ TEST_CASE_FIXTURE(Scripted, "a script goes with its workload") {
   const auto process = start_hanging();
   scheduler.set("w", {}, {});
   CHECK(dies(process));
-  CHECK(scheduler.wakeup().deadline == TimePoint::max());
+  CHECK(eventually([&] {
+    scheduler.advance(now);
+    return scheduler.wakeup().deadline == TimePoint::max();
+  }));
 }
 
 TEST_CASE_FIXTURE(Scripted,

@@ -69,7 +69,8 @@ REAL_CONSUL_TEST("several threads may call one syncer, and the agent ends as the
   std::vector<std::future<Result<>>> threads(4);
   for (int i = 0; i < 4; ++i) threads[i] = std::async(std::launch::async, churn, i);
   for (auto& thread : threads) must(thread.get());
-  must(syncer.drain("shared", patience));
+  syncer.remove("shared");
+  must(syncer.wait_synced("shared", patience));
 
   const auto agent = connect(consul.config());
   CHECK(names_on(*agent) == "own0 own1 own2 own3");
