@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <string>
 
 #include <malloc.h>
@@ -14,13 +15,22 @@ namespace {
 
 constexpr auto trim_interval = std::chrono::seconds{1};
 
+/// Parsing and resyncs need several times the memory that is kept, and the allocator would not return it.
+/// Returning it takes longer with a larger heap, so that is done only after work which may have freed much.
+void trim_after_work(std::clock_t& cpu_time_at_last_trim) {
+  constexpr std::clock_t least_work = CLOCKS_PER_SEC / 100;
+  if (std::clock() - cpu_time_at_last_trim < least_work) return;
+  malloc_trim(0);
+  cpu_time_at_last_trim = std::clock();
+}
+
 /// Returns the cause, for the log.
 std::string wait_for_stop(Daemon& daemon, const RunSettings& settings) {
+  std::clock_t cpu_time_at_last_trim{};
   for (auto trim_at = Clock::now();;) {
     if (settings.input_has_ended && settings.input_has_ended()) return "the end of input";
-    // Parsing and resyncs need several times the memory that is kept, and the allocator would not return it.
     if (Clock::now() >= trim_at) {
-      malloc_trim(0);
+      trim_after_work(cpu_time_at_last_trim);
       trim_at = Clock::now() + trim_interval;
     }
     for (const auto signal : daemon.wait(trim_at).signals) {
