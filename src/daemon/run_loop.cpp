@@ -6,6 +6,7 @@
 #include <string>
 
 #include <malloc.h>
+#include <unistd.h>
 
 #include "base/signal_names.h"
 #include "daemon/drain.h"
@@ -34,6 +35,12 @@ std::string wait_for_stop(Daemon& daemon, const RunSettings& settings) {
       trim_at = Clock::now() + trim_interval;
     }
     for (const auto signal : daemon.wait(trim_at).signals) {
+      // Ctrl-C reaches the parent too, which may still want to drain its workloads before it ends our input.
+      if (signal.number == SIGINT && settings.input_has_ended && isatty(STDIN_FILENO) == 0) {
+        daemon.log(LogLevel::info,
+                   "SIGINT is left to the parent process; the end of input or SIGTERM ends this one");
+        continue;
+      }
       if (signal.asks_to_stop()) return signal_name(signal.number);
       daemon.log(LogLevel::info, "SIGHUP: reading every input again");
       daemon.reload();

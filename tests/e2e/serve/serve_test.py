@@ -7,6 +7,7 @@ import itertools
 import json
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -95,6 +96,14 @@ class ServeTest(Scene):
 
     def checks(self, name):
         return [check for check in self.consul.call("/v1/agent/checks").values() if check["Name"] == name]
+
+    def test_the_parent_can_drain_after_ctrl_c(self):
+        parent = self.serve()
+        parent.declare("a", services=WEB)
+        parent.process.send_signal(signal.SIGINT)
+        parent.call("status")
+        parent.call("drain", workload="a", timeout="60s")
+        self.assertEqual((self.names(), parent.end()), ([], 0))
 
     def test_register_report_and_drain(self):
         port = free_port()
