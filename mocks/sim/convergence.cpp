@@ -122,11 +122,13 @@ class ConvergenceCheck {
     const auto left = environment_.token_left_by_removal.find(id);
     const bool is_unnoticeable =
         left != environment_.token_left_by_removal.end() && left->second == stored.token;
-    require(is_unnoticeable || !environment_.is_deleted(stored.token), id,
-            "is registered with a deleted token");
-    // A case twin that waits for its successor shares the catalog's entry meanwhile.
+    const bool has_deleted_token = environment_.is_deleted(stored.token);
+    require(is_unnoticeable || !has_deleted_token, id, "is registered with a deleted token");
+    // A case twin that waits for its successor shares the catalog's entry meanwhile. With a deleted token
+    // that no list shows, the agent cannot update the catalog at all.
     const auto listed = catalog_entry(node_, id);
-    require(listed && (*listed == *held || has_case_twin(id)), id, "differs in the catalog");
+    require(has_deleted_token || (listed && (*listed == *held || has_case_twin(id))), id,
+            "differs in the catalog");
     require(status_of(id).state == SyncState::synced, id, "is not reported as synced");
   }
 

@@ -81,8 +81,10 @@ class DeadlineCheck {
   }
 
  private:
+  /// Such a service stays while its lease passes. It is then a leftover, which the next list finds.
   [[nodiscard]] bool may_be_served_by_another(const Service& held) const {
-    return !process_.settings().instance && is_served_by_instance(local_, held);
+    return !process_.settings().instance && !marks::value_of(held, marks::instance_key).empty() &&
+           local_.find_check(lease_check_id(held.id)) != nullptr;
   }
 
   /// Returns the service if it is the process's to write, and is as the process last saw it. The next list

@@ -13,6 +13,7 @@ Environment::Environment(FakeOptions options) : agent(std::move(options)), core(
 void Environment::stall(Duration duration) {
   agent.clock().advance(duration);
   stalled_until_ = now();
+  role_bound.time_passed(node().local, now());
   disturbances.add(now());
 }
 

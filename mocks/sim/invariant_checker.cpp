@@ -160,6 +160,7 @@ void InvariantChecker::finish_list() {
   for (const auto& [id, write] : latest_writes_) {
     if (write.completed > list->requested) written.insert(id);
   }
+  std::erase_if(known_maintenance_, [&](const auto& known) { return !has_heir(known.first); });
   const auto& main = list->parts.front();
   auto& view = writable_view();
   view.confirmed(std::exchange(list_confirmed_at_, {}));
@@ -185,6 +186,19 @@ void InvariantChecker::finish_list() {
   }
 }
 
+// Whether the service is declared, or a successor has yet to take its mode over. A service that is declared
+// again starts anew, and a successor that has been registered has a mode of its own.
+bool InvariantChecker::has_heir(const ServiceId& id) const {
+  if (declarations_->wanted(id) != nullptr) return true;
+  const auto* seen = view_->last_seen(id);
+  return seen != nullptr && std::ranges::any_of(declarations_->services(), [&](const auto& entry) {
+           const auto& [other, declared] = entry;
+           const auto* registered = view_->service(other);
+           return declared.wanted && same_instance(declared.spec, *seen) &&
+                  (registered == nullptr || !scope_.owns(*registered));
+         });
+}
+
 // A list that fails is discarded whole, unless it is only a service's own token that is refused.
 void InvariantChecker::note_list_failure(const Error& error, const Secret& token) {
   if (pending_list_) pending_list_->failed |= token.empty() || error.kind != Error::Kind::denied;
@@ -202,6 +216,10 @@ Result<std::vector<Service>> InvariantChecker::services(const Secret& token) {
   } else if (pending_list_) {
     pending_list_->parts.push_back({environment_.next_event(), environment_.now()});
     pending_list_->parts.back().add_services(node_, *listed);
+    pending_list_->in_maintenance.clear();
+    for (const auto& service : *listed) {
+      if (in_maintenance(node_.local, service.id)) pending_list_->in_maintenance.insert(service.id);
+    }
   }
   return listed;
 }
@@ -216,7 +234,10 @@ Result<std::vector<CheckState>> InvariantChecker::checks(const Secret& token) {
     auto& part = pending_list_->parts.back();
     part.add_checks(node_, *listed);
     for (const auto& service : part.services) {
-      if (scope_.owns(*service) && node_.local.find_service(service->id) == nullptr)
+      // If the service was out of the mode when it was read, someone else had ended the mode.
+      pending_list_->lost_midway.erase(service->id);
+      if (scope_.owns(*service) && pending_list_->in_maintenance.contains(service->id) &&
+          node_.local.find_service(service->id) == nullptr)
         pending_list_->lost_midway.insert(service->id);
     }
   }

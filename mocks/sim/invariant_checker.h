@@ -152,6 +152,7 @@ class InvariantChecker final : public Agent {
     std::uint64_t others_writes{};
     bool failed{};
     std::vector<Listing> parts{};
+    std::set<ServiceId> in_maintenance{};  // As of the latest read of the services.
     std::set<ServiceId> lost_midway{};
   };
 
@@ -159,6 +160,7 @@ class InvariantChecker final : public Agent {
   ProcessView& writable_view();
   void learn(std::function<void(ProcessView&)> lesson);
   void apply_lessons(RequestRecord& request);
+  [[nodiscard]] bool has_heir(const ServiceId& id) const;
   void note_list_failure(const Error& error, const Secret& token);
   [[nodiscard]] HeldService held_service(const ServiceId& id) const;
   void begin_write(const ServiceId& id);

@@ -185,9 +185,10 @@ bool InvariantChecker::replaces(const Service& sent, const ServiceId& other) con
   if (const auto* held = node_.local.find_service(other))
     return held == view().service(other) && same_instance(*held, sent) && scope_.owns(*held);
   // The agent has lost the other service, and this one was declared by the time that the other was dropped.
-  const auto* mode = view().last_seen(maintenance_check_id(other));
-  return mode != nullptr && mode->service && same_instance(*mode->service, sent) &&
-         dropped_.contains(other) && declarations_->last_change(sent.id) <= dropped;
+  // It is compared as it last was, since a write may have moved it after the list that showed its mode.
+  const auto* lost = view().last_seen(other);
+  return lost != nullptr && same_instance(*lost, sent) && dropped_.contains(other) &&
+         declarations_->last_change(sent.id) <= dropped;
 }
 
 // A service that is repaired, or that replaces another at its address and port, is still in maintenance.
@@ -267,9 +268,12 @@ bool InvariantChecker::may_use_declared_status(const Service& sent, const Check&
   const auto* declared = declarations_->wanted(sent.id);
   if (declared == nullptr || declared->changed > request_->decided) return true;
   const auto* last = view().last_seen(check.id);
+  // A later part of the list that showed the check may have shown that someone else has taken the ID.
+  const auto* before = view().last_seen(sent.id);
   const bool repairs =
-      last != nullptr && !last->during_write && last->listed > declared->changed && last->service &&
-      last->service->id == sent.id && scope_.owns(*last->service) &&
+      before != nullptr && scope_.owns(*before) && last != nullptr && !last->during_write &&
+      last->listed > declared->changed && last->service && last->service->id == sent.id &&
+      scope_.owns(*last->service) &&
       marks::value_of(*last->service, marks::digest_key) == marks::value_of(sent, marks::digest_key);
   return !moves(sent) && !repairs &&
          std::ranges::count(declared->spec.checks, health, &CheckSpec::status) > 0;

@@ -31,6 +31,7 @@ void Listing::add_checks(const Node& node, const std::vector<CheckState>& reply)
   for (const auto& listed : reply) {
     const auto& [id, held] = *node.local.checks().find(listed.id);
     checks.emplace_back(id, SeenCheck{.service = find_by_id(services, held.state.service),
+                                      .holder = held.state.service,
                                       .health = held.state.health,
                                       .was_critical = held.state.health == Health::critical,
                                       .by_operator = made_by_operator(held, node),
@@ -44,6 +45,9 @@ void ProcessView::listed(const Listing& listing, LogicalTime requested, const st
   for (const auto& id : written) {
     removed(id);
     if (auto kept = find_by_id(earlier, id)) services_.push_back(std::move(kept));
+  }
+  for (const auto& seen : earlier) {
+    if (service(seen->id) == nullptr) gone_[seen->id] = seen;
   }
   for (auto [id, shown] : listing.checks) {
     shown.without_service = !shown.service;
@@ -67,9 +71,17 @@ void ProcessView::listed_again(const Listing& listing, const std::set<ServiceId>
   for (const auto& shown : listing.services) {
     if (service(shown->id) == nullptr || !written.contains(shown->id)) wrote_service(shown);
   }
+  // One part may show a check, and only another its service.
+  for (auto& [id, seen] : checks_) {
+    if (!seen.service && seen.listed == listed_) seen.service = shared(seen.holder);
+  }
   for (auto [id, shown] : listing.checks) {
+    if (!shown.service) shown.service = shared(shown.holder);
     const auto* known = check(id);
-    if (known == nullptr || has_moved(*known, shown) || !known->service) {
+    if (known == nullptr && !written.contains(shown.holder)) {
+      shown.listed = listed_;
+      store(id, std::move(shown));
+    } else if (known == nullptr || has_moved(*known, shown) || !known->service) {
       before_moves_.emplace_back(id, std::move(shown));
     } else {
       checks_.at(id).health = std::min(known->health, shown.health);
@@ -121,6 +133,12 @@ std::shared_ptr<const Service> ProcessView::shared(const ServiceId& id) const {
 }
 
 const Service* ProcessView::service(const ServiceId& id) const { return shared(id).get(); }
+
+const Service* ProcessView::last_seen(const ServiceId& id) const {
+  if (const auto* listed = service(id)) return listed;
+  const auto found = gone_.find(id);
+  return found == gone_.end() ? nullptr : found->second.get();
+}
 
 const SeenCheck* ProcessView::last_seen(const CheckId& id) const {
   const auto found = checks_.find(id);

@@ -14,6 +14,7 @@ namespace consul_sync::mocks {
 /// A check as a process last saw it.
 struct SeenCheck {
   std::shared_ptr<const Service> service;  ///< Null if the process never saw the check's service.
+  ServiceId holder{};                      ///< The ID of that service, where a list has shown the check.
   Health health{};
   bool was_critical{};  ///< In any part of the list. `health` is the best that the process can have believed.
   bool by_operator{};
@@ -57,6 +58,8 @@ class ProcessView {
 
   [[nodiscard]] LogicalTime last_listed() const { return listed_; }
   [[nodiscard]] const Service* service(const ServiceId& id) const;
+  /// Also finds a service that has gone from the lists, as it was just before.
+  [[nodiscard]] const Service* last_seen(const ServiceId& id) const;
   /// Null unless the check is in the last list, or has been written since.
   [[nodiscard]] const SeenCheck* check(const CheckId& id) const;
   /// Also finds a check that has gone from the lists.
@@ -70,6 +73,7 @@ class ProcessView {
   void store(const CheckId& id, SeenCheck latest);
 
   std::vector<std::shared_ptr<const Service>> services_;
+  std::map<ServiceId, std::shared_ptr<const Service>> gone_;
   LogicalTime listed_{};
   std::map<CheckId, SeenCheck> checks_;
   // Checks as last seen on a service or at an address that they have left since.

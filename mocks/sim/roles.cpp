@@ -43,13 +43,19 @@ void RoleBound::agent_restarted(TimePoint now) {
   for (auto& [role, at] : supported_at_) at = now;
 }
 
-void RoleBound::judge(const LocalState& local, TimePoint now) {
+void RoleBound::time_passed(const LocalState& local, TimePoint now) {
   std::erase_if(checks_dropped_,
                 [&](const ServiceId& id) { return local.find_check(lease_check_id(id)) != nullptr; });
   for (auto& [role, at] : supported_at_) {
-    const auto& [id, tag] = role;
     // Nothing limits a role whose lease an operator has removed, until a process puts the lease back.
-    if (checks_dropped_.contains(id)) at = now;
+    if (checks_dropped_.contains(role.first)) at = now;
+  }
+}
+
+void RoleBound::judge(const LocalState& local, TimePoint now) {
+  time_passed(local, now);
+  for (const auto& [role, at] : supported_at_) {
+    const auto& [id, tag] = role;
     if (now - at <= role_result_lifetime + 2 * longest_lease_[id]) continue;
     const auto* held = local.find_service(id);
     if (held != nullptr && !held->enable_tag_override && std::ranges::count(held->tags, tag) > 0 &&

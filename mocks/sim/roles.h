@@ -63,6 +63,7 @@ class RoleBound {
   void agent_restarted(TimePoint now);
   void operator_dropped_check_of(const ServiceId& id) { checks_dropped_.insert(id); }
 
+  void time_passed(const LocalState& local, TimePoint now);
   /// Throws `Violation`.
   void judge(const LocalState& local, TimePoint now);
 
