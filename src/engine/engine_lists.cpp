@@ -111,7 +111,8 @@ Observed Engine::replace_cached_list() {
   // Until the desired state is complete, any service of ours may yet be declared.
   rules.worth_remembering = [this, complete = desired_.is_complete()](const Service& seen) {
     return ownership_.owns(seen) &&
-           (!complete || records_.find(seen.id) != nullptr || context_.is_wanted(seen.id));
+           (!complete || records_.find(seen.id) != nullptr || context_.is_wanted(seen.id) ||
+            unregistered_successor_of(seen, context_) != nullptr);
   };
   const bool is_first = !freshness_.has_list();
   freshness_.list_finished(now_);

@@ -41,6 +41,8 @@ bool needs_fresh_list(const ServiceId& id, const Step& step, const PlanContext& 
     if (removal != nullptr && removal->presence != Remove::Presence::listed) return true;
     // An operator may have just put the service into maintenance mode.
     if (has_stopped || context.ownership.keep_maintenance) return true;
+    // A removal ends the mode for good, and another process may have stopped the service in it.
+    if (find_maintenance(id, context.observed) != nullptr) return true;
     // Anyone may have taken over a chosen ID, and a later instance may have taken over any ID.
     return !is_hashed(parent_of_sidecar(id).value_or(id)) || !context.ownership.known_instances.empty();
   }

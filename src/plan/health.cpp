@@ -169,7 +169,7 @@ class HealthTransfer {
     const auto found = std::ranges::find_if(
         earlier_checks_, [&](const CheckState* earlier) { return matches(check, *earlier); });
     if (found == earlier_checks_.end()) return false;
-    check.initial_status = (*found)->health;
+    check.initial_status = true_status_of(**found);
     earlier_checks_.erase(found);
     return true;
   }

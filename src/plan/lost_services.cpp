@@ -1,5 +1,6 @@
 #include "plan/lost_services.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -19,7 +20,10 @@ void LostServices::compare(const Observed& before, const Observed& after, const 
   for (const auto& [id, service] : lost_.services()) {
     for (const auto& check : lost_.checks_of(id)) {
       const auto* again = after.find_check(check.id);
-      if (again != nullptr && after.find(again->service) != nullptr) listed_again.push_back(check.id);
+      if (again == nullptr) continue;
+      // A check that is listed without its service stays in memory, but its health may have got worse.
+      lost_.set_health(check.id, std::max(check.health, again->health), check.output);
+      if (after.find(again->service) != nullptr) listed_again.push_back(check.id);
     }
     // A write whose reply was lost may have moved the service. Its old health does not apply at the new
     // address.
@@ -37,7 +41,7 @@ bool LostServices::remember_checks(const ServiceId& id, const Observed& before, 
   const bool still_there = after.find(id) != nullptr;
   bool lost_any = !still_there;
   for (const auto& check : before.checks_of(id)) {
-    if (after.find_check(check.id) == nullptr && (!still_there || check.id != maintenance_check_id(id))) {
+    if (check.id == maintenance_check_id(id) ? !still_there : after.find_check(check.id) == nullptr) {
       auto remembered = check;
       if (unseen.contains(check.id)) remembered.health = Health::critical;
       lost_.put(std::move(remembered));

@@ -69,14 +69,6 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
   return update;
 }
 
-/// Returns a declared service that replaces this one and is not registered yet.
-const Service* unregistered_successor_of(const Service& leaving, const PlanContext& context) {
-  for (const auto* successor : successors_of(leaving, context)) {
-    if (context.find_ours(successor->id) == nullptr) return successor;
-  }
-  return nullptr;
-}
-
 /// Returns the case twins of the ID that we cannot write again from a declaration of ours.
 std::vector<Service> undeclared_twins_of(const ServiceId& id, const PlanContext& context) {
   std::vector<Service> twins;
@@ -143,15 +135,13 @@ Step step_to_remove(const Service& registered, const PlanContext& context, const
 Step step_to_remove_unlisted(const ServiceId& id, const PlanContext& context, const ServiceHistory& history) {
   // The catalog ignores case and would remove the other service.
   if (!context.observed.case_twins_of(id).empty()) return Nothing{};
-  const auto* lost = context.lost.find(id);
-  if (lost != nullptr && context.ownership.owns(*lost) && !context.ownership.is_of_later_instance(*lost) &&
-      is_addressable(id.str())) {
+  if (const auto* lost = context.lost.find(id); lost != nullptr && context.ownership.owns(*lost)) {
     Action removal = Remove{.service = with_last_token(*lost, history), .presence = Remove::Presence::lost};
-    // The removal would make us forget the maintenance mode that a successor has yet to take over.
+    // A removal would make us forget the maintenance mode that a successor has yet to take over.
     const auto* successor =
         find_maintenance(id, context.lost) != nullptr ? unregistered_successor_of(*lost, context) : nullptr;
     if (successor != nullptr) return AwaitSuccessor{std::move(removal), successor->id};
-    return removal;
+    if (!context.ownership.is_of_later_instance(*lost) && is_addressable(id.str())) return removal;
   }
   // A revoked token lists nothing, so the service may still be there. The request is safe, because a token
   // lists every service that it may remove.
@@ -184,6 +174,13 @@ std::vector<const Service*> successors_of(const Service& leaving, const PlanCont
   const auto* parent =
       parent_id && !context.is_wanted(*parent_id) ? context.observed.find(*parent_id) : nullptr;
   return context.desired_by_endpoint.find(parent != nullptr ? *parent : leaving);
+}
+
+const Service* unregistered_successor_of(const Service& leaving, const PlanContext& context) {
+  for (const auto* successor : successors_of(leaving, context)) {
+    if (context.find_ours(successor->id) == nullptr) return successor;
+  }
+  return nullptr;
 }
 
 std::vector<ServiceId> find_leftovers(const PlanContext& context) {

@@ -43,6 +43,9 @@ Step next_step(const ServiceId& id, const PlanContext& context, const ServiceHis
 /// Returns the declared services that replace a registered one, which nothing declares any more.
 std::vector<const Service*> successors_of(const Service& leaving, const PlanContext& context);
 
+/// Returns one of those that is not registered yet, or null.
+const Service* unregistered_successor_of(const Service& leaving, const PlanContext& context);
+
 /// Returns our registered services that nothing declares, in order of ID.
 std::vector<ServiceId> find_leftovers(const PlanContext& context);
 

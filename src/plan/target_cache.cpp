@@ -70,8 +70,8 @@ void TargetCache::keep_cached(const ServiceId& id, const std::set<ServiceId>& ke
   if (const auto* cached = observed_.find(id)) listed.put(*cached);
   for (auto check : observed_.checks_of(id)) {
     // Another service has taken the check's ID, and no write of ours explains that.
-    if (const auto* taken = listed.find_check(check.id); taken != nullptr && !kept.contains(taken->service))
-      continue;
+    const auto* taken = listed.find_check(check.id);
+    if (taken != nullptr && (!kept.contains(taken->service) || !marks::is_marked(*taken))) continue;
     if (std::ranges::count(shown, check.id, &CheckState::id) == 0) {
       unseen_.insert(check.id);
       if (rules.cached_health_has_expired) check.health = Health::critical;
@@ -80,9 +80,9 @@ void TargetCache::keep_cached(const ServiceId& id, const std::set<ServiceId>& ke
   }
   for (const auto& check : shown) {
     const auto* cached = listed.find_check(check.id);
-    if (cached == nullptr) {
-      if (!marks::is_marked(check)) listed.put(check);
-    } else if (check.health > cached->health) {
+    if (!marks::is_marked(check) && (cached == nullptr || marks::is_marked(*cached))) {
+      listed.put(check);
+    } else if (cached != nullptr && check.health > cached->health) {
       listed.set_health(check.id, check.health, check.output);
     }
   }
@@ -93,11 +93,11 @@ void TargetCache::keep_cached(const ServiceId& id, const std::set<ServiceId>& ke
 /// lists show it.
 void TargetCache::keep_vanished_maintenance(const ListRules& rules, Observed& listed) {
   const auto doubted_before = std::exchange(maintenance_in_doubt_, {});
-  for (const auto& [id, service] : observed_.services()) {
-    const auto* mode = find_maintenance(id, observed_);
-    if (mode == nullptr || doubted_before.contains(id) || !rules.worth_remembering(service)) continue;
+  for (const auto& [id, service] : listed.services()) {
     // Any check that is left shows that the service was still there.
-    if (listed.find(id) == nullptr || !listed.checks_of(id).empty()) continue;
+    if (!listed.checks_of(id).empty() || doubted_before.contains(id)) continue;
+    const auto* mode = find_maintenance(id, observed_.find(id) != nullptr ? observed_ : lost());
+    if (mode == nullptr || !rules.worth_remembering(service)) continue;
     listed.put(*mode);
     maintenance_in_doubt_.insert(id);
   }
@@ -108,6 +108,8 @@ void TargetCache::record(const Action& action, Outcome outcome) {
   if (const auto* registration = std::get_if<Register>(&action)) {
     record_registration(service, registration->resets);
   } else if (const auto* update = std::get_if<Update>(&action)) {
+    // An update does not send the maintenance mode, so it cannot have repaired a loss that a list has shown.
+    if (const auto* mode = find_maintenance(service.id, lost())) observed_.put(*mode);
     record_registration(service, update->resets);
     for (const auto& check : update->stale_checks) erase_check(check);
   } else if (const auto* stop = std::get_if<Stop>(&action)) {
@@ -161,8 +163,9 @@ void TargetCache::put_check(const ServiceId& service, const Check& check) {
     state.health = before->health;
     state.output = before->output;
     state.node = before->node;
-  } else if (const auto* remembered = lost().find_check(check.id)) {
-    // The status that was sent may have become too old while the write was under way.
+  } else if (const auto* remembered = lost().find_check(check.id);
+             remembered != nullptr && check.id != lease_check_id(service)) {
+    // The status that was sent may have become too old while the write was under way. A lease's is its own.
     state.health = std::max(state.health, remembered->health);
   } else {
     unseen_.insert(check.id);
