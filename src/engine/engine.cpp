@@ -78,7 +78,7 @@ TimePoint Engine::next_due() const {
 void Engine::complete(const Work& work, WorkResult result, TimePoint now) {
   advance_to(now);
   const auto flight = in_flight_.remove(work.id);
-  queue_.request_finished(now_);
+  queue_.stop_awaiting_requests(now_);
   // A list that overlapped this write could not show its service, so another list follows.
   if (flight.kind == InFlight::Kind::write && flight.lists_begun != freshness_.lists_begun())
     lists_.request_soon();

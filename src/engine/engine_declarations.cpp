@@ -102,8 +102,10 @@ void Engine::token_changed() {
 
 void Engine::apply_changes(DesiredState::Changes changes, bool was_complete) {
   if (takeover_.inputs_changed(changes, was_complete)) lists_.request_soon();
-  if (!changes.declared.empty() || !changes.dropped.empty())
+  if (!changes.declared.empty() || !changes.dropped.empty()) {
     queue_.declarations_changed(freshness_.listed_at());
+    queue_.stop_awaiting_requests(now_);
+  }
   for (auto& dropped : changes.dropped) {
     const auto id = dropped.service.id;
     records_.drop(std::move(dropped), freshness_.lists_begun(), now_);

@@ -175,7 +175,9 @@ bool Reporter::may_renew(const TtlReport& lease, const Registration& subject) {
     if (++times_withheld_[lease.check] == 2) events_.push_back(events::lease_withheld(subject, *objection));
   }
   const auto ask_again_in = std::min<Duration>(renewal_interval(lease.ttl), std::chrono::seconds{1});
-  queue_.resume(lease.check, engine_.now + ask_again_in);
+  // Earlier failures are forgotten, so that the write or list that ends the objection ends this wait too.
+  queue_.drop(lease.check);
+  queue_.keep_lease(lease.service, lease.ttl, engine_.now + ask_again_in);
   return false;
 }
 

@@ -49,7 +49,7 @@ bool WorkQueue::delay_if_held(const ServiceId& id, TimePoint leaving_since, Time
   return true;
 }
 
-void WorkQueue::request_finished(TimePoint now) {
+void WorkQueue::stop_awaiting_requests(TimePoint now) {
   for (const auto& [id, kind] : std::exchange(awaiting_requests_, {})) schedule(id, kind, now);
 }
 

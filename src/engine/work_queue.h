@@ -35,7 +35,8 @@ class WorkQueue {
 
   /// Puts the service aside because a request in flight shares a key with its step.
   void await_requests(const ServiceId& id, Kind kind) { awaiting_requests_.emplace(id, kind); }
-  void request_finished(TimePoint now);
+  /// Ends those waits, because a request has finished or the steps may have changed.
+  void stop_awaiting_requests(TimePoint now);
 
   /// Puts a removal aside until `successor` is registered, or until any declaration changes.
   void await_successor(const ServiceId& id, const ServiceId& successor);
