@@ -73,6 +73,7 @@ std::optional<Work> Engine::start_step(const ServiceId& id, TimePoint due) {
     if (records_.at(wait->successor).failures().last()) service_failed(id, explain(*wait));
     queue_.await_successor(id, wait->successor);
   } else if (record.is_leaving()) {
+    records_.remember_stop(id);
     forget(id);
   } else if (!record.is_written()) {
     mark_synced(id, {});
@@ -216,6 +217,7 @@ void Engine::service_failed(const ServiceId& id, const Error& error) {
 
 void Engine::forget(const ServiceId& id) {
   queue_.erase(id);
+  roles_.forget_failures(id);
   records_.forget(id);
 }
 

@@ -45,6 +45,8 @@ void RoleTracker::forget(const ServiceId& id) { services_.erase(id); }
 bool RoleTracker::add_result(const ServiceId& id, const std::string& role, bool succeeded,
                              const std::string& output) {
   if (find(id, role) == nullptr) return false;
+  failing_[id].erase(role);
+  if (!succeeded) failing_[id].insert(role);
   news_.push_back({id, role, succeeded, one_line_excerpt(output)});
   return true;
 }
@@ -95,8 +97,10 @@ RoleVerdicts RoleTracker::verdicts(const Service& declared, TimePoint now) const
   RoleVerdicts verdicts;
   const auto tracked = services_.find(declared.id);
   if (tracked == services_.end()) return verdicts;
+  const auto failing = failing_.find(declared.id);
   for (const auto& state : tracked->second) {
-    if (state.verdict == false || now >= after(state.overdue_at, lease_of(declared))) {
+    const bool has_failed = failing != failing_.end() && failing->second.contains(state.role.name);
+    if (has_failed || state.verdict == false || now >= after(state.overdue_at, lease_of(declared))) {
       verdicts.emplace(state.role.name, false);
     } else if (state.verdict && now < state.overdue_at) {
       verdicts.emplace(state.role.name, true);

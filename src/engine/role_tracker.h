@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,9 +27,12 @@ class RoleTracker {
   };
 
   /// A role that is unchanged keeps its state. A new or edited one stays as the agent has it, until its first
-  /// result.
+  /// result, unless the last result under its name was a failure.
   void declared(const Service& service);
   void forget(const ServiceId& id);
+  /// Failures outlast a role's declaration, because the agent may still hold the role. Call this once the
+  /// service is gone.
+  void forget_failures(const ServiceId& id) { failing_.erase(id); }
   /// Returns false if the service has no such role.
   bool add_result(const ServiceId& id, const std::string& role, bool succeeded, const std::string& output);
 
@@ -74,6 +78,7 @@ class RoleTracker {
   static void record_failure(const ServiceId& id, State& state, TimePoint now, std::vector<Change>& changes);
 
   std::map<ServiceId, std::vector<State>> services_;
+  std::map<ServiceId, std::set<std::string>> failing_;  // The last result of each of these was a failure.
   std::vector<News> news_;
 };
 

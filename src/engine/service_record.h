@@ -35,10 +35,10 @@ class ServiceRecord {
   // What the caller has asked for.
   void declared(const Service& service, ListNumber lists_begun, bool only_requests_changed);
   void dropped(Registration last_declared, ListNumber lists_begun, TimePoint now);
-  /// The service is leaving, and its removal must not be held back.
+  /// The service is leaving, and its removal must not be held back. A second call changes nothing.
   void stopped_serving(bool may_stay_in_maintenance) {
-    departure_->may_be_held = false;
-    departure_->may_stay_in_maintenance = may_stay_in_maintenance;
+    if (std::exchange(departure_->may_be_held, false))
+      departure_->may_stay_in_maintenance = may_stay_in_maintenance;
   }
   void task_restarted(ListNumber lists_begun);
   void token_replaced();

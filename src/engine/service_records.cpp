@@ -17,16 +17,24 @@ ServiceRecord& ServiceRecords::drop(Registration last_declared, ListNumber lists
   const auto [slot, is_new] = records_.try_emplace(id);
   auto& record = slot->second;
   // A leftover has no workload, and was not registered by this process.
-  const auto parent_id = is_new && !last_declared.workload.empty() ? parent_of_sidecar(id) : std::nullopt;
+  const bool is_leftover = last_declared.workload.empty();
+  const auto parent_id = is_new && !is_leftover ? parent_of_sidecar(id) : std::nullopt;
   if (const auto* parent = parent_id ? find(*parent_id) : nullptr) record.was_registered_with(*parent);
   unindex(id, record);
   leaving_.emplace(last_declared.workload, id);
   record.dropped(std::move(last_declared), lists_begun, now);
+  if (std::erase(stopped_, id) > 0 && is_leftover) record.stopped_serving(true);
   return record;
 }
 
 void ServiceRecords::forget(const ServiceId& id) {
   if (const auto entry = records_.extract(id)) unindex(entry.key(), entry.mapped());
+}
+
+void ServiceRecords::remember_stop(const ServiceId& id) {
+  constexpr std::size_t most_remembered = 1024;
+  if (at(id).has_stopped()) stopped_.push_front(id);
+  if (stopped_.size() > most_remembered) stopped_.pop_back();
 }
 
 const ServiceRecord* ServiceRecords::find(const ServiceId& id) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 #include <utility>
@@ -16,6 +17,9 @@ class ServiceRecords {
   ServiceRecord& drop(Registration last_declared, ListNumber lists_begun, TimePoint now);
   /// Deletes the record of a leaving service that is gone.
   void forget(const ServiceId& id);
+  /// Call this first if we have not removed the service: the list may have hidden it, or another process may
+  /// hold it. If it has stopped, it then still counts as stopped when it turns up as a leftover.
+  void remember_stop(const ServiceId& id);
 
   [[nodiscard]] ServiceRecord& at(const ServiceId& id) { return records_.at(id); }
   [[nodiscard]] const ServiceRecord& at(const ServiceId& id) const { return records_.at(id); }
@@ -34,6 +38,7 @@ class ServiceRecords {
 
   std::map<ServiceId, ServiceRecord> records_;
   std::set<std::pair<WorkloadId, ServiceId>> leaving_;
+  std::deque<ServiceId> stopped_;  // The latest stop is first.
 };
 
 }  // namespace consul_sync
