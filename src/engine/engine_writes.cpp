@@ -136,9 +136,10 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
           (std::holds_alternative<Register>(action) && result.error().kind == Error::Kind::agent_fault);
       if (may_be_half_applied) record.update_in_doubt();
       if (is_removal(action)) rewrite_affected_by_removal(id);
-      // A service that replaces this one must take its mode over, and is recognised by the address.
-      if (moves_in_maintenance(service_of(action), cache_.observed())) lists_.request_before_writes();
     }
+    // A service that replaces this one must take its mode over, and is recognised by the address. Whatever
+    // the error, an earlier request of the write may have changed that address.
+    if (moves_in_maintenance(service_of(action), cache_.observed())) lists_.request_before_writes();
     return write_failed(id, result.error(), still_wanted, flight.keys);
   }
 

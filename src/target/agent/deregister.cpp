@@ -38,7 +38,8 @@ Result<> register_and_deregister(Agent& agent, const Service& service) {
                        failed_as(registered, Error::Kind::denied) ||
                        failed_as(registered, Error::Kind::invalid);
   if (result && !registered && !refused) {
-    return fail(registered.error().kind,
+    // This kind of error says that the removal may have taken effect, so case twins are put back.
+    return fail(Error::Kind::agent_fault,
                 "it is gone from the agent, but may still be in the catalog: " + registered.error().message);
   }
   return result;
