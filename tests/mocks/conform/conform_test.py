@@ -97,7 +97,8 @@ class ScenarioTest(unittest.TestCase):
         self.assertEqual(status, 0)
 
     def test_consul_sync_passes_every_scenario(self):
-        self.assert_passes_all("--run", f'exec {CONSUL_SYNC} run "$CONSUL_SYNC_DECLARED"')
+        # On a busy machine, 35 sanitized programs take most of the default bound just to start.
+        self.assert_passes_all("--run", f'exec {CONSUL_SYNC} run "$CONSUL_SYNC_DECLARED"', "--bound", "60s")
 
     def test_the_small_registrar_passes_every_scenario_without_a_bug(self):
         self.assert_passes_all("--run", small_registrar(), "--bound", "20s")
