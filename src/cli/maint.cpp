@@ -57,10 +57,11 @@ Result<std::vector<Service>> select_services(const std::optional<std::string>& n
   if (hint.empty() && name) hint = did_you_mean(*name, known);
   if (hint.empty()) {
     hint = known.empty() ? fmt::format("; {}", hidden_by_acls) : "; `consul-sync status` lists them";
-    if (!traits.holds_external_services)
+    if (!traits.holds_external_services) {
       hint +=
           "; for an external service, give --catalog, and for a container that has no service, see "
           "`consul-sync status --docker`";
+    }
   }
   return fail(Error::Kind::not_found, fmt::format("{} has no service {}{}{}",
                                                   owner ? "owner " + in_quotes(owner->str()) : "consul-sync",

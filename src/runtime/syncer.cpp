@@ -125,9 +125,10 @@ Syncer::Syncer(std::unique_ptr<Agent> agent, SyncOptions options)
 }
 
 Syncer::Syncer(const CatalogConfig& catalog, SyncOptions options) {
-  if (!catalog.agent.consul_namespace.empty() || !catalog.agent.partition.empty())
+  if (!catalog.agent.consul_namespace.empty() || !catalog.agent.partition.empty()) {
     throw std::invalid_argument{
         "external services can be synced only in the default namespace and partition"};
+  }
   catalog::CatalogTarget::Settings settings{
       .ownership = {.owner = options.owner, .adopt = options.adopt, .adopt_from = options.adopt_from},
       .warn = [this](const std::string& message) {
