@@ -74,8 +74,11 @@ async def take_descriptors(party: Daemon, _random: Random, seconds: float) -> No
     party.note(f"{party.process.name} can open no more descriptors")
     judge, ends = party.judge, party.judge.now() + seconds
     with judge.excusing(Cause.NO_DESCRIPTORS, party.name), party.process.without_descriptors():
-        await until(lambda: judge.now() >= ends or judge.was_disturbed(party.name, bounds.SLACK, Cause.BREAKS_CONNECTIONS))
-        if judge.now() < ends:  # A process that loses its connection now cannot open another.
+        # The process cannot replace a connection that it loses now. Nor can it open more when replies are late, and on
+        # the connections that it has, enough services take longer to renew than any lease lasts.
+        needs_connection = Cause.BREAKS_CONNECTIONS | Cause.SLOW
+        await until(lambda: judge.now() >= ends or judge.was_disturbed(party.name, bounds.SLACK, needs_connection))
+        if judge.now() < ends:
             with judge.excusing(Cause.CUT, party.name):
                 await asyncio.sleep(ends - judge.now())
     party.note("descriptors can be opened again")
