@@ -67,9 +67,11 @@ REAL_CONSUL_TEST("exec is ready once its checks pass, and keeps maintenance mode
   CHECK(host.wait_for_message("READY=1"));
 
   host.run_ok({"maint", "enable", "web", "--reason", "disk swap"});
+  // Counting empties the socket's queue, which the watchdog's messages have filled meanwhile.
+  CHECK(host.systemd.count("STOPPING=1") == 0);
   sync->signal(SIGTERM);
+  CHECK(host.wait_for_message("STOPPING=1"));
   CHECK(sync->wait().err == containing("has stopped in maintenance mode"));
-  CHECK(host.systemd.count("STOPPING=1") == 1);
   CHECK(eventually([&] { return host.causes("web") == Words{"maintenance", "stopped"}; }));
 
   sync = host.start_unit(exec_with_ttl);
