@@ -63,6 +63,16 @@ source::Declaration declaration_with(Workload workload) {
   return declaration;
 }
 
+/// A HEALTHCHECK that the engine runs again joins services that get traffic. A new check would otherwise take
+/// that traffic away until its first report.
+void start_healthcheck_passing(Workload& workload) {
+  for (auto& service : workload.services) {
+    for (auto& check : service.checks) {
+      if (check.name == container::healthcheck_name) check.initial_status = Health::passing;
+    }
+  }
+}
+
 /// The services' own checks would pass again if another container got their port.
 source::Declaration as_failed(source::Declaration declaration, int exit_code) {
   constexpr auto check_name = "Exit status";
@@ -197,7 +207,8 @@ void ContainerStates::on_running(State& state, Container& container, const Conta
   auto made = container::services_of(container, network_holder, rules_.services);
   if (!refuse_shared_names(state, container, made, now)) return;
   state.progress = State::Progress::tried;
-
+  state.served_without_healthcheck |= container.healthcheck && container.healthcheck->is_stale;
+  if (state.served_without_healthcheck) start_healthcheck_passing(made.workload);
   // A task joins the routing mesh a moment after it has started or become healthy, and no event tells of
   // that.
   if (!made.mesh.id.empty() && container.mesh_ports.empty() &&
@@ -361,6 +372,7 @@ bool ContainerStates::all_tried() const {
 
 void ContainerStates::withdraw_own(State& state, const std::string& reason, SourceUpdate& update) {
   if (state.unit.empty()) return;
+  state.served_without_healthcheck = false;
   state.to_keep.reset();
   update.changed.erase(state.unit);
   update.stopped[std::exchange(state.unit, {})] = reason;

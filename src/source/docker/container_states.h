@@ -79,6 +79,7 @@ class ContainerStates {
 
     TimePoint result_stored_by{TimePoint::min()};  ///< An earlier inspection may show the previous result.
     std::optional<TimePoint> use_result_until{};   ///< Set once its HEALTHCHECK's result has been in use.
+    bool served_without_healthcheck{};  ///< Its services were declared while its HEALTHCHECK was stale.
     std::optional<source::Declaration> to_keep{};  ///< With `keep_failed`, what it last declared.
     Workload mesh{};                               ///< Its ports on the routing mesh, while it serves them.
     int looks_for_mesh{};

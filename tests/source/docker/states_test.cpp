@@ -200,6 +200,25 @@ TEST_CASE("a result that is in use gets one more period before it counts as stal
   CHECK(is_reported());
 }
 
+TEST_CASE(
+    "a HEALTHCHECK that runs again starts passing, unless the container has lost its traffic meanwhile") {
+  OneContainer one{{.services = {.follows_healthchecks = true}}};
+  const auto first_status = [&] {
+    REQUIRE(one.event(Happening::changed) == "declared");
+    const auto& workload = one.last.changed.begin()->second.declaration->workloads.at(0);
+    return workload.services.at(0).checks.back().initial_status;
+  };
+  one.container.healthcheck = {Health::passing, "healthy", 5s};
+  one.container.healthcheck->is_stale = true;
+  one.event(Happening::changed);
+  one.container.healthcheck->is_stale = false;
+  CHECK(first_status() == Health::passing);
+  one.container.state = Container::State::paused;
+  one.event(Happening::changed);
+  one.container.state = Container::State::running;
+  CHECK_FALSE(first_status());
+}
+
 TEST_CASE("a second Compose service on one image is refused, and gets the name only once the first is gone") {
   std::map<std::string, Container> containers;
   for (const std::string name : {"api", "worker"}) {
