@@ -48,8 +48,9 @@ class RegistratorTest(Scene):
             self.assertIn(word, refused.stderr)
 
     def test_cleanup_waits_for_a_successor_that_passes_and_keeps_maintenance(self):
-        self.engine.run("web")
-        self.engine.run("sick", health="unhealthy")
+        unprobed = {"SERVICE_CHECK_TCP": "false"}  # Nothing listens on the fake engine's ports.
+        self.engine.run("web", unprobed)
+        self.engine.run("sick", unprobed, health="unhealthy")
         for service_id in ("host-a:web:80", "host-a:sick:80", "host-a:dead:80", "host-b:dead:80", "unrelated"):
             self.leave(service_id, (service_id + ":other").split(":")[1])
         self.consul.call("/v1/agent/service/maintenance/host-a:web:80?enable=true&reason=disk", None, "PUT")
