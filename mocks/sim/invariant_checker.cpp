@@ -314,7 +314,10 @@ void InvariantChecker::learn_of_registration(const Service& sent) {
       const bool stays = seen != nullptr &&
                          (is_hashed(id) || seen->without_service ||
                           (seen->service && same_address_and_port(*seen->service, *view.service(service))));
-      view.wrote_check(service, id, stays ? std::min(health, seen->health) : health, now);
+      if (!stays) return view.wrote_check(service, id, health, now);
+      // A list may have shown that status after the agent took the write, and before its reply.
+      const auto seen_at = seen->health <= health ? std::max(now, seen->seen_at) : now;
+      view.wrote_check(service, id, std::min(health, seen->health), seen_at);
     });
   }
 }

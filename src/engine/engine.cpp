@@ -31,6 +31,8 @@ Engine::Engine(const SyncOptions& options, Traits traits)
 
 std::optional<Work> Engine::next_work(TimePoint now) {
   advance_to(now);
+  // This is not done when a request completes. After a pause, its reply may come before a watch's.
+  if (lists_.watches_are_quiet() && target_is_usable()) freshness_.watches_are_quiet(now);
   // A late heartbeat takes a healthy service out of traffic, so reports go first. The limit keeps them from
   // starving the other work.
   constexpr int most_reports_in_a_row = 8;
@@ -107,7 +109,6 @@ void Engine::advance_to(TimePoint now) {
   apply_role_results();
   if (freshness_.has_list() && !restored_due_at_) restored_due_at_ = now + std::chrono::seconds{10};
   if (restored_due_at_ && now >= *restored_due_at_) remind_of_restored();
-  if (lists_.watches_are_quiet() && target_is_usable()) freshness_.watches_are_quiet(now);
 }
 
 Work Engine::hand_out(InFlight::Kind kind, work::Request request, RequestKeys keys) {

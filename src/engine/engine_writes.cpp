@@ -139,7 +139,10 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
     }
     // A service that replaces this one must take its mode over, and is recognised by the address. Whatever
     // the error, an earlier request of the write may have changed that address.
-    if (moves_in_maintenance(service_of(action), cache_.observed())) lists_.request_before_writes();
+    if (moves_in_maintenance(service_of(action), cache_.observed())) {
+      cache_.record_possible_move(service_of(action));
+      lists_.request_before_writes();
+    }
     return write_failed(id, result.error(), still_wanted, flight.keys);
   }
 

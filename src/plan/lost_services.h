@@ -29,6 +29,9 @@ class LostServices {
   /// Replaces the maintenance check that is remembered for a lost service, or drops it.
   void set_maintenance(const ServiceId& id, std::optional<CheckState> check);
 
+  /// If the service is lost, it counts as lost at this address and port too.
+  void may_have_moved(const Service& sent) { lost_.add_endpoint(sent); }
+
   void forget(const ServiceId& id);
 
  private:

@@ -108,6 +108,11 @@ void Observed::put(CheckState check) {
   siblings.push_back(std::move(check));
 }
 
+void Observed::add_endpoint(const Service& elsewhere) {
+  if (std::ranges::count(at_endpoint_of(elsewhere), elsewhere.id, &Service::id) == 0)
+    by_endpoint_.add(further_endpoints_.emplace(elsewhere.id, elsewhere)->second);
+}
+
 void Observed::set_health(const CheckId& id, Health health, const std::string& output) {
   const auto* before = find_check(id);
   if (before == nullptr) return;
@@ -120,6 +125,7 @@ void Observed::set_health(const CheckId& id, Health health, const std::string& o
 void Observed::erase(const ServiceId& id) {
   for (const auto& check : checks_of(id)) service_of_check_.erase(check.id);
   checks_.erase(id);
+  while (const auto further = further_endpoints_.extract(id)) by_endpoint_.remove(further.mapped());
   if (const auto found = services_.find(id); found != services_.end()) {
     by_endpoint_.remove(found->second);
     case_twins_.remove(found->second);

@@ -70,6 +70,8 @@ class Observed {
   void add(Listing listing);
   void put(Service service);
   void put(CheckState check);
+  /// Makes `at_endpoint_of` also return this copy of a service, until the service's ID is erased.
+  void add_endpoint(const Service& elsewhere);
   /// Does nothing if the check is unknown.
   void set_health(const CheckId& id, Health health, const std::string& output);
   /// Removes the service and its checks.
@@ -86,6 +88,7 @@ class Observed {
   std::map<ServiceId, Service> services_;
   std::unordered_map<ServiceId, std::vector<CheckState>, IdHash> checks_;
   std::unordered_map<CheckId, ServiceId, IdHash> service_of_check_;
+  std::multimap<ServiceId, Service> further_endpoints_;
   EndpointIndex by_endpoint_;
   ServiceIndex<CaseTwin> case_twins_;
   NodeName node_;
