@@ -105,7 +105,7 @@ std::set<NodeName> nodes_left_empty(const std::set<ServiceId>& selected, const O
   std::set<NodeName> nodes{empty.begin(), empty.end()};
   for (const auto& id : selected) {
     const auto& service = *observed.find(id);
-    if (service.node && Ownership{owner}.owns(*service.node) &&
+    if (service.node && Ownership{owner}.owns(*observed.find_node(service.node->name)) &&
         observed.checks_of(external::node_checks_id_of(service)).empty())
       nodes.insert(service.node->name);
   }

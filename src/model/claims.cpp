@@ -94,19 +94,19 @@ HolderIndex claims_kept(const ClaimsByHolder& held, const ClaimsByHolder& wanted
 Result<> Claims::check(const Registration& registration) const {
   for (const auto& claim : claims_of_service(registration.service)) {
     const auto held = holders_.find(claim.key);
-    if (held == holders_.end() || held->second.workload == registration.workload) continue;
-    const auto& [workload, origin] = held->second;
-    return fail(
-        invalid(registration.service,
-                fmt::format("service {}: {}", in_quotes(registration.service.name),
-                            describe_clash(claim.key, origin, "by workload " + in_quotes(workload.str())))));
+    if (held == holders_.end() || held->second->workload == registration.workload) continue;
+    const auto& [workload, service] = *held->second;
+    return fail(invalid(
+        registration.service,
+        fmt::format("service {}: {}", in_quotes(registration.service.name),
+                    describe_clash(claim.key, service.origin, "by workload " + in_quotes(workload.str())))));
   }
   return {};
 }
 
 void Claims::add(const Registration& registration) {
   for (auto& claim : claims_of_service(registration.service))
-    holders_.insert_or_assign(std::move(claim.key), Holder{registration.workload, std::move(claim.origin)});
+    holders_.insert_or_assign(std::move(claim.key), &registration);
 }
 
 void Claims::remove(const Registration& registration) {

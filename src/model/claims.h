@@ -31,16 +31,12 @@ class Claims {
  public:
   /// Fails if another workload holds one of the registration's IDs.
   [[nodiscard]] Result<> check(const Registration& registration) const;
+  /// The registration must stay in place until it is removed.
   void add(const Registration& registration);
   void remove(const Registration& registration);
 
  private:
-  struct Holder {
-    WorkloadId workload;
-    std::string origin;
-  };
-
-  std::map<Claim::Key, Holder> holders_;
+  std::map<Claim::Key, const Registration*> holders_;
 };
 
 // The rest is for a caller that accepts several groups of workloads at once, such as files that were saved

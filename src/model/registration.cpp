@@ -188,7 +188,6 @@ Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner)
     if (!registrations) return fail(registrations.error());
     for (auto& registration : *registrations) {
       if (auto free = claims.check(registration); !free) return fail(free.error());
-      claims.add(registration);
       const auto id = registration.service.id;
       if (const auto earlier = desired.find(id); earlier != desired.end()) {
         return fail(
@@ -196,7 +195,7 @@ Result<Desired> resolve_all(std::vector<Workload> workloads, const Owner& owner)
                     fmt::format("service {} is declared twice; the first is at {}",
                                 describe(registration.service), printable(earlier->second.service.origin))));
       }
-      desired.emplace(id, std::move(registration));
+      claims.add(desired.emplace(id, std::move(registration)).first->second);
     }
   }
   return desired;

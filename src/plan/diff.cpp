@@ -87,8 +87,7 @@ Difference diff(const Service& wanted, const Service& registered, const PlanCont
                         .declaration_changed = has_other_digest(wanted, registered)};
   compare_checks("checks", wanted.checks, registered, context, difference);
   compare_roles(wanted, registered, difference);
-  std::ranges::move(own_node_changes(wanted, registered, context.ownership),
-                    std::back_inserter(difference.changes));
+  std::ranges::move(own_node_changes(wanted, registered, context), std::back_inserter(difference.changes));
   if (wanted.sidecar) compare_sidecar(wanted, context, difference);
   return difference;
 }

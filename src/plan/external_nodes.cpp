@@ -71,10 +71,14 @@ bool may_change_node(const ExternalNode& wanted, const ExternalNode& registered,
 }
 
 std::vector<FieldChange> own_node_changes(const Service& wanted, const Service& registered,
-                                          const Ownership& ownership) {
-  if (!wanted.node || !registered.node || !may_change_node(*wanted.node, *registered.node, ownership))
-    return {};
-  return node_changes(*wanted.node, *registered.node);
+                                          const PlanContext& context) {
+  const auto* node =
+      wanted.node && registered.node ? context.observed.find_node(registered.node->name) : nullptr;
+  if (node == nullptr || !may_change_node(*wanted.node, *node, context.ownership)) return {};
+  // Another service's write may have moved the node, and this service's checks must then follow.
+  auto as_written = *node;
+  as_written.address = registered.node->address;
+  return node_changes(*wanted.node, as_written);
 }
 
 std::optional<Service> placed_on_foreign_node(const Service& wanted, const PlanContext& context) {

@@ -20,7 +20,7 @@ bool may_change_node(const ExternalNode& wanted, const ExternalNode& registered,
 
 /// Returns how the service's node differs from its declaration, if the node is ours to change.
 std::vector<FieldChange> own_node_changes(const Service& wanted, const Service& registered,
-                                          const Ownership& ownership);
+                                          const PlanContext& context);
 
 /// If the service's node exists and must stay as it is, returns the service as it is to be written there. It
 /// carries the declared address itself if the node has another. A node with no owner is adopted only if all

@@ -1,11 +1,18 @@
 #include "plan/observed.h"
 
 #include <algorithm>
+#include <iterator>
 #include <string>
+#include <utility>
 
 #include "base/text.h"
 
 namespace consul_sync {
+
+Listing listing_of(std::vector<Service> services, std::vector<CheckState> checks) {
+  return {{std::move_iterator{services.begin()}, std::move_iterator{services.end()}},
+          {std::move_iterator{checks.begin()}, std::move_iterator{checks.end()}}};
+}
 
 std::size_t Observed::IdHash::operator()(const ServiceId& id) const {
   return std::hash<std::string>{}(id.str());
@@ -16,7 +23,7 @@ std::size_t Observed::IdHash::operator()(const CheckId& id) const {
 }
 
 Observed::Observed(std::vector<Service> services, std::vector<CheckState> checks) {
-  add({std::move(services), std::move(checks)});
+  add(listing_of(std::move(services), std::move(checks)));
 }
 
 const Service* Observed::find(const ServiceId& id) const {
@@ -73,20 +80,23 @@ Observed Observed::copy() const {
 
 void Observed::add(Listing listing) {
   hidden_by_acls_ |= listing.hidden_by_acls;
-  for (auto& service : listing.services) {
+  for (; !listing.services.empty(); listing.services.pop_front()) {
+    auto& service = listing.services.front();
     // A later part is newer, as its checks are. The first token that showed the service is kept.
     if (const auto* earlier = find(service.id)) service.token = earlier->token;
     put(std::move(service));
   }
-  for (auto& check : listing.checks) put(std::move(check));
+  for (; !listing.checks.empty(); listing.checks.pop_front()) put(std::move(listing.checks.front()));
   for (const auto& node : listing.empty_nodes) external_nodes_[lowercase(node.name.str())] = node;
   datacenter_ = std::move(listing.datacenter);
   esm_is_alive_ = listing.esm_is_alive;
 }
 
 void Observed::put(Service service) {
-  if (const auto& node = service.node; node && !node->skip_update)
-    external_nodes_[lowercase(node->name.str())] = *node;
+  if (auto& node = service.node; node && !node->skip_update) {
+    auto& known = external_nodes_[lowercase(node->name.str())];
+    known = std::exchange(*node, {.name = node->name, .address = node->address, .skip_update = true});
+  }
   const auto [entry, is_new] = services_.try_emplace(service.id);
   auto& held = entry->second;
   const bool moves = !is_new && !SameEndpoint::matches(held, service);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <map>
 #include <optional>
 #include <span>
@@ -15,8 +16,9 @@ namespace consul_sync {
 
 /// What a target answers when it is asked for its services and their checks.
 struct Listing {
-  std::vector<Service> services;
-  std::vector<CheckState> checks;
+  // `Observed::add` frees these item by item, so that a long list is not held twice.
+  std::deque<Service> services;
+  std::deque<CheckState> checks;
   bool hidden_by_acls{};  ///< Consul said that ACLs hid entries. It says so from 1.11.
   /// The connection has a token, and the target goes on using the token that wrote a service, as an agent
   /// does.
@@ -27,6 +29,9 @@ struct Listing {
   std::string datacenter{};
   bool esm_is_alive{};  ///< A consul-esm is registered and passing.
 };
+
+/// Returns a listing that has nothing but these services and checks.
+Listing listing_of(std::vector<Service> services, std::vector<CheckState> checks);
 
 /// What an agent holds, indexed for planning.
 class Observed {
@@ -60,7 +65,7 @@ class Observed {
   /// Whether ACLs hid entries from a listing that was added.
   [[nodiscard]] bool hidden_by_acls() const { return hidden_by_acls_; }
 
-  /// Returns an external node, whatever the case of its name.
+  /// Returns an external node, whatever the case of its name. Its services have only its name and address.
   [[nodiscard]] const ExternalNode* find_node(const NodeName& name) const;
   [[nodiscard]] const std::string& datacenter() const { return datacenter_; }
   /// It is unset until a listing has been added.

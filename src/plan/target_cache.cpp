@@ -151,6 +151,7 @@ void TargetCache::record_registration(const Service& sent, const std::vector<Che
 void TargetCache::record_part(const Service& part, const Service& parent) {
   auto held = part;
   held.sidecar = {};
+  std::string{}.swap(held.origin);
   if (&part != &parent) fill_in_sidecar(held, parent, observed_.find(part.id));
   for (const auto& check : std::exchange(held.checks, {})) put_check(part.id, check);
   observed_.put(std::move(held));

@@ -44,19 +44,20 @@ Deliver deliver_to(Registrar& registrar) {
 
 void ProbeScheduler::set(const WorkloadId& workload, std::vector<ProbeJob> jobs,
                          const Environment& environment) {
-  auto& numbers = by_workload_[workload];
+  const auto entry = workloads_.try_emplace(workload).first;
+  auto& numbers = entry->second.numbers;
+  const bool has_same_environment = std::exchange(entry->second.environment, environment) == environment;
   std::map<decltype(identity_of({})), JobNumber> before;
   for (const auto number : std::exchange(numbers, {}))
     before.emplace(identity_of(jobs_.at(number).job), number);
 
   for (auto& job : jobs) {
     const auto same = before.find(identity_of(job));
-    if (same != before.end() && jobs_.at(same->second).job == job &&
-        jobs_.at(same->second).environment == environment) {
+    if (same != before.end() && jobs_.at(same->second).job == job && has_same_environment) {
       numbers.push_back(before.extract(same).mapped());
     } else if (auto* prober = prober_for(job.check)) {
       numbers.push_back(++last_number_);
-      jobs_.emplace(last_number_, Scheduled{workload, std::move(job), environment, prober});
+      jobs_.emplace(last_number_, Scheduled{entry, std::move(job), prober});
       waiting_.put(last_number_, TimePoint{});
     }
   }
@@ -65,13 +66,13 @@ void ProbeScheduler::set(const WorkloadId& workload, std::vector<ProbeJob> jobs,
     waiting_.erase(number);
     jobs_.erase(number);
   }
-  if (numbers.empty()) by_workload_.erase(workload);
+  if (numbers.empty()) workloads_.erase(entry);
 }
 
 void ProbeScheduler::start_over(const WorkloadId& workload, const std::vector<ProbeJob>& jobs) {
-  const auto numbers = by_workload_.find(workload);
-  if (numbers == by_workload_.end()) return;
-  for (const auto number : numbers->second) {
+  const auto entry = workloads_.find(workload);
+  if (entry == workloads_.end()) return;
+  for (const auto number : entry->second.numbers) {
     auto& scheduled = jobs_.at(number);
     if (std::ranges::find(jobs, scheduled.job) == jobs.end()) continue;
     scheduled.reported.reset();
@@ -128,7 +129,7 @@ void ProbeScheduler::start(JobNumber number, TimePoint now) {
   auto job = scheduled.job;
   job.check.timeout = timeout_of(job.check);
   const auto next_start = after(now, interval_of(scheduled.job));
-  if (auto started = scheduled.prober->start(job, scheduled.environment)) {
+  if (auto started = scheduled.prober->start(job, scheduled.workload->second.environment)) {
     running_.emplace(number, Running{std::move(*started), after(now, job.check.timeout), next_start});
   } else if (started.error().kind == Error::Kind::throttled) {
     waiting_.put(number, now + wait_for_capacity);
@@ -155,7 +156,7 @@ bool ProbeScheduler::collect_result(JobNumber number, Running& running, TimePoin
 
 void ProbeScheduler::report(Scheduled& scheduled, ProbeResult result) {
   const auto& check = scheduled.job.check;
-  if (scheduled.job.role_of) return deliver_(scheduled.workload, scheduled.job, std::move(result));
+  if (scheduled.job.role_of) return deliver_(scheduled.workload->first, scheduled.job, std::move(result));
 
   // Consul applies no thresholds to a status that it is given, so they are applied here. As on an agent, the
   // first result counts at once.
@@ -169,7 +170,7 @@ void ProbeScheduler::report(Scheduled& scheduled, ProbeResult result) {
   } else if (check.failures_before_warning > 0 && failures >= check.failures_before_warning) {
     reported = std::max(*reported, Health::warning);
   }
-  deliver_(scheduled.workload, scheduled.job, {*reported, std::move(result.output)});
+  deliver_(scheduled.workload->first, scheduled.job, {*reported, std::move(result.output)});
 }
 
 }  // namespace consul_sync::probing

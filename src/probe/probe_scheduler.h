@@ -47,10 +47,15 @@ class ProbeScheduler {
  private:
   using JobNumber = std::uint64_t;
 
-  struct Scheduled {
-    WorkloadId workload;
-    ProbeJob job;
+  struct WorkloadJobs {
     Environment environment;
+    std::vector<JobNumber> numbers;
+  };
+  using Workloads = std::map<WorkloadId, WorkloadJobs>;
+
+  struct Scheduled {
+    Workloads::const_iterator workload;
+    ProbeJob job;
     Prober* prober{};
     bool is_new{true};
     std::optional<Health> reported{};
@@ -75,7 +80,7 @@ class ProbeScheduler {
   Deliver deliver_;
   std::function<bool(const ProbeJob&)> is_suspended_;
   std::map<JobNumber, Scheduled> jobs_;
-  std::map<WorkloadId, std::vector<JobNumber>> by_workload_;
+  Workloads workloads_;
   // Each job is in one of these two.
   DueQueue<JobNumber> waiting_;
   std::map<JobNumber, Running> running_;

@@ -85,11 +85,13 @@ void ProbeThread::update_jobs(const WorkloadId& workload) {
   running_->changed.notify();
 }
 
+ProbeThread::Running::Running(probing::Probers probers)
+    : scheduler(std::move(probers), [this](const WorkloadId& workload, const probing::ProbeJob& job,
+                                           probing::ProbeResult result) {
+        results.emplace_back(workload, job, std::move(result));
+      }) {}
+
 void ProbeThread::start() {
-  const auto deliver = [this](const WorkloadId& workload, const probing::ProbeJob& job,
-                              probing::ProbeResult result) {
-    engine_.change([&](Engine& engine) { probing::deliver_to(engine)(workload, job, std::move(result)); });
-  };
   const auto log = [this](LogLevel level, const std::string& message) {
     post_event_(
         {.kind = level == LogLevel::error ? Event::Kind::failed : Event::Kind::warning, .message = message});
@@ -98,7 +100,7 @@ void ProbeThread::start() {
     probing::Probers probers;
     probers.push_back(std::make_unique<probing::ScriptProber>(log));
     probers.push_back(std::make_unique<probing::NetworkProber>(log));
-    auto running = std::make_unique<Running>(std::move(probers), deliver);
+    auto running = std::make_unique<Running>(std::move(probers));
     running->scheduler.suspend_if([this](const probing::ProbeJob& job) {
       return !engine_.read([&](const Engine& engine) { return engine.takes_results_for(job.check_of); });
     });
@@ -114,8 +116,13 @@ void ProbeThread::run(Running& running, const std::stop_token& stop) {
   for (running.changed.clear(); !stop.stop_requested(); running.changed.clear()) {
     std::unique_lock lock{mutex_};
     running.scheduler.advance(TimePoint::clock::now());
+    if (!running.results.empty()) {
+      engine_.change([&](Engine& engine) {
+        for (auto& [workload, job, result] : std::exchange(running.results, {}))
+          probing::deliver_to(engine)(workload, job, std::move(result));
+      });
+    }
     auto next = running.scheduler.wakeup();
-
     lock.unlock();
     next.descriptors.push_back(running.changed.descriptor());
     wait_for(next);

@@ -7,7 +7,9 @@
 #include <set>
 #include <string>
 #include <thread>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "probe/probe_scheduler.h"
 #include "runtime/engine_threads.h"
@@ -39,9 +41,10 @@ class ProbeThread {
 
  private:
   struct Running {
-    Running(probing::Probers probers, probing::Deliver deliver)
-        : scheduler(std::move(probers), std::move(deliver)) {}
+    explicit Running(probing::Probers probers);
 
+    /// The results of one round. The engine gets them together, so that its worker wakes only once.
+    std::vector<std::tuple<WorkloadId, probing::ProbeJob, probing::ProbeResult>> results;
     probing::ProbeScheduler scheduler;
     Notifier changed;
     std::jthread thread;
@@ -58,7 +61,6 @@ class ProbeThread {
   /// For each workload, the service and the name of each role that the caller reports.
   std::map<WorkloadId, std::set<std::pair<std::string, std::string>>> left_to_caller_;
   std::map<WorkloadId, Environment> script_environments_;
-
   std::unique_ptr<Running> running_;
   bool stopped_{};
 };

@@ -35,7 +35,10 @@ Result<Listing> read_lists(Agent& agent, const Secret& token) {
   auto checks = agent.checks(token);
   if (!checks) return fail(checks.error());
   for (auto& service : *services) service.token = token;
-  return Listing{std::move(*services), std::move(*checks), agent.services_were_filtered(), agent.has_token()};
+  auto listing = listing_of(std::move(*services), std::move(*checks));
+  listing.hidden_by_acls = agent.services_were_filtered();
+  listing.services_keep_their_token = agent.has_token();
+  return listing;
 }
 
 Result<Outcome> send_action(Agent& agent, const Action& action) {

@@ -44,7 +44,7 @@ std::string key_of(const consul::CheckEntry& entry) {
 Listing KnownEntries::replace(consul::CatalogListing listing) {
   *this = {};
   Listing lists;
-  lists.services.reserve(listing.entries.services.size());
+
   for (auto& entry : listing.entries.nodes) put(std::move(entry));
   // A plan of an adoption shows whether the checks change. Our own services have a digest for that.
   std::map<std::string, std::size_t> ownerless;
@@ -56,7 +56,7 @@ Listing KnownEntries::replace(consul::CatalogListing listing) {
     listed.node = node(entry.node)->node;
   }
   listing.entries.services = std::vector<consul::ServiceEntry>{};
-  lists.checks.reserve(listing.entries.checks.size());
+
   for (auto& entry : listing.entries.checks) {
     auto& listed = lists.checks.emplace_back(entry.state);
     listed.id = qualified(listed.node, listed.id);
