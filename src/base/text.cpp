@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <utf8proc.h>
@@ -57,7 +59,7 @@ std::string printable(std::string_view text) { return with_escapes(text, ""); }
 std::string in_quotes(std::string_view text) { return '"' + with_escapes(text, R"("\)") + '"'; }
 
 bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+  return std::reduce(text.begin(), text.end(), 0, std::bit_or{}) >> 7 == 0;
 }
 
 bool is_utf8(std::string_view text) {

@@ -27,7 +27,7 @@ template <class Value>
 canonical::Json json_of(const std::map<std::string, Value>& pairs) {
   Members members;
   for (const auto& [key, value] : pairs) members.push_back({key, json_of(value)});
-  return canonical::object(std::move(members));
+  return canonical::object(members);
 }
 
 template <class Value>
@@ -62,7 +62,7 @@ std::string definition_of(const Check& check, bool for_esm) {
   add_if_set(members, "Interval", check.interval);
   add_if_set(members, "Timeout", check.timeout);
   if (for_esm) add_if_set(members, "DeregisterCriticalServiceAfter", check.deregister_critical_after);
-  return canonical::object(std::move(members)).text;
+  return canonical::object(members).text;
 }
 
 Members members_of(const NodeEntry& entry, std::string_view meta_key) {
@@ -121,8 +121,8 @@ std::string operation_json(const Operation& operation) {
     add_if_set(members, "ModifyIndex", index);
     beside.push_back(
         {"Verb", canonical::string(operation.verb == Operation::Verb::write ? "cas" : "delete-cas")});
-    beside.push_back({kind, canonical::object(std::move(members))});
-    return fmt::format(R"({{"{}":{}}})", kind, canonical::object(std::move(beside)).text);
+    beside.push_back({kind, canonical::object(members)});
+    return fmt::format(R"({{"{}":{}}})", kind, canonical::object(beside).text);
   };
   const Overloaded encode{
       [&](const NodeEntry& entry) { return wrapped("Node", members_of(entry, "Meta"), entry.index); },
@@ -150,7 +150,7 @@ std::string catalog_register_body(const Service& service) {
     return canonical::object(members_of(entry));
   };
   if (!service.checks.empty()) members.push_back({"Checks", canonical::array(service.checks, check_json)});
-  return canonical::object(std::move(members)).text;
+  return canonical::object(members).text;
 }
 
 }  // namespace consul_sync::consul

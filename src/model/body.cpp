@@ -38,15 +38,13 @@ Json canonical_form(const nlohmann::json& value) {
   for (const auto& [key, member] : value.get_ref<const nlohmann::json::object_t&>()) {
     members.push_back({key, canonical_form(member)});
   }
-  return canonical::object(std::move(members));
+  return canonical::object(members);
 }
 
 /// A JSON object under construction. `put` leaves out a value that is empty, zero or false.
 class Body {
  public:
-  Body& put(Key key, std::string_view text) {
-    return text.empty() ? *this : always(key, canonical::string(text));
-  }
+  Body& put(Key key, std::string_view text) { return text.empty() ? *this : always(key, text); }
   Body& put(Key key, const ServiceId& id) { return put(key, id.str()); }
   Body& put(Key key, const std::string& text) { return put(key, std::string_view{text}); }
   Body& put(Key key, int number) { return number == 0 ? *this : always(key, number); }
@@ -59,33 +57,31 @@ class Body {
     return value == Enum{} ? *this : put(key, to_word(value));
   }
   Body& put(Key key, const OpaqueJson& opaque) {
-    const auto parsed = opaque.text.empty() ? nlohmann::json{} : nlohmann::json::parse(opaque.text);
-    return parsed.empty() ? *this : always(key, canonical_form(parsed));
+    if (opaque.text.empty()) return *this;
+    const auto parsed = nlohmann::json::parse(opaque.text);
+    if (!parsed.empty()) begin_member(key) += canonical_form(parsed).text;
+    return *this;
   }
   // The default weights are not zero, so a weight of zero must be sent.
   Body& put(Key key, const Weights& weights) {
     if (weights == Weights{}) return *this;
     Body both;
     field_table::for_each_row<Weights>([&](const auto& row) { both.always(row.key, weights.*row.member); });
-    return always(key, both.take());
+    return always(key, std::move(both));
   }
   template <field_table::Record Record>
   Body& put(Key key, const Boxed<Record>& record) {
-    if (!record) return *this;
-    auto json = item_json(*record);
-    return json.text == "{}" ? *this : always(key, std::move(json));
+    Body inner;
+    if (record) inner.put_fields(*record);
+    return inner.members_.empty() && inner.inner_objects_.empty() ? *this : always(key, std::move(inner));
   }
   template <class Item>
   Body& put(Key key, const std::vector<Item>& items) {
-    return items.empty() ? *this : always(key, item_json(items));
+    return items.empty() ? *this : always(key, items);
   }
   template <class Item>
   Body& put(Key key, const std::map<std::string, Item>& entries) {
-    if (entries.empty()) return *this;
-    std::vector<canonical::Member> members;
-    members.reserve(entries.size());
-    for (const auto& [name, item] : entries) members.push_back({name, item_json(item)});
-    return always(key, canonical::object(std::move(members)));
+    return entries.empty() ? *this : always(key, entries);
   }
 
   /// Puts every field that the field table lists for this record.
@@ -95,36 +91,51 @@ class Body {
     return *this;
   }
 
-  Body& always(Key key, int number) { return always(key, Json{std::to_string(number)}); }
-  Body& always(Key key, bool flag) { return always(key, Json{flag ? "true" : "false"}); }
-  Body& always(Key key, Json value) {
-    constexpr std::size_t enough_for_most = 8;
-    auto& members = key.within.empty() ? members_ : inner_objects_[key.within];
-    members.reserve(enough_for_most);
-    members.push_back({key.name, std::move(value)});
+  template <class Value>
+  Body& always(Key key, Value&& value) {
+    append(begin_member(key), std::forward<Value>(value));
     return *this;
   }
 
-  Json take() {
-    for (auto& [name, members] : inner_objects_)
-      members_.push_back({name, canonical::object(std::move(members))});
-    return canonical::object(std::move(members_));
+  std::string take() {
+    std::string text;
+    append(text, std::move(*this));
+    return text;
   }
 
  private:
-  // An item of a list or a map is written even when it is empty.
-  static Json item_json(const std::string& text) { return canonical::string(text); }
-  template <field_table::Record Record>
-  static Json item_json(const Record& record) {
-    return Body{}.put_fields(record).take();
-  }
-  template <class Item>
-  static Json item_json(const std::vector<Item>& items) {
-    return canonical::array(items, [](const Item& item) { return item_json(item); });
+  std::string& begin_member(Key key) {
+    return (key.within.empty() ? members_ : inner_objects_[key.within]).add(key.name);
   }
 
-  std::vector<canonical::Member> members_;
-  std::map<std::string_view, std::vector<canonical::Member>> inner_objects_;
+  // An item of a list or a map is written even when it is empty.
+  static void append(std::string& out, std::string_view text) { canonical::append_string(out, text); }
+  static void append(std::string& out, int number) { out += std::to_string(number); }
+  static void append(std::string& out, bool flag) { out += flag ? "true" : "false"; }
+  static void append(std::string& out, const Check& check);
+  static void append(std::string& out, Body&& body) {
+    for (auto& [name, inner] : body.inner_objects_) std::move(inner).append_to(body.members_.add(name));
+    std::move(body.members_).append_to(out);
+  }
+  template <field_table::Record Record>
+  static void append(std::string& out, const Record& record) {
+    append(out, std::move(Body{}.put_fields(record)));
+  }
+  template <class Item>
+  static void append(std::string& out, const std::vector<Item>& items) {
+    out += '[';
+    for (const auto& item : items) append(&item == items.data() ? out : out += ',', item);
+    out += ']';
+  }
+  template <class Item>
+  static void append(std::string& out, const std::map<std::string, Item>& entries) {
+    canonical::Object object;
+    for (const auto& [name, item] : entries) append(object.add(name), item);
+    std::move(object).append_to(out);
+  }
+
+  canonical::Object members_;
+  std::map<std::string_view, canonical::Object> inner_objects_;
 };
 
 struct ProbeFields {
@@ -186,7 +197,9 @@ Body check_body(const Check& check) {
   return body;
 }
 
-Json inline_check_json(const Check& check) { return check_body(check).put("CheckID", check.id.str()).take(); }
+void Body::append(std::string& out, const Check& check) {
+  append(out, std::move(check_body(check).put("CheckID", check.id.str())));
+}
 
 std::string_view unless_default(const std::string& tenancy) {
   return tenancy == default_tenancy ? std::string_view{} : tenancy;
@@ -198,11 +211,11 @@ Body service_body(const Service& service, const Secret& sidecar_token) {
   body.put("Name", service.name)
       .put_fields(service)
       .put("Namespace", unless_default(service.consul_namespace))
-      .put("Partition", unless_default(service.partition));
-  if (!service.checks.empty()) body.always("Checks", canonical::array(service.checks, inline_check_json));
+      .put("Partition", unless_default(service.partition))
+      .put("Checks", service.checks);
   if (service.sidecar) {
     body.always({"Connect", "SidecarService"},
-                service_body(*service.sidecar, {}).put("Token", sidecar_token.reveal()).take());
+                std::move(service_body(*service.sidecar, {}).put("Token", sidecar_token.reveal())));
   }
   return body;
 }
@@ -210,8 +223,7 @@ Body service_body(const Service& service, const Secret& sidecar_token) {
 template <class Build>
 Result<std::string> checked(Build build) {
   try {
-    auto json = build();
-    if (is_utf8(json.text)) return std::move(json.text);
+    if (auto text = build(); is_utf8(text)) return text;
     return fail(Error::Kind::invalid, "it holds text that is not UTF-8, which the agent would alter");
   } catch (const nlohmann::json::parse_error& error) {
     return fail(Error::Kind::invalid,

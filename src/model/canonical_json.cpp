@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -16,11 +17,22 @@ std::string escape_of(char c) {
   return {'\\', short_escapes[which]};
 }
 
-void append_quoted(std::string& out, std::string_view text) {
+/// Returns the length of the string, number, word or empty collection with which the text begins, or 0.
+std::size_t scalar_length(std::string_view text) {
+  if (text.starts_with("{}") || text.starts_with("[]")) return 2;
+  if (text.front() != '"') return std::min(text.find_first_of("{}[],:"), text.size());
+  std::size_t closing = 1;
+  while (text[closing] != '"') closing += text[closing] == '\\' ? 2 : 1;
+  return closing + 1;
+}
+
+}  // namespace
+
+void append_string(std::string& out, std::string_view text) {
   const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
   out += '"';
   for (;;) {
-    const std::size_t plain = std::ranges::find_if(text, needs_escape) - text.begin();
+    const std::size_t plain = std::find_if(text.begin(), text.end(), needs_escape) - text.begin();
     out += text.substr(0, plain);
     if (plain == text.size()) break;
     out += escape_of(text[plain]);
@@ -29,36 +41,43 @@ void append_quoted(std::string& out, std::string_view text) {
   out += '"';
 }
 
-// A token is a string, an empty array or object, or else one character.
-std::size_t first_token_length(std::string_view text) {
-  if (text.starts_with("{}") || text.starts_with("[]")) return 2;
-  if (text.front() != '"') return 1;
-  std::size_t closing = 1;
-  while (text[closing] != '"') closing += text[closing] == '\\' ? 2 : 1;
-  return closing + 1;
+std::string& Object::add(std::string_view key) {
+  if (members_.empty()) {
+    // This is enough for most services.
+    members_.reserve(12);
+    text_.reserve(768);
+  } else {
+    members_.back().end = text_.size();
+  }
+  members_.push_back({key, text_.size()});
+  append_string(text_, key);
+  return text_ += ':';
 }
 
-}  // namespace
+void Object::append_to(std::string& out) && {
+  if (!members_.empty()) members_.back().end = text_.size();
+  std::ranges::sort(members_, {}, &Place::key);
+  out.reserve(out.size() + text_.size() + members_.size() + 2);
+  out += '{';
+  for (const auto& member : members_) {
+    if (&member != members_.data()) out += ',';
+    out.append(text_.data() + member.begin, member.end - member.begin);
+  }
+  out += '}';
+}
 
 Json string(std::string_view text) {
   Json json;
   json.text.reserve(text.size() + 2);
-  append_quoted(json.text, text);
+  append_string(json.text, text);
   return json;
 }
 
-Json object(std::vector<Member> members) {
-  std::ranges::sort(members, {}, &Member::key);
-  std::size_t size = 2;
-  for (const auto& [key, value] : members) size += key.size() + value.text.size() + 4;
-  Json json{"{"};
-  json.text.reserve(size);
-  for (const auto& [key, value] : members) {
-    if (json.text.size() > 1) json.text += ',';
-    append_quoted(json.text, key);
-    (json.text += ':') += value.text;
-  }
-  json.text += '}';
+Json object(const std::vector<Member>& members) {
+  Object all;
+  for (const auto& [key, value] : members) all.add(key) += value.text;
+  Json json;
+  std::move(all).append_to(json.text);
   return json;
 }
 
@@ -68,17 +87,22 @@ std::string indented(const Json& json) {
   std::size_t depth = 0;
   const auto new_line = [&] { (out += '\n').append(2 * depth, ' '); };
   for (std::string_view rest = json.text; !rest.empty();) {
-    const auto token = rest.substr(0, first_token_length(rest));
-    rest.remove_prefix(token.size());
-    if (token == "}" || token == "]") {
+    const char next = rest.front();
+    const auto scalar = next == ',' || next == ':' ? 0 : scalar_length(rest);
+    if (scalar > 0) {
+      out += rest.substr(0, scalar);
+    } else if (next == ':') {
+      out += ": ";
+    } else if (next == '}' || next == ']') {
       --depth;
       new_line();
+      out += next;
+    } else {
+      if (next != ',') ++depth;
+      out += next;
+      new_line();
     }
-    out += token;
-    const bool opens = token == "{" || token == "[";
-    if (opens) ++depth;
-    if (opens || token == ",") new_line();
-    if (token == ":") out += ' ';
+    rest.remove_prefix(std::max<std::size_t>(scalar, 1));
   }
   return out;
 }

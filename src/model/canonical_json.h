@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,8 +21,29 @@ struct Member {
   Json value;
 };
 
+void append_string(std::string& out, std::string_view text);
+
+/// An object under construction, whose members may come in any order.
+class Object {
+ public:
+  /// Begins a member, and returns the text to which the caller appends the value. The key is not copied.
+  std::string& add(std::string_view key);
+  [[nodiscard]] bool empty() const { return members_.empty(); }
+  void append_to(std::string& out) &&;
+
+ private:
+  struct Place {
+    std::string_view key;
+    std::size_t begin{};
+    std::size_t end{};
+  };
+
+  std::string text_;  // It holds each key and value, in the order in which they came.
+  std::vector<Place> members_;
+};
+
 Json string(std::string_view text);
-Json object(std::vector<Member> members);
+Json object(const std::vector<Member>& members);
 
 template <class Item, class Encode>
 Json array(const std::vector<Item>& items, Encode encode) {
