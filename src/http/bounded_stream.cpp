@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <utility>
 
 #include <netdb.h>
 #include <openssl/err.h>
@@ -50,6 +51,7 @@ bool BoundedStream::shake_hands() {
 
 ssize_t BoundedStream::read(char* into, std::size_t size) {
   if (unread_.empty()) {
+    if (gathered_ && !send_all(std::exchange(*gathered_, {}))) return -1;
     const auto count = when_ready(POLLIN, [&]() -> ssize_t {
       return tls_ != nullptr ? SSL_read(tls_, buffer_.data(), static_cast<int>(buffer_.size()))
                              : recv(socket_, buffer_.data(), buffer_.size(), 0);
@@ -67,16 +69,21 @@ ssize_t BoundedStream::read(char* into, std::size_t size) {
 }
 
 ssize_t BoundedStream::write(const char* from, std::size_t size) {
-  for (std::string_view rest{from, size}; !rest.empty();) {
-    const auto piece = rest.substr(0, std::size_t{1} << 20U);
+  if (gathered_) gathered_->append(from, size);
+  return gathered_ || send_all({from, size}) ? static_cast<ssize_t>(size) : -1;
+}
+
+bool BoundedStream::send_all(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto piece = bytes.substr(0, std::size_t{1} << 20U);
     const auto count = when_ready(POLLOUT, [&]() -> ssize_t {
       return tls_ != nullptr ? SSL_write(tls_, piece.data(), static_cast<int>(piece.size()))
                              : send(socket_, piece.data(), piece.size(), MSG_NOSIGNAL);
     });
-    if (count <= 0) return -1;
-    rest.remove_prefix(count);
+    if (count <= 0) return false;
+    bytes.remove_prefix(count);
   }
-  return static_cast<ssize_t>(size);
+  return true;
 }
 
 void BoundedStream::get_remote_ip_and_port(std::string& ip, int& /*port*/) const {

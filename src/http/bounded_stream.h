@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,9 @@ class BoundedStream : public httplib_releases::BlockingStream {
       : socket_(socket), tls_(tls), deadline_(deadline), stop_(stop) {}
 
   bool shake_hands();
+  /// From now on, what is written is sent only before the next read. A request then travels in one packet,
+  /// and its server wakes once.
+  void gather_writes() { gathered_.emplace(); }
   ssize_t read(char* into, std::size_t size) override;
   ssize_t write(const char* from, std::size_t size) override;
   void get_remote_ip_and_port(std::string& ip, int& port) const override;
@@ -44,6 +48,7 @@ class BoundedStream : public httplib_releases::BlockingStream {
  private:
   template <class Transfer>
   ssize_t when_ready(short event, Transfer transfer);
+  bool send_all(std::string_view bytes);
   void follow_line(char next);
 
   int socket_;
@@ -52,6 +57,7 @@ class BoundedStream : public httplib_releases::BlockingStream {
   int stop_;
   std::array<char, 16 << 10> buffer_;
   std::string_view unread_;  // It points into the buffer.
+  std::optional<std::string> gathered_;
   std::size_t header_bytes_{};
   std::string line_;
   bool oversized_{};

@@ -49,7 +49,8 @@ void Client::connect_to(Endpoint endpoint, std::optional<TlsContext> tls) {
 tl::expected<Head, Failure> Client::send(Request request) {
   if (is_cancelled()) return tl::unexpected{Failure{cancelled}};
   const auto deadline = after(TimePoint::clock::now(), request.timeout);
-  const SigpipeBlocker blocker;
+  std::optional<SigpipeBlocker> blocker;
+  if (tls_) blocker.emplace();
   // A server sends nothing between requests, so a readable socket means that it has closed the connection, as
   // Consul does from 1.22.4 after two idle minutes.
   if (pollfd idle{.fd = socket_.get(), .events = POLLIN}; socket_ && poll(&idle, 1, 0) > 0) close();
@@ -115,6 +116,7 @@ bool Client::try_address(int family, const void* address, unsigned size, TimePoi
 
 tl::expected<Head, Failure> Client::exchange(Request& request, TimePoint deadline) {
   BoundedStream stream{socket_.get(), session_.get(), deadline};
+  stream.gather_writes();
   bool refused = false;
   httplib::Request outgoing;
   outgoing.method = request.method;
