@@ -8,33 +8,41 @@ namespace consul_sync {
 std::vector<ObjectSplitter::Object> ObjectSplitter::add(std::string_view piece) {
   std::vector<Object> ended;
   while (!piece.empty()) {
-    if (depth_ == 0 && piece.front() != '{') {
+    if (position_.depth == 0 && piece.front() != '{') {
       const bool is_separator = std::string_view{", \t\r\n"}.find(piece.front()) != std::string_view::npos;
       if (!is_separator && between_objects_.size() < 5) between_objects_ += piece.front();
       piece.remove_prefix(1);
       continue;
     }
-    const auto* last =
-        std::find_if(piece.begin(), piece.end(), [this](char next) { return ends_object(next); });
-    const auto part = piece.substr(0, static_cast<std::size_t>(last - piece.begin()) + 1);
+    const auto part = piece.substr(0, scan_object(piece));
     const auto room = most_bytes_ - current_.text.size();
     current_.text += part.substr(0, room);
     current_.is_cut = current_.is_cut || part.size() > room;
-    if (depth_ == 0) ended.push_back(std::exchange(current_, {}));
+    if (position_.depth == 0) ended.push_back(std::exchange(current_, {}));
     piece.remove_prefix(part.size());
   }
   return ended;
 }
 
-bool ObjectSplitter::ends_object(char next) {
-  if (in_string_) {
-    in_string_ = is_escaped_ || next != '"';
-    is_escaped_ = !is_escaped_ && next == '\\';
-    return false;
+std::size_t ObjectSplitter::scan_object(std::string_view piece) {
+  // The compiler keeps this copy in registers, which makes the loop several times as fast.
+  auto [depth, in_string, is_escaped] = position_;
+  std::size_t length = 0;
+  while (length < piece.size()) {
+    const char next = piece[length++];
+    if (in_string) {
+      in_string = is_escaped || next != '"';
+      is_escaped = !is_escaped && next == '\\';
+    } else if (next == '"') {
+      in_string = true;
+    } else if (next == '{') {
+      ++depth;
+    } else if (next == '}' && --depth == 0) {
+      break;
+    }
   }
-  in_string_ = next == '"';
-  if (next == '{') ++depth_;
-  return next == '}' && --depth_ == 0;
+  position_ = {depth, in_string, is_escaped};
+  return length;
 }
 
 }  // namespace consul_sync

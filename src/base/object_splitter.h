@@ -22,19 +22,23 @@ class ObjectSplitter {
   std::vector<Object> add(std::string_view piece);
 
   /// Whether the text so far is one whole list that holds nothing but objects.
-  [[nodiscard]] bool is_whole_list() const { return depth_ == 0 && between_objects_ == "[]"; }
+  [[nodiscard]] bool is_whole_list() const { return position_.depth == 0 && between_objects_ == "[]"; }
   /// Go writes an empty list that way.
-  [[nodiscard]] bool is_null() const { return depth_ == 0 && between_objects_ == "null"; }
+  [[nodiscard]] bool is_null() const { return position_.depth == 0 && between_objects_ == "null"; }
 
  private:
-  /// Takes the next character of an object, and returns whether that ends it.
-  bool ends_object(char next);
+  struct Position {
+    std::size_t depth{};
+    bool in_string{};
+    bool is_escaped{};
+  };
+
+  /// Returns how much of the piece belongs to the present object.
+  std::size_t scan_object(std::string_view piece);
 
   std::size_t most_bytes_;
   Object current_;
-  std::size_t depth_{};
-  bool in_string_{};
-  bool is_escaped_{};
+  Position position_;
   std::string between_objects_;  ///< Its start, without commas and white space.
 };
 

@@ -62,7 +62,8 @@ class DumpReader {
   void add(std::string_view piece) {
     for (const auto& node : splitter_.add(piece)) {
       if (status_)
-        status_ = parse_with<void>(node.text, [this](element json) { return read_node(Fields{json}); });
+        status_ =
+            parse_with<void>(node.text, [this](element json) { return read_node(Fields{json}); }, parser_);
     }
   }
 
@@ -89,6 +90,7 @@ class DumpReader {
   }
 
   NodesByName stored_;
+  simdjson::dom::parser parser_;
   ObjectSplitter splitter_{std::numeric_limits<std::size_t>::max()};
   CatalogListing listing_;
   Result<> status_;
@@ -165,15 +167,13 @@ std::optional<Check> defined_check(const CheckEntry& entry) {
 // No public endpoint lists services without a request for each node or name. The dump is what Consul's own UI
 // reads.
 Result<CatalogListing> CatalogApi::list() {
-  auto nodes = send(http_get, "/v1/catalog/nodes").and_then(parse_nodes);
+  auto nodes = send({http_get, "/v1/catalog/nodes"}).and_then(parse_nodes);
   if (!nodes) return fail(nodes.error());
   const auto without_agent = fmt::format(R"(not (Checks.CheckID == "{}"))", external::agent_check_id().str());
   DumpReader reader{std::move(*nodes)};
-  const auto dump =
-      transport_->send({.target = "/v1/internal/ui/nodes?consistent&filter=" + escape(without_agent),
-                        .on_body = [&](std::string_view piece) { reader.add(piece); }});
+  const auto dump = send({.target = "/v1/internal/ui/nodes?consistent&filter=" + escape(without_agent),
+                          .on_body = [&](std::string_view piece) { reader.add(piece); }});
   if (!dump) return fail(dump.error());
-  if (const auto served = interpret(dump->status, dump->body); !served) return fail(served.error());
   reader.add(dump->body);
   auto listing = std::move(reader).finish();
   if (listing) listing->filtered_by_acls = dump->filtered_by_acls;
@@ -182,14 +182,14 @@ Result<CatalogListing> CatalogApi::list() {
 
 // The datacenters come in order of distance, so the agent's own is the first. The request needs no ACL rule.
 Result<std::string> CatalogApi::datacenter() {
-  return send(http_get, "/v1/catalog/datacenters").and_then([](const HttpReply& reply) {
+  return send({http_get, "/v1/catalog/datacenters"}).and_then([](const HttpReply& reply) {
     return parse_with<std::string>(reply.body,
                                    [](element json) { return std::string{json.at(0).get_string().value()}; });
   });
 }
 
 Result<bool> CatalogApi::has_passing_instance(const std::string& service) {
-  return send(http_get, fmt::format("/v1/health/service/{}?passing", escape(service)))
+  return send({http_get, fmt::format("/v1/health/service/{}?passing", escape(service))})
       .and_then([](const HttpReply& reply) {
         return parse_with<bool>(reply.body, [](element json) { return json.get_array().value().size() > 0; });
       });
@@ -197,7 +197,8 @@ Result<bool> CatalogApi::has_passing_instance(const std::string& service) {
 
 Result<TransactionReply> CatalogApi::transact(std::span<const std::string> operations) {
   constexpr int rolled_back = 409;
-  const auto reply = send(http_put, "/v1/txn", fmt::format("[{}]", fmt::join(operations, ",")), rolled_back);
+  const auto reply =
+      send({http_put, "/v1/txn", fmt::format("[{}]", fmt::join(operations, ","))}, rolled_back);
   if (!reply) return fail(reply.error());
   auto parsed = parse_with<TransactionReply>(reply->body, read_transaction_reply);
   // The client cuts a long error short, and then the reply tells only that nothing was written.
@@ -207,16 +208,16 @@ Result<TransactionReply> CatalogApi::transact(std::span<const std::string> opera
 }
 
 Result<bool> CatalogApi::may_read_all_services() {
-  const auto reply = send(http_get, "/v1/agent/health/service/name/_any-name-at-all", {}, 404);
+  const auto reply = send({http_get, "/v1/agent/health/service/name/_any-name-at-all"}, 404);
   if (!reply && reply.error().kind != Error::Kind::denied) return fail(reply.error());
   return reply.has_value();
 }
 
 Result<std::string> CatalogApi::create_session(Duration ttl, Duration lock_delay) {
   const auto create = [&](Duration with_ttl) {
-    return send(http_put, "/v1/session/create",
-                fmt::format(R"({{"Name":"consul-sync","TTL":"{}","LockDelay":"{}"}})",
-                            format_duration(with_ttl), format_duration(lock_delay)));
+    return send({http_put, "/v1/session/create",
+                 fmt::format(R"({{"Name":"consul-sync","TTL":"{}","LockDelay":"{}"}})",
+                             format_duration(with_ttl), format_duration(lock_delay))});
   };
   auto created = create(ttl);
   if (const auto shortest = created ? std::nullopt : shortest_ttl_in(created.error().message))
@@ -227,15 +228,15 @@ Result<std::string> CatalogApi::create_session(Duration ttl, Duration lock_delay
 }
 
 Result<> CatalogApi::renew_session(const std::string& session) {
-  return send(http_put, "/v1/session/renew/" + escape(session)).map(ignore_reply);
+  return send({http_put, "/v1/session/renew/" + escape(session)}).map(ignore_reply);
 }
 
 Result<> CatalogApi::destroy_session(const std::string& session) {
-  return send(http_put, "/v1/session/destroy/" + escape(session)).map(ignore_reply);
+  return send({http_put, "/v1/session/destroy/" + escape(session)}).map(ignore_reply);
 }
 
 Result<LockEntry> CatalogApi::read_lock(const std::string& key) {
-  return send(http_get, "/v1/kv/" + key, {}, 404).and_then([](const HttpReply& reply) -> Result<LockEntry> {
+  return send({http_get, "/v1/kv/" + key}, 404).and_then([](const HttpReply& reply) -> Result<LockEntry> {
     if (reply.status == 404) return LockEntry{};
     return parse_with<LockEntry>(reply.body, [](element json) {
       const Fields entry{json.at(0).value()};
@@ -245,18 +246,18 @@ Result<LockEntry> CatalogApi::read_lock(const std::string& key) {
 }
 
 Result<bool> CatalogApi::acquire(const Fence& lock, std::string value) {
-  return send(http_put, fmt::format("/v1/kv/{}?acquire={}", lock.key, escape(lock.session)), std::move(value))
+  return send({http_put, fmt::format("/v1/kv/{}?acquire={}", lock.key, escape(lock.session)),
+               std::move(value)})
       .map([](const HttpReply& reply) { return reply.body.starts_with("true"); });
 }
 
 Result<> CatalogApi::release(const Fence& lock) {
-  return send(http_put, fmt::format("/v1/kv/{}?release={}", lock.key, escape(lock.session)))
+  return send({http_put, fmt::format("/v1/kv/{}?release={}", lock.key, escape(lock.session))})
       .map(ignore_reply);
 }
 
-Result<HttpReply> CatalogApi::send(HttpRequest::Method method, std::string target, std::string body,
-                                   int also_accepted) {
-  auto reply = transport_->send({method, std::move(target), std::move(body)});
+Result<HttpReply> CatalogApi::send(HttpRequest request, int also_accepted) {
+  auto reply = transport_->send(std::move(request));
   if (!reply || reply->status == also_accepted) return reply;
   return interpret(reply->status, reply->body).map([&] { return std::move(*reply); });
 }

@@ -60,8 +60,7 @@ class CatalogApi {
 
  private:
   /// Fails unless the status is 200 or `also_accepted`.
-  Result<HttpReply> send(HttpRequest::Method method, std::string target, std::string body = {},
-                         int also_accepted = 200);
+  Result<HttpReply> send(HttpRequest request, int also_accepted = 200);
 
   std::unique_ptr<Transport> transport_;
 };

@@ -146,14 +146,20 @@ inline tl::unexpected<Error> not_consuls_json() {
   return fail(Error::Kind::garbled, "the reply is not the JSON that a Consul agent sends");
 }
 
+/// A parser that is used again keeps its buffers.
 template <class T, class Read>
-Result<T> parse_with(const std::string& body, Read read) {
+Result<T> parse_with(const std::string& body, Read read, simdjson::dom::parser& parser) {
   try {
-    simdjson::dom::parser parser;
     return read(parser.parse(body).value());
   } catch (const simdjson::simdjson_error&) {
     return not_consuls_json();
   }
+}
+
+template <class T, class Read>
+Result<T> parse_with(const std::string& body, Read read) {
+  simdjson::dom::parser parser;
+  return parse_with<T>(body, read, parser);
 }
 
 }  // namespace consul_sync::consul
