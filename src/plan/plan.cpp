@@ -110,12 +110,16 @@ Plan run_pass(const Desired& desired, Observed observed, const PassOptions& opti
   return Pass{desired, std::move(observed), options, carry_out, batch_size}.run();
 }
 
-Plan plan(const Desired& desired, Observed observed, const PassOptions& options) {
-  return run_pass(desired, std::move(observed), options, [](std::span<const Turn> one) {
-    const auto outcome =
-        std::holds_alternative<Evict>(one.front().action) ? Outcome::evicting : Outcome::done;
-    return std::vector{one.front().obstacle ? std::nullopt : std::optional{outcome}};
-  });
+Plan plan(const Desired& desired, Observed observed, const PassOptions& options, std::size_t batch_size) {
+  const auto succeed = [](std::span<const Turn> turns) {
+    std::vector<std::optional<Outcome>> outcomes;
+    for (const auto& turn : turns) {
+      const auto outcome = std::holds_alternative<Evict>(turn.action) ? Outcome::evicting : Outcome::done;
+      outcomes.push_back(turn.obstacle ? std::nullopt : std::optional{outcome});
+    }
+    return outcomes;
+  };
+  return run_pass(desired, std::move(observed), options, succeed, batch_size);
 }
 
 }  // namespace consul_sync

@@ -43,6 +43,6 @@ Plan run_pass(const Desired& desired, Observed observed, const PassOptions& opti
               const CarryOut& carry_out, std::size_t batch_size = 1);
 
 /// Returns the actions of a pass in which every request succeeds. It has no I/O and no clock.
-Plan plan(const Desired& desired, Observed observed, const PassOptions& options);
+Plan plan(const Desired& desired, Observed observed, const PassOptions& options, std::size_t batch_size = 1);
 
 }  // namespace consul_sync

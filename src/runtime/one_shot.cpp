@@ -140,7 +140,7 @@ Result<Planned> plan_once(Target& target, const Goal& goal) {
   Planned planned;
   auto observed = observe_for(target, goal, planned);
   if (!observed) return fail(observed.error());
-  planned.plan = plan(goal.desired, std::move(*observed), goal.options);
+  planned.plan = plan(goal.desired, std::move(*observed), goal.options, target.traits().batch_size);
   return planned;
 }
 
