@@ -156,8 +156,12 @@ void Engine::review(const Registration& declared, ServiceRecord& record, const O
       events_.push_back(events::found_as_declared(declared, traits_));
     return mark_synced(id, {});
   }
-  if (const auto* update = std::get_if<Update>(action); update != nullptr && update->only_reaping_changes)
-    record.maintenance_mode_noticed();
+  if (const auto* update = std::get_if<Update>(action)) {
+    if (update->only_reaping_changes) record.maintenance_mode_noticed();
+    const auto& listed = *cache_.observed().find(id);
+    if (marks::same_declaration(listed, declared.service) && !ownership_.is_of_later_instance(listed))
+      record.partly_written();
+  }
   if (record.is_written() && !std::holds_alternative<Conflict>(*action)) {
     const bool may_be_flapping = record.state() == ServiceRecord::State::written || was_overwritten(*action);
     record.drifted(reaps_.explains_loss(declared.service, before, now_));

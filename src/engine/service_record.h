@@ -58,6 +58,8 @@ class ServiceRecord {
   void failed(Error error) { failures_.add(std::move(error)); }
   /// An update may have been applied in part, which a list cannot always show.
   void update_in_doubt() { force_ = true; }
+  /// A list shows the declaration, though not as a whole, so the next write is not its first.
+  void partly_written() { declaration_was_written_ = true; }
   /// Another service's removal may have taken this one out of the catalog.
   void needs_rewrite();
   /// A sidecar is registered in one request with its parent.
