@@ -61,7 +61,7 @@ bool is_loopback(const std::string& host) {
 }
 
 std::string host_and_port(std::string_view host, int port) {
-  const bool bare_ipv6 = host.find(':') != std::string_view::npos && !host.starts_with('[');
+  const bool bare_ipv6 = looks_like_ipv6(host) && !host.starts_with('[');
   return bare_ipv6 ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
 }
 

@@ -37,7 +37,6 @@ Result<std::vector<Service>> select_services(const std::optional<std::string>& n
                                              const std::optional<Owner>& owner, const Observed& observed,
                                              const Traits& traits) {
   std::vector<Service> found;
-
   std::string hint;
   for (const auto& [id, service] : observed.services()) {
     if (name && !status::is_called(service, *name)) continue;

@@ -56,7 +56,6 @@ class ServeCommand final : public Command {
 
     EventInbox events;
     settings->sync.on_event = [&](const Event& event) { events.post(event); };
-
     auto owned = std::make_unique<source::serve::ServeSource>(
         source::serve::Settings{*options,
                                 [&](input::Loaded& loaded) { return daemon_.prepare(loaded, *agent); },

@@ -45,7 +45,6 @@ Syncer start_syncer(const DaemonSettings& settings, SyncOptions options) {
 struct Daemon::Syncing {
   Syncing(SyncOptions options, DaemonSettings& settings, source::SourceSet::OnCause on_cause)
       : syncer(start_syncer(settings, std::move(options))),
-
         first_health(syncer, settings.log),
         declarations(
             syncer,
@@ -57,7 +56,6 @@ struct Daemon::Syncing {
         sources(std::move(settings.sources), declarations, settings.log, std::move(on_cause)) {}
 
   Syncer syncer;
-
   FirstHealthLog first_health;
   Declarations declarations;
   source::SourceSet sources;
@@ -113,7 +111,6 @@ Daemon::Happenings Daemon::wait(TimePoint deadline) {
               std::min(deadline, systemd_.next_due())};
   if (!state_.draining) {
     next.add(syncing_->sources.wakeup());
-
     next.add({.deadline = syncing_->first_health.next_due()});
   }
   liveness_.start_waiting();

@@ -18,7 +18,6 @@ Result<> Declarations::set(Workload workload, const Environment& environment) {
 
 void Declarations::remove(const WorkloadId& workload) {
   registrar_.remove(workload);
-
   first_health_.forget(workload);
   workloads_.erase(workload);
   reports_.erase(workload);

@@ -47,7 +47,6 @@ class Declarations final : public source::Sink {
   Registrar& registrar_;
   Set set_;
   FirstHealthLog& first_health_;
-
   std::set<WorkloadId> workloads_;
   std::map<WorkloadId, SentReport> reports_;
 };

@@ -97,5 +97,20 @@ REAL_CONSUL_TEST("a task that is started again has none of the old one's health"
   }
 }
 
+REAL_CONSUL_TEST("a syncer runs no script unless that is enabled") {
+  const RealConsul consul;
+  const auto agent = connect(consul.config());
+  const auto with_script = [](const std::string& name) {
+    return workload_of(name, {{.name = name, .probe = LocalScriptProbe{{"true"}}, .interval = 1h}});
+  };
+  Syncer by_default{connect(consul.config()), {.owner = "default"}};
+  Syncer enabled{connect(consul.config()), {.owner = "enabled", .run_scripts = true}};
+  set_and_wait(by_default, with_script("ignored"));
+  // A script starts at once, so the first would have passed before the second.
+  set_and_wait(enabled, with_script("run"));
+  REQUIRE(eventually([&] { return health_on(*agent, "run") == Health::passing; }));
+  CHECK(health_on(*agent, "ignored") == Health::critical);
+}
+
 }  // namespace
 }  // namespace consul_sync::testing

@@ -159,7 +159,6 @@ Result<> Transfer::connect_to_next_address() {
   const auto address = untried_.at(0);
   untried_.erase(untried_.begin());
   // IPv4 and IPv6 take turns, because a host often has no route for one of them.
-
   std::ranges::stable_partition(
       untried_, [&](const auto& other) { return looks_like_ipv6(other) != looks_like_ipv6(address); });
   disconnect();
