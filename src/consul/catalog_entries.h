@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <variant>
 #include <vector>
@@ -35,10 +36,11 @@ struct CheckEntry {
   Index index{};
 };
 
+/// A reader can free these item by item, so that a long list is not held twice.
 struct Entries {
-  std::vector<NodeEntry> nodes;
-  std::vector<ServiceEntry> services;
-  std::vector<CheckEntry> checks;
+  std::deque<NodeEntry> nodes;
+  std::deque<ServiceEntry> services;
+  std::deque<CheckEntry> checks;
 };
 
 struct Operation {

@@ -1,6 +1,7 @@
 #include "model/canonical_json.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <utility>
 
@@ -8,6 +9,12 @@
 
 namespace consul_sync::canonical {
 namespace {
+
+constexpr auto escaped = [] {
+  std::array<bool, 256> by_byte{};
+  for (std::size_t c = 0; c < by_byte.size(); ++c) by_byte[c] = c < ' ' || c == '"' || c == '\\';
+  return by_byte;
+}();
 
 std::string escape_of(char c) {
   constexpr std::string_view with_short_escape = "\"\\\b\f\n\r\t";
@@ -29,7 +36,7 @@ std::size_t scalar_length(std::string_view text) {
 }  // namespace
 
 void append_string(std::string& out, std::string_view text) {
-  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
+  const auto needs_escape = [](unsigned char c) { return escaped[c]; };
   out += '"';
   for (;;) {
     const std::size_t plain = std::find_if(text.begin(), text.end(), needs_escape) - text.begin();

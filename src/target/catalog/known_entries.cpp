@@ -48,16 +48,17 @@ Listing KnownEntries::replace(consul::CatalogListing listing) {
   for (auto& entry : listing.entries.nodes) put(std::move(entry));
   // A plan of an adoption shows whether the checks change. Our own services have a digest for that.
   std::map<std::string, std::size_t> ownerless;
-  for (auto& entry : listing.entries.services) {
+  for (auto& left = listing.entries.services; !left.empty(); left.pop_front()) {
+    auto& entry = left.front();
     put(entry);
     if (!marks::owner_of(entry.service)) ownerless.emplace(key_of(entry), lists.services.size());
     auto& listed = lists.services.emplace_back(std::move(entry.service));
     listed.id = qualified(entry.node, listed.id);
     listed.node = node(entry.node)->node;
   }
-  listing.entries.services = std::vector<consul::ServiceEntry>{};
 
-  for (auto& entry : listing.entries.checks) {
+  for (auto& left = listing.entries.checks; !left.empty(); left.pop_front()) {
+    auto& entry = left.front();
     auto& listed = lists.checks.emplace_back(entry.state);
     listed.id = qualified(listed.node, listed.id);
     listed.service = qualified(listed.node, listed.service);

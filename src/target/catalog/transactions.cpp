@@ -121,7 +121,7 @@ Error error_of_refusal(const std::string& reason, const consul::Operation& refus
 /// Consul 1.7 answers 200 even if it could not write a service. The results then lack the service, or have
 /// the old one. They name no node, so the digest tells apart two services with one ID.
 const consul::ServiceEntry* find_stored(const Service& sent,
-                                        const std::vector<consul::ServiceEntry>& results) {
+                                        const std::deque<consul::ServiceEntry>& results) {
   const auto found = std::ranges::find_if(results, [&](const consul::ServiceEntry& result) {
     return result.service.id == sent.id && marks::same_declaration(result.service, sent) &&
            result.service.tags == sent.tags && service_field_changes(sent, result.service).empty();
