@@ -175,6 +175,8 @@ void prepare_daemon_process(Console& console) {
   mallopt(M_ARENA_MAX, 1);
   // By default this threshold rises, and the buffers of each resync then stay in the heap.
   mallopt(M_MMAP_THRESHOLD, 64 << 10);
+  // Small freed blocks are then merged at once, so that a resync can use their space again.
+  mallopt(M_MXFAST, 0);
   console.queue_messages();
 }
 

@@ -12,7 +12,7 @@ SecondOpinion::Verdict SecondOpinion::add(const CheckId& check, ProbeResult resu
   if (is_writer_ && entry.differs() && !entry.is_disputed()) ++entry.disagreements;
   auto verdict = verdict_of(check, entry);
   // Only a failure is reported later, so no other output is kept.
-  if (!entry.fails()) entry.own.output = std::string{};
+  if (!entry.fails()) std::string{}.swap(entry.own.output);
   return verdict;
 }
 

@@ -9,9 +9,15 @@
 
 namespace consul_sync {
 
+ExternalNode reference_to(const ExternalNode& node) {
+  return {.name = node.name, .address = node.address, .skip_update = true};
+}
+
 Listing listing_of(std::vector<Service> services, std::vector<CheckState> checks) {
-  return {{std::move_iterator{services.begin()}, std::move_iterator{services.end()}},
-          {std::move_iterator{checks.begin()}, std::move_iterator{checks.end()}}};
+  Listing listing{.checks = {std::move_iterator{checks.begin()}, std::move_iterator{checks.end()}}};
+  for (auto& service : services)
+    listing.services.insert_or_assign(listing.services.end(), ServiceId{service.id}, std::move(service));
+  return listing;
 }
 
 std::size_t Observed::IdHash::operator()(const ServiceId& id) const {
@@ -32,15 +38,15 @@ const Service* Observed::find(const ServiceId& id) const {
 }
 
 const CheckState* Observed::find_check(const CheckId& id) const {
-  const auto service = service_of_check_.find(id);
-  if (service == service_of_check_.end()) return nullptr;
-  return &*std::ranges::find(checks_.at(service->second), id, &CheckState::id);
+  const auto siblings = siblings_of_check_.find(id);
+  if (siblings == siblings_of_check_.end()) return nullptr;
+  return &*std::ranges::find(*siblings->second, id, &CheckState::id);
 }
 
 const CheckState* Observed::find_check_in_any_case(const CheckId& id) const {
   if (const auto* exact = find_check(id)) return exact;
-  const auto bucket = service_of_check_.bucket(id);
-  for (auto entry = service_of_check_.begin(bucket); entry != service_of_check_.end(bucket); ++entry) {
+  const auto bucket = siblings_of_check_.bucket(id);
+  for (auto entry = siblings_of_check_.begin(bucket); entry != siblings_of_check_.end(bucket); ++entry) {
     if (lowercase(entry->first.str()) == lowercase(id.str())) return find_check(entry->first);
   }
   return nullptr;
@@ -80,28 +86,33 @@ Observed Observed::copy() const {
 
 void Observed::add(Listing listing) {
   hidden_by_acls_ |= listing.hidden_by_acls;
-  for (; !listing.services.empty(); listing.services.pop_front()) {
-    auto& service = listing.services.front();
+  while (!listing.services.empty()) {
+    auto entry = listing.services.extract(listing.services.begin());
     // A later part is newer, as its checks are. The first token that showed the service is kept.
-    if (const auto* earlier = find(service.id)) service.token = earlier->token;
-    put(std::move(service));
+    if (const auto* earlier = find(entry.key())) entry.mapped().token = earlier->token;
+    put(std::move(entry));
   }
   for (; !listing.checks.empty(); listing.checks.pop_front()) put(std::move(listing.checks.front()));
-  for (const auto& node : listing.empty_nodes) external_nodes_[lowercase(node.name.str())] = node;
+  for (const auto& node : listing.nodes) external_nodes_[lowercase(node.name.str())] = node;
   datacenter_ = std::move(listing.datacenter);
   esm_is_alive_ = listing.esm_is_alive;
 }
 
 void Observed::put(Service service) {
-  if (auto& node = service.node; node && !node->skip_update) {
+  std::map<ServiceId, Service> one;
+  put(one.extract(one.emplace(ServiceId{service.id}, std::move(service)).first));
+}
+
+void Observed::put(std::map<ServiceId, Service>::node_type entry) {
+  if (auto& node = entry.mapped().node; node && !node->skip_update) {
     auto& known = external_nodes_[lowercase(node->name.str())];
-    known = std::exchange(*node, {.name = node->name, .address = node->address, .skip_update = true});
+    known = std::exchange(*node, reference_to(*node));
   }
-  const auto [entry, is_new] = services_.try_emplace(service.id);
-  auto& held = entry->second;
-  const bool moves = !is_new && !SameEndpoint::matches(held, service);
+  auto [position, is_new, refused] = services_.insert(std::move(entry));
+  auto& held = position->second;
+  const bool moves = !is_new && !SameEndpoint::matches(held, refused.mapped());
   if (moves) by_endpoint_.remove(held);
-  held = std::move(service);
+  if (!is_new) held = std::move(refused.mapped());
   if (is_new || moves) by_endpoint_.add(held);
   if (is_new) case_twins_.add(held);
 }
@@ -114,7 +125,7 @@ void Observed::put(CheckState check) {
     return;
   }
   erase_check(check.id);
-  service_of_check_.emplace(check.id, check.service);
+  siblings_of_check_.emplace(check.id, &siblings);
   siblings.push_back(std::move(check));
 }
 
@@ -133,7 +144,7 @@ void Observed::set_health(const CheckId& id, Health health, const std::string& o
 }
 
 void Observed::erase(const ServiceId& id) {
-  for (const auto& check : checks_of(id)) service_of_check_.erase(check.id);
+  for (const auto& check : checks_of(id)) siblings_of_check_.erase(check.id);
   checks_.erase(id);
   while (const auto further = further_endpoints_.extract(id)) by_endpoint_.remove(further.mapped());
   if (const auto found = services_.find(id); found != services_.end()) {
@@ -144,11 +155,15 @@ void Observed::erase(const ServiceId& id) {
 }
 
 void Observed::erase_check(const CheckId& id) {
-  const auto entry = service_of_check_.extract(id);
+  const auto entry = siblings_of_check_.extract(id);
   if (!entry) return;
-  auto& siblings = checks_.at(entry.mapped());
-  siblings.erase(std::ranges::find(siblings, entry.key(), &CheckState::id));
-  if (siblings.empty()) checks_.erase(entry.mapped());
+  auto& siblings = *entry.mapped();
+  const auto check = std::ranges::find(siblings, entry.key(), &CheckState::id);
+  if (siblings.size() > 1) {
+    siblings.erase(check);
+  } else {
+    checks_.erase(checks_.find(check->service));
+  }
 }
 
 }  // namespace consul_sync

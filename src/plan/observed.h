@@ -16,8 +16,8 @@ namespace consul_sync {
 
 /// What a target answers when it is asked for its services and their checks.
 struct Listing {
-  // `Observed::add` frees these item by item, so that a long list is not held twice.
-  std::deque<Service> services;
+  // `Observed::add` takes these over item by item, so that a long list is not held twice.
+  std::map<ServiceId, Service> services;
   std::deque<CheckState> checks;
   bool hidden_by_acls{};  ///< Consul said that ACLs hid entries. It says so from 1.11.
   /// The connection has a token, and the target goes on using the token that wrote a service, as an agent
@@ -25,10 +25,13 @@ struct Listing {
   bool services_keep_their_token{};
 
   // Only the catalog has the rest.
-  std::vector<ExternalNode> empty_nodes{};  ///< Any other node comes with its services.
+  std::vector<ExternalNode> nodes{};  ///< Their services need only have a `reference_to` them.
   std::string datacenter{};
   bool esm_is_alive{};  ///< A consul-esm is registered and passing.
 };
+
+/// Returns the node's name and address, which is all that an observed service keeps of it.
+ExternalNode reference_to(const ExternalNode& node);
 
 /// Returns a listing that has nothing but these services and checks.
 Listing listing_of(std::vector<Service> services, std::vector<CheckState> checks);
@@ -44,7 +47,7 @@ class Observed {
 
   [[nodiscard]] const std::map<ServiceId, Service>& services() const { return services_; }
   /// The number of services and checks together.
-  [[nodiscard]] std::size_t size() const { return services_.size() + service_of_check_.size(); }
+  [[nodiscard]] std::size_t size() const { return services_.size() + siblings_of_check_.size(); }
   [[nodiscard]] const Service* find(const ServiceId& id) const;
   [[nodiscard]] const CheckState* find_check(const CheckId& id) const;
 
@@ -65,7 +68,7 @@ class Observed {
   /// Whether ACLs hid entries from a listing that was added.
   [[nodiscard]] bool hidden_by_acls() const { return hidden_by_acls_; }
 
-  /// Returns an external node, whatever the case of its name. Its services have only its name and address.
+  /// Returns an external node, whatever the case of its name.
   [[nodiscard]] const ExternalNode* find_node(const NodeName& name) const;
   [[nodiscard]] const std::string& datacenter() const { return datacenter_; }
   /// It is unset until a listing has been added.
@@ -90,9 +93,12 @@ class Observed {
     std::size_t operator()(const CheckId& id) const;
   };
 
+  void put(std::map<ServiceId, Service>::node_type entry);
+
   std::map<ServiceId, Service> services_;
   std::unordered_map<ServiceId, std::vector<CheckState>, IdHash> checks_;
-  std::unordered_map<CheckId, ServiceId, IdHash> service_of_check_;
+  std::unordered_map<CheckId, std::vector<CheckState>*, IdHash>
+      siblings_of_check_;  // It points into `checks_`.
   std::multimap<ServiceId, Service> further_endpoints_;
   EndpointIndex by_endpoint_;
   ServiceIndex<CaseTwin> case_twins_;

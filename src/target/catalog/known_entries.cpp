@@ -47,14 +47,16 @@ Listing KnownEntries::replace(consul::CatalogListing listing) {
 
   for (auto& entry : listing.entries.nodes) put(std::move(entry));
   // A plan of an adoption shows whether the checks change. Our own services have a digest for that.
-  std::map<std::string, std::size_t> ownerless;
+  std::map<std::string, Service*> ownerless;
   for (auto& left = listing.entries.services; !left.empty(); left.pop_front()) {
     auto& entry = left.front();
     put(entry);
-    if (!marks::owner_of(entry.service)) ownerless.emplace(key_of(entry), lists.services.size());
-    auto& listed = lists.services.emplace_back(std::move(entry.service));
+    auto key = key_of(entry);
+    auto& listed = lists.services[qualified(entry.node, entry.service.id)];
+    listed = std::move(entry.service);
     listed.id = qualified(entry.node, listed.id);
-    listed.node = node(entry.node)->node;
+    listed.node = reference_to(node(entry.node)->node);
+    if (!marks::owner_of(listed)) ownerless.emplace(std::move(key), &listed);
   }
 
   for (auto& left = listing.entries.checks; !left.empty(); left.pop_front()) {
@@ -69,13 +71,11 @@ Listing KnownEntries::replace(consul::CatalogListing listing) {
     const auto adoptable = ownerless.find(holder_key_of(entry));
     if (auto defined = adoptable != ownerless.end() ? consul::defined_check(entry) : std::nullopt) {
       defined->id = listed.id;
-      lists.services[adoptable->second].checks.push_back(std::move(*defined));
+      adoptable->second->checks.push_back(std::move(*defined));
     }
     put(std::move(entry));
   }
-  for (const auto& [key, entry] : nodes_) {
-    if (!has_key_on(entry.node.name, services_)) lists.empty_nodes.push_back(entry.node);
-  }
+  for (const auto& [key, entry] : nodes_) lists.nodes.push_back(entry.node);
   for (const auto& name : listing.nodes_with_agents) {
     lists.checks.push_back({.id = qualified(name, external::agent_check_id()),
                             .service = qualified(name, ServiceId{}),
