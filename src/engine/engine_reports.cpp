@@ -107,6 +107,7 @@ std::optional<Work> Engine::next_report() {
 
 std::optional<Work> Engine::start_report() {
   auto sent = reporter_.take();
+  if (reporter_.take_need_of_list()) lists_.request_soon();
   if (!sent) return {};
   if (!takes_results_for(sent->report.service)) {
     reporter_.withdraw(sent->report.check);

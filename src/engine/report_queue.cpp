@@ -105,6 +105,11 @@ void ReportQueue::drop_obsolete(const std::function<bool(const TtlReport&)>& obs
   });
 }
 
+std::optional<TimePoint> ReportQueue::lapse_of(const CheckId& check) const {
+  const auto lapse = lapses_.find(check);
+  return lapse == lapses_.end() ? std::nullopt : std::optional{lapse->second.latest};
+}
+
 std::vector<const TtlReport*> ReportQueue::leases_in_force(TimePoint now) const {
   std::vector<const TtlReport*> leases;
   for (const auto& [check, pending] : pending_) {

@@ -61,6 +61,10 @@ class ReportQueue {
   void drop_obsolete(const std::function<bool(const TtlReport&)>& obsolete, TimePoint now);
 
   [[nodiscard]] bool is_queued(const CheckId& check) const { return queue_.contains(check); }
+  /// When the check's TTL runs out at the latest, if that is known.
+  [[nodiscard]] std::optional<TimePoint> lapse_of(const CheckId& check) const;
+  /// Whether a report on the check waits to be sent, or is unanswered.
+  [[nodiscard]] bool has(const CheckId& check) const { return pending_.contains(check); }
   [[nodiscard]] TimePoint next_due() const { return queue_.next(); }
   /// Returns the leases that cannot have lapsed yet, going by their last renewal.
   [[nodiscard]] std::vector<const TtlReport*> leases_in_force(TimePoint now) const;

@@ -166,7 +166,7 @@ bool Reporter::can_be_sent(const TtlReport& report, const ServiceId& subject) co
 bool Reporter::may_renew(const TtlReport& lease, const Registration& subject) {
   if (program_is_alive()) {
     // A sidecar gets traffic only for its parent's roles, so the subject's roles decide for both.
-    const auto objection = objection_of_roles(subject.service.id);
+    const auto objection = objection_of_roles(subject.service, lease.check);
     if (!objection) {
       times_withheld_.erase(lease.check);
       return true;
@@ -194,7 +194,8 @@ bool Reporter::program_is_alive() {
 
 /// A role must not outlive its prober. So the lease is left to lapse while results are overdue, and while the
 /// agent may hold a role that the last result does not support, as when its withdrawal keeps failing.
-std::optional<std::string> Reporter::objection_of_roles(const ServiceId& id) const {
+std::optional<std::string> Reporter::objection_of_roles(const Service& subject, const CheckId& lease) {
+  const auto& id = subject.id;
   const auto* registered = engine_.context.find_ours(id);
   if (registered == nullptr && !is_being_written(id)) return {};
   if (engine_.roles.is_stalled(id, engine_.now)) return "the probe of one of its roles is overdue";
@@ -204,9 +205,16 @@ std::optional<std::string> Reporter::objection_of_roles(const ServiceId& id) con
   for (auto& role : registered != nullptr ? marked_roles(*registered) : std::vector<MarkedRole>{}) {
     if (role.held) may_be_held.insert(std::move(role.name));
   }
+  // While this process let the lease lapse, another may have granted any role.
+  const auto lapse = queue_.lapse_of(lease);
+  const bool list_is_older = lapse && *lapse < engine_.now && engine_.freshness.listed_at() < *lapse;
+  for (const auto& role : subject.roles) {
+    if (list_is_older) may_be_held.insert(role.name);
+  }
   for (const auto& role : may_be_held) {
-    if (!engine_.roles.supports(id, role))
-      return fmt::format("it may be registered with the role {}, which no probe confirms", in_quotes(role));
+    if (engine_.roles.supports(id, role)) continue;
+    needs_list_ |= list_is_older;
+    return fmt::format("it may be registered with the role {}, which no probe confirms", in_quotes(role));
   }
   return {};
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "consul_sync/registrar.h"
@@ -38,11 +39,14 @@ class Reporter {
   bool add(const Service& declared, const std::string& check, Health health, const std::string& output);
   /// Forgets the report that waits to be sent on this check.
   void withdraw(const CheckId& check) { queue_.drop(check); }
+  [[nodiscard]] bool has_report_on(const CheckId& check) const { return queue_.has(check); }
 
   void advance() { queue_.advance_to(engine_.now); }
   [[nodiscard]] TimePoint next_due() const { return queue_.next_due(); }
   /// Takes the report that is due next. Returns nothing if that one is obsolete, or must wait.
   std::optional<work::Report> take();
+  /// Whether a renewal has been withheld for want of a newer list, since the last call.
+  bool take_need_of_list() { return std::exchange(needs_list_, false); }
   /// `reachable_since` tells a renewal that was late from one that waited for the target to come back.
   void accepted(const TtlReport& report, TimePoint reachable_since);
   /// Returns how often the report has failed in this way before.
@@ -68,7 +72,7 @@ class Reporter {
 
   bool may_renew(const TtlReport& lease, const Registration& subject);
   bool program_is_alive();
-  [[nodiscard]] std::optional<std::string> objection_of_roles(const ServiceId& id) const;
+  std::optional<std::string> objection_of_roles(const Service& subject, const CheckId& lease);
   [[nodiscard]] std::string role_results_of(const ServiceId& id) const;
   void warn_if_late(Duration lease, Duration late_by);
 
@@ -81,6 +85,7 @@ class Reporter {
   std::map<ServiceId, std::set<std::string>> roles_in_doubt_;
   /// How many times in a row its roles have stopped the renewal of each lease.
   std::map<CheckId, int> times_withheld_;
+  bool needs_list_{};
   bool program_has_stalled_{};
   std::optional<TimePoint> warned_of_lateness_at_;
   int lateness_repeats_{};
