@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "consul_sync/workload.h"
 
@@ -13,5 +14,8 @@ std::optional<Duration> report_lifetime(const Check& check, const Service& servi
 
 /// Whether the registered service's check takes reports.
 bool takes_reports(const CheckState& check, const Service& service);
+
+/// Whether a result is worth a write to the catalog. Outputs often differ each time, so only the first is.
+bool is_news_to_catalog(const CheckState& stored, Health health, const std::string& output);
 
 }  // namespace consul_sync

@@ -11,6 +11,7 @@
 #include "model/external.h"
 #include "model/ids.h"
 #include "model/marks.h"
+#include "model/reports.h"
 #include "plan/external_nodes.h"
 #include "plan/own_checks.h"
 
@@ -209,8 +210,7 @@ Result<Stage> operations_for_maintenance(const Service& service, const std::opti
 Result<Stage> operations_for(const CheckResult& result, const KnownEntries& known) {
   const auto* before = known.check(result.check);
   if (before == nullptr) return fail(Error::Kind::not_found, "the catalog does not have the check");
-  if (before->state.health == result.health && (!before->state.output.empty() || result.output.empty()))
-    return Stage{};
+  if (!is_news_to_catalog(before->state, result.health, result.output)) return Stage{};
 
   auto entry = *before;
   entry.state.health = result.health;
