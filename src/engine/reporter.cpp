@@ -205,16 +205,17 @@ std::optional<std::string> Reporter::objection_of_roles(const Service& subject, 
   for (auto& role : registered != nullptr ? marked_roles(*registered) : std::vector<MarkedRole>{}) {
     if (role.held) may_be_held.insert(std::move(role.name));
   }
+  const auto is_supported = [&](const std::string& role) { return engine_.roles.supports(id, role); };
+  if (const auto role = std::ranges::find_if_not(may_be_held, is_supported); role != may_be_held.end())
+    return fmt::format("it may be registered with the role {}, which no probe confirms", in_quotes(*role));
+
   // While this process let the lease lapse, another may have granted any role.
   const auto lapse = queue_.lapse_of(lease);
-  const bool list_is_older = lapse && *lapse < engine_.now && engine_.freshness.listed_at() < *lapse;
-  for (const auto& role : subject.roles) {
-    if (list_is_older) may_be_held.insert(role.name);
-  }
-  for (const auto& role : may_be_held) {
-    if (engine_.roles.supports(id, role)) continue;
-    needs_list_ |= list_is_older;
-    return fmt::format("it may be registered with the role {}, which no probe confirms", in_quotes(role));
+  if (lapse && *lapse < engine_.now && engine_.freshness.listed_at() < *lapse &&
+      (engine_.records.at(id).is_leaving() ||
+       !std::ranges::all_of(subject.roles, is_supported, &Role::name))) {
+    needs_list_ = true;
+    return "it has lapsed, and the agent has not been read since";
   }
   return {};
 }
