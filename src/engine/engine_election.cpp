@@ -71,12 +71,13 @@ bool Engine::add_for_second_opinion(const Service& service, const std::string& c
 
 void Engine::queue_report(const SecondOpinion::Verdict& verdict) {
   if (!verdict.health) return reporter_.withdraw(verdict.check);
-  // Nearly every result repeats the last. It is dropped here, unless something else may yet change the check.
+  // Nearly every result repeats the last. It is not sent, unless something else may yet change the check.
   const auto* stored = cache_.observed().find_check(verdict.check);
   const bool is_settled = duty_ == Duty::writer && stored != nullptr &&
                           records_.at(verdict.service).is_written() &&
                           !reporter_.has_report_on(verdict.check);
-  if (is_settled && !is_news_to_catalog(*stored, *verdict.health, verdict.output)) return;
+  if (is_settled && !is_news_to_catalog(*stored, *verdict.health, verdict.output))
+    return cache_.record_report(verdict.check, *verdict.health, verdict.output);
   reporter_.add(desired_.services().at(verdict.service).service, verdict.check.str(), *verdict.health,
                 verdict.output);
 }

@@ -135,12 +135,11 @@ void Observed::add_endpoint(const Service& elsewhere) {
 }
 
 void Observed::set_health(const CheckId& id, Health health, const std::string& output) {
-  const auto* before = find_check(id);
-  if (before == nullptr) return;
-  auto state = *before;
+  const auto siblings = siblings_of_check_.find(id);
+  if (siblings == siblings_of_check_.end()) return;
+  auto& state = *std::ranges::find(*siblings->second, id, &CheckState::id);
   state.health = health;
   state.output = output;
-  put(std::move(state));
 }
 
 void Observed::erase(const ServiceId& id) {
