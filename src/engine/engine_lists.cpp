@@ -161,6 +161,8 @@ void Engine::review(const Registration& declared, ServiceRecord& record, const O
     const auto& listed = *cache_.observed().find(id);
     if (marks::same_declaration(listed, declared.service) && !ownership_.is_of_later_instance(listed))
       record.partly_written();
+  } else if (cache_.lost().find(id) != nullptr) {
+    record.lost();
   }
   if (record.is_written() && !std::holds_alternative<Conflict>(*action)) {
     const bool may_be_flapping = record.state() == ServiceRecord::State::written || was_overwritten(*action);

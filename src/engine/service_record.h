@@ -60,6 +60,8 @@ class ServiceRecord {
   void update_in_doubt() { force_ = true; }
   /// A list shows the declaration, though not as a whole, so the next write is not its first.
   void partly_written() { declaration_was_written_ = true; }
+  /// No list can show any more whether an update that is in doubt took effect.
+  void lost() { declaration_was_written_ |= force_; }
   /// Another service's removal may have taken this one out of the catalog.
   void needs_rewrite();
   /// A sidecar is registered in one request with its parent.
