@@ -73,10 +73,10 @@ class Pass {
     std::vector<ServiceId> removed;
     for (std::size_t i = 0; i < turns.size(); ++i) {
       const auto& action = turns[i].action;
-      if (outcomes[i]) cache_.record(action, *outcomes[i]);
       // Even a removal that failed may have taken effect.
-      if (!turns[i].obstacle && std::holds_alternative<Remove>(action))
-        removed.push_back(service_of(action).id);
+      const bool may_be_removed = !turns[i].obstacle && std::holds_alternative<Remove>(action);
+      if (outcomes[i] || may_be_removed) cache_.record(action, outcomes[i].value_or(Outcome::done));
+      if (may_be_removed) removed.push_back(service_of(action).id);
     }
     for (const auto& id : removed) {
       for (const auto& affected : affected_by_removal(id, context_)) {
