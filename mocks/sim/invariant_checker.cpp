@@ -308,9 +308,9 @@ void InvariantChecker::learn_of_registration(const Service& sent) {
   if (sent.sidecar) learn_of_part(*sent.sidecar);
   for (const auto& check : sent.checks) {
     learn([service = sent.id, id = check.id, health = check.initial_status.value_or(Health::critical),
-           now = environment_.now()](ProcessView& view) {
+           was_seen = view().check(check.id) != nullptr, now = environment_.now()](ProcessView& view) {
       // The agent keeps the status of a check that it has, so the process may go on believing what it saw.
-      const auto* seen = view.check(id);
+      const auto* seen = was_seen ? view.last_seen(id) : view.check(id);
       const bool stays = seen != nullptr &&
                          (is_hashed(id) || seen->without_service ||
                           (seen->service && same_address_and_port(*seen->service, *view.service(service))));

@@ -53,7 +53,11 @@ class ServiceRecord {
     may_have_been_reaped_ = may_have_been_reaped;
   }
   void maintenance_mode_noticed() { state_ = State::pending; }
-  void found_in_conflict() { state_ = State::pending; }
+  /// If the rival is a case twin, its end takes this service out of the catalog too.
+  void found_in_conflict() {
+    state_ = State::pending;
+    force_ = true;
+  }
   void maintenance_changed();
   void failed(Error error) { failures_.add(std::move(error)); }
   /// An update may have been applied in part, which a list cannot always show.
