@@ -119,7 +119,8 @@ class HealthTransfer {
     if (check.id == lease_check_id(source.id) || check.id == eviction_check_id(source.id) ||
         check.id == stop_check_id(source.id))
       return false;
-    if (is_wanted(check.id)) return context_.observed.find_check(check.id) == nullptr;
+    if (is_wanted(check.id))
+      return context_.observed.find_check(check.id) == nullptr && marks::is_marked(check);
     const auto stands_in = [&](const Check& wanted) {
       return check.id == stand_in_check_id(check.service, wanted.id);
     };
