@@ -210,6 +210,7 @@ Result<std::vector<Service>> InvariantChecker::services(const Secret& token) {
     pending_list_ =
         PendingList{request_->decided, request_->began_at, environment_.catalog_index(), others_writes()};
   }
+  if (pending_list_) pending_list_->request = request_->began;
   auto listed = agent_->services(token);
   if (!listed) {
     note_list_failure(listed.error(), token);
@@ -226,11 +227,13 @@ Result<std::vector<Service>> InvariantChecker::services(const Secret& token) {
 
 Result<std::vector<CheckState>> InvariantChecker::checks(const Secret& token) {
   auto listed = agent_->checks(token);
+  // The end of maintenance mode reads the checks too, and that is no part of a list.
+  if (!pending_list_ || pending_list_->request != request_->began) return listed;
   if (!listed) {
     note_list_failure(listed.error(), token);
     // Services are of no use without their checks.
-    if (pending_list_ && !token.empty() && !pending_list_->parts.empty()) pending_list_->parts.pop_back();
-  } else if (pending_list_ && !pending_list_->parts.empty()) {
+    if (!token.empty() && !pending_list_->parts.empty()) pending_list_->parts.pop_back();
+  } else if (!pending_list_->parts.empty()) {
     auto& part = pending_list_->parts.back();
     part.add_checks(node_, *listed);
     for (const auto& service : part.services) {

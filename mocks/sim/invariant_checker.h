@@ -154,6 +154,7 @@ class InvariantChecker final : public Agent {
     std::vector<Listing> parts{};
     std::set<ServiceId> in_maintenance{};  // As of the latest read of the services.
     std::set<ServiceId> lost_midway{};
+    LogicalTime request{};  // When the request for the latest part began.
   };
 
   // invariant_checker.cpp follows what the process knows.
