@@ -175,5 +175,24 @@ TEST_CASE("a note fits under one key, and a reader skips what it does not unders
   CHECK(catalog::writer_note_in("").note.checks.empty());
 }
 
+TEST_CASE("plan and apply agree on an edit of a node that several services share") {
+  CurrentCatalog scene;
+  const auto on_node_with = [](const Meta& meta) {
+    const ExternalNode node{"ext", "127.0.0.1", meta};
+    return std::vector<Workload>{
+        {"w", {{.name = "a", .port = 80, .node = node}, {.name = "b", .port = 80, .node = node}}}};
+  };
+  const auto quietly = [](const Turn&, const Result<Outcome>&) {};
+  for (const auto& workloads : {on_node_with({}), on_node_with({{"rack", "7"}})}) {
+    auto desired = must(resolve_all(workloads, "me"));
+    const Goal goal{workloads, desired, {{"me"}}};
+    CHECK(must(plan_once(scene.target, goal)).plan.actions.size() == 2);
+    CHECK(must(apply_once(scene.target, goal, quietly)).outcomes.size() == 2);
+    CHECK(must(plan_once(scene.target, goal)).plan.actions.empty());
+  }
+  const auto observed = must(observe(scene.target));
+  CHECK(observed.find_node("ext")->meta.at("rack") == "7");
+}
+
 }  // namespace
 }  // namespace consul_sync::testing
