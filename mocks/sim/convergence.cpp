@@ -1,6 +1,7 @@
 #include "sim/convergence.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "agent/admission.h"
 #include "model/ids.h"
@@ -144,7 +145,13 @@ class ConvergenceCheck {
               in_maintenance(node_.local, id) ? "is in maintenance mode, and can be reaped"
                                               : "has a lease that does not reap it");
     }
-    for (const auto& check_id : node_.local.checks_of(id)) {
+    // A check that may be stale matches more than its own declaration, so the others choose first.
+    const auto& all = node_.local.checks_of(id);
+    std::vector<CheckId> in_order{all.begin(), all.end()};
+    std::ranges::stable_partition(in_order, [&](const CheckId& check) {
+      return !environment_.overwritten_unknowingly.contains(check);
+    });
+    for (const auto& check_id : in_order) {
       const auto& held = *node_.local.find_check(check_id);
       // A command leaves a process's lease in place.
       if (made_by_operator(held, node_) || is_maintenance(check_id) ||
