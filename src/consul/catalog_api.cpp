@@ -60,10 +60,9 @@ class DumpReader {
   explicit DumpReader(NodesByName stored) : stored_(std::move(stored)) {}
 
   void add(std::string_view piece) {
+    const auto read = [this](element json) { return read_node(Fields{json}); };
     for (const auto& node : splitter_.add(piece)) {
-      if (status_)
-        status_ =
-            parse_with<void>(node.text, [this](element json) { return read_node(Fields{json}); }, parser_);
+      if (status_) status_ = parse_with<void>(node.text, read, parser_);
     }
   }
 
