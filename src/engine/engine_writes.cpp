@@ -137,6 +137,8 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
       if (may_be_half_applied) record.update_in_doubt();
       if (is_removal(action)) rewrite_affected_by_removal(id);
     }
+    // A removal that is denied to the service's own token registers the service with the connection's.
+    if (is_removal(action) && !service_of(action).token.empty()) record.token_replaced();
     // A service that replaces this one must take its mode over, and is recognised by the address. Whatever
     // the error, an earlier request of the write may have changed that address.
     if (moves_in_maintenance(service_of(action), cache_.observed())) {

@@ -153,6 +153,10 @@ void TargetCache::record_part(const Service& part, const Service& parent) {
   held.sidecar = {};
   std::string{}.swap(held.origin);
   if (&part != &parent) fill_in_sidecar(held, parent, observed_.find(part.id));
+  if (observed_.find(part.id) == nullptr) {
+    // A check that was listed without its service may have earned its status at any address.
+    for (const auto& check : observed_.checks_of(part.id)) unseen_.insert(check.id);
+  }
   for (const auto& check : std::exchange(held.checks, {})) put_check(part.id, check);
   observed_.put(std::move(held));
   lost_.forget(part.id);

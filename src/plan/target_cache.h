@@ -74,7 +74,7 @@ class TargetCache {
   LostServices lost_;
   std::optional<IncomingList> incoming_;
   std::set<ServiceId> maintenance_in_doubt_;
-  std::set<CheckId> unseen_;  // These checks have their declared status, which no list has shown yet.
+  std::set<CheckId> unseen_;  // No list has shown the status of these checks on their service.
 };
 
 }  // namespace consul_sync
