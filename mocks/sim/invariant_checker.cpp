@@ -320,7 +320,7 @@ void InvariantChecker::learn_of_registration(const Service& sent) {
       if (!stays) return view.wrote_check(service, id, health, now);
       // A list may have shown that status after the agent took the write, and before its reply.
       const auto seen_at = seen->health <= health ? std::max(now, seen->seen_at) : now;
-      view.wrote_check(service, id, std::min(health, seen->health), seen_at);
+      view.wrote_check(service, id, std::min(health, seen->health), seen_at, seen->was_critical);
     });
   }
 }

@@ -91,7 +91,7 @@ void InvariantChecker::judge_ownership(const CheckId& id) const {
   if (!made_by_operator(*held, node_) && (service == nullptr || scope_.owns(*service))) return;
 
   // Adopting a service takes over the checks that are declared for it, and those that Consul named after it.
-  if (seen->service && (adopts(seen->service->id) || adopts(*seen->service))) return;
+  if (adopts(holder) || (seen->service && (adopts(seen->service->id) || adopts(*seen->service)))) return;
   const auto* seen_service = view().service(holder);
   const bool on_foreign_service =
       seen_service != nullptr && seen_service == seen->service.get() && !scope_.owns(*seen_service);

@@ -108,8 +108,13 @@ void ProcessView::wrote_service(std::shared_ptr<const Service> stored) {
   services_.push_back(std::move(stored));
 }
 
-void ProcessView::wrote_check(const ServiceId& service, const CheckId& id, Health health, TimePoint now) {
-  store(id, {.service = shared(service), .health = health, .listed = listed_, .seen_at = now});
+void ProcessView::wrote_check(const ServiceId& service, const CheckId& id, Health health, TimePoint now,
+                              bool was_critical) {
+  store(id, {.service = shared(service),
+             .health = health,
+             .was_critical = was_critical,
+             .listed = listed_,
+             .seen_at = now});
 }
 
 void ProcessView::reported(const CheckId& id, Health health, LogicalTime event, TimePoint now) {

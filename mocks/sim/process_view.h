@@ -51,7 +51,8 @@ class ProcessView {
   void confirmed(TimePoint time);
 
   void wrote_service(std::shared_ptr<const Service> stored);
-  void wrote_check(const ServiceId& service, const CheckId& id, Health health, TimePoint now);
+  void wrote_check(const ServiceId& service, const CheckId& id, Health health, TimePoint now,
+                   bool was_critical = false);
   void reported(const CheckId& id, Health health, LogicalTime event, TimePoint now);
   void removed(const ServiceId& id);
   void removed_check(const CheckId& id);
