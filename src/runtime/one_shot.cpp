@@ -105,8 +105,8 @@ bool shows_other_writer(const Action& still_needed) {
 }
 
 /// An agent has no conditional write, so two commands of one owner that overlap can undo each other's work.
-/// At least one of them sees that afterwards. `undeclared` holds the undeclared services of the first list.
-Result<> read_back(Target& target, const Goal& goal, const std::set<ServiceId>& undeclared) {
+/// At least one of them sees that afterwards.
+Result<> read_back(Target& target, const Goal& goal) {
   auto observed = observe(target, tokens_of(goal.desired));
   if (!observed) {
     return fail(observed.error().kind,
@@ -114,12 +114,7 @@ Result<> read_back(Target& target, const Goal& goal, const std::set<ServiceId>& 
   }
   // A daemon that follows the same files may have written the same edit meanwhile.
   keep_daemon_additions(goal.desired, goal.workloads, *observed, goal.options.ownership);
-  // A service that has appeared meanwhile shows another writer, even if we would not remove it.
-  auto ownership = goal.options.ownership;
-  ownership.removal_of = [&](const Service& registered) {
-    return undeclared.contains(registered.id) ? goal.options.ownership.removal(registered) : Removal::now;
-  };
-  const auto left = plan(goal.desired, std::move(*observed), {std::move(ownership), goal.options.prune});
+  const auto left = plan(goal.desired, std::move(*observed), {goal.options.ownership, goal.options.prune});
   const auto undone = std::ranges::find_if(left.actions, shows_other_writer);
   if (undone == left.actions.end()) return {};
   const auto& service = service_of(*undone);
@@ -153,16 +148,12 @@ Result<Applied> apply_once(Target& target, const Goal& goal, const ActionReport&
   Applied applied;
   auto observed = observe_for(target, goal, applied);
   if (!observed) return fail(observed.error());
-  std::set<ServiceId> undeclared;
-  for (const auto& [id, registered] : observed->services()) {
-    if (!goal.desired.contains(id)) undeclared.insert(id);
-  }
   carry_out(target, goal.desired, std::move(*observed), goal.options, report, applied);
   applied.read_back = send_reports(target, goal, applied);
   // The read-back is skipped after a failed action, because the command fails anyway.
   if (applied.read_back && !target.traits().writes_conditionally && !applied.outcomes.empty() &&
       all_succeeded(applied.outcomes))
-    applied.read_back = read_back(target, goal, undeclared);
+    applied.read_back = read_back(target, goal);
   return applied;
 }
 

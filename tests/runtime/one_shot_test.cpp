@@ -86,18 +86,6 @@ TEST_CASE("an apply that another apply has overlapped fails, and says so") {
   CHECK(error_of(applied.read_back) == containing("is missing. Another process with the owner \"me\""));
 }
 
-TEST_CASE("an overlap is reported also if neither apply removes the other's services") {
-  const mocks::FakeAgent fake;
-  const auto agent = fake.connect();
-  const Ownership keeping{.owner = "me", .removal_of = [](const Service&) { return Removal::never; }};
-  const auto applied =
-      OneShot{*agent, workload_of("a"), keeping}.apply([&](const Turn&, const Result<Outcome>&) {
-        CHECK(error_of(OneShot{*agent, workload_of("b"), keeping}.apply().read_back).empty());
-      });
-  CHECK(error_of(applied.read_back) == containing("Another process with the owner"));
-  CHECK(names_on(*agent) == "a b");
-}
-
 TEST_CASE("apply gives up on an agent by the engine's rule") {
   for (const auto& fault : {Fault{.status = 429}, Fault{.kind = Fault::Kind::drop_before}}) {
     mocks::FakeAgent fake;
