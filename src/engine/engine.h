@@ -142,6 +142,7 @@ class Engine final : public Registrar {
   [[nodiscard]] Result<std::pair<ServiceId, CheckId>> find_check(const WorkloadId& workload,
                                                                  const std::string& name_or_id) const;
   void apply_role_results();
+  void write_roles(const ServiceId& id);
   [[nodiscard]] TimePoint report_due() const;
   std::optional<Work> next_report();
   std::optional<Work> start_report();

@@ -87,10 +87,14 @@ Result<> Engine::update_role(const WorkloadId& workload, const std::string& serv
 void Engine::apply_role_results() {
   for (const auto& change : roles_.advance_to(now_)) {
     events_.push_back(events::role_changed(subject_of(change.service), change));
-    records_.at(change.service).roles_changed(freshness_.lists_begun());
-    // The write goes before any other that is waiting.
-    schedule(change.service, TimePoint::min());
+    write_roles(change.service);
   }
+}
+
+void Engine::write_roles(const ServiceId& id) {
+  records_.at(id).roles_changed(freshness_.lists_begun());
+  // The write goes before any other that is waiting.
+  schedule(id, TimePoint::min());
 }
 
 TimePoint Engine::report_due() const {

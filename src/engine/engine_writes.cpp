@@ -1,5 +1,6 @@
 // The part of the engine that registers, updates and removes services.
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/engine.h"
@@ -159,7 +160,12 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
   }
   events_.push_back(events::written(subject_of(id), record, action, traits_));
   queue_.successor_registered(id, freshness_.listed_at());
-  if (still_wanted) mark_synced(id, flight.started_at);
+  if (!still_wanted) return;
+  mark_synced(id, flight.started_at);
+  const auto is_granted = [](const auto& verdict) { return verdict.second; };
+  if (std::holds_alternative<Register>(action) &&
+      std::ranges::any_of(roles_.verdicts(subject_of(id).service, now_), is_granted))
+    write_roles(id);
 }
 
 void Engine::complete_maintenance_change(const work::SetMaintenance& sent, const WorkResult& result,

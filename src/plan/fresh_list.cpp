@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/ids.h"
-#include "model/roles.h"
 #include "plan/health.h"
 #include "plan/maintenance.h"
 
@@ -31,13 +30,6 @@ bool carries_health_over(const Action& action, const PlanContext& context) {
          !predecessors_of(service, context).empty();
 }
 
-/// Someone may have registered the service with no lease. A write that is half applied would then leave the
-/// role with nothing to limit it.
-bool registers_a_role(const Action& action) {
-  return std::holds_alternative<Register>(action) &&
-         std::ranges::count(marked_roles(service_of(action)), true, &MarkedRole::held) > 0;
-}
-
 }  // namespace
 
 bool needs_fresh_list(const ServiceId& id, const Step& step, const PlanContext& context, bool has_stopped) {
@@ -56,7 +48,7 @@ bool needs_fresh_list(const ServiceId& id, const Step& step, const PlanContext& 
   }
   if (action == nullptr) return false;
   return std::holds_alternative<Conflict>(*action) || takes_chosen_id(service_of(*action), context) ||
-         carries_health_over(*action, context) || registers_a_role(*action);
+         carries_health_over(*action, context);
 }
 
 }  // namespace consul_sync

@@ -14,7 +14,11 @@ Service with_held_roles(const Service& declared, const RoleVerdicts& verdicts, c
   const auto* registered = context.find_ours(declared.id);
   const auto* lease = context.observed.find_check(lease_check_id(declared.id));
   const bool may_keep = registered != nullptr && lease != nullptr && lease->health == Health::passing;
+  // Someone may have taken the ID since the list, and a write that is half applied would then store a role
+  // with no lease. So a new service gets its roles in a second write.
+  const bool is_new = context.observed.find(declared.id) == nullptr;
   return with_roles(declared, [&](const Role& role) {
+    if (is_new) return false;
     const auto verdict = verdicts.find(role.name);
     return verdict != verdicts.end() ? verdict->second : may_keep && holds_role(*registered, role.name);
   });
