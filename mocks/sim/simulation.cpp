@@ -306,6 +306,7 @@ void Simulation::on(const step::DropCheck& drift) {
   if (const auto* check = node().local.find_check(drift.id))
     environment_.role_bound.operator_dropped_check_of(check->state.service);
   if (is_maintenance(drift.id) || !as_operator().deregister_check(drift.id, {})) return;
+  environment_.role_bound.time_passed(node().local, environment_.now());
   for (const auto& [id, held] : node().local.services()) {
     if (eviction_check_id(id) == drift.id)
       environment_.token_left_by_removal.insert_or_assign(id, held.token);

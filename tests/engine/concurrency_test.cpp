@@ -94,14 +94,15 @@ TEST_CASE("a lease is renewed while the registration that created it is unanswer
   CHECK(sim.events.count(Event::Kind::failed) == 0);
 }
 
-TEST_CASE("an unanswered registration's lease lapses if a role's probe has failed meanwhile") {
+TEST_CASE("the lease lapses if a role's probe fails while its grant is unanswered") {
   for (const bool still_succeeds : {true, false}) {
     CAPTURE(still_succeeds);
     SlowReplies sim{3s};
-    sim.delay_writes_of("db", 9s);
     const Role primary{
         .name = "primary", .tags = {"primary"}, .probe = HttpProbe{"http://db/"}, .successes = 1};
     must(sim.engine.set({"db", {{.name = "db", .id = "db", .roles = {primary}}}}));
+    sim.run(100ms);
+    sim.delay_writes_of("db", 9s);
     for (int second = 0; second < 8; ++second) {
       must(sim.engine.update_role("db", "db", "primary", second == 0 || still_succeeds, ""));
       sim.run(1s);

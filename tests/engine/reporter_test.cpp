@@ -93,5 +93,17 @@ TEST_CASE("a lease that lapses early is written again, once") {
   CHECK(sim.count(Operation::register_service) == 1);
 }
 
+TEST_CASE("a service that the agent has lost gets its lease first, and its role at once after that") {
+  PrimaryOrReplica scene;
+  must(scene.backdoor->deregister_service(scene.fake.services().at(0).id, {}));
+  scene.fake.clear_requests();
+  scene.engine.resync();
+  while (scene.count(Operation::register_service) == 0) REQUIRE(scene.step());
+  CHECK(scene.fake.services().at(0).tags.empty());
+  CHECK(scene.health("consul-sync lease") == Health::passing);
+  scene.run();
+  CHECK(scene.fake.services().at(0).tags == Tags{"primary"});
+}
+
 }  // namespace
 }  // namespace consul_sync::testing
