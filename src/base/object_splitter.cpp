@@ -25,7 +25,7 @@ std::vector<ObjectSplitter::Object> ObjectSplitter::add(std::string_view piece) 
 }
 
 std::size_t ObjectSplitter::scan_object(std::string_view piece) {
-  // The compiler keeps this copy in registers, which makes the loop several times as fast.
+  // The compiler can keep this copy in registers.
   auto [depth, in_string, is_escaped] = position_;
   std::size_t length = 0;
   while (length < piece.size()) {
