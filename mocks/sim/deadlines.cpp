@@ -36,7 +36,8 @@ class DeadlineCheck {
   }
 
   void check_edit(const ServiceId& id, const ServiceSpec& spec, TimePoint told_at) const {
-    if (!is_overdue(id, told_at)) return;
+    // The process may have had the service as declared when it was told, and learnt of its loss only later.
+    if (!is_overdue(id, told_at) || !is_overdue(id, std::max(told_at, checker_.drift_shown_at(id)))) return;
     const auto* held = local_.find_service(id);
     // Another owner may have taken the ID at the same moment, which the next list shows.
     if (held != nullptr && !checker_.scope().owns(*held)) return;

@@ -90,6 +90,7 @@ class InvariantChecker final : public Agent {
   /// Null before the first result.
   [[nodiscard]] const RoleResults* results_of(const RoleKey& role) const;
   [[nodiscard]] const Service* last_seen(const ServiceId& id) const { return view_->service(id); }
+  [[nodiscard]] TimePoint drift_shown_at(const ServiceId& id) const { return view_->drift_shown_at(id); }
   [[nodiscard]] bool has_written_or_seen(const ServiceId& id) const {
     return latest_writes_.contains(id) || view_->service(id) != nullptr;
   }

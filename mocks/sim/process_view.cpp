@@ -48,6 +48,7 @@ void ProcessView::listed(const Listing& listing, LogicalTime requested, const st
   }
   for (const auto& seen : earlier) {
     if (service(seen->id) == nullptr) gone_[seen->id] = seen;
+    if (service(seen->id) != seen.get()) drift_shown_at_[seen->id] = listing.read_at;
   }
   for (auto [id, shown] : listing.checks) {
     shown.without_service = !shown.service;
@@ -143,6 +144,11 @@ const Service* ProcessView::last_seen(const ServiceId& id) const {
   if (const auto* listed = service(id)) return listed;
   const auto found = gone_.find(id);
   return found == gone_.end() ? nullptr : found->second.get();
+}
+
+TimePoint ProcessView::drift_shown_at(const ServiceId& id) const {
+  const auto found = drift_shown_at_.find(id);
+  return found == drift_shown_at_.end() ? TimePoint::min() : found->second;
 }
 
 const SeenCheck* ProcessView::last_seen(const CheckId& id) const {

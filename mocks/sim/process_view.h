@@ -61,6 +61,8 @@ class ProcessView {
   [[nodiscard]] const Service* service(const ServiceId& id) const;
   /// Also finds a service that has gone from the lists, as it was just before.
   [[nodiscard]] const Service* last_seen(const ServiceId& id) const;
+  /// When a list last showed that someone else had changed or removed the service.
+  [[nodiscard]] TimePoint drift_shown_at(const ServiceId& id) const;
   /// Null unless the check is in the last list, or has been written since.
   [[nodiscard]] const SeenCheck* check(const CheckId& id) const;
   /// Also finds a check that has gone from the lists.
@@ -75,6 +77,7 @@ class ProcessView {
 
   std::vector<std::shared_ptr<const Service>> services_;
   std::map<ServiceId, std::shared_ptr<const Service>> gone_;
+  std::map<ServiceId, TimePoint> drift_shown_at_;
   LogicalTime listed_{};
   std::map<CheckId, SeenCheck> checks_;
   // Checks as last seen on a service or at an address that they have left since.
