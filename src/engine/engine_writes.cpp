@@ -103,6 +103,8 @@ std::optional<Work> Engine::start_action(const ServiceId& id, Action action, Req
   }
   if (auto* registration = std::get_if<Register>(&action); registration != nullptr && record.maintenance())
     include_maintenance(registration->service, *record.maintenance());
+  if (const auto* update = std::get_if<Update>(&action); update != nullptr && update->declaration_changed && !record.was_ever_confirmed())
+    flaps_.overwritten_by_us(id, now_);
   reporter_.write_started(action);
   return hand_out(InFlight::Kind::write, work::Write{std::move(action), record.revision()}, std::move(keys));
 }

@@ -21,6 +21,11 @@ class FlapDetector {
     return history.times - times_by_accident - 1;
   }
 
+  /// Records that we overwrite what another process has declared. That process may still be running.
+  void overwritten_by_us(const ServiceId& id, TimePoint now) { histories_[id].last = now; }
+  /// Whether another process may have written the ID lately.
+  [[nodiscard]] bool has_rival(const ServiceId& id) const { return histories_.contains(id); }
+
   void forget_old(TimePoint now) {
     std::erase_if(histories_, [&](const auto& entry) { return now - entry.second.last > memory; });
   }

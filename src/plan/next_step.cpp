@@ -61,7 +61,7 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
     update.keep_catalog_tags.push_back(part->id);
   }
   update.resets = carry_health(update.service, context, history.was_written);
-  if (only_roles_change && update.resets.empty()) leave_out_running_checks(update, context);
+  if (only_roles_change && update.resets.empty() && !history.has_rival) leave_out_running_checks(update, context);
   // The agent takes the maintenance check out of the catalog with the token that registered that check.
   const auto* mode = find_maintenance(wanted.id, context.observed);
   if (mode != nullptr && history.registered_with == RegisteredWith::replaced_token)

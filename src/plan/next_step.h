@@ -23,6 +23,8 @@ struct ServiceHistory {
   bool has_stopped{};
   /// Since the last write, only what its HTTP checks send has changed, as when a secret is rotated.
   bool only_requests_changed{};
+  /// Another process may have replaced the checks since the last list, and our digest would then hide that.
+  bool has_rival{};
 };
 
 /// The agent already has what is wanted under this ID.
