@@ -12,7 +12,7 @@
 #include "model/claims.h"
 #include "model/list_size.h"
 #include "model/registration.h"
-#include "plan/service_index.h"
+#include "plan/endpoint_index.h"
 
 namespace consul_sync {
 

@@ -46,7 +46,7 @@ bool Engine::takes_results_for(const ServiceId& id) const {
   if (declared == nullptr) return true;
   // Our probes say nothing about a service that another writer has moved.
   const auto* held = takeover_.disputed().contains(id) ? cache_.observed().find(id) : nullptr;
-  if (held != nullptr && !SameEndpoint::matches(*held, declared->service)) return false;
+  if (held != nullptr && !same_endpoint(*held, declared->service)) return false;
   return !is_left_to_esm(declared->service, cache_.observed());
 }
 

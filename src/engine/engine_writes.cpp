@@ -26,7 +26,7 @@ void include_maintenance(Service& service, const MaintenanceChange& change) {
 
 bool moves_in_maintenance(const Service& sent, const Observed& observed) {
   const auto* registered = observed.find(sent.id);
-  return registered != nullptr && !SameEndpoint::matches(*registered, sent) &&
+  return registered != nullptr && !same_endpoint(*registered, sent) &&
          find_maintenance(sent.id, observed) != nullptr;
 }
 
@@ -103,7 +103,8 @@ std::optional<Work> Engine::start_action(const ServiceId& id, Action action, Req
   }
   if (auto* registration = std::get_if<Register>(&action); registration != nullptr && record.maintenance())
     include_maintenance(registration->service, *record.maintenance());
-  if (const auto* update = std::get_if<Update>(&action); update != nullptr && update->declaration_changed && !record.was_ever_confirmed())
+  if (const auto* update = std::get_if<Update>(&action);
+      update != nullptr && update->declaration_changed && !record.was_ever_confirmed())
     flaps_.overwritten_by_us(id, now_);
   reporter_.write_started(action);
   return hand_out(InFlight::Kind::write, work::Write{std::move(action), record.revision()}, std::move(keys));

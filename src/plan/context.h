@@ -1,9 +1,9 @@
 #pragma once
 
 #include "model/registration.h"
+#include "plan/endpoint_index.h"
 #include "plan/observed.h"
 #include "plan/ownership.h"
-#include "plan/service_index.h"
 
 namespace consul_sync {
 

@@ -28,8 +28,7 @@ void LostServices::compare(const Observed& before, const Observed& after, const 
     // A write whose reply was lost may have moved the service. Its old health does not apply at the new
     // address.
     const auto* listed = after.find(id);
-    const bool moved =
-        listed != nullptr && worth_keeping(*listed) && !SameEndpoint::matches(service, *listed);
+    const bool moved = listed != nullptr && worth_keeping(*listed) && !same_destination(service, *listed);
     if (moved || !worth_keeping(service)) obsolete.push_back(id);
   }
   for (const auto& check : listed_again) lost_.erase_check(check);

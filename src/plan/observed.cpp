@@ -1,8 +1,8 @@
 #include "plan/observed.h"
 
 #include <algorithm>
-#include <iterator>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "base/text.h"
@@ -11,13 +11,6 @@ namespace consul_sync {
 
 ExternalNode reference_to(const ExternalNode& node) {
   return {.name = node.name, .address = node.address, .skip_update = true};
-}
-
-Listing listing_of(std::vector<Service> services, std::vector<CheckState> checks) {
-  Listing listing{.checks = {std::move_iterator{checks.begin()}, std::move_iterator{checks.end()}}};
-  for (auto& service : services)
-    listing.services.insert_or_assign(listing.services.end(), ServiceId{service.id}, std::move(service));
-  return listing;
 }
 
 std::size_t Observed::IdHash::operator()(const ServiceId& id) const {
@@ -29,7 +22,8 @@ std::size_t Observed::IdHash::operator()(const CheckId& id) const {
 }
 
 Observed::Observed(std::vector<Service> services, std::vector<CheckState> checks) {
-  add(listing_of(std::move(services), std::move(checks)));
+  for (auto& service : services) put(std::move(service));
+  for (auto& check : checks) put(std::move(check));
 }
 
 const Service* Observed::find(const ServiceId& id) const {
@@ -37,7 +31,7 @@ const Service* Observed::find(const ServiceId& id) const {
   return found == services_.end() ? nullptr : &found->second;
 }
 
-const CheckState* Observed::find_check(const CheckId& id) const {
+CheckState* Observed::find_to_change(const CheckId& id) const {
   const auto siblings = siblings_of_check_.find(id);
   if (siblings == siblings_of_check_.end()) return nullptr;
   return &*std::ranges::find(*siblings->second, id, &CheckState::id);
@@ -57,12 +51,15 @@ std::span<const CheckState> Observed::checks_of(const ServiceId& id) const {
   return found == checks_.end() ? std::span<const CheckState>{} : found->second;
 }
 
-std::vector<const Service*> Observed::at_endpoint_of(const Service& service) const {
-  return by_endpoint_.find(service);
-}
-
 std::vector<const Service*> Observed::case_twins_of(const ServiceId& id) const {
-  return case_twins_.find(id);
+  const ServiceId lower{lowercase(id.str())};
+  std::vector<const Service*> twins;
+  for (auto at = with_capitals_.lower_bound({lower, {}}); at != with_capitals_.end() && at->first == lower;
+       ++at) {
+    if (at->second != id) twins.push_back(find(at->second));
+  }
+  if (const auto* twin = lower != id ? find(lower) : nullptr) twins.push_back(twin);
+  return twins;
 }
 
 const ExternalNode* Observed::find_node(const NodeName& name) const {
@@ -86,11 +83,10 @@ Observed Observed::copy() const {
 
 void Observed::add(Listing listing) {
   hidden_by_acls_ |= listing.hidden_by_acls;
-  while (!listing.services.empty()) {
-    auto entry = listing.services.extract(listing.services.begin());
+  for (auto& left = listing.services; !left.empty(); left.pop_front()) {
     // A later part is newer, as its checks are. The first token that showed the service is kept.
-    if (const auto* earlier = find(entry.key())) entry.mapped().token = earlier->token;
-    put(std::move(entry));
+    if (const auto* earlier = find(left.front().id)) left.front().token = earlier->token;
+    put(std::move(left.front()));
   }
   for (; !listing.checks.empty(); listing.checks.pop_front()) put(std::move(listing.checks.front()));
   for (const auto& node : listing.nodes) external_nodes_[lowercase(node.name.str())] = node;
@@ -99,22 +95,17 @@ void Observed::add(Listing listing) {
 }
 
 void Observed::put(Service service) {
-  std::map<ServiceId, Service> one;
-  put(one.extract(one.emplace(ServiceId{service.id}, std::move(service)).first));
-}
-
-void Observed::put(std::map<ServiceId, Service>::node_type entry) {
-  if (auto& node = entry.mapped().node; node && !node->skip_update) {
+  if (auto& node = service.node; node && !node->skip_update) {
     auto& known = external_nodes_[lowercase(node->name.str())];
     known = std::exchange(*node, reference_to(*node));
   }
-  auto [position, is_new, refused] = services_.insert(std::move(entry));
+  const auto [position, is_new] = services_.try_emplace(service.id);
   auto& held = position->second;
-  const bool moves = !is_new && !SameEndpoint::matches(held, refused.mapped());
-  if (moves) by_endpoint_.remove(held);
-  if (!is_new) held = std::move(refused.mapped());
-  if (is_new || moves) by_endpoint_.add(held);
-  if (is_new) case_twins_.add(held);
+  if (!is_new) by_endpoint_.remove(held);
+  held = std::move(service);
+  by_endpoint_.add(held);
+  if (auto lower = lowercase(held.id.str()); lower != held.id.str())
+    with_capitals_.emplace(std::move(lower), held.id);
 }
 
 void Observed::put(CheckState check) {
@@ -135,11 +126,7 @@ void Observed::add_endpoint(const Service& elsewhere) {
 }
 
 void Observed::set_health(const CheckId& id, Health health, const std::string& output) {
-  const auto siblings = siblings_of_check_.find(id);
-  if (siblings == siblings_of_check_.end()) return;
-  auto& state = *std::ranges::find(*siblings->second, id, &CheckState::id);
-  state.health = health;
-  state.output = output;
+  if (auto* state = find_to_change(id)) std::tie(state->health, state->output) = std::tie(health, output);
 }
 
 void Observed::erase(const ServiceId& id) {
@@ -148,7 +135,7 @@ void Observed::erase(const ServiceId& id) {
   while (const auto further = further_endpoints_.extract(id)) by_endpoint_.remove(further.mapped());
   if (const auto found = services_.find(id); found != services_.end()) {
     by_endpoint_.remove(found->second);
-    case_twins_.remove(found->second);
+    with_capitals_.erase({lowercase(id.str()), id});
     services_.erase(found);
   }
 }

@@ -4,20 +4,22 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "consul_sync/workload.h"
-#include "plan/service_index.h"
+#include "plan/endpoint_index.h"
 
 namespace consul_sync {
 
 /// What a target answers when it is asked for its services and their checks.
 struct Listing {
   // `Observed::add` takes these over item by item, so that a long list is not held twice.
-  std::map<ServiceId, Service> services;
+  std::deque<Service> services;
   std::deque<CheckState> checks;
   bool hidden_by_acls{};  ///< Consul said that ACLs hid entries. It says so from 1.11.
   /// The connection has a token, and the target goes on using the token that wrote a service, as an agent
@@ -33,9 +35,6 @@ struct Listing {
 /// Returns the node's name and address, which is all that an observed service keeps of it.
 ExternalNode reference_to(const ExternalNode& node);
 
-/// Returns a listing that has nothing but these services and checks.
-Listing listing_of(std::vector<Service> services, std::vector<CheckState> checks);
-
 /// What an agent holds, indexed for planning.
 class Observed {
  public:
@@ -49,7 +48,7 @@ class Observed {
   /// The number of services and checks together.
   [[nodiscard]] std::size_t size() const { return services_.size() + siblings_of_check_.size(); }
   [[nodiscard]] const Service* find(const ServiceId& id) const;
-  [[nodiscard]] const CheckState* find_check(const CheckId& id) const;
+  [[nodiscard]] const CheckState* find_check(const CheckId& id) const { return find_to_change(id); }
 
   /// Returns a check whose ID equals this one if case is ignored. It prefers an exact match.
   [[nodiscard]] const CheckState* find_check_in_any_case(const CheckId& id) const;
@@ -57,7 +56,9 @@ class Observed {
   [[nodiscard]] std::span<const CheckState> checks_of(const ServiceId& id) const;
 
   /// The services with this one's name, address and default port.
-  [[nodiscard]] std::vector<const Service*> at_endpoint_of(const Service& service) const;
+  [[nodiscard]] std::vector<const Service*> at_endpoint_of(const Service& service) const {
+    return by_endpoint_.find(service);
+  }
 
   /// The services whose ID differs from this one in case alone. The catalog treats such IDs as equal.
   [[nodiscard]] std::vector<const Service*> case_twins_of(const ServiceId& id) const;
@@ -93,15 +94,14 @@ class Observed {
     std::size_t operator()(const CheckId& id) const;
   };
 
-  void put(std::map<ServiceId, Service>::node_type entry);
+  [[nodiscard]] CheckState* find_to_change(const CheckId& id) const;
 
   std::map<ServiceId, Service> services_;
   std::unordered_map<ServiceId, std::vector<CheckState>, IdHash> checks_;
-  std::unordered_map<CheckId, std::vector<CheckState>*, IdHash>
-      siblings_of_check_;  // It points into `checks_`.
+  std::unordered_map<CheckId, std::vector<CheckState>*, IdHash> siblings_of_check_;  // Into `checks_`.
   std::multimap<ServiceId, Service> further_endpoints_;
   EndpointIndex by_endpoint_;
-  ServiceIndex<CaseTwin> case_twins_;
+  std::set<std::pair<ServiceId, ServiceId>> with_capitals_;  // Each such ID, after its lowercase form.
   NodeName node_;
   bool hidden_by_acls_{};
   std::map<std::string, ExternalNode> external_nodes_;

@@ -1,6 +1,7 @@
 #include "target/agent/agent_target.h"
 
 #include <algorithm>
+#include <iterator>
 #include <random>
 #include <utility>
 
@@ -35,10 +36,10 @@ Result<Listing> read_lists(Agent& agent, const Secret& token) {
   auto checks = agent.checks(token);
   if (!checks) return fail(checks.error());
   for (auto& service : *services) service.token = token;
-  auto listing = listing_of(std::move(*services), std::move(*checks));
-  listing.hidden_by_acls = agent.services_were_filtered();
-  listing.services_keep_their_token = agent.has_token();
-  return listing;
+  return Listing{.services = {std::move_iterator{services->begin()}, std::move_iterator{services->end()}},
+                 .checks = {std::move_iterator{checks->begin()}, std::move_iterator{checks->end()}},
+                 .hidden_by_acls = agent.services_were_filtered(),
+                 .services_keep_their_token = agent.has_token()};
 }
 
 Result<Outcome> send_action(Agent& agent, const Action& action) {

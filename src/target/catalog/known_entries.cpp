@@ -51,12 +51,10 @@ Listing KnownEntries::replace(consul::CatalogListing listing) {
   for (auto& left = listing.entries.services; !left.empty(); left.pop_front()) {
     auto& entry = left.front();
     put(entry);
-    auto key = key_of(entry);
-    auto& listed = lists.services[qualified(entry.node, entry.service.id)];
-    listed = std::move(entry.service);
+    auto& listed = lists.services.emplace_back(std::move(entry.service));
     listed.id = qualified(entry.node, listed.id);
     listed.node = reference_to(node(entry.node)->node);
-    if (!marks::owner_of(listed)) ownerless.emplace(std::move(key), &listed);
+    if (!marks::owner_of(listed)) ownerless.emplace(lowercase(listed.id.str()), &listed);
   }
 
   for (auto& left = listing.entries.checks; !left.empty(); left.pop_front()) {
