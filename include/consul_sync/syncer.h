@@ -72,7 +72,7 @@ class Syncer final : public Registrar {
   [[nodiscard]] std::string prometheus_text() const;
 
  private:
-  class State;
+  struct State;
   std::unique_ptr<State> state_;
 };
 

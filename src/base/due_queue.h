@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -16,7 +17,9 @@ class DueQueue {
   struct Item {
     TimePoint due;
     Key key;
-    bool operator<(const Item& other) const { return due != other.due ? due < other.due : key < other.key; }
+    bool operator<(const Item& other) const {
+      return due != other.due ? due < other.due : std::less{}(key, other.key);
+    }
   };
 
   void put(const Key& key, TimePoint due) {

@@ -67,7 +67,7 @@ Daemon::Daemon(Signals signals, DaemonSettings settings)
       systemd_(settings_.systemd, settings_.log),
       state_{.owner = settings_.sync.owner,
              .ready_needs_health = settings_.ready_needs_health,
-             .watching = settings_.sync.watch} {
+             .events = {.watching = settings_.sync.watch}} {
   log(LogLevel::info, "syncing as the owner " + in_quotes(state_.owner.str()) + "; `consul-sync status" +
                           (std::holds_alternative<CatalogConfig>(settings_.target) ? " --catalog" : "") +
                           "` says whether its services get traffic");
@@ -203,7 +203,7 @@ Report Daemon::report() const {
 
 std::uint64_t Daemon::count_of(Event::Kind kind) const {
   const std::scoped_lock lock{mutex_};
-  return state_.count_of(kind);
+  return state_.events.of(kind);
 }
 
 /// The syncer knows only that a service is declared, or no longer is.
@@ -222,9 +222,7 @@ void Daemon::on_event(Event event) {
   explain(event);
   log_event(*settings_.sync.logger, event);
 
-  ++state_.events[event.kind];
-  if (event.kind == Event::Kind::watch_failed) state_.watching = false;
-  if (event.kind == Event::Kind::watch_recovered) state_.watching = true;
+  state_.events.add(event.kind);
   if (event.kind == Event::Kind::health_changed) changed_checks_.emplace(event.workload, event.check->id);
   if (event.kind == Event::Kind::repaired) repaired_.insert(event.workload);
   if (event.kind == Event::Kind::restart_requested || event.kind == Event::Kind::repaired)

@@ -6,11 +6,7 @@
 namespace consul_sync::daemon {
 namespace {
 
-using metrics::add_sample;
-using metrics::family;
-using metrics::gauge;
-using metrics::MetricFamily;
-using metrics::MetricType;
+using namespace metrics;
 
 MetricFamily restarting_containers(const Report& report) {
   auto each = family("container_restarting",
@@ -43,8 +39,7 @@ std::string metrics_text(const Report& report) {
       restarting_containers(report),
       dropped_log_lines(report),
   };
-  return metrics::text_of(
-      {report.services, report.agent_error, report.election, report.events, report.watching}, own);
+  return metrics::text_of({report.services, report.agent_error, report.election, report.events}, own);
 }
 
 }  // namespace consul_sync::daemon

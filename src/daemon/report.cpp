@@ -84,7 +84,7 @@ std::string status_json(const Report& report) {
               {"ready", !reason},
               {"reason", reason ? Json(*reason) : Json{}},
               {"agent_error", message_or_null(report.agent_error)},
-              {"watching", report.watching},
+              {"watching", report.events.watching},
               {"input_errors", report.inputs.errors},
               {"services", Json::array()}};
   if (const auto& election = report.election) {

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "consul_sync/registrar.h"
+#include "runtime/event_queue.h"
 #include "source/source_set.h"
 
 namespace consul_sync::daemon {
@@ -16,17 +16,12 @@ struct Report {
   Owner owner{};
   bool ready_needs_health{};
   bool draining{};
-  bool watching{};
   source::InputHealth inputs{};
-  std::map<Event::Kind, std::uint64_t> events{};
+  EventTally events{};
   std::uint64_t dropped_log_lines{};
   std::optional<Error> agent_error{};
   std::vector<ServiceStatus> services{};
   std::optional<WriterStatus> election{};  ///< It is set if the target is the catalog.
-
-  [[nodiscard]] std::uint64_t count_of(Event::Kind kind) const {
-    return events.contains(kind) ? events.at(kind) : 0;
-  }
 };
 
 /// Returns the first reason why the daemon is not ready, or nothing if it is ready.

@@ -55,11 +55,12 @@ class Engine final : public Registrar {
 
   /// Gives the session with which this process is the target's writer, or nothing while it is not. A standby
   /// goes on listing and sends nothing else. With each new session, it lists before it writes.
-  void set_writer(const std::optional<std::string>& session);
+  void set_writer(const std::optional<std::string>& session, WriterStatus status = {});
+  /// Returns that status, with the disputes. It is unset if the target elects no writer.
+  [[nodiscard]] std::optional<WriterStatus> writer() const;
   // `TargetListener` documents these two.
   WriterNote note_as_writer(const StandbyReport& standby, TimePoint now);
   StandbyNote note_as_standby(const std::optional<WriterNote>& writer, TimePoint now);
-  void add_disputes_to(WriterStatus& status) const;
   /// False while the service's checks are someone else's to probe.
   [[nodiscard]] bool takes_results_for(const ServiceId& id) const;
 
@@ -191,6 +192,7 @@ class Engine final : public Registrar {
   enum class Duty { writer, standby, taking_over };
   Duty duty_{traits_.elects_writer ? Duty::standby : Duty::writer};
   std::optional<std::string> writer_session_;
+  WriterStatus writer_;
   SecondOpinion opinion_{
       [this](const ServiceId& service, const CheckId& check) { return is_probed(service, check); }};
   TakeoverGuard takeover_{context_};

@@ -11,7 +11,8 @@
 
 namespace consul_sync {
 
-void Engine::set_writer(const std::optional<std::string>& session) {
+void Engine::set_writer(const std::optional<std::string>& session, WriterStatus status) {
+  writer_ = std::move(status);
   if (std::exchange(writer_session_, session) == session) return;
   // Another process may have been the writer, even between two sessions of ours.
   duty_ = session ? Duty::taking_over : Duty::standby;
@@ -36,9 +37,12 @@ StandbyNote Engine::note_as_standby(const std::optional<WriterNote>& writer, Tim
   return {takeover_.inputs(), std::move(results)};
 }
 
-void Engine::add_disputes_to(WriterStatus& status) const {
+std::optional<WriterStatus> Engine::writer() const {
+  if (!traits_.elects_writer) return {};
+  auto status = writer_;
   status.disputed_checks = opinion_.disputed();
   status.disputed_services.assign(takeover_.disputed().begin(), takeover_.disputed().end());
+  return status;
 }
 
 bool Engine::takes_results_for(const ServiceId& id) const {

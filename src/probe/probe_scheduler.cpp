@@ -1,7 +1,6 @@
 #include "probe/probe_scheduler.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "base/duration.h"
@@ -20,7 +19,7 @@ constexpr Duration sign_of_a_pause = 2s;
 
 // For a check, these two use the same defaults as the agent.
 Duration interval_of(const ProbeJob& job) {
-  return job.role_of ? job.check.interval : std::max<Duration>(job.check.interval, 1s);
+  return job.key.is_role ? job.check.interval : std::max<Duration>(job.check.interval, 1s);
 }
 
 Duration timeout_of(const Check& check) {
@@ -28,83 +27,56 @@ Duration timeout_of(const Check& check) {
   return std::holds_alternative<LocalScriptProbe>(check.probe) ? 30s : 10s;
 }
 
-auto identity_of(const ProbeJob& job) { return std::tuple{job.check.id, job.role_of, job.check.name}; }
-
 }  // namespace
 
-Deliver deliver_to(Registrar& registrar) {
-  return [&registrar](const WorkloadId& workload, const ProbeJob& job, ProbeResult result) {
-    // These calls fail only for what is not declared, and that is not scheduled.
-    std::ignore = job.role_of ? registrar.update_role(workload, job.role_of->str(), job.check.name,
-                                                      result.health == Health::passing, result.output)
-                              : registrar.update_ttl(workload, job.check.id.str(), result.health,
-                                                     std::move(result.output));
-  };
+void ProbeScheduler::replace(const std::vector<ProbeJob>& before, const std::vector<ProbeJob>& after) {
+  std::map<JobKey, const ProbeJob*> dropped;
+  for (const auto& job : before) dropped.emplace(job.key, &job);
+  for (const auto& job : after) {
+    if (const auto same = dropped.extract(job.key); same && *same.mapped() != job) erase(job.key);
+    const auto prober =
+        std::ranges::find_if(probers_, [&](const auto& one) { return one->handles(job.check); });
+    if (prober == probers_.end()) continue;
+    const auto [scheduled, is_new] = jobs_.emplace(job.key, History{prober->get(), true});
+    if (is_new) waiting_.put(&*scheduled, TimePoint{});
+  }
+  for (const auto& [key, job] : dropped) erase(key);
 }
 
-void ProbeScheduler::set(const WorkloadId& workload, std::vector<ProbeJob> jobs,
-                         const Environment& environment) {
-  const auto entry = workloads_.try_emplace(workload).first;
-  auto& numbers = entry->second.numbers;
-  const bool has_same_environment = std::exchange(entry->second.environment, environment) == environment;
-  std::map<decltype(identity_of({})), JobNumber> before;
-  for (const auto number : std::exchange(numbers, {}))
-    before.emplace(identity_of(jobs_.at(number).job), number);
-
-  for (auto& job : jobs) {
-    const auto same = before.find(identity_of(job));
-    if (same != before.end() && jobs_.at(same->second).job == job && has_same_environment) {
-      numbers.push_back(before.extract(same).mapped());
-    } else if (auto* prober = prober_for(job.check)) {
-      numbers.push_back(++last_number_);
-      jobs_.emplace(last_number_, Scheduled{entry, std::move(job), prober});
-      waiting_.put(last_number_, TimePoint{});
-    }
-  }
-  for (const auto& [identity, number] : before) {
-    running_.erase(number);
-    waiting_.erase(number);
-    jobs_.erase(number);
-  }
-  if (numbers.empty()) workloads_.erase(entry);
+void ProbeScheduler::start_over(const JobKey& key) {
+  const auto scheduled = jobs_.find(key);
+  if (scheduled == jobs_.end()) return;
+  scheduled->second = {scheduled->second.prober};
+  running_.erase(&*scheduled);
+  waiting_.put(&*scheduled, TimePoint{});
 }
 
-void ProbeScheduler::start_over(const WorkloadId& workload, const std::vector<ProbeJob>& jobs) {
-  const auto entry = workloads_.find(workload);
-  if (entry == workloads_.end()) return;
-  for (const auto number : entry->second.numbers) {
-    auto& scheduled = jobs_.at(number);
-    if (std::ranges::find(jobs, scheduled.job) == jobs.end()) continue;
-    scheduled.reported.reset();
-    scheduled.successes_in_a_row = scheduled.failures_in_a_row = 0;
-    running_.erase(number);
-    waiting_.put(number, TimePoint{});
-  }
+void ProbeScheduler::erase(const JobKey& key) {
+  const auto scheduled = jobs_.find(key);
+  if (scheduled == jobs_.end()) return;
+  running_.erase(&*scheduled);
+  waiting_.erase(&*scheduled);
+  jobs_.erase(scheduled);
 }
 
 Wakeup ProbeScheduler::wakeup() const {
   Wakeup any{.deadline = waiting_.next()};
   for (const auto& prober : probers_) any.add(prober->wakeup());
-  for (const auto& [number, running] : running_) {
+  for (const auto& [scheduled, running] : running_) {
     any.add(running.probe->wakeup());
     any.deadline = std::min(any.deadline, running.deadline);
   }
   return any;
 }
 
-void ProbeScheduler::advance(TimePoint now) {
+ProbeScheduler::Results ProbeScheduler::advance(TimePoint now) {
   for (const auto& prober : probers_) prober->advance();
   for (auto at = running_.begin(); at != running_.end();)
-    at = collect_result(at->first, at->second, now) ? running_.erase(at) : std::next(at);
+    at = collect_result(*at->first, at->second, now) ? running_.erase(at) : std::next(at);
   for (int starts = 0; starts < max_starts_per_call; ++starts) {
-    if (const auto due = waiting_.take(now)) start(due->key, now);
+    if (const auto due = waiting_.take(now)) start(*due->key, now);
   }
-}
-
-Prober* ProbeScheduler::prober_for(const Check& check) const {
-  const auto found =
-      std::ranges::find_if(probers_, [&](const auto& prober) { return prober->handles(check); });
-  return found == probers_.end() ? nullptr : found->get();
+  return std::exchange(results_, {});
 }
 
 // If many new checks started at once, they would swamp DNS and their servers, and do so again at every
@@ -113,64 +85,62 @@ Prober* ProbeScheduler::prober_for(const Check& check) const {
 Duration ProbeScheduler::wait_before_first_probe(const ProbeJob& job, TimePoint now) {
   constexpr Duration between_groups = 100ms;
   constexpr int group_size = 32;
-  if (job.role_of || std::holds_alternative<LocalScriptProbe>(job.check.probe)) return {};
+  if (job.key.is_role || std::holds_alternative<LocalScriptProbe>(job.check.probe)) return {};
   const auto turn = std::max(next_first_probe_, now);
   next_first_probe_ = turn + between_groups / group_size;
   return (turn - now) / between_groups * between_groups % interval_of(job);
 }
 
-void ProbeScheduler::start(JobNumber number, TimePoint now) {
-  auto& scheduled = jobs_.at(number);
-  if (is_suspended_ && is_suspended_(scheduled.job)) return waiting_.put(number, now + while_suspended);
-  if (std::exchange(scheduled.is_new, false)) {
-    if (const auto wait = wait_before_first_probe(scheduled.job, now); wait > Duration::zero())
-      return waiting_.put(number, now + wait);
+void ProbeScheduler::start(Scheduled& scheduled, TimePoint now) {
+  auto& [key, history] = scheduled;
+  auto job = find_job_(key);
+  if (!job) return waiting_.put(&scheduled, now + while_suspended);
+  if (std::exchange(history.is_new, false)) {
+    if (const auto wait = wait_before_first_probe(*job, now); wait > Duration::zero())
+      return waiting_.put(&scheduled, now + wait);
   }
-  auto job = scheduled.job;
-  job.check.timeout = timeout_of(job.check);
-  const auto next_start = after(now, interval_of(scheduled.job));
-  if (auto started = scheduled.prober->start(job, scheduled.workload->second.environment)) {
-    running_.emplace(number, Running{std::move(*started), after(now, job.check.timeout), next_start});
+  const auto timeout = job->check.timeout = timeout_of(job->check);
+  const auto next_start = after(now, interval_of(*job));
+  if (auto started = history.prober->start(*job)) {
+    running_.emplace(&scheduled,
+                     Running{std::move(*job), std::move(*started), after(now, timeout), next_start});
   } else if (started.error().kind == Error::Kind::throttled) {
-    waiting_.put(number, now + wait_for_capacity);
+    waiting_.put(&scheduled, now + wait_for_capacity);
   } else {
-    waiting_.put(number, next_start);
-    report(scheduled, {Health::critical, started.error().message});
+    waiting_.put(&scheduled, next_start);
+    report(std::move(*job), history, {Health::critical, started.error().message});
   }
 }
 
-bool ProbeScheduler::collect_result(JobNumber number, Running& running, TimePoint now) {
+bool ProbeScheduler::collect_result(Scheduled& scheduled, Running& running, TimePoint now) {
   // After a pause, a result may be out of date, and a timeout may be our own fault. So the probe is repeated.
   if (now >= after(running.deadline, sign_of_a_pause)) {
-    waiting_.put(number, now);
+    waiting_.put(&scheduled, now);
     return true;
   }
   auto result = running.probe->poll();
   if (!result && now < running.deadline) return false;
-  auto& scheduled = jobs_.at(number);
-  if (!result) result = {Health::critical, running.probe->describe_timeout(timeout_of(scheduled.job.check))};
-  waiting_.put(number, running.next_start);
-  report(scheduled, std::move(*result));
+  if (!result) result = {Health::critical, running.probe->describe_timeout(running.job.check.timeout)};
+  waiting_.put(&scheduled, running.next_start);
+  report(std::move(running.job), scheduled.second, std::move(*result));
   return true;
 }
 
-void ProbeScheduler::report(Scheduled& scheduled, ProbeResult result) {
-  const auto& check = scheduled.job.check;
-  if (scheduled.job.role_of) return deliver_(scheduled.workload->first, scheduled.job, std::move(result));
-
-  // Consul applies no thresholds to a status that it is given, so they are applied here. As on an agent, the
-  // first result counts at once.
+// Consul applies no thresholds to a status that it is given, so they are applied here. As on an agent, the
+// first result counts at once. A role has no thresholds, so each of its results counts.
+void ProbeScheduler::report(ProbeJob job, History& history, ProbeResult result) {
+  const auto& check = job.check;
   const bool failed = result.health == Health::critical;
-  const int successes = scheduled.successes_in_a_row = failed ? 0 : scheduled.successes_in_a_row + 1;
-  const int failures = scheduled.failures_in_a_row = failed ? scheduled.failures_in_a_row + 1 : 0;
-  auto& reported = scheduled.reported;
+  const int successes = history.successes_in_a_row = failed ? 0 : history.successes_in_a_row + 1;
+  const int failures = history.failures_in_a_row = failed ? history.failures_in_a_row + 1 : 0;
+  auto& reported = history.reported;
   if (!reported ||
       (failed ? failures >= check.failures_before_critical : successes >= check.success_before_passing)) {
     reported = result.health;
   } else if (check.failures_before_warning > 0 && failures >= check.failures_before_warning) {
     reported = std::max(*reported, Health::warning);
   }
-  deliver_(scheduled.workload->first, scheduled.job, {*reported, std::move(result.output)});
+  results_.emplace_back(std::move(job), ProbeResult{*reported, std::move(result.output)});
 }
 
 }  // namespace consul_sync::probing

@@ -1,91 +1,73 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "base/due_queue.h"
-#include "consul_sync/registrar.h"
-#include "probe/probe_job.h"
 #include "probe/prober.h"
 
 namespace consul_sync::probing {
 
-/// Takes the result of a job's probe. For a check, its thresholds have been applied.
-using Deliver = std::function<void(const WorkloadId& workload, const ProbeJob& job, ProbeResult result)>;
-
-/// Gives each result to the registrar, which must outlive the function.
-Deliver deliver_to(Registrar& registrar);
-
-/// Runs the probes of checks and roles at their intervals, applies their timeouts, and delivers each result.
-/// It has no thread: the caller waits for `wakeup`, and then calls `advance`.
+/// Runs the probes of checks and roles at their intervals, and applies their timeouts and thresholds. It has
+/// no thread: the caller waits for `wakeup`, and then calls `advance`. To save memory it keeps only each
+/// job's key, and asks for the job when a probe is due.
 class ProbeScheduler {
  public:
-  ProbeScheduler(Probers probers, Deliver deliver)
-      : probers_(std::move(probers)), deliver_(std::move(deliver)) {}
+  /// Returns nothing while the job is not to be probed.
+  using FindJob = std::function<std::optional<ProbeJob>(const JobKey&)>;
+  using Results = std::vector<std::pair<ProbeJob, ProbeResult>>;
 
-  /// From now on, a job is not probed while `is_suspended` holds for it.
-  void suspend_if(std::function<bool(const ProbeJob&)> is_suspended) {
-    is_suspended_ = std::move(is_suspended);
-  }
+  ProbeScheduler(Probers probers, FindJob find_job)
+      : probers_(std::move(probers)), find_job_(std::move(find_job)) {}
 
-  /// Replaces the workload's jobs, and leaves out those that no prober handles. A job that is unchanged keeps
+  /// Replaces some jobs by others, and leaves out those that no prober handles. A job that is unchanged keeps
   /// its schedule and its running probe.
-  void set(const WorkloadId& workload, std::vector<ProbeJob> jobs, const Environment& environment);
+  void replace(const std::vector<ProbeJob>& before, const std::vector<ProbeJob>& after);
 
-  /// Probes these jobs of the workload at once, and forgets their earlier results and running probes.
-  void start_over(const WorkloadId& workload, const std::vector<ProbeJob>& jobs);
+  /// Probes the job at once, and forgets its earlier results and its running probe.
+  void start_over(const JobKey& key);
 
   [[nodiscard]] Wakeup wakeup() const;
 
-  /// Reports the probes that have ended or timed out, and starts those that are due.
-  void advance(TimePoint now);
+  /// Returns the results of the probes that have ended or timed out, and starts those that are due.
+  Results advance(TimePoint now);
 
  private:
-  using JobNumber = std::uint64_t;
-
-  struct WorkloadJobs {
-    Environment environment;
-    std::vector<JobNumber> numbers;
-  };
-  using Workloads = std::map<WorkloadId, WorkloadJobs>;
-
-  struct Scheduled {
-    Workloads::const_iterator workload;
-    ProbeJob job;
+  struct History {
     Prober* prober{};
-    bool is_new{true};
+    bool is_new{};
     std::optional<Health> reported{};
     int successes_in_a_row{};
     int failures_in_a_row{};
   };
+  using Scheduled = std::pair<const JobKey, History>;
 
   struct Running {
+    ProbeJob job;
     std::unique_ptr<RunningProbe> probe;
     TimePoint deadline;
     TimePoint next_start;
   };
 
-  [[nodiscard]] Prober* prober_for(const Check& check) const;
+  void erase(const JobKey& key);
   Duration wait_before_first_probe(const ProbeJob& job, TimePoint now);
-  void start(JobNumber number, TimePoint now);
+  void start(Scheduled& scheduled, TimePoint now);
   /// Returns whether the probe is over.
-  bool collect_result(JobNumber number, Running& running, TimePoint now);
-  void report(Scheduled& scheduled, ProbeResult result);
+  bool collect_result(Scheduled& scheduled, Running& running, TimePoint now);
+  void report(ProbeJob job, History& history, ProbeResult result);
 
   Probers probers_;
-  Deliver deliver_;
-  std::function<bool(const ProbeJob&)> is_suspended_;
-  std::map<JobNumber, Scheduled> jobs_;
-  Workloads workloads_;
+  FindJob find_job_;
+  std::map<JobKey, History> jobs_;
   // Each job is in one of these two.
-  DueQueue<JobNumber> waiting_;
-  std::map<JobNumber, Running> running_;
-  JobNumber last_number_{};
+  DueQueue<Scheduled*> waiting_;
+  std::map<Scheduled*, Running> running_;
   TimePoint next_first_probe_{};  // When the next new check has its turn.
+  Results results_;
 };
 
 }  // namespace consul_sync::probing

@@ -45,8 +45,7 @@ class Prober {
 
   [[nodiscard]] virtual bool handles(const Check& check) const = 0;
   /// The error is `throttled` if too many probes are running. That says nothing about the check.
-  virtual Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job,
-                                                      const Environment& environment) = 0;
+  virtual Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job) = 0;
 
   /// A prober has one wakeup for all its probes. The caller calls `advance` before it polls them.
   [[nodiscard]] virtual Wakeup wakeup() const { return {}; }

@@ -7,7 +7,6 @@
 #include <memory>
 #include <mutex>
 #include <thread>
-#include <type_traits>
 
 #include "base/failure_history.h"
 #include "engine/engine.h"
@@ -32,18 +31,24 @@ class EngineThreads {
   /// Cuts off the requests in flight, and ends the threads. The engine can still be used afterwards.
   void stop();
 
-  template <class Change>
-  std::invoke_result_t<Change, Engine&> change(const Change& apply) {
-    const std::scoped_lock lock{mutex_};
-    const Publish publish_on_return{*this};
-    return apply(engine_);
-  }
-
-  template <class Read>
-  std::invoke_result_t<Read, const Engine&> read(Read look) {
-    const std::scoped_lock lock{mutex_};
-    return look(engine_);
-  }
+  /// Holds the lock for as long as it lives, so that `read()->status()` is one call under the lock.
+  struct Reading {
+    std::unique_lock<std::mutex> lock;
+    const Engine* engine;
+    const Engine* operator->() const { return engine; }
+  };
+  /// The same for a change, whose events and work it passes on at its end.
+  struct Changing {
+    std::unique_lock<std::mutex> lock;
+    EngineThreads& threads;
+    Engine* operator->() const { return &threads.engine_; }
+    ~Changing() {
+      threads.publish_progress();
+      threads.wake_first_idle();
+    }
+  };
+  Reading read() { return {Lock{mutex_}, &engine_}; }
+  Changing change() { return {Lock{mutex_}, *this}; }
 
   /// See `Syncer::wait_synced`.
   Result<> wait_synced(const WorkloadId& workload, Duration timeout);
@@ -59,14 +64,6 @@ class EngineThreads {
     std::uint64_t token_changes{};  // The value of `token_changes_` when the connection was opened.
     std::condition_variable wake;
     std::jthread thread;
-  };
-
-  struct Publish {
-    EngineThreads& threads;
-    ~Publish() {
-      threads.publish_progress();
-      threads.wake_first_idle();
-    }
   };
 
   void run_main(Worker& worker);

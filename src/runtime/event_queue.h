@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -29,6 +31,21 @@ class EventQueue {
   std::size_t capacity_;
   std::deque<Event> waiting_;
   std::size_t dropped_{};
+};
+
+/// What the events so far add up to.
+struct EventTally {
+  std::map<Event::Kind, std::uint64_t> counts{};
+  bool watching{};
+
+  void add(Event::Kind kind) {
+    ++counts[kind];
+    if (kind == Event::Kind::watch_failed) watching = false;
+    if (kind == Event::Kind::watch_recovered) watching = true;
+  }
+  [[nodiscard]] std::uint64_t of(Event::Kind kind) const {
+    return counts.contains(kind) ? counts.at(kind) : 0;
+  }
 };
 
 /// Keeps events for a caller that has a loop of its own. Any thread may call it.

@@ -87,8 +87,7 @@ MetricFamily event_counts(const Snapshot& snapshot) {
   auto counts = family("events_total", "Events since the start, by kind.", MetricType::Counter);
   for (int number = 0; number <= static_cast<int>(Event::Kind::drained); ++number) {
     const auto kind = static_cast<Event::Kind>(number);
-    add_sample(counts, snapshot.events.contains(kind) ? snapshot.events.at(kind) : 0,
-               {{"kind", std::string{name_of(kind)}}});
+    add_sample(counts, snapshot.events.of(kind), {{"kind", std::string{name_of(kind)}}});
   }
   return counts;
 }
@@ -125,7 +124,7 @@ std::string text_of(const Snapshot& snapshot, const std::vector<MetricFamily>& f
                              election->disputed_services.size()));
   } else {
     families.push_back(
-        gauge("watching", "0 while drift is found by the periodic pass alone.", snapshot.watching));
+        gauge("watching", "0 while drift is found by the periodic pass alone.", snapshot.events.watching));
   }
   families.insert(families.end(), further.begin(), further.end());
   return prometheus::TextSerializer{}.Serialize(families);

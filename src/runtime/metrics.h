@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,7 +8,7 @@
 
 #include <prometheus/metric_family.h>
 
-#include "consul_sync/registrar.h"
+#include "runtime/event_queue.h"
 
 namespace consul_sync::metrics {
 
@@ -22,8 +20,7 @@ struct Snapshot {
   std::span<const ServiceStatus> services{};
   std::optional<Error> agent_error{};
   std::optional<WriterStatus> election{};  ///< It is set if the target is the catalog.
-  std::map<Event::Kind, std::uint64_t> events{};
-  bool watching{};
+  EventTally events{};
 };
 
 /// Returns a syncer's metrics, and then the further ones, in Prometheus's text format.

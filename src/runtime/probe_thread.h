@@ -4,10 +4,10 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <thread>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -29,8 +29,9 @@ class ProbeThread {
   Result<> set(Workload workload, Environment script_environment);
   Result<> restarted(const WorkloadId& workload, const std::string& task);
 
-  /// Changes the workload in the engine, and then its probes. No result of an old probe arrives in between.
-  void redeclare(const WorkloadId& workload, const std::function<void(Engine&)>& change);
+  /// Calls `change`, which changes the workload in the engine, and then changes the workload's probes. No
+  /// result of an old probe arrives in between.
+  void redeclare(const WorkloadId& workload, const std::function<void()>& change);
 
   /// Gives the engine a result that the caller has for a role, and stops probing that role.
   Result<> update_role(const WorkloadId& workload, const std::string& service, const std::string& role,
@@ -40,17 +41,23 @@ class ProbeThread {
   void stop();
 
  private:
-  struct Running {
-    explicit Running(probing::Probers probers);
+  /// What the caller has said about a workload's probes.
+  struct FromCaller {
+    Environment script_environment;
+    std::set<std::pair<std::string, std::string>> reported_roles;  ///< Each has its service and its name.
+  };
 
-    /// The results of one round. The engine gets them together, so that its worker wakes only once.
-    std::vector<std::tuple<WorkloadId, probing::ProbeJob, probing::ProbeResult>> results;
+  struct Running {
+    explicit Running(probing::ProbeScheduler given) : scheduler(std::move(given)) {}
     probing::ProbeScheduler scheduler;
     Notifier changed;
     std::jthread thread;
   };
 
-  void update_jobs(const WorkloadId& workload);
+  [[nodiscard]] std::vector<probing::ProbeJob> own_jobs_of(const Registration& declared) const;
+  [[nodiscard]] std::vector<probing::ProbeJob> own_jobs_of(const WorkloadId& workload) const;
+  [[nodiscard]] std::optional<probing::ProbeJob> find_job(const probing::JobKey& key) const;
+  void replace_jobs(const WorkloadId& workload, const std::vector<probing::ProbeJob>& before);
   void start();
   void run(Running& running, const std::stop_token& stop);
 
@@ -58,9 +65,7 @@ class ProbeThread {
   std::function<void(Event)> post_event_;
   bool runs_scripts_;
   std::mutex mutex_;  // It is taken before the engine's lock.
-  /// For each workload, the service and the name of each role that the caller reports.
-  std::map<WorkloadId, std::set<std::pair<std::string, std::string>>> left_to_caller_;
-  std::map<WorkloadId, Environment> script_environments_;
+  std::map<WorkloadId, FromCaller> from_caller_;
   std::unique_ptr<Running> running_;
   bool stopped_{};
 };

@@ -76,7 +76,7 @@ TEST_CASE("the listener serves its four pages, and only to be read") {
   listener->serve([] {
     auto report = ready_report();
     report.draining = true;
-    report.events[Event::Kind::repaired] = 3;
+    report.events.counts[Event::Kind::repaired] = 3;
     return report;
   });
   const struct {

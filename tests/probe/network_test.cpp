@@ -13,7 +13,6 @@
 #include <fmt/format.h>
 #include <sys/socket.h>
 
-#include "daemon/recording_registrar.h"
 #include "probe/network/grpc_health.h"
 #include "probe/network/network_prober.h"
 #include "probe/network/proxy_variables.h"
@@ -49,7 +48,7 @@ struct QuietListener {
 };
 
 std::unique_ptr<RunningProbe> started_on(Prober& prober, Probe probe, Duration timeout = 60s) {
-  return prober.start({{.probe = std::move(probe), .timeout = timeout}}, {}).value();
+  return prober.start({{.probe = std::move(probe), .timeout = timeout}}).value();
 }
 
 /// Drives the prober as the scheduler does, and so waits only for what the prober and the probe ask for.
@@ -139,8 +138,7 @@ TEST_CASE("servers and names that hang take no thread for each probe, delay no o
 struct CountingProber final : Prober {
   explicit CountingProber(int& count) : starts(count) {}
   [[nodiscard]] bool handles(const Check& /*check*/) const override { return true; }
-  Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& /*job*/,
-                                              const Environment& /*environment*/) override {
+  Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& /*job*/) override {
     ++starts;
     return fail(Error::Kind::unreachable, "not started");
   }
@@ -151,12 +149,13 @@ TEST_CASE("many new checks are spread over their first interval, and stay spread
   int starts = 0;
   Probers probers;
   probers.push_back(std::make_unique<CountingProber>(starts));
-  testing::RecordingRegistrar registrar;
-  ProbeScheduler scheduler{std::move(probers), deliver_to(registrar)};
-  std::vector<ProbeJob> jobs(1000);
-  for (std::size_t i = 0; i < jobs.size(); ++i)
-    jobs[i].check = {.probe = TcpProbe{"db:1"}, .interval = 2s, .id = std::to_string(i)};
-  scheduler.set("w", jobs, {});
+  std::vector<ProbeJob> jobs;
+  jobs.reserve(1000);
+  for (int i = 0; i < 1000; ++i)
+    jobs.push_back({{.probe = TcpProbe{"db:1"}, .interval = 2s}, {"db", std::to_string(i)}});
+  ProbeScheduler scheduler{std::move(probers),
+                           [&](const JobKey& key) { return jobs.at(std::stoi(key.name)); }};
+  scheduler.replace({}, jobs);
 
   TimePoint now;
   for (const int total : {1000, 2000}) {

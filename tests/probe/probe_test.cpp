@@ -3,8 +3,8 @@
 
 #include <doctest/doctest.h>
 
-#include "daemon/recording_registrar.h"
 #include "model/registration.h"
+#include "probe/probe_scheduler.h"
 #include "probe/script/script_prober.h"
 #include "support/eventually.h"
 #include "support/temp_dir.h"
@@ -30,17 +30,17 @@ Probers script_prober() {
 /// Runs real processes, on a clock that the test moves.
 struct Scripted {
   void declare(const Check& check) {
-    REQUIRE(registrar.set({.id = "w", .services = {{.name = "web", .checks = {check}}}}));
-    std::vector<ProbeJob> jobs;
-    add_jobs(registrar.services("w").front(), jobs);
-    scheduler.set("w", std::move(jobs), {{"DIR", dir.path()}});
+    const auto resolved = resolve({.id = "w", .services = {{.name = "web", .checks = {check}}}}, "me");
+    const auto before = std::exchange(jobs, jobs_of(resolved.value().front()));
+    jobs.front().environment = {{"DIR", dir.path()}};
+    scheduler.replace(before, jobs);
   }
 
   /// Lets this much time pass, and waits until no script runs.
   void run_due(Duration later = {}) {
     now += later;
     REQUIRE(eventually([&] {
-      scheduler.advance(now);
+      for (auto& [job, result] : scheduler.advance(now)) reports.push_back(std::move(result));
       return scheduler.wakeup().descriptors.empty();
     }));
   }
@@ -58,8 +58,9 @@ struct Scripted {
   }
 
   testing::TempDir dir;
-  testing::RecordingRegistrar registrar;
-  ProbeScheduler scheduler{script_prober(), deliver_to(registrar)};
+  std::vector<ProbeJob> jobs;
+  std::vector<ProbeResult> reports;
+  ProbeScheduler scheduler{script_prober(), [this](const JobKey&) { return jobs.front(); }};
   TimePoint now;
 };
 
@@ -86,9 +87,9 @@ TEST_CASE("a script's end is its health, and what it wrote is its output") {
     Scripted scripted;
     scripted.declare(row.check);
     scripted.run_due();
-    REQUIRE(scripted.registrar.reports.size() == 1);
-    CHECK(scripted.registrar.reports[0].health == row.health);
-    CHECK(scripted.registrar.reports[0].output == row.output);
+    REQUIRE(scripted.reports.size() == 1);
+    CHECK(scripted.reports[0].health == row.health);
+    CHECK(scripted.reports[0].output == row.output);
   }
 }
 
@@ -97,28 +98,28 @@ TEST_CASE_FIXTURE(Scripted, "a script runs once an interval, and an edit elsewhe
   run_due();
   declare(shell_check("true"));
   run_due(9s);
-  CHECK(registrar.reports.size() == 1);
+  CHECK(reports.size() == 1);
   CHECK(scheduler.wakeup().deadline == now + 1s);
   run_due(1s);
-  CHECK(registrar.reports.size() == 2);
+  CHECK(reports.size() == 2);
 
   declare(shell_check("exit 2"));
   run_due();
-  CHECK(registrar.reports.back().health == Health::critical);
+  CHECK(reports.back().health == Health::critical);
 }
 
 TEST_CASE_FIXTURE(Scripted, "a timeout kills all that the script started") {
   const auto process = start_hanging();
   run_due(5s);
-  REQUIRE(registrar.reports.size() == 1);
-  CHECK(registrar.reports[0].health == Health::critical);
-  CHECK(registrar.reports[0].output == "the script timed out after 5s\nso far\n");
+  REQUIRE(reports.size() == 1);
+  CHECK(reports[0].health == Health::critical);
+  CHECK(reports[0].output == "the script timed out after 5s\nso far\n");
   CHECK(dies(process));
 }
 
 TEST_CASE_FIXTURE(Scripted, "a script goes with its workload") {
   const auto process = start_hanging();
-  scheduler.set("w", {}, {});
+  scheduler.replace(jobs, {});
   CHECK(dies(process));
   CHECK(eventually([&] {
     scheduler.advance(now);
@@ -138,7 +139,7 @@ TEST_CASE_FIXTURE(Scripted,
     run_due(10s);
   }
   std::string reported;
-  for (const auto& report : registrar.reports) reported += "pwc"[static_cast<int>(report.health)];
+  for (const auto& report : reports) reported += "pwc"[static_cast<int>(report.health)];
   CHECK(reported == "pppppwccp");
 }
 

@@ -14,8 +14,7 @@ bool NetworkProber::handles(const Check& check) const {
          std::holds_alternative<GrpcProbe>(check.probe);
 }
 
-Result<std::unique_ptr<RunningProbe>> NetworkProber::start(const ProbeJob& job,
-                                                           const Environment& /*environment*/) {
+Result<std::unique_ptr<RunningProbe>> NetworkProber::start(const ProbeJob& job) {
   if (!network_) {
     if (auto opened = catching("the probe", [&] { return open_network(); }); !opened)
       return fail(opened.error());
@@ -26,7 +25,7 @@ Result<std::unique_ptr<RunningProbe>> NetworkProber::start(const ProbeJob& job,
   const auto& check = job.check;
   if (const auto* http = std::get_if<HttpProbe>(&check.probe)) {
     // A role's probe asks one server about itself. A proxy could reach another at the same private address.
-    const bool obeys_proxy_variables = !job.role_of;
+    const bool obeys_proxy_variables = !job.key.is_role;
     return start_http_probe(network_, *http, check.timeout, obeys_proxy_variables);
   }
   if (const auto* tcp = std::get_if<TcpProbe>(&check.probe))

@@ -20,7 +20,7 @@ class NetworkProber final : public Prober {
       : log_(std::move(log)), look_up_(std::move(look_up)) {}
 
   [[nodiscard]] bool handles(const Check& check) const override;
-  Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job, const Environment& environment) override;
+  Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job) override;
 
   [[nodiscard]] Wakeup wakeup() const override;
   void advance() override;

@@ -108,12 +108,11 @@ bool ScriptProber::handles(const Check& check) const {
   return std::holds_alternative<LocalScriptProbe>(check.probe);
 }
 
-Result<std::unique_ptr<RunningProbe>> ScriptProber::start(const ProbeJob& job,
-                                                          const Environment& environment) {
+Result<std::unique_ptr<RunningProbe>> ScriptProber::start(const ProbeJob& job) {
   const auto& check = job.check;
   auto output = open_output_pipe();
   const auto pid =
-      spawn_in_background({std::get<LocalScriptProbe>(check.probe).args, environment}, output.write_end);
+      spawn_in_background({std::get<LocalScriptProbe>(check.probe).args, job.environment}, output.write_end);
   if (!pid) return fail(pid.error());
   running_.insert(*pid);
   const auto max_output = check.output_max_size > 0

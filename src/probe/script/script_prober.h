@@ -23,7 +23,7 @@ class ScriptProber final : public Prober {
   ~ScriptProber() override;
 
   [[nodiscard]] bool handles(const Check& check) const override;
-  Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job, const Environment& environment) override;
+  Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job) override;
   [[nodiscard]] Wakeup wakeup() const override;
   void advance() override;
 
