@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <utility>
 
-#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "model/canonical_number.h"
 
 namespace consul_sync::canonical {
 namespace {
@@ -33,9 +35,29 @@ std::size_t scalar_length(std::string_view text) {
   return closing + 1;
 }
 
+// nlohmann/json only parses. What it would print could change with its next release.
+Json canonical_form(const nlohmann::json& value) {
+  if (value.is_number_float()) return real_number(value.get<double>());
+  Json json;
+  if (value.is_string()) {
+    Object::append(json.text, value.get_ref<const std::string&>());
+  } else if (value.is_array()) {
+    std::vector<Json> items;
+    std::ranges::transform(value, std::back_inserter(items), canonical_form);
+    Object::append(json.text, items);
+  } else if (value.is_object()) {
+    std::map<std::string, Json> members;
+    for (const auto& [key, member] : value.items()) members.emplace(key, canonical_form(member));
+    Object::append(json.text, members);
+  } else {
+    json.text = value.dump();  // An integer, a boolean and null have only one spelling.
+  }
+  return json;
+}
+
 }  // namespace
 
-void append_string(std::string& out, std::string_view text) {
+void Object::append(std::string& out, std::string_view text) {
   const auto needs_escape = [](unsigned char c) { return escaped[c]; };
   out += '"';
   for (;;) {
@@ -48,44 +70,59 @@ void append_string(std::string& out, std::string_view text) {
   out += '"';
 }
 
-std::string& Object::add(std::string_view key) {
-  if (members_.empty()) {
-    // This is enough for most services.
-    members_.reserve(12);
-    text_.reserve(768);
-  } else {
-    members_.back().end = text_.size();
-  }
-  members_.push_back({key, text_.size()});
-  append_string(text_, key);
-  return text_ += ':';
+Object& Object::put(Key key, const OpaqueJson& opaque) {
+  if (opaque.text.empty()) return *this;
+  const auto parsed = nlohmann::json::parse(opaque.text);
+  return parsed.empty() ? *this : always(key, canonical_form(parsed));
 }
 
-void Object::append_to(std::string& out) && {
-  if (!members_.empty()) members_.back().end = text_.size();
-  std::ranges::sort(members_, {}, &Place::key);
-  out.reserve(out.size() + text_.size() + members_.size() + 2);
+std::size_t Object::begin_member(Key key) {
+  // This is enough for most services.
+  members_.reserve(12);
+  text_.reserve(768);
+  const auto begin = text_.size();
+  append(text_, key.name);
+  text_ += ':';
+  return begin;
+}
+
+Object& Object::end_member(Key key, std::size_t begin) {
+  const auto path_of = [](const Member& member) {
+    return std::pair{member.key.within.empty() ? member.key.name : member.key.within, member.key.name};
+  };
+  const Member added{key, begin, text_.size()};
+  members_.insert(std::ranges::upper_bound(members_, path_of(added), {}, path_of), added);
+  return *this;
+}
+
+void Object::append(std::string& out, const Object& object) {
   out += '{';
-  for (const auto& member : members_) {
-    if (&member != members_.data()) out += ',';
-    out.append(text_.data() + member.begin, member.end - member.begin);
+  std::string_view inner;  // The name of the inner object that is open.
+  for (const auto& member : object.members_) {
+    const auto before = std::exchange(inner, member.key.within);
+    if (!before.empty() && before != inner) out += '}';
+    if (&member != object.members_.data()) out += ',';
+    if (!inner.empty() && before != inner) {
+      append(out, inner);
+      out += ":{";
+    }
+    out.append(object.text_, member.begin, member.end - member.begin);
   }
-  out += '}';
+  out += inner.empty() ? "}" : "}}";
 }
 
-Json string(std::string_view text) {
-  Json json;
-  json.text.reserve(text.size() + 2);
-  append_string(json.text, text);
-  return json;
+// The default weights are not zero, so a weight of zero must be sent.
+void Object::append(std::string& out, const Weights& weights) {
+  Object both;
+  field_table::for_each_row<Weights>([&](const auto& row) { both.always(row.key, weights.*row.member); });
+  append(out, both);
 }
 
-Json object(const std::vector<Member>& members) {
-  Object all;
-  for (const auto& [key, value] : members) all.add(key) += value.text;
-  Json json;
-  std::move(all).append_to(json.text);
-  return json;
+std::string Object::text() const {
+  std::string out;
+  out.reserve(text_.size() + members_.size() + 2);
+  append(out, *this);
+  return out;
 }
 
 std::string indented(const Json& json) {

@@ -29,6 +29,7 @@ enum class Compared {
 /// Where a value is in Consul's JSON: under `name`, which is inside the object `within` unless that is empty.
 struct Key {
   constexpr Key(const char* key) : name(key) {}
+  constexpr explicit Key(std::string_view key) : name(key) {}
   constexpr Key(const char* object, const char* key) : within(object), name(key) {}
 
   std::string_view within;

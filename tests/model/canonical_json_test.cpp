@@ -30,29 +30,38 @@ std::string random_text(std::minstd_rand& random) {
   return text;
 }
 
+canonical::Json json_of(const auto& value) {
+  canonical::Json json;
+  canonical::Object::append(json.text, value);
+  return json;
+}
+
 Twins random_value(std::minstd_rand& random, int depth) {
   if (depth == 0 || random() % 4 == 0) {
     const auto text = random_text(random);
-    return {canonical::string(text), text};
+    return {json_of(text), text};
   }
   std::vector<Twins> items(random() % 4);
   for (auto& item : items) item = random_value(random, depth - 1);
   if (random() % 2 == 0) {
-    Twins array{canonical::array(items, [](const Twins& item) { return item.ours; }),
-                nlohmann::json::array()};
-    for (const auto& item : items) array.theirs.push_back(item.theirs);
-    return array;
+    std::vector<canonical::Json> ours;
+    auto theirs = nlohmann::json::array();
+    for (const auto& item : items) {
+      ours.push_back(item.ours);
+      theirs.push_back(item.theirs);
+    }
+    return {json_of(ours), theirs};
   }
   std::set<std::string> keys;
-  std::vector<canonical::Member> members;
+  canonical::Object ours;
   auto theirs = nlohmann::json::object();
   for (const auto& item : items) {
     const auto [key, is_new] = keys.insert(random_text(random));
     if (!is_new) continue;
-    members.push_back({*key, item.ours});
+    ours.always(canonical::Object::Key{*key}, item.ours);
     theirs[*key] = item.theirs;
   }
-  return {canonical::object(members), theirs};
+  return {json_of(ours), theirs};
 }
 
 TEST_CASE("canonical JSON is what nlohmann/json writes, compact or indented") {
@@ -62,6 +71,17 @@ TEST_CASE("canonical JSON is what nlohmann/json writes, compact or indented") {
     REQUIRE(ours.text == theirs.dump());
     REQUIRE(canonical::indented(ours) == theirs.dump(2));
   }
+}
+
+TEST_CASE("the members of an inner object may come among the others") {
+  canonical::Object object;
+  object.put({"b", "y"}, 1)
+      .put("c", true)
+      .put({"d", "x"}, 2)
+      .put({"b", "x"}, 3)
+      .put({"e", "x"}, 0)
+      .put("a", 4);
+  CHECK(object.text() == R"({"a":4,"b":{"x":3,"y":1},"c":true,"d":{"x":2}})");
 }
 
 TEST_CASE("canonical numbers are what nlohmann/json 3.11 writes") {
