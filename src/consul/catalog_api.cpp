@@ -43,7 +43,7 @@ CheckEntry read_check_entry(const Fields& json) {
 using NodesByName = std::map<NodeName, NodeEntry>;
 
 Result<NodesByName> parse_nodes(const HttpReply& reply) {
-  return parse_with<NodesByName>(reply.body, [](element json) {
+  return parse_with(reply.body, [](element json) {
     NodesByName nodes;
     for_each_item(json,
                   [&](const Fields& node) { nodes.emplace(node.required("Node"), read_node_entry(node)); });
@@ -62,7 +62,7 @@ class DumpReader {
   void add(std::string_view piece) {
     const auto read = [this](element json) { return read_node(Fields{json}); };
     for (const auto& node : splitter_.add(piece)) {
-      if (status_) status_ = parse_with<void>(node.text, read, parser_);
+      if (status_) status_ = parse_with(node.text, read, parser_);
     }
   }
 
@@ -160,7 +160,7 @@ std::optional<Check> defined_check(const CheckEntry& entry) {
                  .deregister_critical_after = definition.duration("DeregisterCriticalServiceAfter"),
                  .id = entry.state.id};
   };
-  return parse_with<std::optional<Check>>(entry.definition, read).value_or(std::nullopt);
+  return parse_with(entry.definition, read).value_or(std::nullopt);
 }
 
 // No public endpoint lists services without a request for each node or name. The dump is what Consul's own UI
@@ -182,15 +182,14 @@ Result<CatalogListing> CatalogApi::list() {
 // The datacenters come in order of distance, so the agent's own is the first. The request needs no ACL rule.
 Result<std::string> CatalogApi::datacenter() {
   return send({http_get, "/v1/catalog/datacenters"}).and_then([](const HttpReply& reply) {
-    return parse_with<std::string>(reply.body,
-                                   [](element json) { return std::string{json.at(0).get_string().value()}; });
+    return parse_with(reply.body, [](element json) { return std::string{json.at(0).get_string().value()}; });
   });
 }
 
 Result<bool> CatalogApi::has_passing_instance(const std::string& service) {
   return send({http_get, fmt::format("/v1/health/service/{}?passing", escape(service))})
       .and_then([](const HttpReply& reply) {
-        return parse_with<bool>(reply.body, [](element json) { return json.get_array().value().size() > 0; });
+        return parse_with(reply.body, [](element json) { return json.get_array().value().size() > 0; });
       });
 }
 
@@ -199,7 +198,7 @@ Result<TransactionReply> CatalogApi::transact(std::span<const std::string> opera
   const auto reply =
       send({http_put, "/v1/txn", fmt::format("[{}]", fmt::join(operations, ","))}, rolled_back);
   if (!reply) return fail(reply.error());
-  auto parsed = parse_with<TransactionReply>(reply->body, read_transaction_reply);
+  auto parsed = parse_with(reply->body, read_transaction_reply);
   // The client cuts a long error short, and then the reply tells only that nothing was written.
   if (reply->status == rolled_back && (!parsed || parsed->refusals.empty()))
     return fail(interpret(reply->status, reply->body).error());
@@ -222,7 +221,7 @@ Result<std::string> CatalogApi::create_session(Duration ttl, Duration lock_delay
   if (const auto shortest = created ? std::nullopt : shortest_ttl_in(created.error().message))
     created = create(*shortest);
   return created.and_then([](const HttpReply& reply) {
-    return parse_with<std::string>(reply.body, [](element json) { return Fields{json}.required("ID"); });
+    return parse_with(reply.body, [](element json) { return Fields{json}.required("ID"); });
   });
 }
 
@@ -237,7 +236,7 @@ Result<> CatalogApi::destroy_session(const std::string& session) {
 Result<LockEntry> CatalogApi::read_lock(const std::string& key) {
   return send({http_get, "/v1/kv/" + key}, 404).and_then([](const HttpReply& reply) -> Result<LockEntry> {
     if (reply.status == 404) return LockEntry{};
-    return parse_with<LockEntry>(reply.body, [](element json) {
+    return parse_with(reply.body, [](element json) {
       const Fields entry{json.at(0).value()};
       return LockEntry{entry.text("Session"), from_base64(entry.text("Value")).value_or("")};
     });

@@ -13,6 +13,13 @@ std::vector<T> read_values(object keyed_by_id, T (*read)(const Fields&)) {
   return values;
 }
 
+template <class T>
+std::vector<T> read_items(array items, T (*read)(const Fields&)) {
+  std::vector<T> values;
+  for (const auto item : items) values.push_back(read(Fields{item}));
+  return values;
+}
+
 }  // namespace
 
 void make_registrable(Service& listed) {
@@ -22,62 +29,44 @@ void make_registrable(Service& listed) {
 }
 
 Result<std::vector<Service>> parse_services(const std::string& body) {
-  return parse_with<std::vector<Service>>(body, [](element json) { return read_values(json, read_service); });
+  return parse_with(body, [](element json) { return read_values(json, read_service); });
 }
 
 Result<std::vector<CheckState>> parse_checks(const std::string& body) {
-  return parse_with<std::vector<CheckState>>(body,
-                                             [](element json) { return read_values(json, read_check); });
+  return parse_with(body, [](element json) { return read_values(json, read_check); });
 }
 
 Result<NodeName> parse_node_name(const std::string& body) {
-  return parse_with<NodeName>(
+  return parse_with(
       body, [](element json) { return NodeName{Fields{json}.nested("Config").required("NodeName")}; });
 }
 
 Result<std::string> parse_own_address(const std::string& body) {
-  return parse_with<std::string>(body,
-                                 [](element json) { return Fields{json}.nested("Member").required("Addr"); });
+  return parse_with(body, [](element json) { return Fields{json}.nested("Member").required("Addr"); });
 }
 
 Result<std::vector<std::string>> parse_member_addresses(const std::string& body) {
-  return parse_with<std::vector<std::string>>(body, [](element json) {
-    std::vector<std::string> addresses;
-    const array items = json.get_array().value();
-    for (const auto item : items) addresses.push_back(Fields{item}.required("Addr"));
-    return addresses;
-  });
+  const auto address_of = +[](const Fields& member) { return member.required("Addr"); };
+  return parse_with(body, [&](element json) { return read_items(json, address_of); });
 }
 
 Result<std::vector<NodeName>> parse_node_names(const std::string& body) {
-  return parse_with<std::vector<NodeName>>(body, [](element json) {
-    std::vector<NodeName> names;
-    const array items = json.get_array().value();
-    for (const auto item : items) names.emplace_back(Fields{item}.required("Node"));
-    return names;
-  });
+  const auto name_of = +[](const Fields& node) { return NodeName{node.required("Node")}; };
+  return parse_with(body, [&](element json) { return read_items(json, name_of); });
 }
 
 Result<std::vector<Service>> parse_catalog_services(const std::string& body) {
-  return parse_with<std::vector<Service>>(body, [](element json) -> Result<std::vector<Service>> {
+  return parse_with(body, [](element json) -> Result<std::vector<Service>> {
     const Fields node{json};
     if (!node.has("Node")) return fail(Error::Kind::not_found, "the catalog does not show this node");
-    std::vector<Service> services;
-    if (const auto listed = node.find("Services")) {
-      const array items = listed->get_array().value();
-      for (const auto item : items) services.push_back(read_service(Fields{item}));
-    }
-    return services;
+    const auto listed = node.find("Services");
+    return listed ? read_items(*listed, read_service) : std::vector<Service>{};
   });
 }
 
 Result<std::vector<CheckState>> parse_catalog_checks(const std::string& body) {
-  return parse_with<std::vector<CheckState>>(body, [](element json) {
-    std::vector<CheckState> checks;
-    if (json.is_null()) return checks;
-    const array items = json.get_array().value();
-    for (const auto item : items) checks.push_back(read_check(Fields{item}));
-    return checks;
+  return parse_with(body, [](element json) {
+    return json.is_null() ? std::vector<CheckState>{} : read_items(json, read_check);
   });
 }
 

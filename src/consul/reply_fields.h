@@ -146,20 +146,20 @@ inline tl::unexpected<Error> not_consuls_json() {
   return fail(Error::Kind::garbled, "the reply is not the JSON that a Consul agent sends");
 }
 
-/// A parser that is used again keeps its buffers.
-template <class T, class Read>
-Result<T> parse_with(const std::string& body, Read read, simdjson::dom::parser& parser) {
+template <class T>
+Result<T> as_result(T);
+template <class T>
+Result<T> as_result(Result<T>);
+
+/// `read` returns a value or a `Result`. A parser that is used again keeps its buffers.
+template <class Read, class Parser = simdjson::dom::parser>
+auto parse_with(const std::string& body, Read read, Parser&& parser = Parser{})
+    -> decltype(as_result(read(element{}))) {
   try {
     return read(parser.parse(body).value());
   } catch (const simdjson::simdjson_error&) {
     return not_consuls_json();
   }
-}
-
-template <class T, class Read>
-Result<T> parse_with(const std::string& body, Read read) {
-  simdjson::dom::parser parser;
-  return parse_with<T>(body, read, parser);
 }
 
 }  // namespace consul_sync::consul
