@@ -83,7 +83,7 @@ void Engine::complete(const Work& work, WorkResult result, TimePoint now) {
   queue_.stop_awaiting_requests(now_);
   // A list that overlapped this write could not show its service, so another list follows.
   if (flight.kind == InFlight::Kind::write && flight.lists_begun != freshness_.lists_begun())
-    lists_.request_soon();
+    lists_.request(Urgency::soon);
   std::visit(
       Overloaded{[&](const work::List&) { complete_list_part(std::move(result)); },
                  [&](const work::Write& write) { complete_write(write, result, flight); },

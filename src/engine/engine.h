@@ -68,7 +68,7 @@ class Engine final : public Registrar {
   /// token that registered it, so every service is written again.
   void token_changed();
   // `TargetListener` documents these three. While the watches work, the target is listed less often.
-  void watch_fired() { lists_.request_within_budget(); }
+  void watch_fired() { lists_.request(Urgency::within_budget); }
   void set_watching(const Result<>& watching);
   [[nodiscard]] NodeName node() const;
 
@@ -96,6 +96,8 @@ class Engine final : public Registrar {
   [[nodiscard]] Result<> synced(const WorkloadId& workload) const;
 
  private:
+  using Urgency = ListSchedule::Urgency;
+
   // engine.cpp chooses among the kinds of work.
   void advance_to(TimePoint now);
   std::optional<Work> next_list_or_write();

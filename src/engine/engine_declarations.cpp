@@ -79,7 +79,7 @@ void Engine::remind_of_restored() {
 void Engine::reserve_sources(std::set<std::string> sources) {
   const auto before = std::exchange(ownership_.reserved_sources, std::move(sources));
   // Only a list ends a conflict.
-  if (!std::ranges::includes(ownership_.reserved_sources, before)) lists_.request_soon();
+  if (!std::ranges::includes(ownership_.reserved_sources, before)) lists_.request(Urgency::soon);
 }
 
 void Engine::hold_removals(Duration duration) { queue_.hold_removals(duration); }
@@ -97,11 +97,11 @@ void Engine::token_changed() {
     schedule(id, now_);
   }
   // The new token may see more than the old one did.
-  lists_.request_before_writes();
+  lists_.request(Urgency::before_writes);
 }
 
 void Engine::apply_changes(DesiredState::Changes changes, bool was_complete) {
-  if (takeover_.inputs_changed(changes, was_complete)) lists_.request_soon();
+  if (takeover_.inputs_changed(changes, was_complete)) lists_.request(Urgency::soon);
   if (!changes.declared.empty() || !changes.dropped.empty()) {
     queue_.declarations_changed(freshness_.listed_at());
     queue_.stop_awaiting_requests(now_);

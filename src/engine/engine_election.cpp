@@ -16,7 +16,7 @@ void Engine::set_writer(const std::optional<std::string>& session, WriterStatus 
   if (std::exchange(writer_session_, session) == session) return;
   // Another process may have been the writer, even between two sessions of ours.
   duty_ = session ? Duty::taking_over : Duty::standby;
-  if (session) lists_.request_before_writes();
+  if (session) lists_.request(Urgency::before_writes);
 }
 
 WriterNote Engine::note_as_writer(const StandbyReport& standby, TimePoint now) {
@@ -25,13 +25,13 @@ WriterNote Engine::note_as_writer(const StandbyReport& standby, TimePoint now) {
   announce_disputes();
   // If both processes now have the same inputs, no newer ones are left to protect.
   if (standby.note && standby.note->inputs == takeover_.inputs() && takeover_.release())
-    lists_.request_soon();
+    lists_.request(Urgency::soon);
   return {takeover_.inputs(), opinion_.findings()};
 }
 
 StandbyNote Engine::note_as_standby(const std::optional<WriterNote>& writer, TimePoint now) {
   advance_to(now);
-  if (writer && takeover_.hear_writer(writer->inputs)) lists_.request_soon();
+  if (writer && takeover_.hear_writer(writer->inputs)) lists_.request(Urgency::soon);
   auto results = opinion_.hear_writer(writer.value_or(WriterNote{}).checks, now);
   announce_disputes();
   return {takeover_.inputs(), std::move(results)};

@@ -26,7 +26,7 @@ bool was_overwritten(const Action& repair) {
 
 void Engine::resync() {
   takeover_.release();
-  lists_.request_soon();
+  lists_.request(Urgency::soon);
 }
 
 void Engine::set_watching(const Result<>& watching) {
@@ -80,7 +80,7 @@ void Engine::finish_list() {
   const auto before = replace_cached_list();
   const auto listed_at = freshness_.listed_at();
   lists_.finish(now_, cache_.observed());
-  if (cache_.needs_another_list()) lists_.request_before_writes();
+  if (cache_.needs_another_list()) lists_.request(Urgency::before_writes);
   if (const auto ended = target_health_.list_succeeded(now_)) target_recovered(*ended);
   if (duty_ != Duty::writer) review_as_standby();
   flaps_.forget_old(now_);

@@ -111,7 +111,7 @@ std::optional<Work> Engine::next_report() {
 
 std::optional<Work> Engine::start_report() {
   auto sent = reporter_.take();
-  if (reporter_.take_need_of_list()) lists_.request_soon();
+  if (reporter_.take_need_of_list()) lists_.request(Urgency::soon);
   if (!sent) return {};
   if (!takes_results_for(sent->report.service)) {
     reporter_.withdraw(sent->report.check);
@@ -140,7 +140,7 @@ void Engine::report_failed(const TtlReport& report, const Error& error) {
   if (target_health_.is_at_fault(report.service, error)) return target_failed(error);
   // Most often the agent has lost the check. The list leads to its repair, so a first failure raises no
   // event.
-  lists_.request_soon();
+  lists_.request(Urgency::soon);
   const auto* subject = reporter_.subject_of(report);
   if (subject == nullptr || repeats == 0) return;
   const auto explained =

@@ -122,7 +122,7 @@ bool Engine::is_ready(const ServiceId& id, const RequestKeys& keys, std::optiona
       (!fresh_since || freshness_.is_fresh(keys, record.lists_at_change(), *fresh_since)))
     return true;
   // A retry is in no hurry, so it can share a list with others.
-  record.failures().last() ? lists_.request_soon() : lists_.request_now();
+  lists_.request(record.failures().last() ? Urgency::soon : Urgency::now);
   return false;
 }
 
@@ -147,7 +147,7 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
     // the error, an earlier request of the write may have changed that address.
     if (moves_in_maintenance(service_of(action), cache_.observed())) {
       cache_.record_possible_move(service_of(action));
-      lists_.request_before_writes();
+      lists_.request(Urgency::before_writes);
     }
     return write_failed(id, result.error(), still_wanted, flight.keys);
   }
@@ -215,7 +215,7 @@ void Engine::rewrite_affected_by_removal(const ServiceId& removed) {
 void Engine::write_failed(const ServiceId& id, const Error& error, bool still_wanted,
                           const RequestKeys& keys) {
   freshness_.write_failed(keys);
-  lists_.request_soon();
+  lists_.request(Urgency::soon);
   if (target_health_.is_at_fault(id, error)) target_failed(error);
   // An unreachable agent is not the service's fault. The next successful list schedules the service again.
   if (!still_wanted || error.kind == Error::Kind::unreachable) return;

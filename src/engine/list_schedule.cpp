@@ -23,32 +23,24 @@ constexpr Duration rest_per_further_service = 2ms;
 
 }  // namespace
 
-void ListSchedule::request_within_budget() { request_ = std::max(request_, Request::within_budget); }
-
-void ListSchedule::request_soon() { request_ = std::max(request_, Request::soon); }
-
-void ListSchedule::request_now() { request_ = std::max(request_, Request::now); }
-
-void ListSchedule::request_before_writes() { request_ = Request::before_writes; }
-
 void ListSchedule::set_watching(bool watching) {
   if (std::exchange(watching_, watching) != watching && period_began_at_) schedule_periodic();
 }
 
 TimePoint ListSchedule::urgent_due(std::optional<TimePoint> retry_at) const {
-  if (under_way_ || request_ == Request::before_writes) return TimePoint::min();
+  if (under_way_ || request_ == Urgency::before_writes) return TimePoint::min();
   return retry_at.value_or(periodic_due_);
 }
 
 TimePoint ListSchedule::requested_due(TimePoint needed_at) const {
-  if (request_ == Request::now) return TimePoint::min();
-  if (request_ == Request::within_budget) needed_at = std::min(needed_at, within_budget_at_);
-  return request_ == Request::soon ? rested_at_ : std::max(needed_at, rested_at_);
+  if (request_ == Urgency::now) return TimePoint::min();
+  if (request_ == Urgency::within_budget) needed_at = std::min(needed_at, within_budget_at_);
+  return request_ == Urgency::soon ? rested_at_ : std::max(needed_at, rested_at_);
 }
 
 void ListSchedule::begin(TimePoint now, std::vector<Secret> tokens) {
   under_way_ = true;
-  request_ = Request::none;
+  request_ = Urgency::none;
   began_at_ = now;
   parts_left_ = std::move(tokens);
   std::ranges::reverse(parts_left_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -16,14 +17,15 @@ class ListSchedule {
   /// Without an `interval`, the time between periodic lists depends on whether the watches work.
   ListSchedule(std::optional<Duration> interval, Jitter& jitter) : interval_(interval), jitter_(jitter) {}
 
-  /// Asks for a list that may well show nothing new. With many services it waits longer than the others.
-  void request_within_budget();
-  /// Asks for a list after a short rest from the last one, so that many such requests share a list.
-  void request_soon();
-  /// Asks for a list as soon as the writes that are due have been sent.
-  void request_now();
-  /// Asks for a list before any further write.
-  void request_before_writes();
+  /// How soon a list is wanted.
+  enum class Urgency {
+    none,
+    within_budget,  ///< It may well show nothing new. With many services it waits longer than the others.
+    soon,           ///< After a short rest from the last list, so that many such requests share one.
+    now,            ///< As soon as the writes that are due have been sent.
+    before_writes,
+  };
+  void request(Urgency urgency) { request_ = std::max(request_, urgency); }
   void set_watching(bool watching);
 
   /// When a list is due that goes before any write. If the agent is failing, `retry_at` replaces the period.
@@ -39,16 +41,14 @@ class ListSchedule {
   void abandon();
 
   [[nodiscard]] bool is_under_way() const { return under_way_; }
-  [[nodiscard]] bool is_requested_before_writes() const { return request_ == Request::before_writes; }
+  [[nodiscard]] bool is_requested_before_writes() const { return request_ == Urgency::before_writes; }
   [[nodiscard]] bool is_watching() const { return watching_; }
   /// Whether the watches work, and neither they nor anything else has asked for a list since the last one.
   [[nodiscard]] bool watches_are_quiet() const {
-    return watching_ && !under_way_ && request_ == Request::none;
+    return watching_ && !under_way_ && request_ == Urgency::none;
   }
 
  private:
-  enum class Request { none, within_budget, soon, now, before_writes };
-
   void schedule_periodic();
 
   std::optional<Duration> interval_;
@@ -56,7 +56,7 @@ class ListSchedule {
 
   bool watching_{};
   bool under_way_{};
-  Request request_{};
+  Urgency request_{};
   std::vector<Secret> parts_left_;  // The next part is at the back.
   TimePoint began_at_;
   std::optional<TimePoint> period_began_at_;

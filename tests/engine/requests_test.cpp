@@ -142,18 +142,18 @@ TEST_CASE(
 
 TEST_CASE("beyond 1,000 services a watch leads to a list later, and a resync does not") {
   Jitter jitter{1};
-  const auto wait_among = [&](int count, void (ListSchedule::*request)()) {
+  const auto wait_among = [&](int count, ListSchedule::Urgency urgency) {
     Observed listed;
     for (int i = 0; i < count; ++i) listed.put(Service{.name = std::to_string(i), .id = std::to_string(i)});
     ListSchedule lists{{}, jitter};
     lists.finish({}, listed);
-    (lists.*request)();
+    lists.request(urgency);
     return lists.requested_due(TimePoint::max()) - TimePoint{};
   };
-  CHECK(wait_among(1000, &ListSchedule::request_within_budget) == 200ms);
-  CHECK(wait_among(3000, &ListSchedule::request_within_budget) == 4600ms);
-  CHECK(wait_among(3000, &ListSchedule::request_soon) == 600ms);
-  CHECK(wait_among(16000, &ListSchedule::request_within_budget) == 30s);
+  CHECK(wait_among(1000, ListSchedule::Urgency::within_budget) == 200ms);
+  CHECK(wait_among(3000, ListSchedule::Urgency::within_budget) == 4600ms);
+  CHECK(wait_among(3000, ListSchedule::Urgency::soon) == 600ms);
+  CHECK(wait_among(16000, ListSchedule::Urgency::within_budget) == 30s);
 }
 
 }  // namespace
