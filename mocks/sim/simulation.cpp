@@ -214,7 +214,7 @@ void Simulation::on(const step::Report& report) {
     auto& registrar = process->registrar();
     std::vector<CheckId> checks;
     for (const auto& service : registrar.services(report.workload)) {
-      for (const auto& check : checks_named(report.check, service)) checks.push_back(check);
+      for (const auto& check : checks_named(report.check, service)) checks.push_back(check.check->id);
     }
     if (checks.empty()) checks.emplace_back(report.check);
     for (const auto& check : checks)

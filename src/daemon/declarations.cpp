@@ -44,8 +44,8 @@ void Declarations::repeat_report(const WorkloadId& workload) {
 
 void Declarations::send(const CheckReport& report) {
   for (const auto& service : registrar_.services(report.workload)) {
-    for (const auto& check : checks_named(report.check, service))
-      std::ignore = registrar_.update_ttl(report.workload, check.str(), report.health, report.output);
+    for (const auto& [part, check] : checks_named(report.check, service))
+      std::ignore = registrar_.update_ttl(report.workload, check->id.str(), report.health, report.output);
   }
 }
 

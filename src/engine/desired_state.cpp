@@ -90,6 +90,16 @@ std::vector<const Service*> DesiredState::services_of(const WorkloadId& workload
   return found;
 }
 
+std::optional<DeclaredCheck> DesiredState::find_check(const ServiceId& service, const CheckId& check) const {
+  const auto* holder = find_holder(services_, service);
+  if (holder == nullptr) return {};
+  for (const auto* part : with_sidecar(holder->service)) {
+    const auto found = std::ranges::find(part->checks, check, &Check::id);
+    if (found != part->checks.end()) return DeclaredCheck{part, &*found};
+  }
+  return {};
+}
+
 std::optional<std::string> DesiredState::maintenance_of(const WorkloadId& workload) const {
   const auto declared = workloads_.find(workload);
   return declared == workloads_.end() ? std::nullopt : declared->second.maintenance;
@@ -110,8 +120,7 @@ Result<> DesiredState::require_known(const WorkloadId& workload) const {
 
 std::optional<Error> DesiredState::refusal_of(const WorkloadId& workload) const {
   const auto found = refusals_.find(workload);
-  if (found == refusals_.end()) return {};
-  return found->second;
+  return found == refusals_.end() ? std::nullopt : std::optional{found->second};
 }
 
 bool DesiredState::is_complete() const {

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/check_names.h"
 #include "model/claims.h"
 #include "model/list_size.h"
 #include "model/registration.h"
@@ -49,6 +50,8 @@ class DesiredState {
   /// Returns the services of one task, or of the whole workload if `task` is empty.
   [[nodiscard]] std::vector<const Service*> services_of(const WorkloadId& workload,
                                                         const std::string& task) const;
+  /// Looks among the checks of a declared service and of its sidecar, whichever of the two is named.
+  [[nodiscard]] std::optional<DeclaredCheck> find_check(const ServiceId& service, const CheckId& check) const;
   [[nodiscard]] std::optional<std::string> maintenance_of(const WorkloadId& workload) const;
 
   [[nodiscard]] bool was_restored() const { return restored_; }

@@ -3,7 +3,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "consul_sync/registrar.h"
@@ -141,9 +140,8 @@ class Engine final : public Registrar {
   void forget(const ServiceId& id);
 
   // engine_reports.cpp
-  /// Returns the service that holds the check, and the check's ID.
-  [[nodiscard]] Result<std::pair<ServiceId, CheckId>> find_check(const WorkloadId& workload,
-                                                                 const std::string& name_or_id) const;
+  [[nodiscard]] Result<DeclaredCheck> find_check(const WorkloadId& workload,
+                                                 const std::string& name_or_id) const;
   void apply_role_results();
   void write_roles(const ServiceId& id);
   [[nodiscard]] TimePoint report_due() const;
@@ -153,9 +151,6 @@ class Engine final : public Registrar {
   void report_failed(const TtlReport& report, const Error& error);
 
   // engine_election.cpp
-  [[nodiscard]] bool is_probed(const ServiceId& service, const CheckId& check) const;
-  bool add_for_second_opinion(const Service& service, const std::string& check, Health health,
-                              const std::string& output);
   void queue_report(const SecondOpinion::Verdict& verdict);
   void announce_disputes();
   void review_as_standby();
@@ -195,8 +190,9 @@ class Engine final : public Registrar {
   Duty duty_{traits_.elects_writer ? Duty::standby : Duty::writer};
   std::optional<std::string> writer_session_;
   WriterStatus writer_;
-  SecondOpinion opinion_{
-      [this](const ServiceId& service, const CheckId& check) { return is_probed(service, check); }};
+  SecondOpinion opinion_{[this](const ServiceId& service, const CheckId& check) {
+    return desired_.find_check(service, check) && takes_results_for(service);
+  }};
   TakeoverGuard takeover_{context_};
   bool has_token_{};
   int reports_in_a_row_{};

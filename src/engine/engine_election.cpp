@@ -1,9 +1,7 @@
 // The part of the engine that works with the owner's other processes, where the target elects a writer.
 
-#include <algorithm>
 #include <utility>
 
-#include "base/duration.h"
 #include "engine/engine.h"
 #include "engine/events.h"
 #include "model/reports.h"
@@ -54,27 +52,9 @@ bool Engine::takes_results_for(const ServiceId& id) const {
   return !is_left_to_esm(declared->service, cache_.observed());
 }
 
-bool Engine::is_probed(const ServiceId& service, const CheckId& check) const {
-  const auto* declared = find_holder(desired_.services(), service);
-  return declared != nullptr && std::ranges::count(declared->service.checks, check, &Check::id) > 0 &&
-         takes_results_for(service);
-}
-
-bool Engine::add_for_second_opinion(const Service& service, const std::string& check, Health health,
-                                    const std::string& output) {
-  bool found = false;
-  for (const auto& candidate : service.checks) {
-    if (candidate.name != check && candidate.id.str() != check) continue;
-    found = true;
-    const auto expires_at = after(now_, report_lifetime(candidate, service).value_or(Duration{}));
-    queue_report(opinion_.add(candidate.id,
-                              {service.id, check_key(service, candidate.id), health, output, expires_at}));
-  }
-  return found;
-}
-
 void Engine::queue_report(const SecondOpinion::Verdict& verdict) {
-  if (!verdict.health) return reporter_.withdraw(verdict.check);
+  const auto declared = desired_.find_check(verdict.service, verdict.check);
+  if (!declared || !verdict.health) return reporter_.withdraw(verdict.check);
   // Nearly every result repeats the last. It is not sent, unless something else may yet change the check.
   const auto* stored = cache_.observed().find_check(verdict.check);
   const bool is_settled = duty_ == Duty::writer && stored != nullptr &&
@@ -82,8 +62,8 @@ void Engine::queue_report(const SecondOpinion::Verdict& verdict) {
                           !reporter_.has_report_on(verdict.check);
   if (is_settled && !is_news_to_catalog(*stored, *verdict.health, verdict.output))
     return cache_.record_report(verdict.check, *verdict.health, verdict.output);
-  reporter_.add(desired_.services().at(verdict.service).service, verdict.check.str(), *verdict.health,
-                verdict.output);
+  reporter_.add({verdict.check, verdict.service, *verdict.health, verdict.output,
+                 report_lifetime(*declared->check, *declared->part).value()});
 }
 
 void Engine::announce_disputes() {

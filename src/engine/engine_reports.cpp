@@ -2,14 +2,15 @@
 // that the `Reporter` chooses.
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/duration.h"
 #include "base/text.h"
 #include "engine/engine.h"
 #include "engine/events.h"
-#include "model/check_names.h"
 #include "target/errors.h"
 
 namespace consul_sync {
@@ -26,39 +27,37 @@ Result<> Engine::update_ttl(const WorkloadId& workload, const std::string& name_
                             std::string output) {
   const auto found = find_check(workload, name_or_id);
   if (!found) return fail(found.error());
-  const auto& check = found->second.str();
+  const auto [part, check] = *found;
+  const auto lifetime = report_lifetime(*check, *part);
+  if (!lifetime || check->id == lease_check_id(part->id)) return no_ttl_check(workload, name_or_id);
   // This is far more than the agent keeps, and far less than the largest body that it takes.
   constexpr std::size_t longest_output = 65536;
   output.resize(std::min(output.size(), longest_output));
-  const auto add_to = [&](const ServiceId& id) {
-    const auto& service = desired_.services().at(id).service;
-    return traits_.elects_writer ? add_for_second_opinion(service, check, health, output)
-                                 : reporter_.add(service, check, health, output);
-  };
-  return add_to(found->first) ? Result<>{} : Result<>{no_ttl_check(workload, name_or_id)};
+  if (traits_.elects_writer) {
+    queue_report(opinion_.add(check->id, {part->id, check_key(*part, check->id), health, std::move(output),
+                                          after(now_, *lifetime)}));
+  } else {
+    reporter_.add({check->id, part->id, health, std::move(output), *lifetime});
+  }
+  return {};
 }
 
-Result<std::pair<ServiceId, CheckId>> Engine::find_check(const WorkloadId& workload,
-                                                         const std::string& name_or_id) const {
+Result<DeclaredCheck> Engine::find_check(const WorkloadId& workload, const std::string& name_or_id) const {
   const auto& ids = desired_.ids_of(workload);
   const CheckId as_id{name_or_id};
-  const auto declares_it = [&](const ServiceId& id) {
-    return std::ranges::any_of(with_sidecar(desired_.services().at(id).service), [&](const Service* part) {
-      return std::ranges::count(part->checks, as_id, &Check::id) > 0;
-    });
-  };
   // One workload can have thousands of checks, so a check that is listed under this ID is looked up.
-  const auto* listed = cache_.observed().find_check(as_id);
-  if (listed != nullptr && ids.contains(listed->service) && declares_it(listed->service))
-    return std::pair{listed->service, as_id};
-  if (const auto holder = std::ranges::find_if(ids, declares_it); holder != ids.end())
-    return std::pair{*holder, as_id};
-
-  std::vector<std::pair<ServiceId, CheckId>> named;
-  for (const auto& id : ids) {
-    for (const auto& check : checks_named(name_or_id, desired_.services().at(id).service))
-      named.emplace_back(id, check);
+  if (const auto* listed = cache_.observed().find_check(as_id);
+      listed != nullptr && ids.contains(listed->service)) {
+    if (const auto found = desired_.find_check(listed->service, as_id)) return *found;
   }
+  for (const auto& id : ids) {
+    if (const auto found = desired_.find_check(id, as_id)) return *found;
+  }
+
+  std::vector<DeclaredCheck> named;
+  for (const auto& id : ids)
+    std::ranges::copy(checks_named(name_or_id, desired_.services().at(id).service),
+                      std::back_inserter(named));
   if (named.empty()) return no_ttl_check(workload, name_or_id);
   if (named.size() == 1) return named.front();
   return fail(
@@ -66,7 +65,7 @@ Result<std::pair<ServiceId, CheckId>> Engine::find_check(const WorkloadId& workl
       fmt::format(
           "workload {} has {} TTL checks named {}; name one as SERVICE/CHECK, or by its ID, such as {}",
           in_quotes(workload.str()), named.size(), in_quotes(name_or_id),
-          in_quotes(named.front().second.str())));
+          in_quotes(named.front().check->id.str())));
 }
 
 Result<> Engine::update_role(const WorkloadId& workload, const std::string& service, const std::string& role,

@@ -20,21 +20,6 @@ Reporter::Reporter(EngineState engine, std::function<bool()> is_alive, Jitter& j
                    std::vector<Event>& events)
     : engine_(engine), is_alive_(std::move(is_alive)), events_(events), queue_(jitter) {}
 
-bool Reporter::add(const Service& declared, const std::string& check, Health health,
-                   const std::string& output) {
-  bool found = false;
-  for (const auto* part : with_sidecar(declared)) {
-    for (const auto& candidate : part->checks) {
-      if (candidate.name != check && candidate.id.str() != check) continue;
-      const auto lifetime = report_lifetime(candidate, *part);
-      if (!lifetime || candidate.id == lease_check_id(part->id)) continue;
-      queue_.add({candidate.id, part->id, health, output, *lifetime}, engine_.now);
-      found = true;
-    }
-  }
-  return found;
-}
-
 std::optional<work::Report> Reporter::take() {
   auto report = queue_.take(engine_.now);
   if (!report) return {};
@@ -54,10 +39,6 @@ std::optional<work::Report> Reporter::take() {
 void Reporter::accepted(const TtlReport& report, TimePoint reachable_since) {
   queue_.sent(report, engine_.now);
   if (report.is_lease) warn_if_late(report.ttl, engine_.now - std::max(report.due, reachable_since));
-}
-
-int Reporter::failed(const TtlReport& report, const Error& error) {
-  return queue_.failed(report, error, engine_.now);
 }
 
 void Reporter::drop_reports_on(const Service& declared) {

@@ -35,8 +35,7 @@ class Reporter {
   /// `SyncOptions` explains `is_alive`.
   Reporter(EngineState engine, std::function<bool()> is_alive, Jitter& jitter, std::vector<Event>& events);
 
-  /// Queues a report for each check of the service that has this name or ID. Returns whether there is one.
-  bool add(const Service& declared, const std::string& check, Health health, const std::string& output);
+  void add(TtlReport report) { queue_.add(std::move(report), engine_.now); }
   /// Forgets the report that waits to be sent on this check.
   void withdraw(const CheckId& check) { queue_.drop(check); }
   [[nodiscard]] bool has_report_on(const CheckId& check) const { return queue_.has(check); }
@@ -50,7 +49,9 @@ class Reporter {
   /// `reachable_since` tells a renewal that was late from one that waited for the target to come back.
   void accepted(const TtlReport& report, TimePoint reachable_since);
   /// Returns how often the report has failed in this way before.
-  int failed(const TtlReport& report, const Error& error);
+  int failed(const TtlReport& report, const Error& error) {
+    return queue_.failed(report, error, engine_.now);
+  }
 
   /// Forgets the caller's reports that wait to be sent on the service's checks.
   void drop_reports_on(const Service& declared);
