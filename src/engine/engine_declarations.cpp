@@ -1,7 +1,6 @@
 // The part of the engine that takes declarations from the caller.
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "engine/engine.h"
@@ -32,7 +31,7 @@ void Engine::remove_now(const WorkloadId& workload) {
   const bool may_stay_in_maintenance = !desired_.maintenance_of(workload);
   for (const auto* service : desired_.services_of(workload, {})) reporter_.drop_reports_on(*service);
   remove(workload);
-  for (const auto& id : records_.leaving_of(workload, std::numeric_limits<std::size_t>::max())) {
+  for (const auto& id : records_.leaving_of(workload)) {
     records_.at(id).stopped_serving(may_stay_in_maintenance);
     schedule(id, now_);
   }

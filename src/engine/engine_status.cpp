@@ -1,7 +1,6 @@
 // The part of the engine that answers questions about its state.
 
 #include <algorithm>
-#include <limits>
 #include <ranges>
 #include <utility>
 
@@ -22,8 +21,7 @@ std::vector<ServiceStatus> Engine::status() const {
 std::vector<ServiceStatus> Engine::status(const WorkloadId& workload) const {
   std::vector<ServiceStatus> statuses;
   for (const auto& id : desired_.ids_of(workload)) statuses.push_back(status_of(id));
-  for (const auto& id : records_.leaving_of(workload, std::numeric_limits<std::size_t>::max()))
-    statuses.push_back(status_of(id));
+  for (const auto& id : records_.leaving_of(workload)) statuses.push_back(status_of(id));
   std::ranges::sort(statuses, {}, &ServiceStatus::id);
   return statuses;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <string>
 #include <vector>
 
@@ -15,10 +16,7 @@ struct RequestKey {
   Kind kind{};
   std::string id;
 
-  bool operator==(const RequestKey&) const = default;
-  bool operator<(const RequestKey& other) const {
-    return kind != other.kind ? kind < other.kind : id < other.id;
-  }
+  friend std::strong_ordering operator<=>(const RequestKey&, const RequestKey&) = default;
 };
 
 using RequestKeys = std::vector<RequestKey>;

@@ -40,8 +40,6 @@ void RoleTracker::declared(const Service& service) {
   }
 }
 
-void RoleTracker::forget(const ServiceId& id) { services_.erase(id); }
-
 bool RoleTracker::add_result(const ServiceId& id, const std::string& role, bool succeeded,
                              const std::string& output) {
   if (find(id, role) == nullptr) return false;
@@ -95,10 +93,8 @@ void RoleTracker::record_failure(const ServiceId& id, State& state, TimePoint no
 
 RoleVerdicts RoleTracker::verdicts(const Service& declared, TimePoint now) const {
   RoleVerdicts verdicts;
-  const auto tracked = services_.find(declared.id);
-  if (tracked == services_.end()) return verdicts;
   const auto failing = failing_.find(declared.id);
-  for (const auto& state : tracked->second) {
+  for (const auto& state : states_of(declared.id)) {
     const bool has_failed = failing != failing_.end() && failing->second.contains(state.role.name);
     if (has_failed || state.verdict == false || now >= after(state.overdue_at, lease_of(declared))) {
       verdicts.emplace(state.role.name, false);
@@ -110,24 +106,19 @@ RoleVerdicts RoleTracker::verdicts(const Service& declared, TimePoint now) const
 }
 
 bool RoleTracker::is_stalled(const ServiceId& id, TimePoint now) const {
-  const auto tracked = services_.find(id);
-  return tracked != services_.end() &&
-         std::ranges::any_of(tracked->second, [&](const State& state) { return now >= state.overdue_at; });
+  return std::ranges::any_of(states_of(id), [&](const State& state) { return now >= state.overdue_at; });
 }
 
 bool RoleTracker::supports(const ServiceId& id, const std::string& role) const {
-  const auto tracked = services_.find(id);
-  return tracked != services_.end() && std::ranges::any_of(tracked->second, [&](const State& state) {
-           return state.role.name == role && state.succeeded == true && state.verdict != false;
-         });
+  return std::ranges::any_of(states_of(id), [&](const State& state) {
+    return state.role.name == role && state.succeeded == true && state.verdict != false;
+  });
 }
 
 std::vector<RoleStatus> RoleTracker::status(const ServiceId& id, const Service* registered,
                                             TimePoint now) const {
   std::vector<RoleStatus> statuses;
-  const auto tracked = services_.find(id);
-  if (tracked == services_.end()) return statuses;
-  for (const auto& state : tracked->second) {
+  for (const auto& state : states_of(id)) {
     statuses.push_back({.name = state.role.name,
                         .held = registered != nullptr && holds_role(*registered, state.role.name),
                         .probe_succeeded = state.succeeded,
@@ -136,6 +127,11 @@ std::vector<RoleStatus> RoleTracker::status(const ServiceId& id, const Service* 
                                     now - state.withdrawn_at <= quiet_time});
   }
   return statuses;
+}
+
+std::span<const RoleTracker::State> RoleTracker::states_of(const ServiceId& id) const {
+  const auto tracked = services_.find(id);
+  return tracked == services_.end() ? std::span<const State>{} : tracked->second;
 }
 
 RoleTracker::State* RoleTracker::find(const ServiceId& id, const std::string& role) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,7 @@ class RoleTracker {
   /// A role that is unchanged keeps its state. A new or edited one stays as the agent has it, until its first
   /// result, unless the last result under its name was a failure.
   void declared(const Service& service);
-  void forget(const ServiceId& id);
+  void forget(const ServiceId& id) { services_.erase(id); }
   /// Failures outlast a role's declaration, because the agent may still hold the role. Call this once the
   /// service is gone.
   void forget_failures(const ServiceId& id) { failing_.erase(id); }
@@ -73,6 +74,7 @@ class RoleTracker {
     std::string output{};
   };
 
+  [[nodiscard]] std::span<const State> states_of(const ServiceId& id) const;
   State* find(const ServiceId& id, const std::string& role);
   static void record_success(const ServiceId& id, State& state, TimePoint now, std::vector<Change>& changes);
   static void record_failure(const ServiceId& id, State& state, TimePoint now, std::vector<Change>& changes);

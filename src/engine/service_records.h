@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <set>
@@ -26,7 +27,8 @@ class ServiceRecords {
   [[nodiscard]] const ServiceRecord* find(const ServiceId& id) const;
 
   /// Returns up to `most` of the workload's leaving services, in order of ID.
-  [[nodiscard]] std::vector<ServiceId> leaving_of(const WorkloadId& workload, std::size_t most) const;
+  [[nodiscard]] std::vector<ServiceId> leaving_of(const WorkloadId& workload,
+                                                  std::size_t most = SIZE_MAX) const;
 
   [[nodiscard]] auto begin() { return records_.begin(); }
   [[nodiscard]] auto end() { return records_.end(); }

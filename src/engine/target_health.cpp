@@ -37,9 +37,4 @@ bool TargetHealth::is_unreachable() const {
   return is_failing() && failures_.last()->kind == Error::Kind::unreachable;
 }
 
-std::optional<TimePoint> TargetHealth::retry_at() const {
-  if (!is_failing()) return {};
-  return retry_at_;
-}
-
 }  // namespace consul_sync

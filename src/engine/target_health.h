@@ -31,7 +31,9 @@ class TargetHealth {
   [[nodiscard]] bool is_unreachable() const;
   [[nodiscard]] TimePoint reachable_since() const { return reachable_since_; }
   /// When to try again, if the target is failing.
-  [[nodiscard]] std::optional<TimePoint> retry_at() const;
+  [[nodiscard]] std::optional<TimePoint> retry_at() const {
+    return is_failing() ? std::optional{retry_at_} : std::nullopt;
+  }
 
  private:
   Duration longest_wait_;

@@ -5,13 +5,6 @@
 #include "base/overloaded.h"
 
 namespace consul_sync {
-namespace {
-
-Reply no_content() { return {}; }
-Reply reply_with(Outcome outcome) { return {.outcome = outcome}; }
-Reply reply_to_list(Listing&& listing) { return {std::move(listing)}; }
-
-}  // namespace
 
 std::vector<WorkResult> perform(Target& target, std::span<const Work> batch) {
   std::vector<const Action*> actions;
@@ -26,9 +19,14 @@ std::vector<WorkResult> perform(Target& target, std::span<const Work> batch) {
 
   auto next_written = written.begin();
   auto next_reported = reported.begin();
+  const auto no_content = [] { return Reply{}; };
   const Overloaded result_of{
-      [&](const work::List& list) { return target.list(list.token).map(reply_to_list); },
-      [&](const work::Write&) { return (next_written++)->map(reply_with); },
+      [&](const work::List& list) {
+        return target.list(list.token).map([](Listing&& listing) { return Reply{std::move(listing)}; });
+      },
+      [&](const work::Write&) {
+        return (next_written++)->map([](Outcome outcome) { return Reply{.outcome = outcome}; });
+      },
       [&](const work::SetMaintenance& maintenance) {
         return target.set_maintenance(maintenance.service, maintenance.change.reason).map(no_content);
       },
@@ -36,10 +34,6 @@ std::vector<WorkResult> perform(Target& target, std::span<const Work> batch) {
   std::vector<WorkResult> results;
   for (const auto& work : batch) results.push_back(std::visit(result_of, work.request));
   return results;
-}
-
-WorkResult perform(Target& target, const Work& work) {
-  return std::move(perform(target, {&work, 1}).front());
 }
 
 }  // namespace consul_sync

@@ -55,10 +55,7 @@ struct Reply {
 
 using WorkResult = Result<Reply>;
 
-/// Sends the work's requests and waits for the replies.
-WorkResult perform(Target& target, const Work& work);
-
-/// The same for a batch, whose writes and reports are sent together. There is one result for each piece.
+/// Sends a batch's requests, its writes and reports together, and returns a result for each piece of work.
 std::vector<WorkResult> perform(Target& target, std::span<const Work> batch);
 
 }  // namespace consul_sync

@@ -55,7 +55,7 @@ class EventInbox {
   /// It is readable while events wait.
   [[nodiscard]] int descriptor() const { return has_events_.descriptor(); }
   /// Returns up to `most` events.
-  std::vector<Event> take(std::size_t most);
+  std::vector<Event> take(std::size_t most = SIZE_MAX);
 
  private:
   std::mutex mutex_;

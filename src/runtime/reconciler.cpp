@@ -97,7 +97,7 @@ void Reconciler::run_due(Agent& agent, TimePoint now) {
   AgentTarget target{agent};
   for (;;) {
     const auto work = state_->engine.next_work(now);
-    if (work) state_->engine.complete(*work, perform(target, *work), now);
+    if (work) state_->engine.complete(*work, std::move(perform(target, {&*work, 1}).front()), now);
     // A callback may have declared something, so the engine is asked again after any event.
     if (!state_->deliver_events() && !work) return;
   }

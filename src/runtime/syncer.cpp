@@ -1,6 +1,5 @@
 #include "consul_sync/syncer.h"
 
-#include <limits>
 #include <mutex>
 #include <stdexcept>
 #include <utility>
@@ -182,7 +181,7 @@ Result<> Syncer::drain(const WorkloadId& workload, Duration timeout) {
 int Syncer::event_descriptor() const { return state_->inbox ? state_->inbox->descriptor() : -1; }
 
 std::vector<Event> Syncer::take_events() {
-  return state_->inbox ? state_->inbox->take(std::numeric_limits<std::size_t>::max()) : std::vector<Event>{};
+  return state_->inbox ? state_->inbox->take() : std::vector<Event>{};
 }
 
 std::string Syncer::prometheus_text() const {

@@ -22,7 +22,7 @@ struct SlowReplies {
         engine.complete(reply.mapped().first, std::move(reply.mapped().second), clock.now());
       }
       if (auto work = engine.next_work(clock.now())) {
-        auto result = perform(target, *work);
+        auto result = std::move(perform(target, {&*work, 1}).front());
         const auto arrives_at = clock.now() + reply_time(*work);
         replies.emplace(arrives_at, std::pair{std::move(*work), std::move(result)});
         most_in_flight = std::max(most_in_flight, replies.size());

@@ -29,7 +29,7 @@ struct Simulated {
 
   void finish(const Work& work) {
     AgentTarget target{*connection};
-    auto result = perform(target, work);
+    auto result = std::move(perform(target, {&work, 1}).front());
     engine.complete(work, std::move(result), fake.clock().now());
   }
 
