@@ -1,10 +1,10 @@
 #include "cli/owner_flags.h"
 
-#include <cstdlib>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "cli/command.h"
 
@@ -27,9 +27,8 @@ void OwnerFlags::declare_with_adoption(Flags& flags) {
 
 std::optional<Owner> OwnerFlags::given() const {
   if (owner_) return *owner_;
-  const char* variable = std::getenv("CONSUL_SYNC_OWNER");
-  if (variable == nullptr || *variable == '\0') return {};
-  return variable;
+  const auto variable = environment_variable("CONSUL_SYNC_OWNER");
+  return variable.empty() ? std::nullopt : std::optional<Owner>{variable};
 }
 
 Result<> OwnerFlags::check_fit_for_catalog() const {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <limits>
 #include <optional>
 #include <string>
@@ -9,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "base/environment.h"
 #include "base/host_port.h"
 #include "base/interfaces.h"
 #include "base/posix.h"
@@ -59,10 +59,8 @@ Result<AgentConfig> with_registry_uri(AgentConfig config, const std::string& uri
   if (scheme == "consul-tls") {
     config.use_tls = true;
     // Registrator's last release has its own names for these two variables.
-    for (const auto& [name, file] :
-         {std::pair{"CONSUL_TLSCERT", &config.client_cert}, {"CONSUL_TLSKEY", &config.client_key}}) {
-      if (const char* value = std::getenv(name); value != nullptr && file->empty()) *file = value;
-    }
+    if (config.client_cert.empty()) config.client_cert = environment_variable("CONSUL_TLSCERT");
+    if (config.client_key.empty()) config.client_key = environment_variable("CONSUL_TLSKEY");
   }
   return config.validate().map([&] { return config; });
 }

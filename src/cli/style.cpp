@@ -1,15 +1,14 @@
 #include "cli/style.h"
 
-#include <cstdlib>
-
 #include <fmt/format.h>
 #include <unistd.h>
+
+#include "base/environment.h"
 
 namespace consul_sync::cli {
 
 Style Style::for_descriptor(int descriptor) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  return {.coloured = is_smart_terminal(descriptor) && (no_colour == nullptr || *no_colour == '\0')};
+  return {.coloured = is_smart_terminal(descriptor) && environment_variable("NO_COLOR").empty()};
 }
 
 std::string Style::paint(Colour colour, std::string_view text) const {
@@ -18,8 +17,7 @@ std::string Style::paint(Colour colour, std::string_view text) const {
 }
 
 bool is_smart_terminal(int descriptor) {
-  const char* terminal = std::getenv("TERM");
-  return isatty(descriptor) == 1 && (terminal == nullptr || std::string_view{terminal} != "dumb");
+  return isatty(descriptor) == 1 && environment_variable("TERM") != "dumb";
 }
 
 }  // namespace consul_sync::cli

@@ -1,8 +1,8 @@
-#include <cstdlib>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "consul/client.h"
 #include "consul_sync/connect.h"
@@ -28,13 +28,7 @@ Result<> read_switch(const AgentConfig::Environment& environment, const std::str
 
 }  // namespace
 
-Result<AgentConfig> AgentConfig::from_env() {
-  return from_env([](const std::string& name) -> std::optional<std::string> {
-    const char* value = std::getenv(name.c_str());
-    if (value == nullptr) return {};
-    return value;
-  });
-}
+Result<AgentConfig> AgentConfig::from_env() { return from_env(environment_variable); }
 
 Result<AgentConfig> AgentConfig::from_env(const Environment& environment) {
   const auto variable = [&](const char* name) { return environment(name).value_or(""); };

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <utility>
 
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/duration.h"
+#include "base/environment.h"
 #include "base/text.h"
 #include "daemon/unix_socket.h"
 #include "model/ids.h"
@@ -51,11 +51,6 @@ bool has_started(const Report& report) {
   return why_nothing_is_written(report) || !awaits_service(report);
 }
 
-std::string_view variable_or_empty(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 // The whole protocol is one datagram. Linking libsystemd for it would slow the start of every command.
 Result<> send_datagram(const std::string& socket_name, std::string_view text) {
   const UnixAddress address{socket_name};
@@ -69,9 +64,9 @@ Result<> send_datagram(const std::string& socket_name, std::string_view text) {
 }  // namespace
 
 SystemdSettings SystemdSettings::from_environment() {
-  SystemdSettings settings{.socket = std::string{variable_or_empty("NOTIFY_SOCKET")}};
-  const auto watched = variable_or_empty("WATCHDOG_PID");
-  const auto timeout = parse_duration(std::string{variable_or_empty("WATCHDOG_USEC")} + "us");
+  SystemdSettings settings{.socket = environment_variable("NOTIFY_SOCKET")};
+  const auto watched = environment_variable("WATCHDOG_PID");
+  const auto timeout = parse_duration(environment_variable("WATCHDOG_USEC") + "us");
   if (timeout && *timeout > Duration::zero() && (watched.empty() || watched == std::to_string(getpid()))) {
     settings.watchdog = *timeout;
   }

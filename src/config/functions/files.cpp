@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
@@ -10,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "base/encodings.h"
+#include "base/environment.h"
 #include "config/functions/families.h"
 #include "config/functions/patterns.h"
 #include "config/hcl/diagnostic.h"
@@ -41,9 +41,8 @@ std::string with_home(Call& call) {
   const auto& path = path_argument(call, 0);
   if (!path.starts_with('~')) return path;
   if (path != "~" && !path.starts_with("~/")) call.fail(0, "only your own home folder can be expanded");
-  const char* home = std::getenv("HOME");
-  if (home == nullptr || *home == '\0')
-    call.fail_uncatchably("~ has no meaning, since HOME is not set", "write the whole path");
+  const auto home = environment_variable("HOME");
+  if (home.empty()) call.fail_uncatchably("~ has no meaning, since HOME is not set", "write the whole path");
   return cleaned(home + path.substr(1));
 }
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
 #include <string_view>
 #include <vector>
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
 
+#include "base/environment.h"
 #include "base/host_port.h"
 #include "base/scanning.h"
 #include "base/text.h"
@@ -63,10 +63,8 @@ std::optional<ProxyServer> parse_proxy(std::string_view text) {
 }
 
 std::string proxy_variable(const std::string& name) {
-  for (const auto& spelling : {name, lowercase(name)}) {
-    if (const char* value = std::getenv(spelling.c_str()); value != nullptr && *value != '\0') return value;
-  }
-  return "";
+  const auto value = environment_variable(name);
+  return value.empty() ? environment_variable(lowercase(name)) : value;
 }
 
 }  // namespace

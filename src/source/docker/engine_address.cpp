@@ -1,12 +1,12 @@
 #include "source/docker/engine_address.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <string_view>
 #include <system_error>
 
 #include <fmt/format.h>
 
+#include "base/environment.h"
 #include "base/host_port.h"
 #include "base/text.h"
 #include "consul/endpoint.h"
@@ -15,11 +15,6 @@ namespace consul_sync::docker {
 namespace {
 
 using Scheme = http::Endpoint::Scheme;
-
-std::string environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 Result<http::Endpoint> parse_engine_address(const std::string& address) {
   const auto refuse = [&](std::string_view reason) {
