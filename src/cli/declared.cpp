@@ -123,12 +123,6 @@ Result<std::unique_ptr<source::Source>> containers_once(const InputFlags& flags,
   return std::make_unique<docker::DockerSource>(*engine, rules, docker::DockerSource::Mode::once);
 }
 
-/// Prints every error but the last, and returns the last as the command's failure.
-tl::unexpected<Error> give_up(const std::vector<Error>& errors, Console& console) {
-  for (const auto& error : std::span{errors}.first(errors.size() - 1)) console.error(error.message);
-  return fail(errors.back());
-}
-
 }  // namespace
 
 Result<> check_exists(const std::string& name) {
@@ -162,8 +156,8 @@ Result<> require_default_owner(const input::Loaded& loaded, const input::Options
   return no_default_owner("a definition whose variables are set from outside the file has");
 }
 
-Result<Declared> read_despite_errors(const InputFlags& flags, const std::optional<Owner>& owner,
-                                     const AgentConfig* agent, Console& console) {
+Result<Declared> read_declared(MustLoad must_load, const InputFlags& flags, const std::optional<Owner>& owner,
+                               const AgentConfig* agent, Console& console) {
   auto options = flags.require_inputs_and(owner).and_then([&] { return flags.options(owner); });
   if (!options) return fail(options.error());
   if (agent != nullptr) {
@@ -199,23 +193,13 @@ Result<Declared> read_despite_errors(const InputFlags& flags, const std::optiona
   if (!has_owner) return fail(has_owner.error());
   for (const auto& warning : declared.warnings) console.warn(warning);
   add_errors(flags, declared);
-  return declared;
-}
-
-Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owner>& owner,
-                               const AgentConfig* agent, Console& console) {
-  auto declared = read_despite_errors(flags, owner, agent, console);
-  if (declared && !declared->any_loaded && !declared->errors.empty())
-    return give_up(declared->errors, console);
-  return declared;
-}
-
-Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>& owner,
-                            const AgentConfig* agent, Console& console) {
-  auto declared = read_declared(flags, owner, agent, console);
-  if (declared && !declared->may_prune && !declared->errors.empty())
-    return give_up(declared->errors, console);
-  return declared;
+  const bool is_enough = must_load == MustLoad::no_input ||
+                         (declared.any_loaded && (must_load == MustLoad::one_input || declared.may_prune));
+  if (is_enough || declared.errors.empty()) return declared;
+  // The last error is the command's failure, which its caller prints.
+  for (const auto& error : std::span{declared.errors}.first(declared.errors.size() - 1))
+    console.error(error.message);
+  return fail(declared.errors.back());
 }
 
 void note_filtered(const Declared& declared, Console& console) {

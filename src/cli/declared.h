@@ -34,18 +34,12 @@ source::FileSettings file_settings(const InputFlags& flags, input::Options optio
 /// Fits a file's services to the agent's namespace, and warns of checks that recover slowly there.
 Result<> prepare_for_agent(input::Loaded& loaded, const AgentConfig& agent);
 
-/// Reads every input and prints its warnings. Only a mistake in the flags fails it.
-/// `agent` is the agent that the services are meant for, or null.
-Result<Declared> read_despite_errors(const InputFlags& flags, const std::optional<Owner>& owner,
-                                     const AgentConfig* agent, Console& console);
+/// Which of a command's inputs must be good. A container's bad label is only added to the errors.
+enum class MustLoad { no_input, one_input, every_input };
 
-/// The same, but fails if no input is good.
-Result<Declared> read_declared(const InputFlags& flags, const std::optional<Owner>& owner,
+/// Reads every input and prints its warnings. `agent` is the agent that the services are meant for, or null.
+Result<Declared> read_declared(MustLoad must_load, const InputFlags& flags, const std::optional<Owner>& owner,
                                const AgentConfig* agent, Console& console);
-
-/// The same, but fails if any input is bad. A container's bad label is only added to the errors.
-Result<Declared> read_whole(const InputFlags& flags, const std::optional<Owner>& owner,
-                            const AgentConfig* agent, Console& console);
 
 /// Prints which groups have no services on this node, and why.
 void note_filtered(const Declared& declared, Console& console);

@@ -215,11 +215,12 @@ class PurgeCommand final : public Command {
       scope_.input_flags.allow_empty = true;
       // Warnings are about what would be registered, and nothing will be.
       auto quiet = console.for_errors_only();
-      return scope_.read(read_whole, scope_.owner.given(), config, quiet).map([&](const Declared& declared) {
-        selection_.owner = declared.owner;
-        if (scope_.owner.given()) selection_.files = files_of(declared);
-        return tokens_of(declared.desired);
-      });
+      return scope_.read(MustLoad::every_input, scope_.owner.given(), config, quiet)
+          .map([&](const Declared& declared) {
+            selection_.owner = declared.owner;
+            if (scope_.owner.given()) selection_.files = files_of(declared);
+            return tokens_of(declared.desired);
+          });
     }
     // IDs often name someone else's services, so an owner from the environment does not narrow them.
     selection_.owner = selection_.by_id() ? scope_.owner.typed() : scope_.owner.given();

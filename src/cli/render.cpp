@@ -29,7 +29,7 @@ class RenderCommand final : public Command {
   }
 
   Result<ExitStatus> run(Console& console) override {
-    const auto declared = read_whole(inputs_, owner_.given(), nullptr, console);
+    const auto declared = read_declared(MustLoad::every_input, inputs_, owner_.given(), nullptr, console);
     if (!declared) return fail(declared.error());
     for (const auto& error : declared->errors) console.error(error.message);
     note_filtered(*declared, console);

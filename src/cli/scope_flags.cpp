@@ -13,14 +13,14 @@ void ScopeFlags::declare(Flags& flags) {
   agent.declare(flags);
 }
 
-Result<Declared> ScopeFlags::read(decltype(read_whole)& reader, const std::optional<Owner>& as_owner,
+Result<Declared> ScopeFlags::read(MustLoad must_load, const std::optional<Owner>& as_owner,
                                   const AgentConfig& config, Console& console) const {
   int placeholders = 0;
   auto with_placeholders = input_flags;
   with_placeholders.given.pick_port = [&](const std::string&, const std::string&) -> Result<int> {
     return highest_port - (placeholders++ % highest_port);
   };
-  auto declared = reader(with_placeholders, as_owner, &config, console);
+  auto declared = read_declared(must_load, with_placeholders, as_owner, &config, console);
   if (declared) declared->ports_made_up = placeholders > 0;
   return declared;
 }

@@ -14,9 +14,9 @@ struct ScopeFlags {
 
   void declare(Flags& flags);
 
-  /// Reads the inputs with `reader`, to learn their owner and their services' IDs. A dynamic port that was
+  /// Reads the inputs, to learn their owner and their services' IDs. A dynamic port that was
   /// not given gets a placeholder number, which is safe because no service's ID depends on it.
-  [[nodiscard]] Result<Declared> read(decltype(read_whole)& reader, const std::optional<Owner>& as_owner,
+  [[nodiscard]] Result<Declared> read(MustLoad must_load, const std::optional<Owner>& as_owner,
                                       const AgentConfig& config, Console& console) const;
 };
 

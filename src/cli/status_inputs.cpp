@@ -32,7 +32,7 @@ Result<StatusInputs> StatusInputs::read(const ScopeFlags& scope, const AgentConf
   if (!flags.require_inputs_and(owner) && std::ranges::none_of(flags.inputs, source::is_stream)) {
     owner = placeholder_owner;
   }
-  return scope.read(read_despite_errors, owner, config, console).map([&](Declared&& first) {
+  return scope.read(MustLoad::no_input, owner, config, console).map([&](Declared&& first) {
     return StatusInputs{scope, config, std::move(first)};
   });
 }
@@ -79,7 +79,7 @@ const Declared& StatusInputs::declared_by_holder(const Observed& agent, const Co
   auto quiet = console.for_errors_only();
   for (const auto& owner : status::possible_holders(first_.desired, agent)) {
     if (!by_other_owner_.contains(owner)) {
-      by_other_owner_.emplace(owner, scope_.read(read_despite_errors, owner, config_, quiet));
+      by_other_owner_.emplace(owner, scope_.read(MustLoad::no_input, owner, config_, quiet));
     }
     const auto& declared = by_other_owner_.at(owner);
     const auto held = declared ? status::count_held(declared->desired, owner, agent) : 0;

@@ -47,7 +47,7 @@ Result<Goal> SyncCommand::read_goal(Console& console) {
   target_ = std::move(*target);
   early_list_.emplace(*target_);
 
-  auto declared = read_declared(inputs_, owner_.given(), &*config, console);
+  auto declared = read_declared(MustLoad::one_input, inputs_, owner_.given(), &*config, console);
   if (!declared) return fail(declared.error());
 
   const bool whole = declared->may_prune;
