@@ -24,7 +24,9 @@ class FlapDetector {
   /// Records that we overwrite what another process has declared. That process may still be running.
   void overwritten_by_us(const ServiceId& id, TimePoint now) { histories_[id].last = now; }
   /// Whether another process may have written the ID lately.
-  [[nodiscard]] bool has_rival(const ServiceId& id) const { return histories_.contains(id); }
+  [[nodiscard]] bool has_rival(const ServiceId& id, TimePoint now) const {
+    return histories_.contains(id) && now - histories_.at(id).last <= memory;
+  }
 
   void forget_old(TimePoint now) {
     std::erase_if(histories_, [&](const auto& entry) { return now - entry.second.last > memory; });

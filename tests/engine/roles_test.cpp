@@ -54,6 +54,28 @@ TEST_CASE("a flapping role's grants are delayed and reported, and its withdrawal
   CHECK(scene.probe(true));
 }
 
+TEST_CASE("a change of role restarts the checks only while another process may be writing the service") {
+  const auto with_ttl = [](Duration ttl) {
+    const Role primary{.tags = {"primary"}, .probe = HttpProbe{"http://localhost/"}, .interval = 1h};
+    return Workload{
+        "w", {{.name = "pg", .checks = {{.name = "beat", .probe = TtlProbe{ttl}}}, .roles = {primary}}}};
+  };
+  Simulated scene;
+  must(scene.backdoor->register_service(must(resolve(with_ttl(1h), "me")).front().service));
+  scene.establish(with_ttl(10s));
+
+  const auto health_after_change = [&](bool succeeded) {
+    must(scene.engine.update_ttl("w", "beat", Health::passing, ""));
+    scene.run(6s);
+    must(scene.engine.update_role("w", "pg", "primary", succeeded, ""));
+    scene.run(6s);
+    return scene.health("beat");
+  };
+  CHECK(health_after_change(true) == Health::passing);
+  scene.run(4min);
+  CHECK(health_after_change(false) == Health::critical);
+}
+
 TEST_CASE("the lease lapses when results stop, and passes again when they come") {
   WithRole scene;
   REQUIRE(scene.probe(true));
