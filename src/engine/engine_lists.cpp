@@ -104,7 +104,7 @@ void Engine::finish_list() {
   }
 }
 
-/// Returns the list that was cached before.
+/// Returns the checks that were cached before.
 Observed Engine::replace_cached_list() {
   TargetCache::ListRules rules{.lost_health_expires_at = freshness_.health_expires_at(),
                                .cached_health_has_expired = now_ >= freshness_.health_expires_at()};

@@ -132,6 +132,10 @@ void Observed::set_health(const CheckId& id, Health health, const std::string& o
 void Observed::erase(const ServiceId& id) {
   for (const auto& check : checks_of(id)) siblings_of_check_.erase(check.id);
   checks_.erase(id);
+  erase_without_checks(id);
+}
+
+void Observed::erase_without_checks(const ServiceId& id) {
   while (const auto further = further_endpoints_.extract(id)) by_endpoint_.remove(further.mapped());
   if (const auto found = services_.find(id); found != services_.end()) {
     by_endpoint_.remove(found->second);

@@ -85,6 +85,7 @@ class Observed {
   void set_health(const CheckId& id, Health health, const std::string& output);
   /// Removes the service and its checks.
   void erase(const ServiceId& id);
+  void erase_without_checks(const ServiceId& id);
   void erase_check(const CheckId& id);
 
  private:

@@ -44,8 +44,14 @@ CheckState state_of(const Check& check, const ServiceId& service) {
 void TargetCache::begin_list() { incoming_.emplace(); }
 
 Observed TargetCache::finish_list(const ListRules& rules) {
-  auto [listed, reports] = std::move(*incoming_);
+  auto [parts, reports] = std::move(*incoming_);
   incoming_.reset();
+  Observed listed;
+  for (auto& part : parts) {
+    listed.add({.checks = std::exchange(part.checks, {})});
+    if (!rules.is_unreliable) release_services_of(part, listed);
+    listed.add(std::move(part));
+  }
   for (const auto& [check, report] : reports) listed.set_health(check, report.first, report.second);
   std::set<ServiceId> kept;
   if (rules.is_unreliable) {
@@ -59,6 +65,16 @@ Observed TargetCache::finish_list(const ListRules& rules) {
   std::erase_if(unseen_,
                 [&](const CheckId& check) { return !kept.contains(observed_.find_check(check)->service); });
   return std::exchange(observed_, std::move(listed));
+}
+
+/// Frees the cached copy of each service that is listed again and has lost nothing. The comparison of the two
+/// lists does not need it, and the new copy can then have its memory.
+void TargetCache::release_services_of(const Listing& part, const Observed& listed) {
+  const auto is_listed = [&](const CheckState& check) { return listed.find_check(check.id) != nullptr; };
+  for (const auto& service : part.services) {
+    if (lost().find(service.id) == nullptr && std::ranges::all_of(observed_.checks_of(service.id), is_listed))
+      observed_.erase_without_checks(service.id);
+  }
 }
 
 /// Replaces one service in the new list by the cached one. The list is still right about another tool's

@@ -38,9 +38,9 @@ class TargetCache {
 
   /// A new list arrives in parts, one for each token.
   void begin_list();
-  void add_to_list(Listing part) { incoming_->observed.add(std::move(part)); }
+  void add_to_list(Listing part) { incoming_->parts.push_back(std::move(part)); }
   void abandon_list() { incoming_.reset(); }
-  /// Replaces the cached list by the new one, and returns the old one.
+  /// Replaces the cached list by the new one. Returns the old one's checks, with only some of its services.
   Observed finish_list(const ListRules& rules);
   /// Whether only another list can tell if a service has left maintenance mode, or has been lost.
   [[nodiscard]] bool needs_another_list() const { return !maintenance_in_doubt_.empty(); }
@@ -56,11 +56,12 @@ class TargetCache {
 
  private:
   struct IncomingList {
-    Observed observed;
+    std::vector<Listing> parts;
     /// Reports that were sent during the list. They are newer than what it shows.
     std::map<CheckId, std::pair<Health, std::string>> reports;
   };
 
+  void release_services_of(const Listing& part, const Observed& listed);
   void keep_cached(const ServiceId& id, const std::set<ServiceId>& kept, const ListRules& rules,
                    Observed& listed);
   void keep_vanished_maintenance(const ListRules& rules, Observed& listed);
