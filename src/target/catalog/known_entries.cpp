@@ -20,13 +20,6 @@ const Value* find_ignoring_case(const std::map<std::string, Value>& entries, con
   return found == entries.end() ? nullptr : &found->second;
 }
 
-template <class Value>
-bool has_key_on(const NodeName& node, const std::map<std::string, Value>& by_service_key) {
-  const auto prefix = qualified(node, ServiceId{}).str();
-  const auto first = by_service_key.lower_bound(prefix);
-  return first != by_service_key.end() && first->first.starts_with(prefix);
-}
-
 std::string holder_key_of(const consul::CheckEntry& entry) {
   return lowercase(qualified(entry.state.node, entry.state.service).str());
 }
@@ -117,11 +110,12 @@ std::vector<Service> KnownEntries::moving_with(const NodeName& node) const {
 }
 
 std::vector<consul::NodeEntry> KnownEntries::empty_nodes() const {
-  std::set<std::string> with_checks;
-  for (const auto& [key, entry] : checks_) with_checks.insert(lowercase(entry.state.node.str()));
+  std::set<std::string> in_use;
+  for (const auto& [key, entry] : services_) in_use.insert(lowercase(entry.node.str()));
+  for (const auto& [key, entry] : checks_) in_use.insert(lowercase(entry.state.node.str()));
   std::vector<consul::NodeEntry> empty;
   for (const auto& [key, entry] : nodes_) {
-    if (!has_key_on(entry.node.name, services_) && !with_checks.contains(key)) empty.push_back(entry);
+    if (!in_use.contains(key)) empty.push_back(entry);
   }
   return empty;
 }
@@ -151,12 +145,8 @@ void KnownEntries::put(consul::CheckEntry entry) {
 
 void KnownEntries::erase(const consul::Operation& removal) {
   const auto erase_service = [&](const consul::ServiceEntry& entry) {
-    const auto known = services_.extract(key_of(entry));
-    if (!known) return;
-    for (const auto& key : known.mapped().check_keys) {
-      const auto found = checks_.find(key);
-      if (found != checks_.end() && holder_key_of(found->second) == known.key()) checks_.erase(found);
-    }
+    for (const auto* check : checks_of(key_of(entry))) checks_.erase(key_of(*check));
+    services_.erase(key_of(entry));
   };
   std::visit(Overloaded{erase_service, [&](const consul::NodeEntry& entry) { nodes_.erase(key_of(entry)); },
                         [&](const consul::CheckEntry& entry) { checks_.erase(key_of(entry)); }},
