@@ -34,6 +34,8 @@ std::vector<Claim> claims_of_service(const Service& service) {
   return claims;
 }
 
+std::size_t hash_of_id(const Claim& claim) { return std::hash<std::string>{}(claim.key.id); }
+
 /// `holder` ends the sentence if the other declaration's origin is not known.
 std::string describe_clash(const Claim::Key& key, const std::string& other_origin,
                            const std::string& holder) {
@@ -69,7 +71,7 @@ class HolderIndex {
 
  private:
   struct ByKey {
-    std::size_t operator()(const Claim* claim) const { return std::hash<std::string>{}(claim->key.id); }
+    std::size_t operator()(const Claim* claim) const { return hash_of_id(*claim); }
     bool operator()(const Claim* one, const Claim* other) const { return one->key == other->key; }
   };
 
@@ -93,24 +95,30 @@ HolderIndex claims_kept(const ClaimsByHolder& held, const ClaimsByHolder& wanted
 
 Result<> Claims::check(const Registration& registration) const {
   for (const auto& claim : claims_of_service(registration.service)) {
-    const auto held = holders_.find(claim.key);
-    if (held == holders_.end() || held->second->workload == registration.workload) continue;
-    const auto& [workload, service] = *held->second;
-    return fail(invalid(
-        registration.service,
-        fmt::format("service {}: {}", in_quotes(registration.service.name),
-                    describe_clash(claim.key, service.origin, "by workload " + in_quotes(workload.str())))));
+    for (auto [at, end] = holders_.equal_range(hash_of_id(claim)); at != end; ++at) {
+      const auto& [workload, service] = *at->second;
+      if (workload == registration.workload ||
+          std::ranges::count(claims_of_service(service), claim.key, &Claim::key) == 0)
+        continue;
+      return fail(invalid(registration.service,
+                          fmt::format("service {}: {}", in_quotes(registration.service.name),
+                                      describe_clash(claim.key, service.origin,
+                                                     "by workload " + in_quotes(workload.str())))));
+    }
   }
   return {};
 }
 
 void Claims::add(const Registration& registration) {
-  for (auto& claim : claims_of_service(registration.service))
-    holders_.insert_or_assign(std::move(claim.key), &registration);
+  for (const auto& claim : claims_of_service(registration.service))
+    holders_.emplace(hash_of_id(claim), &registration);
 }
 
 void Claims::remove(const Registration& registration) {
-  for (const auto& claim : claims_of_service(registration.service)) holders_.erase(claim.key);
+  for (const auto& claim : claims_of_service(registration.service)) {
+    const auto [first, end] = holders_.equal_range(hash_of_id(claim));
+    holders_.erase(std::find_if(first, end, [&](const auto& held) { return held.second == &registration; }));
+  }
 }
 
 std::vector<Claim> claims_of(const std::vector<Workload>& workloads) {

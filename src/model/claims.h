@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "model/registration.h"
@@ -36,7 +37,8 @@ class Claims {
   void remove(const Registration& registration);
 
  private:
-  std::map<Claim::Key, const Registration*> holders_;
+  // The key is a hash of the ID, to save memory. Hashes can collide, so `check` looks at each holder.
+  std::unordered_multimap<std::size_t, const Registration*> holders_;
 };
 
 // The rest is for a caller that accepts several groups of workloads at once, such as files that were saved
