@@ -115,6 +115,11 @@ ExitStatus dispatch(std::vector<std::string> words) {
 }  // namespace
 }  // namespace consul_sync::cli
 
+// Debian's libcurl loads GnuTLS for protocols that no probe speaks. If GnuTLS finds this function, it skips
+// its start-up, which takes 0.7 MiB. A libcurl that uses GnuTLS for HTTPS starts it itself.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int _gnutls_global_init_skip() { return 1; }
+
 int main(int argc, char** argv) {
   consul_sync::reserve_standard_descriptors();
   // Output that cannot be written must not stop an apply half way. A child does not inherit a handler, as it

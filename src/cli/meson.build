@@ -20,6 +20,7 @@ cli_dep = declare_dependency(link_with: cli_lib, dependencies: cli_needs)
 consul_sync_program = executable(
   'consul-sync', 'main.cpp',
   dependencies: cli_dep, install: true,
+  link_args: '-Wl,--export-dynamic-symbol=_gnutls_global_init_skip',
 )
 
 man_page = custom_target(
