@@ -106,6 +106,12 @@ std::optional<Work> Engine::start_action(const ServiceId& id, Action action, Req
   if (const auto* update = std::get_if<Update>(&action);
       update != nullptr && update->declaration_changed && !record.was_ever_confirmed())
     flaps_.overwritten_by_us(id, now_);
+  if (const auto* removal = std::get_if<Remove>(&action)) {
+    // A case twin is registered again with the token that listed it, which may not be its own.
+    for (const auto& twin : removal->case_twins) {
+      if (records_.find(twin.id) != nullptr) records_.at(twin.id).token_replaced();
+    }
+  }
   reporter_.write_started(action);
   return hand_out(InFlight::Kind::write, work::Write{std::move(action), record.revision()}, std::move(keys));
 }
