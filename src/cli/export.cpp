@@ -1,67 +1,59 @@
 #include "target/catalog/export.h"
 
 #include <string>
-#include <utility>
 #include <variant>
+#include <vector>
 
-#include <nlohmann/json.hpp>
-
-#include "base/duration.h"
 #include "cli/agent_flags.h"
 #include "cli/command.h"
 #include "cli/target_choice.h"
-#include "target/catalog/retrying.h"
+#include "model/canonical_json.h"
+#include "target/catalog/catalog_target.h"
 
 namespace consul_sync::cli {
 namespace {
 
-/// A block of a definition file. It leaves out each value that is empty.
-struct DefinitionBlock {
-  nlohmann::json json = nlohmann::json::object();
+using canonical::Object;
 
-  template <class Value>
-  DefinitionBlock& set(const char* key, const Value& value) {
-    if (value != Value{}) json[key] = value;
-    return *this;
-  }
-  DefinitionBlock& set(const char* key, Duration value) {
-    return set(key, value == Duration::zero() ? "" : format_duration(value));
-  }
-  DefinitionBlock& set(const ProbeTls& tls) {
-    return set("tls_server_name", tls.server_name).set("tls_skip_verify", tls.skip_verify);
-  }
-};
-
-nlohmann::json definition_json(const Check& check) {
-  DefinitionBlock block;
-  block.set("id", check.id.str()).set("name", check.name).set("notes", check.notes);
-  block.set("interval", check.interval).set("timeout", check.timeout);
-  block.set("deregister_critical_service_after", check.deregister_critical_after);
-  if (const auto* http = std::get_if<HttpProbe>(&check.probe)) {
-    block.set("http", http->url).set("method", http->method).set("header", http->headers);
-    block.set("body", http->body).set("disable_redirects", http->disable_redirects).set(http->tls);
-  }
-  if (const auto* tcp = std::get_if<TcpProbe>(&check.probe))
-    block.set("tcp", tcp->target).set("tcp_use_tls", tcp->use_tls).set(tcp->tls);
-  if (const auto* grpc = std::get_if<GrpcProbe>(&check.probe))
-    block.set("grpc", grpc->target).set("grpc_use_tls", grpc->use_tls).set(grpc->tls);
-  return std::move(block.json);
+void put_tls_of(const auto& probe, Object& block) {
+  block.put("tls_server_name", probe.tls.server_name).put("tls_skip_verify", probe.tls.skip_verify);
 }
 
-nlohmann::json definition_json(const Service& service) {
-  DefinitionBlock node;
-  node.set("name", service.node->name.str()).set("address", service.node->address);
-  node.set("meta", service.node->meta).set("tagged_addresses", service.node->tagged_addresses);
+Object block_of(const Check& check) {
+  Object block;
+  block.put("id", check.id).put("name", check.name).put("notes", check.notes);
+  block.put("interval", check.interval).put("timeout", check.timeout);
+  block.put("deregister_critical_service_after", check.deregister_critical_after);
+  if (const auto* http = std::get_if<HttpProbe>(&check.probe)) {
+    block.put("http", http->url).put("method", http->method).put("header", http->headers);
+    put_tls_of(*http, block.put("body", http->body).put("disable_redirects", http->disable_redirects));
+  }
+  if (const auto* tcp = std::get_if<TcpProbe>(&check.probe))
+    put_tls_of(*tcp, block.put("tcp", tcp->target).put("tcp_use_tls", tcp->use_tls));
+  if (const auto* grpc = std::get_if<GrpcProbe>(&check.probe))
+    put_tls_of(*grpc, block.put("grpc", grpc->target).put("grpc_use_tls", grpc->use_tls));
+  return block;
+}
 
-  DefinitionBlock block;
-  block.set("id", service.id.str()).set("name", service.name);
-  block.json["node"] = std::move(node.json);
-  block.set("address", service.address).set("port", service.port).set("tags", service.tags);
-  block.set("meta", service.meta).set("enable_tag_override", service.enable_tag_override);
+Object block_of(const Service& service) {
+  Object block;
+  block.put({"node", "name"}, service.node->name).put({"node", "address"}, service.node->address);
+  block.put({"node", "meta"}, service.node->meta)
+      .put({"node", "tagged_addresses"}, service.node->tagged_addresses);
+  block.put("id", service.id)
+      .put("name", service.name)
+      .put("address", service.address)
+      .put("port", service.port);
+  block.put("tags", service.tags)
+      .put("meta", service.meta)
+      .put("enable_tag_override", service.enable_tag_override);
   if (service.weights != Weights{})
-    block.json["weights"] = {{"passing", service.weights.passing}, {"warning", service.weights.warning}};
-  for (const auto& check : service.checks) block.json["checks"].push_back(definition_json(check));
-  return std::move(block.json);
+    block.always({"weights", "passing"}, service.weights.passing)
+        .always({"weights", "warning"}, service.weights.warning);
+  std::vector<Object> checks;
+  checks.reserve(service.checks.size());
+  for (const auto& check : service.checks) checks.push_back(block_of(check));
+  return block.put("checks", checks);
 }
 
 class ExportCommand final : public Command {
@@ -88,15 +80,17 @@ class ExportCommand final : public Command {
       return bad_usage("export needs --catalog, because an agent does not list what its checks probe");
     const auto config = agent_.config();
     if (!config) return fail(config.error());
-    if (const auto fits = check_fit_for_catalog(*config); !fits) return fail(fits.error());
-    consul::CatalogApi api{catalog::retrying(catalog::over_http(tuned_for_speed(*config)))({})};
+    const auto target = connect_once(*config, for_catalog_, console);
+    if (!target) return fail(target.error());
+    auto& api = dynamic_cast<catalog::CatalogTarget&>(**target).api();
     return api.list().map(catalog::export_of).map([&](const catalog::Export& exported) {
       for (const auto& warning : exported.warnings) console.warn(warning);
       if (exported.services.empty())
         console.note("there is no external service to export that this token may read");
-      nlohmann::json file{{"services", nlohmann::json::array()}};
-      for (const auto& service : exported.services) file["services"].push_back(definition_json(service));
-      console.print(file.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+      std::vector<Object> services;
+      services.reserve(exported.services.size());
+      for (const auto& service : exported.services) services.push_back(block_of(service));
+      console.print(canonical::indented({Object{}.always("services", services).text()}) + '\n');
       return ExitStatus::done;
     });
   }

@@ -5,7 +5,6 @@
 #include "cli/agent_flags.h"
 #include "target/agent/agent_target.h"
 #include "target/catalog/catalog_target.h"
-#include "target/catalog/retrying.h"
 
 namespace consul_sync::cli {
 
@@ -27,11 +26,12 @@ Result<std::unique_ptr<Target>> connect_once(const AgentConfig& config, bool to_
   if (!to_catalog) return std::make_unique<AgentTarget>(connect(tuned_for_speed(config)));
   if (const auto fits = check_fit_for_catalog(config); !fits) return fail(fits.error());
   return std::make_unique<catalog::CatalogTarget>(
-      catalog::retrying(catalog::over_http(tuned_for_speed(config))),
+      catalog::over_http(tuned_for_speed(config)),
       catalog::CatalogTarget::Settings{
           .ownership = std::move(ownership),
           .warn = [&console](const std::string& message) { console.warn(message); },
-          .two_connections = true});
+          .two_connections = true,
+          .patience = std::chrono::seconds{30}});
 }
 
 }  // namespace consul_sync::cli

@@ -8,6 +8,7 @@
 
 #include "base/encodings.h"
 #include "base/object_splitter.h"
+#include "base/polling.h"
 #include "consul/endpoint.h"
 #include "consul/reply_fields.h"
 #include "consul/status.h"
@@ -254,10 +255,15 @@ Result<> CatalogApi::release(const Fence& lock) {
       .map(ignore_reply);
 }
 
-Result<HttpReply> CatalogApi::send(HttpRequest request, int also_accepted) {
-  auto reply = transport_->send(std::move(request));
-  if (!reply || reply->status == also_accepted) return reply;
-  return interpret(reply->status, reply->body).map([&] { return std::move(*reply); });
+// Every write is conditional, so one that is repeated cannot take effect twice.
+Result<HttpReply> CatalogApi::send(const HttpRequest& request, int also_accepted) {
+  for (Polling polling{is_busy_ ? Duration{} : patience_};; polling.pause()) {
+    auto reply = transport_->send(request);
+    is_busy_ = reply && (reply->status == 429 || reply->status == 503);
+    if (is_busy_ && !polling.is_over()) continue;
+    if (!reply || reply->status == also_accepted) return reply;
+    return interpret(reply->status, reply->body).map([&] { return std::move(*reply); });
+  }
 }
 
 }  // namespace consul_sync::consul

@@ -24,14 +24,17 @@ struct CatalogListing {
 std::optional<Check> defined_check(const CheckEntry& entry);
 
 /// One connection to Consul's catalog, transactions and locks. One thread at a time may use it, but any
-/// thread may call `cancel`. No call is retried.
+/// thread may call `cancel`.
 class CatalogApi {
  public:
   // Consul 1.7's limits on one transaction.
   static constexpr std::size_t most_operations = 64;
   static constexpr std::size_t most_bytes = std::size_t{512} << 10U;
 
-  explicit CatalogApi(std::unique_ptr<Transport> transport) : transport_(std::move(transport)) {}
+  /// While Consul answers 429 or 503, a request is repeated for up to `patience`. After that none is repeated
+  /// until one has been served.
+  explicit CatalogApi(std::unique_ptr<Transport> transport, Duration patience = {})
+      : transport_(std::move(transport)), patience_(patience) {}
 
   /// This takes two requests, however many services there are.
   Result<CatalogListing> list();
@@ -60,9 +63,11 @@ class CatalogApi {
 
  private:
   /// Fails unless the status is 200 or `also_accepted`.
-  Result<HttpReply> send(HttpRequest request, int also_accepted = 200);
+  Result<HttpReply> send(const HttpRequest& request, int also_accepted = 200);
 
   std::unique_ptr<Transport> transport_;
+  Duration patience_;
+  bool is_busy_{};
 };
 
 }  // namespace consul_sync::consul

@@ -12,7 +12,7 @@ catalog_needs = [target_dep, consul_dep, posix_dep]
 catalog_lib = static_library(
   'catalog',
   files('catalog/catalog_target.cpp', 'catalog/election.cpp', 'catalog/export.cpp', 'catalog/known_entries.cpp',
-        'catalog/note_exchange.cpp', 'catalog/note_format.cpp', 'catalog/operations.cpp', 'catalog/retrying.cpp',
+        'catalog/note_exchange.cpp', 'catalog/note_format.cpp', 'catalog/operations.cpp',
         'catalog/transactions.cpp', 'catalog/writer_lock.cpp'),
   dependencies: catalog_needs,
 )

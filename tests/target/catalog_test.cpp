@@ -8,8 +8,8 @@
 #include "runtime/one_shot.h"
 #include "support/eventually.h"
 #include "support/samples.h"
+#include "target/catalog/catalog_target.h"
 #include "target/catalog/note_format.h"
-#include "target/catalog/retrying.h"
 
 namespace consul_sync::testing {
 namespace {
@@ -37,7 +37,7 @@ class Intercepted final : public consul::Transport {
 };
 
 struct CurrentCatalog {
-  [[nodiscard]] Outcomes apply(const std::string& name, const catalog::Connect& through) const {
+  [[nodiscard]] Outcomes apply(const std::string& name, Duration patience_with_consul = {}) const {
     auto check = tcp_check("up");
     check.id = "up";
     check.initial_status = Health::passing;
@@ -48,12 +48,11 @@ struct CurrentCatalog {
                                              .id = "db1",
                                              .node = ExternalNode{"ext", "127.0.0.1"}}}}};
     auto desired = must(resolve_all(workloads, "me"));
-    catalog::CatalogTarget writer{through, {.ownership = {"me"}}};
+    catalog::CatalogTarget writer{connect, {.ownership = {"me"}, .patience = patience_with_consul}};
     return must(
                apply_once(writer, {workloads, desired, {{"me"}}}, [](const Turn&, const Result<Outcome>&) {}))
         .outcomes;
   }
-  [[nodiscard]] Outcomes apply(const std::string& name) const { return apply(name, connect); }
 
   mocks::FakeAgent fake{{.profile = mocks::Profile::current}};
   mocks::FakeServer server{must(mocks::FakeServer::listen(fake))};
@@ -108,13 +107,13 @@ TEST_CASE("a command repeats a request that Consul is too busy for, but not for 
     scene.intercept = [&](const consul::HttpRequest&) {
       return ++sent % 2 == 1 ? std::optional{status} : std::nullopt;
     };
-    CHECK(all_succeeded(scene.apply("db", catalog::retrying(scene.connect))));
+    CHECK(all_succeeded(scene.apply("db", patience)));
 
     scene.intercept = [&](const consul::HttpRequest&) {
       ++sent;
       return status;
     };
-    consul::CatalogApi api{catalog::retrying(scene.connect, 100ms)({})};
+    consul::CatalogApi api{scene.connect({}), 100ms};
     CHECK_FALSE(api.datacenter().has_value());
     sent = 0;
     CHECK_FALSE(api.datacenter().has_value());

@@ -37,8 +37,8 @@ Connect over_http(AgentConfig config) {
 }
 
 CatalogTarget::CatalogTarget(Connect connect, Settings settings)
-    : connect_(std::move(connect)), api_(connect_({})), settings_(std::move(settings)) {
-  if (settings_.two_connections) second_api_.emplace(connect_({}));
+    : connect_(std::move(connect)), api_(connect_({}), settings.patience), settings_(std::move(settings)) {
+  if (settings_.two_connections) second_api_.emplace(connect_({}), settings_.patience);
 }
 
 Traits CatalogTarget::traits() const {

@@ -27,6 +27,7 @@ class CatalogTarget final : public Target {
     /// A large batch of writes is sent through two connections at once. Consul then works on one transaction
     /// while we prepare another.
     bool two_connections{};
+    Duration patience{};  ///< See `CatalogApi`.
   };
 
   CatalogTarget(Connect connect, Settings settings);
