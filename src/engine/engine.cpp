@@ -6,7 +6,6 @@
 
 #include "base/overloaded.h"
 #include "engine/events.h"
-#include "plan/restart.h"
 
 namespace consul_sync {
 
@@ -128,9 +127,7 @@ Step Engine::step_of(const ServiceId& id) const {
   auto history = records_.at(id).history(has_token_ || !service.token.empty());
   history.roles = roles_.verdicts(service, now_);
   history.has_rival = flaps_.has_rival(id, now_);
-  auto step = next_step(id, context_, history);
-  if (records_.at(id).has_restarted()) discard_health(step, context_);
-  return step;
+  return next_step(id, context_, history);
 }
 
 void Engine::schedule(const ServiceId& id, TimePoint due) {

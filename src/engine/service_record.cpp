@@ -72,6 +72,7 @@ ServiceHistory ServiceRecord::history(bool has_token) const {
           .registered_with = registered_with_,
           .last_declared = departure_ ? &departure_->last_declared.service : nullptr,
           .has_stopped = has_stopped(),
+          .has_restarted = has_restarted_,
           .only_requests_changed = only_requests_changed_};
 }
 

@@ -183,12 +183,26 @@ class HealthTransfer {
   const CheckState* maintenance_{};
 };
 
+/// The health of a task that has restarted says nothing about the new one. The lease and maintenance mode
+/// stay.
+void discard_health(Service& part, const Observed& observed, std::vector<CheckReset>& resets) {
+  for (auto& check : part.checks) {
+    if (check.id == lease_check_id(part.id) || check.id == maintenance_check_id(part.id)) continue;
+    check.initial_status = Health::critical;
+    const auto* held = observed.find_check(check.id);
+    if (held != nullptr && held->service == part.id &&
+        std::ranges::count(resets, check.id, &CheckReset::check) == 0)
+      resets.push_back({check.id, stand_in_check_id(part.id, check.id), part.id, {}});
+  }
+}
+
 }  // namespace
 
-std::vector<CheckReset> carry_health(Service& service, const PlanContext& context, bool was_written) {
+std::vector<CheckReset> carry_health(Service& service, const PlanContext& context,
+                                     const ServiceHistory& history) {
   std::vector<CheckReset> resets;
   const auto predecessors = predecessors_of(service, context);
-  HealthTransfer{service, Part::parent, context}.run(predecessors, was_written, resets);
+  HealthTransfer{service, Part::parent, context}.run(predecessors, history.was_written, resets);
   if (service.sidecar) {
     std::vector<const Service*> their_sidecars;
     for (const auto* predecessor : predecessors) {
@@ -197,7 +211,12 @@ std::vector<CheckReset> carry_health(Service& service, const PlanContext& contex
         their_sidecars.push_back(sidecar);
       }
     }
-    HealthTransfer{*service.sidecar, Part::sidecar, context}.run(their_sidecars, was_written, resets);
+    HealthTransfer{*service.sidecar, Part::sidecar, context}.run(their_sidecars, history.was_written, resets);
+  }
+  // A service that the agent has never had, or that we have removed, has no health to discard.
+  if (history.has_restarted &&
+      (context.observed.find(service.id) != nullptr || context.lost.find(service.id) != nullptr)) {
+    for (auto* part : with_sidecar(service)) discard_health(*part, context.observed, resets);
   }
   return resets;
 }

@@ -27,7 +27,7 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
   const auto* registered = context.observed.find(wanted.id);
   if (registered == nullptr) {
     Register registration{.service = wanted};
-    registration.resets = carry_health(registration.service, context, history.was_written);
+    registration.resets = carry_health(registration.service, context, history);
     return registration;
   }
 
@@ -60,8 +60,9 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
     part->tags = held->tags;
     update.keep_catalog_tags.push_back(part->id);
   }
-  update.resets = carry_health(update.service, context, history.was_written);
-  if (only_roles_change && update.resets.empty() && !history.has_rival) leave_out_running_checks(update, context);
+  update.resets = carry_health(update.service, context, history);
+  if (only_roles_change && update.resets.empty() && !history.has_rival)
+    leave_out_running_checks(update, context);
   // The agent takes the maintenance check out of the catalog with the token that registered that check.
   const auto* mode = find_maintenance(wanted.id, context.observed);
   if (mode != nullptr && history.registered_with == RegisteredWith::replaced_token)

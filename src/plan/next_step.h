@@ -21,6 +21,8 @@ struct ServiceHistory {
   RoleVerdicts roles{};
   /// Whether the service has stopped, as opposed to having been dropped from its declaration.
   bool has_stopped{};
+  /// Whether its task has been started again since the last write.
+  bool has_restarted{};
   /// Since the last write, only what its HTTP checks send has changed, as when a secret is rotated.
   bool only_requests_changed{};
   /// Another process may have replaced the checks since the last list, and our digest would then hide that.
