@@ -159,7 +159,11 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
   }
 
   target_health_.write_succeeded();
+  // The health that was sent must not count as being as recent as a list that has not shown it.
+  const bool list_missed_it =
+      flight.lists_begun != freshness_.lists_begun() && cache_.observed().find(id) == nullptr;
   cache_.record(action, result->outcome);
+  if (list_missed_it) cache_.distrust_health_of(service_of(action));
   reporter_.write_succeeded(id);
   if (is_removal(action)) {
     events_.push_back(events::removed(subject_of(id), action, result->outcome));

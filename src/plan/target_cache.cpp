@@ -155,6 +155,12 @@ void TargetCache::record_report(const CheckId& check, Health health, const std::
   if (incoming_) incoming_->reports.insert_or_assign(check, std::pair{health, output});
 }
 
+void TargetCache::distrust_health_of(const Service& sent) {
+  for (const auto* part : with_sidecar(sent)) {
+    for (const auto& check : observed_.checks_of(part->id)) unseen_.insert(check.id);
+  }
+}
+
 void TargetCache::record_registration(const Service& sent, const std::vector<CheckReset>& resets) {
   for (const auto& reset : resets) {
     erase_check(reset.check);
@@ -169,10 +175,8 @@ void TargetCache::record_part(const Service& part, const Service& parent) {
   held.sidecar = {};
   std::string{}.swap(held.origin);
   if (&part != &parent) fill_in_sidecar(held, parent, observed_.find(part.id));
-  if (observed_.find(part.id) == nullptr) {
-    // A check that was listed without its service may have earned its status at any address.
-    for (const auto& check : observed_.checks_of(part.id)) unseen_.insert(check.id);
-  }
+  // A check that was listed without its service may have earned its status at any address.
+  if (observed_.find(part.id) == nullptr) distrust_health_of(held);
   for (const auto& check : std::exchange(held.checks, {})) put_check(part.id, check);
   observed_.put(std::move(held));
   lost_.forget(part.id);
