@@ -126,7 +126,8 @@ Step Engine::step_of(const ServiceId& id) const {
   const auto& service = subject_of(id).service;
   auto history = records_.at(id).history(has_token_ || !service.token.empty());
   history.roles = roles_.verdicts(service, now_);
-  history.has_rival = flaps_.has_rival(id, now_);
+  // Until a list has shown our registration, someone may have registered the ID at the same moment.
+  history.has_rival = flaps_.has_rival(id, now_) || !records_.at(id).was_ever_confirmed();
   return next_step(id, context_, history);
 }
 

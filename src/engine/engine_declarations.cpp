@@ -90,8 +90,8 @@ Result<> Engine::enable_maintenance(const WorkloadId& workload, std::string reas
 Result<> Engine::disable_maintenance(const WorkloadId& workload) { return change_maintenance(workload, {}); }
 
 void Engine::token_changed() {
+  // Even a service with a token of its own may have been written with the old one, as by an `apply`.
   for (auto& [id, record] : records_) {
-    if (!subject_of(id).service.token.empty()) continue;
     record.token_replaced();
     schedule(id, now_);
   }

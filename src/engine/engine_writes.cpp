@@ -63,10 +63,10 @@ std::optional<Work> Engine::start_step(const ServiceId& id, TimePoint due) {
     for (const auto* successor : successors_of(service_of(*action), context_))
       relied_on.push_back(key_of(successor->id));
   }
-  if (!is_ready(
-          id, relied_on,
-          needs_fresh_list(id, step, context_, record.has_stopped()) ? std::optional{due} : std::nullopt))
-    return {};
+  // A list that overlapped our write may lack a service that the agent has.
+  const bool may_be_registered = cache_.observed().find(id) == nullptr && freshness_.was_being_written(id);
+  const bool needs_list = may_be_registered || needs_fresh_list(id, step, context_, record.has_stopped());
+  if (!is_ready(id, relied_on, needs_list ? std::optional{due} : std::nullopt)) return {};
 
   if (auto* action = std::get_if<Action>(&step))
     return is_held_back(id, *action) ? std::nullopt : start_action(id, std::move(*action), std::move(keys));
@@ -175,10 +175,11 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
   queue_.successor_registered(id, freshness_.listed_at());
   if (!still_wanted) return;
   mark_synced(id, flight.started_at);
+  if (!std::holds_alternative<Register>(action) || subject_of(id).service.roles.empty()) return;
+  // Only a list lets a later change of the roles leave the checks out.
+  lists_.request(Urgency::soon);
   const auto is_granted = [](const auto& verdict) { return verdict.second; };
-  if (std::holds_alternative<Register>(action) &&
-      std::ranges::any_of(roles_.verdicts(subject_of(id).service, now_), is_granted))
-    write_roles(id);
+  if (std::ranges::any_of(roles_.verdicts(subject_of(id).service, now_), is_granted)) write_roles(id);
 }
 
 void Engine::complete_maintenance_change(const work::SetMaintenance& sent, const WorkResult& result,
