@@ -131,6 +131,7 @@ class Engine final : public Registrar {
   std::optional<Work> start_action(const ServiceId& id, Action action, RequestKeys keys);
   bool is_ready(const ServiceId& id, const RequestKeys& keys, std::optional<TimePoint> fresh_since);
   void complete_write(const work::Write& write, const WorkResult& result, const InFlight::Entry& flight);
+  void allow_for_partial_write(const Action& action, const Error& error, bool still_wanted);
   void complete_maintenance_change(const work::SetMaintenance& sent, const WorkResult& result,
                                    const InFlight::Entry& flight);
   void mark_synced(const ServiceId& id, std::optional<TimePoint> written_at);

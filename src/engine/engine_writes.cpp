@@ -139,22 +139,7 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
   auto& record = records_.at(id);
   const bool still_wanted = record.revision() == write.revision;
   if (!result) {
-    if (may_have_taken_effect(result.error())) {
-      // The agent undoes a new service that it fails to register, but someone may just have taken the ID.
-      const bool may_be_half_applied =
-          std::holds_alternative<Update>(action) ||
-          (std::holds_alternative<Register>(action) && result.error().kind == Error::Kind::agent_fault);
-      if (may_be_half_applied) record.update_in_doubt();
-      if (is_removal(action)) rewrite_affected_by_removal(id);
-    }
-    // A removal that is denied to the service's own token registers the service with the connection's.
-    if (is_removal(action) && !service_of(action).token.empty()) record.token_replaced();
-    // A service that replaces this one must take its mode over, and is recognised by the address. Whatever
-    // the error, an earlier request of the write may have changed that address.
-    if (moves_in_maintenance(service_of(action), cache_.observed())) {
-      cache_.record_possible_move(service_of(action));
-      lists_.request(Urgency::before_writes);
-    }
+    allow_for_partial_write(action, result.error(), still_wanted);
     return write_failed(id, result.error(), still_wanted, flight.keys);
   }
 
@@ -180,6 +165,32 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
   lists_.request(Urgency::soon);
   const auto is_granted = [](const auto& verdict) { return verdict.second; };
   if (std::ranges::any_of(roles_.verdicts(subject_of(id).service, now_), is_granted)) write_roles(id);
+}
+
+/// A write that has failed may have changed something all the same.
+void Engine::allow_for_partial_write(const Action& action, const Error& error, bool still_wanted) {
+  const auto& id = service_of(action).id;
+  auto& record = records_.at(id);
+  if (may_have_taken_effect(error)) {
+    // The agent undoes a new service that it fails to register, but someone may just have taken the ID.
+    const bool may_be_half_applied =
+        std::holds_alternative<Update>(action) ||
+        (std::holds_alternative<Register>(action) && error.kind == Error::Kind::agent_fault);
+    if (may_be_half_applied) record.update_in_doubt();
+    if (is_removal(action)) rewrite_affected_by_removal(id);
+  }
+  // The removal of a check comes last, so the registration may have succeeded whatever the error.
+  const auto* update = std::get_if<Update>(&action);
+  if (still_wanted && update != nullptr && (!update->stale_checks.empty() || !update->resets.empty()))
+    record.partly_written();
+  // A removal that is denied to the service's own token registers the service with the connection's.
+  if (is_removal(action) && !service_of(action).token.empty()) record.token_replaced();
+  // A service that replaces this one must take its mode over, and is recognised by the address. Whatever
+  // the error, an earlier request of the write may have changed that address.
+  if (moves_in_maintenance(service_of(action), cache_.observed())) {
+    cache_.record_possible_move(service_of(action));
+    lists_.request(Urgency::before_writes);
+  }
 }
 
 void Engine::complete_maintenance_change(const work::SetMaintenance& sent, const WorkResult& result,

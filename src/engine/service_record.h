@@ -62,7 +62,7 @@ class ServiceRecord {
   void failed(Error error) { failures_.add(std::move(error)); }
   /// An update may have been applied in part, which a list cannot always show.
   void update_in_doubt() { force_ = true; }
-  /// A list shows the declaration, though not as a whole, so the next write is not its first.
+  /// The declaration has reached the agent, though not as a whole, so the next write is not its first.
   void partly_written() { declaration_was_written_ = true; }
   /// No list can show any more whether an update that is in doubt took effect.
   void lost() { declaration_was_written_ |= force_; }
