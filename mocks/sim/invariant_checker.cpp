@@ -291,6 +291,9 @@ Result<> InvariantChecker::register_service(const Service& service) {
     learn_of_registration(service);
   } else {
     request_->had_registration_refused |= is_refusal(result.error());
+    // Only a registration can clear the catalog after a removal that has left an entry there.
+    if (is_refusal(result.error()))
+      std::erase_if(removed_entries_, [&](const auto& entry) { return entry->id == service.id; });
   }
   if (restores_twin(service)) {
     environment_.token_left_by_removal.insert_or_assign(service.id, held_service(service.id).token);
