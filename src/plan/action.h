@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -105,6 +106,13 @@ enum class Outcome {
 };
 
 const Service& service_of(const Action& action);
+
+/// Returns the checks that a `Register` or an `Update` resets.
+std::span<const CheckReset> resets_of(const Action& action);
+
+inline bool registers(const Action& action) {
+  return std::holds_alternative<Register>(action) || std::holds_alternative<Update>(action);
+}
 
 inline bool is_removal(const Action& action) {
   return std::holds_alternative<Remove>(action) || std::holds_alternative<Evict>(action) ||

@@ -77,6 +77,10 @@ class Pass {
       const bool may_be_removed = !turns[i].obstacle && std::holds_alternative<Remove>(action);
       if (outcomes[i] || may_be_removed) cache_.record(action, outcomes[i].value_or(Outcome::done));
       if (may_be_removed) removed.push_back(service_of(action).id);
+      // A write that failed may have taken a check, which its former holder must then not remove.
+      for (const auto& reset : resets_of(action)) {
+        if (!outcomes[i] && reset.placeholder) cache_.record_reset(reset);
+      }
     }
     for (const auto& id : removed) {
       for (const auto& affected : affected_by_removal(id, context_)) {

@@ -121,12 +121,13 @@ void TargetCache::keep_vanished_maintenance(const ListRules& rules, Observed& li
 
 void TargetCache::record(const Action& action, Outcome outcome) {
   const auto& service = service_of(action);
-  if (const auto* registration = std::get_if<Register>(&action)) {
-    record_registration(service, registration->resets);
+  for (const auto& reset : resets_of(action)) record_reset(reset);
+  if (std::holds_alternative<Register>(action)) {
+    record_registration(service);
   } else if (const auto* update = std::get_if<Update>(&action)) {
     // An update does not send the maintenance mode, so it cannot have repaired a loss that a list has shown.
     if (const auto* mode = find_maintenance(service.id, lost())) observed_.put(*mode);
-    record_registration(service, update->resets);
+    record_registration(service);
     for (const auto& check : update->stale_checks) erase_check(check);
   } else if (const auto* stop = std::get_if<Stop>(&action)) {
     put_check(service.id, stop_check(service.id));
@@ -161,11 +162,12 @@ void TargetCache::distrust_health_of(const Service& sent) {
   }
 }
 
-void TargetCache::record_registration(const Service& sent, const std::vector<CheckReset>& resets) {
-  for (const auto& reset : resets) {
-    erase_check(reset.check);
-    if (reset.placeholder) put_check(reset.holder, *reset.placeholder);
-  }
+void TargetCache::record_reset(const CheckReset& reset) {
+  erase_check(reset.check);
+  if (reset.placeholder) put_check(reset.holder, *reset.placeholder);
+}
+
+void TargetCache::record_registration(const Service& sent) {
   record_part(sent, sent);
   if (sent.sidecar) record_part(*sent.sidecar, sent);
 }

@@ -49,6 +49,7 @@ class TargetCache {
 
   // These record a request that has succeeded.
   void record(const Action& action, Outcome outcome);
+  void record_reset(const CheckReset& reset);
   void record_maintenance(const ServiceId& service, const std::optional<std::string>& reason);
   void record_report(const CheckId& check, Health health, const std::string& output);
   /// If the service is lost before a list shows it, its checks are remembered as critical.
@@ -67,7 +68,7 @@ class TargetCache {
   void keep_cached(const ServiceId& id, const std::set<ServiceId>& kept, const ListRules& rules,
                    Observed& listed);
   void keep_vanished_maintenance(const ListRules& rules, Observed& listed);
-  void record_registration(const Service& sent, const std::vector<CheckReset>& resets);
+  void record_registration(const Service& sent);
   void record_part(const Service& part, const Service& parent);
   void put_check(const ServiceId& service, const Check& check);
   void erase_check(const CheckId& id);

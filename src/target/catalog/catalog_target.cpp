@@ -17,10 +17,6 @@
 namespace consul_sync::catalog {
 namespace {
 
-bool registers(const Action& action) {
-  return std::holds_alternative<Register>(action) || std::holds_alternative<Update>(action);
-}
-
 Error explain_listing(Error error) {
   if (error.kind != Error::Kind::unreachable) error.message = "cannot list the catalog: " + error.message;
   return error;

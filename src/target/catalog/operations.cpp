@@ -1,10 +1,8 @@
 #include "target/catalog/operations.h"
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
-#include "base/overloaded.h"
 #include "base/text.h"
 #include "consul/catalog_bodies.h"
 #include "model/consul_limits.h"
@@ -94,17 +92,11 @@ Operations resets_for_move(const ExternalNode& wanted, const Service& written, c
   return resets;
 }
 
-/// What a `Register` and an `Update` have in common.
-struct ServiceWrite {
-  const Service& service;
-  std::span<const CheckReset> resets;
-  std::span<const CheckId> stale_checks;
-};
-
-/// Writes the service and its checks under this ID.
-void add_service_write(const ServiceWrite& write, const ServiceId& id, const KnownEntries& known,
+/// Writes the service of a `Register` or an `Update`, and its checks, under this ID.
+void add_service_write(const Action& write, const ServiceId& id, const KnownEntries& known,
                        Operations& operations) {
-  const auto& [service, resets, stale_checks] = write;
+  const auto& service = service_of(write);
+  const auto resets = resets_of(write);
   const auto* replaced = known.service(id);
   consul::ServiceEntry entry{service.node->name, service, replaced != nullptr ? replaced->index : 0};
   entry.service.id = external::plain(id);
@@ -120,10 +112,12 @@ void add_service_write(const ServiceWrite& write, const ServiceId& id, const Kno
     if (left != nullptr && left != known.service(rename_id(service.id)))
       operations.push_back(check_write(*reset.placeholder, as_holder(*left), true, known));
   }
+  const auto* update = std::get_if<Update>(&write);
+  if (update == nullptr) return;
   for (const auto* stale : known.checks_of(service.id)) {
     // A declared check may be its case twin.
     const auto is_it = [&](const CheckId& check) { return known.check(check) == stale; };
-    if (std::ranges::any_of(stale_checks, is_it) && !touches(operations, *stale))
+    if (std::ranges::any_of(update->stale_checks, is_it) && !touches(operations, *stale))
       operations.push_back({Verb::remove, *stale});
   }
 }
@@ -145,9 +139,8 @@ void add_hand_over(const ServiceId& from, const ServiceId& to, const std::string
   operations.push_back({Verb::remove, known.service(from)->entry()});
 }
 
-Result<Stage> registration_of(const ServiceWrite& write, const KnownEntries& known,
-                              const Ownership& ownership) {
-  const auto& service = write.service;
+Result<Stage> registration_of(const Action& write, const KnownEntries& known, const Ownership& ownership) {
+  const auto& service = service_of(write);
   if (!service.node)
     return fail(Error::Kind::invalid, "it has no node, which a service in the catalog needs");
   Stage stage;
@@ -182,19 +175,10 @@ Result<Stage> registration_of(const ServiceWrite& write, const KnownEntries& kno
 }  // namespace
 
 Result<Stage> operations_for(const Action& action, const KnownEntries& known, const Ownership& ownership) {
-  const Overloaded choose{
-      [&](const Register& registration) {
-        return registration_of({registration.service, registration.resets, {}}, known, ownership);
-      },
-      [&](const Update& update) {
-        return registration_of({update.service, update.resets, update.stale_checks}, known, ownership);
-      },
-      [](const Conflict& conflict) -> Result<Stage> { return fail(conflict.reason); },
-      [&](const auto& removal) -> Result<Stage> {
-        const auto* entry = exact_entry_of(removal.service.id, known);
-        return entry != nullptr ? Stage{{{Verb::remove, entry->entry()}}} : Stage{};
-      }};
-  return std::visit(choose, action);
+  if (registers(action)) return registration_of(action, known, ownership);
+  if (const auto* conflict = std::get_if<Conflict>(&action)) return fail(conflict->reason);
+  const auto* entry = exact_entry_of(service_of(action).id, known);
+  return entry != nullptr ? Stage{{{Verb::remove, entry->entry()}}} : Stage{};
 }
 
 Result<Stage> operations_for_maintenance(const Service& service, const std::optional<std::string>& reason,
