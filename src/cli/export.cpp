@@ -47,9 +47,10 @@ Object block_of(const Service& service) {
   block.put("tags", service.tags)
       .put("meta", service.meta)
       .put("enable_tag_override", service.enable_tag_override);
-  if (service.weights != Weights{})
+  if (service.weights != Weights{}) {
     block.always({"weights", "passing"}, service.weights.passing)
         .always({"weights", "warning"}, service.weights.warning);
+  }
   std::vector<Object> checks;
   checks.reserve(service.checks.size());
   for (const auto& check : service.checks) checks.push_back(block_of(check));

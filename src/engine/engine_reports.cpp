@@ -55,9 +55,10 @@ Result<DeclaredCheck> Engine::find_check(const WorkloadId& workload, const std::
   }
 
   std::vector<DeclaredCheck> named;
-  for (const auto& id : ids)
-    std::ranges::copy(checks_named(name_or_id, desired_.services().at(id).service),
-                      std::back_inserter(named));
+  for (const auto& id : ids) {
+    const auto& service = desired_.services().at(id).service;
+    std::ranges::copy(checks_named(name_or_id, service), std::back_inserter(named));
+  }
   if (named.empty()) return no_ttl_check(workload, name_or_id);
   if (named.size() == 1) return named.front();
   return fail(
