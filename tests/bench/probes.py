@@ -83,23 +83,20 @@ def peak_of(process):
 
 
 def probe_cost(lab, _with_nomad, count=2000, interval=5, seconds=60):
-    def cost(consul, server, process):
-        """Returns the CPU seconds for each probe once all are passing, and the peak memory."""
-        wait_for("every probe", lambda: len(server.times) == count, 300)
-        wait_for("every check to pass", lambda: count_passing(consul) == count, 300)
-        spent, answered = cpu_seconds(process), server.answered()
-        time.sleep(seconds)
-        return (cpu_seconds(process) - spent) / (server.answered() - answered), peak_of(process)
-
-    with (ProbedServer() as server, Consul(lab) as consul,
-          probing(lab, consul, count, lambda index: server.check(f"/{index}", interval)) as process):
-        our_cpu, our_peak = cost(consul, server, process)
-    with ProbedServer() as server:
+    """Measures both in the same minute, because a shared machine's speed varies from one minute to the next."""
+    with ProbedServer() as our_server, ProbedServer() as agent_server, Consul(lab) as catalog:
         agent = Consul(lab)
-        agent.config["services"] = [{"name": f"bench-{index}", "port": 443, "check": server.check(f"/{index}", interval)}
-                                    for index in range(count)]
-        with agent:
-            agent_cpu, agent_peak = cost(agent, server, agent.process)
+        agent.config["services"] = [
+            {"name": f"bench-{index}", "port": 443, "check": agent_server.check(f"/{index}", interval)} for index in range(count)]
+        with agent, probing(lab, catalog, count, lambda index: our_server.check(f"/{index}", interval)) as ours:
+            wait_for("every probe", lambda: len(our_server.times) == len(agent_server.times) == count, 300)
+            wait_for("every check to pass", lambda: count_passing(catalog) == count_passing(agent) == count, 300)
+            before = [(process, server, cpu_seconds(process), server.answered())
+                      for process, server in [(ours, our_server), (agent.process, agent_server)]]
+            time.sleep(seconds)
+            our_cpu, agent_cpu = ((cpu_seconds(process) - spent) / (server.answered() - answered)
+                                  for process, server, spent, answered in before)
+            our_peak, agent_peak = peak_of(ours), peak_of(agent.process)
     work = f"{count:,} HTTP checks at {interval} s"
     yield (f"{work}: CPU for each probe", "ours",
            f"{our_cpu * 1e6:.0f} µs, which is {our_cpu / agent_cpu:.2f} of an agent's {agent_cpu * 1e6:.0f} µs")
