@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // One call starts only this many probes, so that declarations and results can be handled in between.
-constexpr int max_starts_per_call = 8;
+constexpr int max_starts_per_call = 32;
 constexpr Duration wait_for_capacity = 50ms;
 constexpr Duration while_suspended = 1s;
 // A probe that is first looked at this long after its deadline shows that the process was paused.
@@ -74,7 +74,7 @@ ProbeScheduler::Results ProbeScheduler::advance(TimePoint now) {
   for (auto at = running_.begin(); at != running_.end();)
     at = collect_result(*at->first, at->second, now) ? running_.erase(at) : std::next(at);
   for (int starts = 0; starts < max_starts_per_call; ++starts) {
-    if (const auto due = waiting_.take(now)) start(*due->key, now);
+    if (const auto due = waiting_.take(now)) start(*due->key, due->due, now);
   }
   return std::exchange(results_, {});
 }
@@ -83,15 +83,15 @@ ProbeScheduler::Results ProbeScheduler::advance(TimePoint now) {
 // interval. So they start in small groups. A role or a script never waits, because a lease or a TTL is
 // running out.
 Duration ProbeScheduler::wait_before_first_probe(const ProbeJob& job, TimePoint now) {
-  constexpr Duration between_groups = 100ms;
-  constexpr int group_size = 32;
+  constexpr Duration between_groups = 250ms;
+  constexpr int group_size = 80;
   if (job.key.is_role || std::holds_alternative<LocalScriptProbe>(job.check.probe)) return {};
   const auto turn = std::max(next_first_probe_, now);
   next_first_probe_ = turn + between_groups / group_size;
   return (turn - now) / between_groups * between_groups % interval_of(job);
 }
 
-void ProbeScheduler::start(Scheduled& scheduled, TimePoint now) {
+void ProbeScheduler::start(Scheduled& scheduled, TimePoint due, TimePoint now) {
   auto& [key, history] = scheduled;
   auto job = find_job_(key);
   if (!job) return waiting_.put(&scheduled, now + while_suspended);
@@ -100,7 +100,9 @@ void ProbeScheduler::start(Scheduled& scheduled, TimePoint now) {
       return waiting_.put(&scheduled, now + wait);
   }
   const auto timeout = job->check.timeout = timeout_of(job->check);
-  const auto next_start = after(now, interval_of(*job));
+  // A slight delay is not carried over, so a group stays together. Its probes then share one wake-up.
+  const auto interval = interval_of(*job);
+  const auto next_start = after(now - due < interval / 10 ? due : now, interval);
   if (auto started = history.prober->start(*job)) {
     running_.emplace(&scheduled,
                      Running{std::move(*job), std::move(*started), after(now, timeout), next_start});

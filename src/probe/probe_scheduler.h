@@ -55,7 +55,7 @@ class ProbeScheduler {
 
   void erase(const JobKey& key);
   Duration wait_before_first_probe(const ProbeJob& job, TimePoint now);
-  void start(Scheduled& scheduled, TimePoint now);
+  void start(Scheduled& scheduled, TimePoint due, TimePoint now);
   /// Returns whether the probe is over.
   bool collect_result(Scheduled& scheduled, Running& running, TimePoint now);
   void report(ProbeJob job, History& history, ProbeResult result);

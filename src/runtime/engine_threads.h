@@ -41,10 +41,11 @@ class EngineThreads {
   struct Changing {
     std::unique_lock<std::mutex> lock;
     EngineThreads& threads;
+    TimePoint due_before = threads.engine_.next_due();
     Engine* operator->() const { return &threads.engine_; }
     ~Changing() {
       threads.publish_progress();
-      threads.wake_first_idle();
+      if (threads.engine_.next_due() < due_before) threads.wake_first_idle();
     }
   };
   Reading read() { return {Lock{mutex_}, &engine_}; }

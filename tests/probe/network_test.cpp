@@ -159,11 +159,11 @@ TEST_CASE("many new checks are spread over their first interval, and stay spread
 
   TimePoint now;
   for (const int total : {1000, 2000}) {
-    for (int step = 0; step < 20; ++step, now += 100ms) {
+    for (int step = 0; step < 8; ++step, now += 250ms) {
       const int before = starts;
       while (scheduler.wakeup().deadline <= now) scheduler.advance(now);
-      CHECK(starts - before >= 32);
-      CHECK(starts - before <= 64);
+      CHECK(starts - before >= 80);
+      CHECK(starts - before <= 160);
     }
     CHECK(starts == total);
   }

@@ -108,6 +108,17 @@ TEST_CASE_FIXTURE(Scripted, "a script runs once an interval, and an edit elsewhe
   CHECK(reports.back().health == Health::critical);
 }
 
+TEST_CASE_FIXTURE(Scripted,
+                  "a slightly late probe keeps its schedule, and a very late one starts a new one") {
+  now += 1h;
+  declare(shell_check("true"));
+  run_due();
+  run_due(10s + 30ms);
+  CHECK(scheduler.wakeup().deadline == now + 10s - 30ms);
+  run_due(14s);
+  CHECK(scheduler.wakeup().deadline == now + 10s);
+}
+
 TEST_CASE_FIXTURE(Scripted, "a timeout kills all that the script started") {
   const auto process = start_hanging();
   run_due(5s);

@@ -9,6 +9,8 @@
 #include <system_error>
 
 #include <fmt/format.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 
 #include "base/encodings.h"
@@ -34,6 +36,13 @@ Duration time_for_one_address(Duration left, long others) {
 /// libcurl would let a child process inherit the socket.
 curl_socket_t open_probe_socket(void* /*data*/, curlsocktype /*purpose*/, curl_sockaddr* address) {
   return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+/// Linux then sends the last packet of the handshake with the request, and the server wakes only once.
+int delay_acknowledgements(void* /*data*/, curl_socket_t socket, curlsocktype /*purpose*/) {
+  const int off = 0;
+  setsockopt(socket, IPPROTO_TCP, TCP_QUICKACK, &off, sizeof off);
+  return CURL_SOCKOPT_OK;
 }
 
 CURLcode apply_tls_material(CURL* /*transfer*/, void* context, void* material) {
@@ -246,6 +255,10 @@ void Transfer::set_message(Options& options) {
   const auto& method = request_.method;
   options.set(CURLOPT_HTTP_VERSION, request_.protocol == Protocol::grpc ? CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE
                                                                         : CURL_HTTP_VERSION_2TLS);
+  if (request_.protocol == Protocol::http && !tls_) {
+    options.set(CURLOPT_TCP_NODELAY, 0);  // The request is one write.
+    options.set_pointer(CURLOPT_SOCKOPTFUNCTION, &delay_acknowledgements);
+  }
   options.set(CURLOPT_CUSTOMREQUEST, method);
   if (!request_.body.empty() || method == "POST" || method == "PUT" || method == "PATCH") {
     options.set(CURLOPT_POSTFIELDSIZE, static_cast<long>(request_.body.size()));
