@@ -12,6 +12,7 @@
 #include "engine/list_freshness.h"
 #include "engine/list_schedule.h"
 #include "engine/reap_watch.h"
+#include "engine/recent_removals.h"
 #include "engine/reporter.h"
 #include "engine/restart_watch.h"
 #include "engine/role_tracker.h"
@@ -121,6 +122,7 @@ class Engine final : public Registrar {
   void review(const Registration& declared, ServiceRecord& record, const Observed& before);
   void report_health_changes(const Registration& declared, const Observed& before);
   void collect_leftovers(TimePoint due);
+  void repeat_removals(TimePoint due);
   void schedule_unless_flapping(const ServiceId& id, TimePoint due);
 
   // engine_writes.cpp
@@ -179,6 +181,7 @@ class Engine final : public Registrar {
   RestartWatch restarts_;
   ReapWatch reaps_;
   FlapDetector flaps_;
+  RecentRemovals removals_;
   FailureHistory watch_failures_;
   std::vector<Event> events_;
   std::set<WorkloadId> draining_;  // Each is owed a `drained` event.

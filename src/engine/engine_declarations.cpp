@@ -90,6 +90,7 @@ Result<> Engine::enable_maintenance(const WorkloadId& workload, std::string reas
 Result<> Engine::disable_maintenance(const WorkloadId& workload) { return change_maintenance(workload, {}); }
 
 void Engine::token_changed() {
+  removals_.token_changed();
   // Even a service with a token of its own may have been written with the old one, as by an `apply`.
   for (auto& [id, record] : records_) {
     record.token_replaced();
@@ -116,6 +117,7 @@ void Engine::apply_changes(DesiredState::Changes changes, bool was_complete) {
   for (const auto& [id, is_new, token_changed, only_requests_changed] : changes.declared) {
     const auto& [workload, service] = desired_.services().at(id);
     auto& record = records_.declare(service, freshness_.lists_begun(), only_requests_changed);
+    removals_.declared(id);
     roles_.declared(service);
     opinion_.declared(service);
     if (token_changed) record.token_replaced();

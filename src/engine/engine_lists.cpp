@@ -97,6 +97,7 @@ void Engine::finish_list() {
     }
   }
   collect_leftovers(listed_at);
+  repeat_removals(listed_at);
 
   for (const auto& restart : restarts_.review(cache_.observed(), listed_at)) {
     if (const auto* holder = find_holder(desired_.services(), restart.check.service))
@@ -198,6 +199,16 @@ void Engine::collect_leftovers(TimePoint due) {
     // The list that found the leftover is fresh enough for its removal.
     records_.drop({{}, {.name = observed.find(id)->name, .id = id}}, ListNumber{}, now_);
     schedule_unless_flapping(id, due);
+  }
+}
+
+void Engine::repeat_removals(TimePoint due) {
+  const auto has_ended = [this](const ServiceId& id) { return records_.find(id) == nullptr; };
+  for (const auto& service : removals_.take_in_doubt(now_, has_ended)) {
+    if (context_.is_wanted(service.id) || cache_.observed().find(service.id) != nullptr) continue;
+    records_.drop({{}, {.name = service.name, .id = service.id}}, ListNumber{}, now_);
+    cache_.record_loss(service);
+    schedule(service.id, due);
   }
 }
 

@@ -107,6 +107,7 @@ std::optional<Work> Engine::start_action(const ServiceId& id, Action action, Req
       update != nullptr && update->declaration_changed && !record.was_ever_confirmed())
     flaps_.overwritten_by_us(id, now_);
   if (const auto* removal = std::get_if<Remove>(&action)) {
+    if (has_token_ && removal->service.token.empty()) removals_.add(removal->service, now_);
     // A case twin is registered again with the token that listed it, which may not be its own.
     for (const auto& twin : removal->case_twins) {
       if (records_.find(twin.id) != nullptr) records_.at(twin.id).token_replaced();

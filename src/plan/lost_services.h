@@ -32,6 +32,7 @@ class LostServices {
   /// If the service is lost, it counts as lost at this address and port too.
   void may_have_moved(const Service& sent) { lost_.add_endpoint(sent); }
 
+  void add(const Service& service) { lost_.put(service); }
   void forget(const ServiceId& id);
 
  private:

@@ -54,6 +54,8 @@ class TargetCache {
   void record_report(const CheckId& check, Health health, const std::string& output);
   /// If the service is lost before a list shows it, its checks are remembered as critical.
   void distrust_health_of(const Service& sent);
+  /// The catalog may still hold a service that we have removed from the agent.
+  void record_loss(const Service& removed) { lost_.add(removed); }
   /// A write that failed may have moved the service, and the agent may lose it before a list shows that.
   void record_possible_move(const Service& sent) { lost_.may_have_moved(sent); }
 
