@@ -55,7 +55,8 @@ class Environment {
   std::set<std::string> true_roles;
   RoleBound role_bound;
   /// The checks that someone else wrote between a process's list and its write, where that write changed
-  /// their type or was half applied. The agent keeps the other's probe running, and no list shows that.
+  /// their type, left them out or was half applied. The agent keeps the other's probe running, and no list
+  /// shows that.
   std::set<CheckId> overwritten_unknowingly;
   /// The token that a removal registered a service with, where nothing on the agent shows that: the service
   /// was a case twin, or the removal failed and the operator has since dropped the eviction check.

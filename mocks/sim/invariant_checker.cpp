@@ -284,6 +284,7 @@ Result<> InvariantChecker::register_service(const Service& service) {
     unseen.push_back(check.id);
     if (held->state.type != type_of(check.probe)) environment_.overwritten_unknowingly.insert(check.id);
   }
+  note_checks_left_out(service);
   auto result = agent_->register_service(service);
   if (!result && result.error().kind == Error::Kind::agent_fault)
     environment_.overwritten_unknowingly.insert(unseen.begin(), unseen.end());
@@ -301,6 +302,16 @@ Result<> InvariantChecker::register_service(const Service& service) {
     environment_.disturbances.add(environment_.now());
   }
   return result;
+}
+
+// A change of role leaves out the checks that a list has shown, because their timers must not restart.
+void InvariantChecker::note_checks_left_out(const Service& sent) {
+  if (view().service(sent.id) == node_.local.find_service(sent.id)) return;
+  for (const auto& check : node_.local.checks_of(sent.id)) {
+    const auto* seen = view().check(check);
+    if (seen != nullptr && seen->holder == sent.id && std::ranges::count(sent.checks, check, &Check::id) == 0)
+      environment_.overwritten_unknowingly.insert(check);
+  }
 }
 
 void InvariantChecker::learn_of_registration(const Service& sent) {

@@ -167,6 +167,7 @@ class InvariantChecker final : public Agent {
   [[nodiscard]] HeldService held_service(const ServiceId& id) const;
   void begin_write(const ServiceId& id);
   void note_delay(const ServiceId& id);
+  void note_checks_left_out(const Service& sent);
   void learn_of_registration(const Service& sent);
   void note_removal(const ServiceId& id, const HeldService& before);
 
