@@ -96,6 +96,25 @@ REAL_CONSUL_TEST("a service that is dropped as the token is rotated leaves the c
   CHECK(cli.wait_for_services({"web"}));
 }
 
+REAL_CONSUL_TEST("a removal that has not reached the catalog is repeated with the next token") {
+  CliFixture cli{{.acls = true}};
+  const std::string rules = R"(service_prefix "" { policy = "write" })";
+  cli.dir.write("token", cli.consul.make_token(rules).reveal());
+  cli.dir.write("web.hcl", definition("web") + definition("dropped"));
+  const auto sync = cli.start({"run", "web.hcl", "--token-file", "token"});
+  REQUIRE(eventually([&] { return cli.passing("dropped") == 1; }));
+  cli.dir.write("web.hcl", definition("web"));
+  REQUIRE(wait_for_log(*sync, "removed"));
+
+  // The catalog is now as the agent leaves it when the token is deleted before it has passed the removal on.
+  cli.put("/v1/catalog/register",
+          {{"Node", RealConsul::node}, {"SkipNodeUpdate", true}, {"Service", {{"Service", "dropped"}}}});
+  REQUIRE(cli.passing("dropped") == 1);
+  cli.dir.write("token", cli.consul.make_token(rules).reveal());
+  CHECK(eventually([&] { return cli.consul.get("/v1/catalog/service/dropped").body.starts_with("[]"); }));
+  CHECK(cli.wait_for_services({"web"}));
+}
+
 REAL_CONSUL_TEST("a sick agent loses no service, and does not delay the exit") {
   CliFixture cli;
   cli.dir.write("web.hcl", definition("web"));
