@@ -110,7 +110,7 @@ std::optional<Work> Engine::start_action(const ServiceId& id, Action action, Req
     if (has_token_ && removal->service.token.empty()) removals_.add(removal->service, now_);
     // A case twin is registered again with the token that listed it, which may not be its own.
     for (const auto& twin : removal->case_twins) {
-      if (records_.find(twin.id) != nullptr) records_.at(twin.id).token_replaced();
+      if (records_.find(twin.service.id) != nullptr) records_.at(twin.service.id).token_replaced();
     }
   }
   reporter_.write_started(action);

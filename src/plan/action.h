@@ -63,6 +63,13 @@ inline bool may_have_deleted_token(RegisteredWith registered_with, bool tokens_i
 
 // In `Remove`, `Evict` and `Stop`, the service is as the agent listed it.
 
+/// A service whose ID differs from a removed one's in case alone. The catalog drops it too, so it is
+/// registered again exactly as listed.
+struct CaseTwin {
+  Service service;
+  bool has_checks{};
+};
+
 struct Remove {
   enum class Presence {
     listed,
@@ -73,9 +80,7 @@ struct Remove {
   Service service;
   Presence presence{};
   RegisteredWith registered_with{};
-  /// Services whose ID differs from this one's in case alone. The catalog drops them too, so they are
-  /// registered again exactly as listed.
-  std::vector<Service> case_twins;
+  std::vector<CaseTwin> case_twins;
 };
 
 /// The removal of an ID that the agent may be unable to address.

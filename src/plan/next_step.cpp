@@ -71,14 +71,15 @@ Step step_to_register(const Service& wanted, const PlanContext& context, const S
 }
 
 /// Returns the case twins of the ID that we cannot write again from a declaration of ours.
-std::vector<Service> undeclared_twins_of(const ServiceId& id, const PlanContext& context) {
-  std::vector<Service> twins;
+std::vector<CaseTwin> undeclared_twins_of(const ServiceId& id, const PlanContext& context) {
+  std::vector<CaseTwin> twins;
   for (const auto* twin : context.observed.case_twins_of(id)) {
     if (context.is_wanted(twin->id) && context.ownership.owns(*twin)) continue;
     // The catalog gets the twin's checks back only at the agent's next full sync. Until then a critical twin
     // would look healthy, so it is left for that sync.
-    if (std::ranges::count(context.observed.checks_of(twin->id), Health::critical, &CheckState::health) == 0)
-      twins.push_back(*twin);
+    const auto checks = context.observed.checks_of(twin->id);
+    if (std::ranges::count(checks, Health::critical, &CheckState::health) == 0)
+      twins.push_back({*twin, !checks.empty()});
   }
   return twins;
 }

@@ -74,7 +74,9 @@ TEST_CASE("a declared case twin is written again after the removal that takes it
 TEST_CASE("someone else's case twin is put back as listed, unless it is critical") {
   auto observed = agent_with({chosen("WEB")});
   observed.put(chosen("web"));
-  CHECK(std::get<Remove>(plan_for({}, observed).actions.at(0)).case_twins == std::vector{chosen("web")});
+  const auto twins = std::get<Remove>(plan_for({}, observed).actions.at(0)).case_twins;
+  REQUIRE(twins.size() == 1);
+  CHECK(twins[0].service == chosen("web"));
   observed.put(CheckState{.id = "theirs", .service = "web", .health = Health::critical});
   CHECK(std::get<Remove>(plan_for({}, observed).actions.at(0)).case_twins.empty());
 }

@@ -1,5 +1,6 @@
 #include "target/agent/deregister.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.h"
@@ -54,6 +55,17 @@ Result<> deregister(Agent& agent, const Service& service, Remove::Presence prese
   return agent.deregister_service(service.id, service.token);
 }
 
+/// The twin may have been removed since the list. This registration then brings it back without its checks,
+/// and it would pass for ever, so it is taken back.
+Result<> restore(Agent& agent, const CaseTwin& twin) {
+  const auto& service = twin.service;
+  if (auto sent = agent.register_service(service); !sent || !twin.has_checks) return sent;
+  return agent.checks(service.token).and_then([&](const std::vector<CheckState>& checks) {
+    const bool was_there = std::ranges::count(checks, service.id, &CheckState::service) > 0;
+    return was_there ? Result<>{} : agent.deregister_service(service.id, service.token);
+  });
+}
+
 /// The critical check comes first, so that the service is never without one.
 Result<> replace_checks(Agent& agent, const Stop& stop, const Secret& token) {
   auto result = agent.register_check(stop.service.id, stop_check(stop.service.id), token);
@@ -77,8 +89,8 @@ Result<Outcome> send_removal(Agent& agent, const Remove& removal) {
 
   if (result || may_have_taken_effect(result.error())) {
     for (const auto& twin : removal.case_twins) {
-      if (auto restored = agent.register_service(twin); !restored && result)
-        return fail(explain_write("put back in the catalog", twin, restored.error()));
+      if (auto restored = restore(agent, twin); !restored && result)
+        return fail(explain_write("put back in the catalog", twin.service, restored.error()));
     }
   }
   if (!result) return fail(explain_write("deregister", service, result.error()));
