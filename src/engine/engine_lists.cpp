@@ -206,7 +206,7 @@ void Engine::repeat_removals(TimePoint due) {
   const auto has_ended = [this](const ServiceId& id) { return records_.find(id) == nullptr; };
   for (const auto& service : removals_.take_in_doubt(now_, has_ended)) {
     if (context_.is_wanted(service.id) || cache_.observed().find(service.id) != nullptr) continue;
-    records_.drop({{}, {.name = service.name, .id = service.id}}, ListNumber{}, now_);
+    records_.drop({{}, {.name = service.name, .id = service.id}}, ListNumber{}, now_).removal_in_doubt();
     cache_.record_loss(service);
     schedule(service.id, due);
   }

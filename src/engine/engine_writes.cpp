@@ -152,7 +152,8 @@ void Engine::complete_write(const work::Write& write, const WorkResult& result,
   if (list_missed_it) cache_.distrust_health_of(service_of(action));
   reporter_.write_succeeded(id);
   if (is_removal(action)) {
-    events_.push_back(events::removed(subject_of(id), action, result->outcome));
+    if (result->outcome != Outcome::unneeded)
+      events_.push_back(events::removed(subject_of(id), action, result->outcome));
     rewrite_affected_by_removal(id);
     if (still_wanted) forget(id);
     return;

@@ -73,7 +73,8 @@ ServiceHistory ServiceRecord::history(bool has_token) const {
           .last_declared = departure_ ? &departure_->last_declared.service : nullptr,
           .has_stopped = has_stopped(),
           .has_restarted = has_restarted_,
-          .only_requests_changed = only_requests_changed_};
+          .only_requests_changed = only_requests_changed_,
+          .was_removed = departure_ && departure_->was_removed};
 }
 
 void ServiceRecord::start_again(State state) {

@@ -68,6 +68,8 @@ class ServiceRecord {
   void lost() { declaration_was_written_ |= force_; }
   /// Another service's removal may have taken this one out of the catalog.
   void needs_rewrite();
+  /// The service is leaving for a second time, because its removal may not have reached the catalog.
+  void removal_in_doubt() { departure_->was_removed = true; }
   /// A sidecar is registered in one request with its parent.
   void was_registered_with(const ServiceRecord& parent) { registered_with_ = parent.registered_with_; }
 
@@ -103,6 +105,7 @@ class ServiceRecord {
     TimePoint since;
     bool may_be_held{true};
     bool may_stay_in_maintenance{};
+    bool was_removed{};
   };
 
   void start_again(State state);

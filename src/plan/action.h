@@ -74,6 +74,7 @@ struct Remove {
   enum class Presence {
     listed,
     lost,     ///< The agent has lost the service, and the catalog may still hold it.
+    removed,  ///< We have removed it before. Nothing is written unless the catalog still holds it.
     unknown,  ///< No list shows the service, perhaps because its token is revoked.
   };
 
@@ -107,6 +108,7 @@ using Action = std::variant<Register, Update, Remove, Evict, Conflict, Stop>;
 /// How an action that succeeded has ended.
 enum class Outcome {
   done,
+  unneeded,  ///< The service was gone already, so nothing was written.
   evicting,  ///< The service is critical now, and Consul reaps it within about 90 seconds.
 };
 

@@ -138,7 +138,9 @@ Step step_to_remove_unlisted(const ServiceId& id, const PlanContext& context, co
   // The catalog ignores case and would remove the other service.
   if (!context.observed.case_twins_of(id).empty()) return Nothing{};
   if (const auto* lost = context.lost.find(id); lost != nullptr && context.ownership.owns(*lost)) {
-    Action removal = Remove{.service = with_last_token(*lost, history), .presence = Remove::Presence::lost};
+    Action removal =
+        Remove{.service = with_last_token(*lost, history),
+               .presence = history.was_removed ? Remove::Presence::removed : Remove::Presence::lost};
     // A removal would make us forget the maintenance mode that a successor has yet to take over.
     const auto* successor =
         find_maintenance(id, context.lost) != nullptr ? unregistered_successor_of(*lost, context) : nullptr;

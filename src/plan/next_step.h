@@ -25,6 +25,7 @@ struct ServiceHistory {
   bool has_restarted{};
   /// Since the last write, only what its HTTP checks send has changed, as when a secret is rotated.
   bool only_requests_changed{};
+  bool was_removed{};  ///< We have removed it, with a token that may have been deleted since.
   /// Another process may have replaced the checks since the last list, and our digest would then hide that.
   bool has_rival{};
 };

@@ -107,21 +107,16 @@ TEST_CASE("a new token has every service written again, once") {
   CHECK(sim.writes() == 3);
 }
 
-TEST_CASE("a new token has the removals of the last five minutes repeated, but no older ones") {
+TEST_CASE("a new token brings back no service whose removal has reached the catalog") {
   const Secret token{"root"};
   Simulated sim{{}, {.management_token = token}};
   sim.connection = sim.fake.connect(token);
   sim.establish(many(3));
   sim.engine.remove("many");
-  sim.run(4min);
-  REQUIRE(sim.writes() == 3);
+  sim.run(1min);
   sim.engine.token_changed();
-  sim.run(4min);
-  CHECK(sim.writes() == 9);  // Each is registered as critical, and removed.
-  CHECK(sim.fake.services().empty());
-  sim.engine.token_changed();
-  sim.run(4min);
-  CHECK(sim.writes() == 9);
+  sim.run(5min);
+  CHECK(sim.writes() == 3);
 }
 
 TEST_CASE("with a token, a new process registers each service once, since the old token may be deleted") {

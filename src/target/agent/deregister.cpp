@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "model/ids.h"
 #include "plan/own_checks.h"
+#include "target/agent/node.h"
 #include "target/errors.h"
 
 namespace consul_sync {
@@ -49,10 +50,17 @@ Result<> register_and_deregister(Agent& agent, const Service& service) {
 Result<> deregister(Agent& agent, const Service& service, Remove::Presence presence,
                     RegisteredWith registered_with) {
   const bool tokens_in_use = !service.token.empty() || agent.has_token();
-  if (presence == Remove::Presence::lost ||
+  if (presence == Remove::Presence::lost || presence == Remove::Presence::removed ||
       (presence == Remove::Presence::listed && may_have_deleted_token(registered_with, tokens_in_use)))
     return register_and_deregister(agent, service);
   return agent.deregister_service(service.id, service.token);
+}
+
+/// A token that may not read the node sees nothing. Any other failure may mean that the servers are cut off.
+bool may_be_in_catalog(Agent& agent, const ServiceId& id) {
+  const auto node = read_catalog(agent, {});
+  if (node) return std::ranges::count(node->services, id, &Service::id) > 0;
+  return node.error().kind != Error::Kind::denied && node.error().kind != Error::Kind::not_found;
 }
 
 /// The twin may have been removed since the list. This registration then brings it back without its checks,
@@ -79,6 +87,8 @@ Result<> replace_checks(Agent& agent, const Stop& stop, const Secret& token) {
 
 Result<Outcome> send_removal(Agent& agent, const Remove& removal) {
   auto service = removal.service;
+  if (removal.presence == Remove::Presence::removed && !may_be_in_catalog(agent, service.id))
+    return Outcome::unneeded;
   auto result = deregister(agent, service, removal.presence, removal.registered_with);
   // A task's token is often revoked as the task stops, so the connection's token is tried next.
   if (failed_as(result, Error::Kind::denied) && !service.token.empty()) {
