@@ -285,9 +285,7 @@ Result<> InvariantChecker::register_service(const Service& service) {
     if (held->state.type != type_of(check.probe)) environment_.overwritten_unknowingly.insert(check.id);
   }
   note_checks_left_out(service);
-  const bool revives_twin = node_.local.find_service(service.id) == nullptr && restores_twin(service);
   auto result = agent_->register_service(service);
-  if (revives_twin) revived_twin_ = held_service(service.id).service;
   if (!result && result.error().kind == Error::Kind::agent_fault)
     environment_.overwritten_unknowingly.insert(unseen.begin(), unseen.end());
   if (result) {
@@ -358,11 +356,8 @@ Result<> InvariantChecker::register_check(const ServiceId& service, const Check&
 
 Result<> InvariantChecker::deregister_service(const ServiceId& id, const Secret& token) {
   begin_write(id);
-  // The process may take back a case twin that exists only because it has registered it again.
-  if (!revived_twin_ || revived_twin_.get() != node_.local.find_service(id)) {
-    judge_ownership(id);
-    judge_removal(id);
-  }
+  judge_ownership(id);
+  judge_removal(id);
   removed_ids_.insert(id);
   const auto before = held_service(id);
   // The process means to end the mode with the service, and does not know that the agent has lost both.

@@ -235,7 +235,6 @@ class InvariantChecker final : public Agent {
   std::map<ServiceId, LogicalTime> known_maintenance_;  // When the process last learnt of it.
   std::map<ServiceId, LogicalTime> may_end_maintenance_until_;
   std::set<ServiceId> removed_ids_;
-  std::shared_ptr<const Service> revived_twin_;
   std::vector<std::shared_ptr<const Service>> removed_entries_;
   std::map<ServiceId, TimePoint> displaced_twins_;
 };

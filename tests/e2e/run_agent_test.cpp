@@ -98,8 +98,9 @@ REAL_CONSUL_TEST("a service that is dropped as the token is rotated leaves the c
 
 REAL_CONSUL_TEST("a removal that has not reached the catalog is repeated with the next token") {
   CliFixture cli{{.acls = true}};
-  const std::string rules =
-      R"(service_prefix "" { policy = "write" } node_prefix "" { policy = "read" } agent_prefix "" { policy = "read" })";
+  const std::string rules = R"(service_prefix "" { policy = "write" }
+                               node_prefix "" { policy = "read" }
+                               agent_prefix "" { policy = "read" })";
   cli.dir.write("token", cli.consul.make_token(rules).reveal());
   cli.dir.write("web.hcl", definition("web") + definition("dropped"));
   const auto sync = cli.start({"run", "web.hcl", "--token-file", "token"});

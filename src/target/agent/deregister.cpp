@@ -63,15 +63,14 @@ bool may_be_in_catalog(Agent& agent, const ServiceId& id) {
   return node.error().kind != Error::Kind::denied && node.error().kind != Error::Kind::not_found;
 }
 
-/// The twin may have been removed since the list. This registration then brings it back without its checks,
-/// and it would pass for ever, so it is taken back.
+/// A twin whose checks are gone has probably been removed since the list. It is left to the agent's next full
+/// sync, because a registration would bring it back with no check, and it would then pass for ever.
 Result<> restore(Agent& agent, const CaseTwin& twin) {
-  const auto& service = twin.service;
-  if (auto sent = agent.register_service(service); !sent || !twin.has_checks) return sent;
-  return agent.checks(service.token).and_then([&](const std::vector<CheckState>& checks) {
-    const bool was_there = std::ranges::count(checks, service.id, &CheckState::service) > 0;
-    return was_there ? Result<>{} : agent.deregister_service(service.id, service.token);
-  });
+  if (twin.has_checks) {
+    const auto checks = agent.checks(twin.service.token);
+    if (checks && std::ranges::count(*checks, twin.service.id, &CheckState::service) == 0) return {};
+  }
+  return agent.register_service(twin.service);
 }
 
 /// The critical check comes first, so that the service is never without one.
