@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdint>
 
 #include <arpa/inet.h>
@@ -28,10 +27,9 @@ std::optional<HostPort> parse_host_port(std::string_view text) {
   if (host.find_first_of("[]") != std::string_view::npos) return {};
   if (after_host.empty()) return HostPort{std::string{host}, {}};
 
-  std::uint16_t port = 0;
-  const auto [end, problem] = std::from_chars(after_host.begin() + 1, after_host.end(), port);
-  if (!after_host.starts_with(':') || problem != std::errc{} || end != after_host.end()) return {};
-  return HostPort{std::string{host}, port};
+  const auto port = parse_number<std::uint16_t>(after_host.substr(1));
+  if (!after_host.starts_with(':') || !port) return {};
+  return HostPort{std::string{host}, *port};
 }
 
 std::optional<int> parse_port(std::string_view text) {

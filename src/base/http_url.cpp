@@ -11,8 +11,6 @@
 namespace consul_sync {
 namespace {
 
-int usual_port(bool is_https) { return is_https ? 443 : 80; }
-
 std::string request_target(std::string_view text) {
   return (text.starts_with('/') ? "" : "/") + escaped_for_url(text);
 }

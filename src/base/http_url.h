@@ -6,6 +6,8 @@
 
 namespace consul_sync {
 
+inline int usual_port(bool is_https) { return is_https ? 443 : 80; }
+
 /// An `http` or `https` URL, in the parts that a request needs.
 struct HttpUrl {
   bool is_https{};

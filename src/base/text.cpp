@@ -90,4 +90,10 @@ std::string lowercase(std::string_view ascii) {
   return out;
 }
 
+std::optional<bool> parse_boolean(std::string_view text) {
+  const auto word = lowercase(text);
+  if (word == "true" || word == "t" || word == "1") return true;
+  return word == "false" || word == "f" || word == "0" ? std::optional{false} : std::nullopt;
+}
+
 }  // namespace consul_sync

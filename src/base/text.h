@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,9 @@ bool is_utf8(std::string_view text);
 bool is_printable(std::string_view text);
 
 std::string lowercase(std::string_view ascii);
+
+/// Reads a boolean as programs in Go take it: `true`, `t`, `1`, `false`, `f` or `0`, here in any case.
+std::optional<bool> parse_boolean(std::string_view text);
 
 template <class Tag>
 std::string printable(const Id<Tag>& id) {

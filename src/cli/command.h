@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/interface.h"
 #include "cli/console.h"
 #include "cli/flags.h"
 #include "consul_sync/result.h"
@@ -28,13 +29,8 @@ struct Help {
   std::vector<Example> examples;
 };
 
-class Command {
+class Command : public Interface {
  public:
-  Command() = default;
-  Command(const Command&) = delete;
-  Command& operator=(const Command&) = delete;
-  virtual ~Command() = default;
-
   [[nodiscard]] virtual Help help() const = 0;
 
   /// Binds flags and operands to members. Every command also has `--help` and the logging flags.

@@ -135,14 +135,13 @@ class ExecCommand final : public Command {
     settings->ready_needs_health = true;
     settings->sources = followed_sources_of(std::move(instance->files), node);
     auto signals = daemon::Signals::for_exec();
-    if (!signals) return fail(signals.error());
 
     auto child = daemon::Child::start({command_, std::move(*environment)});
     if (!child) {
       console.error(child.error().message + advice_on(command_.front(), child.error()));
       return child.error().kind == Error::Kind::not_found ? command_not_found : command_cannot_run;
     }
-    daemon::Daemon running{std::move(*signals), std::move(*settings)};
+    daemon::Daemon running{std::move(signals), std::move(*settings)};
     const int status = supervise(running, *child, stop);
     if (const auto removed = running.confirm_removals(); !removed)
       running.log(LogLevel::error, with_purge_advice(removed.error(), instance->owner).message);

@@ -1,13 +1,14 @@
 #include "cli/flags.h"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include <fmt/format.h>
 #include <getopt.h>
 
+#include "base/collections.h"
 #include "base/duration.h"
+#include "base/scanning.h"
 #include "base/text.h"
 #include "cli/suggest.h"
 
@@ -24,9 +25,7 @@ std::string_view name_in(std::string_view word) {
 tl::unexpected<Error> unknown_flag(std::string_view word, const std::vector<Flag>& flags,
                                    std::string_view advice) {
   const auto name = name_in(word);
-  std::vector<std::string> names;
-  names.reserve(flags.size());
-  for (const auto& flag : flags) names.push_back("--" + flag.name);
+  const auto names = transformed(flags, [](const Flag& flag) { return "--" + flag.name; });
   return bad_usage(fmt::format("unknown flag {}{}{}", printable(word.substr(0, word.find('='))), advice,
                                did_you_mean("--" + std::string{name}, names)));
 }
@@ -117,10 +116,8 @@ void Flags::toggle(std::string name, bool& target, std::string help) {
 
 void Flags::boolean(std::string name, bool& target, std::string help) {
   const auto read = [&target](const std::string& value) -> Result<> {
-    const auto word = lowercase(value);
-    target = word == "true" || word == "t" || word == "1";
-    if (!target && word != "false" && word != "f" && word != "0") return expecting("true or false");
-    return {};
+    target = parse_boolean(value) == true;
+    return parse_boolean(value) ? Result<>{} : expecting("true or false");
   };
   option(std::move(name), "", read, std::move(help));
   flags_.back().takes_boolean = true;
@@ -234,12 +231,9 @@ Reader into_positive(std::optional<Duration>& duration) {
 
 Reader into(std::optional<int>& number, int least, int most) {
   return [&number, least, most](const std::string& value) -> Result<> {
-    int parsed = 0;
-    const char* last = value.data() + value.size();
-    const auto [stop, problem] = std::from_chars(value.data(), last, parsed);
-    if (problem != std::errc{} || stop != last || parsed < least || parsed > most)
+    number = parse_number<int>(value);
+    if (!number || *number < least || *number > most)
       return expecting(fmt::format("a number from {} to {}", least, most));
-    number = parsed;
     return {};
   };
 }

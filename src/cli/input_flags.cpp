@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <limits>
-#include <system_error>
 
 #include <fmt/format.h>
 
@@ -118,7 +117,7 @@ Result<> InputFlags::require_inputs_and(const std::optional<Owner>& owner) const
   // Every `<(...)` has the same path. With that as the owner, each would remove the services of the others.
   if (names_a_descriptor(inputs.front()) || source::is_stream(inputs.front()))
     return no_default_owner("a pipe has");
-  if (std::error_code unreadable; std::filesystem::is_directory(inputs.front(), unreadable))
+  if (input::is_directory_input(inputs.front()))
     return no_default_owner(fmt::format("the directory {} has", in_quotes(inputs.front())));
   return {};
 }

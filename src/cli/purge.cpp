@@ -203,7 +203,7 @@ class PurgeCommand final : public Command {
     if (scope_.input_flags.engine.is_given()) return {};
     Selection::Files files{.declared = declared.desired};
     for (const auto& given : scope_.input_flags.inputs) {
-      if (std::error_code unknown; std::filesystem::is_directory(given, unknown)) return {};
+      if (input::is_directory_input(given)) return {};
       files.names.insert(input::source_name(given));
     }
     return files;

@@ -138,7 +138,6 @@ class RegistratorCommand final : public Command {
     auto settings = daemon_.settings(owner_.ownership(owner), *agent, Lifetime::outlive_process, console);
     if (!settings) return fail(settings.error());
     auto signals = daemon::Signals::for_run();
-    if (!signals) return fail(signals.error());
     settings->sync.adopt_matching = true;
     // A container's service is removed only because the container has stopped.
     settings->sync.keep_maintenance = true;
@@ -150,7 +149,7 @@ class RegistratorCommand final : public Command {
     const docker::RegistratorCleanup cleanup{
         connect(*agent), *engine, owner, own_host_name(), cleanup_ ? Mode::remove : Mode::report,
         settings->log};
-    daemon::Daemon running{std::move(*signals), std::move(*settings)};
+    daemon::Daemon running{std::move(signals), std::move(*settings)};
     return daemon_.run(running, owner);
   }
 

@@ -75,7 +75,6 @@ class RunCommand final : public Command {
     auto settings = daemon_.settings(ownership, *agent, *lifetime, console);
     if (!settings) return fail(settings.error());
     auto signals = daemon::Signals::for_run();
-    if (!signals) return fail(signals.error());
     if (!inputs_.inputs.empty()) settings->sources.push_back(file_source(*options, *agent, node));
     if (inputs_.engine.is_given()) {
       const auto engine = inputs_.engine.address();
@@ -84,7 +83,7 @@ class RunCommand final : public Command {
           follow_engine(*engine, with_agent({options->container_settings()}, options->owner, *agent), node));
     }
 
-    daemon::Daemon running{std::move(*signals), std::move(*settings)};
+    daemon::Daemon running{std::move(signals), std::move(*settings)};
     return daemon_.run(running, options->owner);
   }
 

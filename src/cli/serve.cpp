@@ -52,7 +52,6 @@ class ServeCommand final : public Command {
     auto settings = daemon_.settings(owner_.ownership(options->owner), *agent, *lifetime, console);
     if (!settings) return fail(settings.error());
     auto signals = daemon::Signals::for_run();
-    if (!signals) return fail(signals.error());
 
     EventInbox events;
     settings->sync.on_event = [&](const Event& event) { events.post(event); };
@@ -64,7 +63,7 @@ class ServeCommand final : public Command {
     auto& requests = *owned;
     settings->sources.push_back(std::move(owned));
 
-    daemon::Daemon running{std::move(*signals), std::move(*settings)};
+    daemon::Daemon running{std::move(signals), std::move(*settings)};
     requests.attach(running.syncer());
     return daemon_.run(running, options->owner, [&] { return requests.has_ended(); });
   }

@@ -1,8 +1,6 @@
 #include "cli/status_inputs.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <system_error>
 #include <utility>
 
 #include "cli/wait.h"
@@ -13,11 +11,6 @@ namespace {
 
 /// Stands in where the inputs have no default owner. It is never shown or stored.
 const Owner placeholder_owner{"status:no-owner"};
-
-bool is_directory_input(const std::string& input) {
-  std::error_code unknown;
-  return std::filesystem::is_directory(input, unknown);
-}
 
 }  // namespace
 
@@ -54,7 +47,7 @@ Result<status::Survey> StatusInputs::survey(Target& target, const std::vector<st
   // A placeholder for a port would show up as a change to the port, and to whatever is derived from it.
   query.compare_fields = !declared.ports_made_up;
   if (&declared != &first_ && !error() &&
-      std::ranges::none_of(scope_.input_flags.inputs, is_directory_input)) {
+      std::ranges::none_of(scope_.input_flags.inputs, input::is_directory_input)) {
     query.others = status::Query::Others::omitted;
   }
   // With no good input there is no way to find the owner, so all owners' services are shown.

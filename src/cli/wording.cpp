@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/duration.h"
 #include "base/overloaded.h"
 #include "base/redaction.h"
@@ -31,9 +32,7 @@ std::vector<FieldChange> fields_of(const Service& service) {
   using Kind = FieldChange::Kind;
   auto fields = declared_fields(service);
   if (service.sidecar) fields.push_back({"sidecar", {}, service.sidecar->id.str(), Kind::missing_sidecar});
-  std::vector<std::string> checks;
-  checks.reserve(service.checks.size());
-  for (const auto& check : service.checks) checks.push_back(check_summary(check));
+  auto checks = transformed(service.checks, check_summary);
   if (!checks.empty()) fields.push_back({"checks", {}, std::move(checks), Kind::checks});
   return fields;
 }

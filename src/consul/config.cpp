@@ -1,7 +1,5 @@
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "base/environment.h"
 #include "base/text.h"
 #include "consul/client.h"
@@ -14,15 +12,10 @@ namespace {
 // mistake cannot turn verification off.
 Result<> read_switch(const AgentConfig::Environment& environment, const std::string& name, bool& setting) {
   const auto text = environment(name).value_or("");
-  const auto word = lowercase(text);
-  if (word == "true" || word == "t" || word == "1") {
-    setting = true;
-  } else if (word == "false" || word == "f" || word == "0") {
-    setting = false;
-  } else if (!word.empty()) {
-    return fail(Error::Kind::invalid,
-                fmt::format("{} is {}; set it to true or false", name, in_quotes(text)));
-  }
+  const auto given = text.empty() ? setting : parse_boolean(text);
+  if (!given)
+    return fail(Error::Kind::invalid, name + " is " + in_quotes(text) + "; set it to true or false");
+  setting = *given;
   return {};
 }
 

@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include "base/scanning.h"
 #include "base/text.h"
 
 namespace consul_sync::consul {
@@ -34,10 +35,8 @@ Result<std::string> read_credential_file(std::string_view what, const std::strin
 
 std::string trimmed_token(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  constexpr auto blanks = " \t\r\n";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return std::string{text.substr(0, text.find_last_not_of(blanks) + 1)};
+  return std::string{trimmed(text)};
 }
 
 Result<Secret> read_token(const AgentConfig& config) {

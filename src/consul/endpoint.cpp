@@ -7,6 +7,7 @@
 
 #include "base/encodings.h"
 #include "base/host_port.h"
+#include "base/http_url.h"
 #include "base/text.h"
 
 namespace consul_sync::consul {
@@ -35,7 +36,7 @@ std::string_view read_authority(std::string_view authority, Endpoint& endpoint) 
   if (parsed->host.empty() && !parsed->port) return "it has no host";
   if (parsed->port == 0) return bad_port;
   endpoint.host = parsed->host.empty() ? "127.0.0.1" : parsed->host;
-  endpoint.port = parsed->port.value_or(endpoint.scheme == Endpoint::Scheme::https ? 443 : 80);
+  endpoint.port = parsed->port.value_or(usual_port(endpoint.scheme == Endpoint::Scheme::https));
   return "";
 }
 

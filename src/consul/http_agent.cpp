@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/scanning.h"
 #include "consul/client.h"
 #include "consul/nodes.h"
 #include "consul/replies.h"
@@ -109,12 +109,9 @@ class HttpAgent final : public Agent {
     if (of_services) {
       if (const auto node = parse_catalog_services(reply->body); !node) return fail(node.error());
     }
-    std::uint64_t index = 0;
-    if (std::from_chars(reply->index.data(), reply->index.data() + reply->index.size(), index).ec !=
-        std::errc{}) {
-      return fail(Error::Kind::garbled, "the reply has no X-Consul-Index");
-    }
-    return std::max<std::uint64_t>(index, 1);
+    const auto index = parse_number<std::uint64_t>(reply->index);
+    if (!index) return fail(Error::Kind::garbled, "the reply has no X-Consul-Index");
+    return std::max<std::uint64_t>(*index, 1);
   }
 
   Result<bool> reload_credentials() override { return client_.reload(); }

@@ -1,5 +1,6 @@
 #include "consul/replies.h"
 
+#include "base/collections.h"
 #include "consul/reply_fields.h"
 
 namespace consul_sync::consul {
@@ -7,17 +8,12 @@ namespace {
 
 template <class T>
 std::vector<T> read_values(object keyed_by_id, T (*read)(const Fields&)) {
-  std::vector<T> values;
-  values.reserve(keyed_by_id.size());
-  for (const auto member : keyed_by_id) values.push_back(read(Fields{member.value}));
-  return values;
+  return transformed(keyed_by_id, [&](const auto& member) { return read(Fields{member.value}); });
 }
 
 template <class T>
 std::vector<T> read_items(array items, T (*read)(const Fields&)) {
-  std::vector<T> values;
-  for (const auto item : items) values.push_back(read(Fields{item}));
-  return values;
+  return transformed(items, [&](element item) { return read(Fields{item}); });
 }
 
 }  // namespace

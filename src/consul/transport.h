@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/interface.h"
 #include "consul_sync/result.h"
 #include "consul_sync/types.h"
 
@@ -30,13 +31,8 @@ struct HttpReply {
 };
 
 /// Something that answers Consul's HTTP requests. `Client` is the real one, and documents the calls.
-class Transport {
+class Transport : public Interface {
  public:
-  Transport() = default;
-  Transport(const Transport&) = delete;
-  Transport& operator=(const Transport&) = delete;
-  virtual ~Transport() = default;
-
   virtual Result<HttpReply> send(HttpRequest request) = 0;
   virtual Result<bool> reload() = 0;
   virtual void cancel() = 0;

@@ -1,5 +1,7 @@
 #include "daemon/signals.h"
 
+#include <system_error>
+
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -15,28 +17,26 @@ void Signals::handle_while_exec_starts() {
   for (const int number : {SIGHUP, SIGUSR1, SIGUSR2}) std::signal(number, [](int) {});
 }
 
-Result<Signals> Signals::for_run() {
+Signals Signals::for_run() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGCHLD}) sigaddset(&signals, number);
-  return catching(signals);
+  return Signals{signals};
 }
 
-Result<Signals> Signals::for_exec() {
+Signals Signals::for_exec() {
   sigset_t signals;
   sigfillset(&signals);
   for (const int caused_by_us : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPIPE, SIGXFSZ})
     sigdelset(&signals, caused_by_us);
-  return catching(signals);
+  return Signals{signals};
 }
 
-Result<Signals> Signals::catching(const sigset_t& signals) {
+Signals::Signals(const sigset_t& signals) : descriptor_(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC)) {
+  if (!descriptor_) throw std::system_error{errno, std::generic_category(), "cannot listen for signals"};
   // If our parent left SIGCHLD ignored, the kernel would discard the exit statuses of our children.
   std::signal(SIGCHLD, SIG_DFL);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  Descriptor opened{signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC)};
-  if (!opened) return system_failure("cannot listen for signals");
-  return Signals{std::move(opened)};
 }
 
 std::vector<Signal> Signals::take() {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <csignal>
-#include <utility>
 #include <vector>
 
 #include "base/process.h"
@@ -20,9 +19,9 @@ struct Signal {
 class Signals {
  public:
   /// Catches SIGTERM, SIGINT, SIGHUP and SIGCHLD.
-  static Result<Signals> for_run();
+  static Signals for_run();
   /// Catches every signal that can come from outside the process.
-  static Result<Signals> for_exec();
+  static Signals for_exec();
 
   // These set how signals are handled before that, while the command may be blocked on its input. Nothing
   // is registered yet, so SIGTERM and SIGINT end the process at once, even if it is PID 1.
@@ -37,8 +36,8 @@ class Signals {
   std::vector<Signal> take();
 
  private:
-  explicit Signals(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
-  static Result<Signals> catching(const sigset_t& signals);
+  /// Throws `std::system_error` if the process is out of descriptors, as `Notifier` does.
+  explicit Signals(const sigset_t& signals);
 
   Descriptor descriptor_;
 };

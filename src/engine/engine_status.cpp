@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "engine/engine.h"
 #include "model/describe.h"
 #include "model/ids.h"
@@ -13,9 +14,7 @@
 namespace consul_sync {
 
 std::vector<ServiceStatus> Engine::status() const {
-  std::vector<ServiceStatus> statuses;
-  for (const auto& [id, record] : records_) statuses.push_back(status_of(id));
-  return statuses;
+  return transformed(records_, [this](const auto& entry) { return status_of(entry.first); });
 }
 
 std::vector<ServiceStatus> Engine::status(const WorkloadId& workload) const {
@@ -27,9 +26,8 @@ std::vector<ServiceStatus> Engine::status(const WorkloadId& workload) const {
 }
 
 std::vector<Service> Engine::services(const WorkloadId& workload) const {
-  std::vector<Service> resolved;
-  for (const auto& id : desired_.ids_of(workload)) resolved.push_back(desired_.services().at(id).service);
-  return resolved;
+  return transformed(desired_.ids_of(workload),
+                     [this](const ServiceId& id) { return subject_of(id).service; });
 }
 
 std::optional<Error> Engine::agent_error() const { return target_health_.failures().last(); }

@@ -1,5 +1,6 @@
 #include "engine/service_records.h"
 
+#include "base/collections.h"
 #include "model/ids.h"
 
 namespace consul_sync {
@@ -37,10 +38,7 @@ void ServiceRecords::remember_stop(const ServiceId& id) {
   if (stopped_.size() > most_remembered) stopped_.pop_back();
 }
 
-const ServiceRecord* ServiceRecords::find(const ServiceId& id) const {
-  const auto found = records_.find(id);
-  return found == records_.end() ? nullptr : &found->second;
-}
+const ServiceRecord* ServiceRecords::find(const ServiceId& id) const { return find_in(records_, id); }
 
 std::vector<ServiceId> ServiceRecords::leaving_of(const WorkloadId& workload, std::size_t most) const {
   std::vector<ServiceId> ids;

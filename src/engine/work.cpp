@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/collections.h"
 #include "base/overloaded.h"
 
 namespace consul_sync {
@@ -31,9 +32,7 @@ std::vector<WorkResult> perform(Target& target, std::span<const Work> batch) {
         return target.set_maintenance(maintenance.service, maintenance.change.reason).map(no_content);
       },
       [&](const work::Report&) { return (next_reported++)->map(no_content); }};
-  std::vector<WorkResult> results;
-  for (const auto& work : batch) results.push_back(std::visit(result_of, work.request));
-  return results;
+  return transformed(batch, [&](const Work& work) { return std::visit(result_of, work.request); });
 }
 
 }  // namespace consul_sync

@@ -9,7 +9,7 @@
 #include <sys/un.h>
 
 #include "base/duration.h"
-#include "base/host_port.h"
+#include "base/http_url.h"
 #include "base/text.h"
 #include "http/bounded_stream.h"
 #include "http/sigpipe.h"
@@ -27,9 +27,7 @@ struct Protocol : httplib::ClientImpl {
 
 std::string host_header_for(const Endpoint& endpoint) {
   if (endpoint.scheme == Endpoint::Scheme::unix_socket) return "localhost";
-  const auto whole = host_and_port(endpoint.host, endpoint.port);
-  const bool is_usual = endpoint.port == (endpoint.scheme == Endpoint::Scheme::https ? 443 : 80);
-  return is_usual ? whole.substr(0, whole.rfind(':')) : whole;
+  return HttpUrl{endpoint.scheme == Endpoint::Scheme::https, {}, endpoint.host, endpoint.port}.authority();
 }
 
 Head head_of(const httplib::Response& response) {

@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/duration.h"
 #include "base/redaction.h"
 #include "model/ids.h"
@@ -104,10 +105,7 @@ class CheckEditLister {
     add("http", redacted(probe.url));
     add("method", probe.method);
     // A header's value, or the body, may hold a credential.
-    std::vector<std::string> names;
-    names.reserve(probe.headers.size());
-    for (const auto& [name, values] : probe.headers) names.push_back(name);
-    add("header_names", names);
+    add("header_names", transformed(probe.headers, [](const auto& header) { return header.first; }));
     add("disable_redirects", probe.disable_redirects);
     add("tls_server_name", probe.tls.server_name);
     add("tls_skip_verify", probe.tls.skip_verify);

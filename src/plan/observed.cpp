@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/collections.h"
 #include "base/text.h"
 
 namespace consul_sync {
@@ -26,10 +27,7 @@ Observed::Observed(std::vector<Service> services, std::vector<CheckState> checks
   for (auto& check : checks) put(std::move(check));
 }
 
-const Service* Observed::find(const ServiceId& id) const {
-  const auto found = services_.find(id);
-  return found == services_.end() ? nullptr : &found->second;
-}
+const Service* Observed::find(const ServiceId& id) const { return find_in(services_, id); }
 
 CheckState* Observed::find_to_change(const CheckId& id) const {
   const auto siblings = siblings_of_check_.find(id);
@@ -63,8 +61,7 @@ std::vector<const Service*> Observed::case_twins_of(const ServiceId& id) const {
 }
 
 const ExternalNode* Observed::find_node(const NodeName& name) const {
-  const auto found = external_nodes_.find(lowercase(name.str()));
-  return found == external_nodes_.end() ? nullptr : &found->second;
+  return find_in(external_nodes_, lowercase(name.str()));
 }
 
 Observed Observed::copy() const {

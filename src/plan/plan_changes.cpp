@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "base/collections.h"
 #include "base/overloaded.h"
 #include "consul_sync/plan.h"
 #include "model/validate.h"
@@ -41,10 +42,7 @@ Result<std::vector<Change>> plan_changes(const std::vector<Workload>& workloads,
   Observed observed{std::move(services), std::move(checks)};
   keep_daemon_additions(*desired, workloads, observed, pass.ownership);
   const auto needed = plan(*desired, std::move(observed), pass);
-  std::vector<Change> changes;
-  changes.reserve(needed.actions.size());
-  for (const auto& action : needed.actions) changes.push_back(public_change(action, *desired));
-  return changes;
+  return transformed(needed.actions, [&](const Action& action) { return public_change(action, *desired); });
 }
 
 }  // namespace consul_sync

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/interface.h"
 #include "base/process.h"
 #include "consul_sync/check.h"
 #include "probe/probe_job.h"
@@ -20,13 +21,8 @@ struct ProbeResult {
 };
 
 /// A probe that has started. Destroying it cancels the probe.
-class RunningProbe {
+class RunningProbe : public Interface {
  public:
-  RunningProbe() = default;
-  RunningProbe(const RunningProbe&) = delete;
-  RunningProbe& operator=(const RunningProbe&) = delete;
-  virtual ~RunningProbe() = default;
-
   /// When `poll` should next be called, besides at its prober's wakeup.
   [[nodiscard]] virtual Wakeup wakeup() const = 0;
   /// Returns the result once there is one.
@@ -36,13 +32,8 @@ class RunningProbe {
 };
 
 /// Starts probes of one kind. `ProbeScheduler` decides when, and what their results mean.
-class Prober {
+class Prober : public Interface {
  public:
-  Prober() = default;
-  Prober(const Prober&) = delete;
-  Prober& operator=(const Prober&) = delete;
-  virtual ~Prober() = default;
-
   [[nodiscard]] virtual bool handles(const Check& check) const = 0;
   /// The error is `throttled` if too many probes are running. That says nothing about the check.
   virtual Result<std::unique_ptr<RunningProbe>> start(const ProbeJob& job) = 0;

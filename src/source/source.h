@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/interface.h"
 #include "base/posix.h"
 #include "source/declaration.h"
 
@@ -47,13 +48,8 @@ struct SourceUpdate {
 };
 
 /// Somewhere that workloads come from. A source only reports its units; `SourceSet` decides what follows.
-class Source {
+class Source : public Interface {
  public:
-  Source() = default;
-  Source(const Source&) = delete;
-  Source& operator=(const Source&) = delete;
-  virtual ~Source() = default;
-
   /// When `poll` should next be called. Calling it at other times is cheap.
   [[nodiscard]] virtual Wakeup wakeup() const = 0;
 

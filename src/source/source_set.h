@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/interface.h"
 #include "base/log.h"
 #include "model/claims.h"
 #include "source/source.h"
@@ -23,13 +24,8 @@ inline constexpr Duration settling_time = std::chrono::seconds{2};
 inline constexpr Duration longest_removal_hold = std::chrono::seconds{8};
 
 /// Receives what the sources declare. Each function means what it does in `Registrar`.
-class Sink {
+class Sink : public Interface {
  public:
-  Sink() = default;
-  Sink(const Sink&) = delete;
-  Sink& operator=(const Sink&) = delete;
-  virtual ~Sink() = default;
-
   virtual Result<> set(Workload workload, const Environment& environment) = 0;
   virtual void remove(const WorkloadId& workload) = 0;
   virtual void remove_now(const WorkloadId& workload) = 0;

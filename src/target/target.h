@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/interface.h"
 #include "consul_sync/registrar.h"
 #include "plan/action.h"
 #include "plan/observed.h"
@@ -56,23 +57,12 @@ class TargetListener {
 };
 
 /// The threads that follow a target. They end when this is destroyed.
-class Follower {
- public:
-  Follower() = default;
-  Follower(const Follower&) = delete;
-  Follower& operator=(const Follower&) = delete;
-  virtual ~Follower() = default;
-};
+class Follower : public Interface {};
 
 /// The place where services are registered. One thread at a time may use it. A call never throws and is never
 /// retried, and the message of its error says what to do.
-class Target {
+class Target : public Interface {
  public:
-  Target() = default;
-  Target(const Target&) = delete;
-  Target& operator=(const Target&) = delete;
-  virtual ~Target() = default;
-
   [[nodiscard]] virtual Traits traits() const = 0;
 
   /// Lists what this token may see, and gives each listed service that token. The empty token stands for the

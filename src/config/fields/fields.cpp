@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 
@@ -204,10 +205,7 @@ void Fields::warn(hcl::Range where, std::string message, std::string hint) const
 }
 
 std::vector<std::string> values_of(std::vector<Text> texts) {
-  std::vector<std::string> values;
-  values.reserve(texts.size());
-  for (auto& each : texts) values.push_back(std::move(each.value));
-  return values;
+  return transformed(texts, [](Text& each) { return std::move(each.value); });
 }
 
 }  // namespace consul_sync::fields

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <utility>
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
 
+#include "base/scanning.h"
 #include "config/functions/families.h"
 
 namespace consul_sync::functions {
@@ -32,17 +32,14 @@ Network network_argument(Call& call) {
   const auto slash = text.find('/');
   const bool is_v6 = text.find(':') != text.npos;
   std::array<unsigned char, 16> bytes{};
-  unsigned prefix = 0;
   Network network{.width = is_v6 ? 128 : 32};
-  const auto digits = std::string_view{text}.substr(slash + 1);
-  const auto [stop, problem] = std::from_chars(digits.begin(), digits.end(), prefix);
-  if (slash == text.npos || problem != std::errc{} || stop != digits.end() || prefix > network.width ||
-      text.find('\0') != text.npos ||
+  const auto prefix = parse_number<unsigned>(text.substr(slash + 1));
+  if (slash == text.npos || !prefix || *prefix > network.width || text.find('\0') != text.npos ||
       inet_pton(is_v6 ? AF_INET6 : AF_INET, text.substr(0, slash).c_str(), bytes.data()) != 1) {
     call.fail(0, "expected a network such as 10.0.0.0/8");
   }
   for (const auto byte : std::span{bytes}.first(network.width / 8)) network.first = network.first << 8 | byte;
-  network.prefix = prefix;
+  network.prefix = *prefix;
   network.first &= ~network.host_mask();
   return network;
 }

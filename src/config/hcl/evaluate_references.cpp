@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "config/hcl/evaluator.h"
 #include "config/hcl/unicode.h"
 
@@ -15,10 +16,7 @@ bool is_dotted(const syntax::Step& step) {
 
 template <class Map>
 std::vector<std::string_view> names_in(const Map& map) {
-  std::vector<std::string_view> names;
-  names.reserve(map.size());
-  for (const auto& entry : map) names.emplace_back(entry.first);
-  return names;
+  return transformed(map, [](const auto& entry) { return std::string_view{entry.first}; });
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <utility>
 
+#include "base/collections.h"
+
 namespace consul_sync::hcl {
 
 EvaluatedBody::EvaluatedBody(const Body& body, Range range, const std::vector<std::string_view>& skipped,
@@ -66,9 +68,8 @@ Data EvaluatedBody::from_value(const Value& value, Range range) {
       members.push_back({arena_.keep_text(value.keys()[i]), range, from_value(value.items()[i], range)});
     return as_object(members, range, value.own_secrecy());
   }
-  std::vector<Data> items;
-  for (const auto& item : value.items()) items.push_back(from_value(item, range));
-  return as_list(items, range);
+  return as_list(transformed(value.items(), [&](const Value& item) { return from_value(item, range); }),
+                 range);
 }
 
 Data EvaluatedBody::as_list(const std::vector<Data>& items, Range range) {

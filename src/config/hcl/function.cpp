@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "config/hcl/evaluator.h"
 
 namespace consul_sync::hcl {
@@ -16,11 +17,7 @@ const Function& find_function(const syntax::Call& call, Evaluator& evaluator) {
   const auto found = std::ranges::lower_bound(table->functions, call.name, {}, &Function::name);
   if (found != table->functions.end() && found->name == call.name) return *found;
   raise(call.name_range, fmt::format("there is no function {}", cite(call.name)),
-        evaluator.suggest(call.name, [&] {
-          std::vector<std::string_view> names;
-          for (const auto& function : table->functions) names.push_back(function.name);
-          return names;
-        }));
+        evaluator.suggest(call.name, [&] { return transformed(table->functions, &Function::name); }));
 }
 
 void check_count(const Function& function, std::size_t count, Range range) {

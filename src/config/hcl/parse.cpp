@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/collections.h"
 #include "config/hcl/bounds.h"
 #include "config/hcl/parse_root.h"
 #include "config/hcl/parser.h"
@@ -39,9 +40,7 @@ class JsonTranslator {
 
  private:
   syntax::Node list(const Data& data) {
-    std::vector<syntax::Node> items;
-    items.reserve(data.items.size());
-    for (const auto& item : data.items) items.push_back(translate(item));
+    const auto items = transformed(data.items, [&](const Data& item) { return translate(item); });
     return {data.range, syntax::Tuple{arena_.keep_all(items)}};
   }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "config/hcl/evaluator.h"
 #include "config/hcl/parser.h"
 
@@ -27,9 +28,7 @@ Type primitive_type(std::string_view name, Range range) {
 Type tuple_type(const syntax::Node& argument, Budget& budget) {
   const auto* tuple = argument.as<syntax::Tuple>();
   if (tuple == nullptr) raise(argument.range, "expected a list of types", type_hint);
-  std::vector<Type> members;
-  for (const auto& item : tuple->items) members.push_back(read_type(item, budget));
-  return Type::tuple(std::move(members));
+  return Type::tuple(transformed(tuple->items, [&](const auto& item) { return read_type(item, budget); }));
 }
 
 Type object_type(const syntax::Node& argument, Budget& budget) {

@@ -4,6 +4,7 @@
 #include <compare>
 #include <numeric>
 
+#include "base/collections.h"
 #include "config/hcl/unicode.h"
 
 namespace consul_sync::hcl {
@@ -172,12 +173,7 @@ bool Value::operator==(const Value& other) const {
          std::ranges::equal(left.items, right.items, same);
 }
 
-std::vector<Type> types_of(std::span<const Value> values) {
-  std::vector<Type> types;
-  types.reserve(values.size());
-  for (const auto& value : values) types.push_back(value.type());
-  return types;
-}
+std::vector<Type> types_of(std::span<const Value> values) { return transformed(values, &Value::type); }
 
 std::vector<std::size_t> distinct_in_order(std::span<const Value> values) {
   const bool primitive = values.empty() || is_primitive(values.front().kind());

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/text.h"
 #include "config/input/batch.h"
 #include "config/input/linking.h"
@@ -50,9 +51,8 @@ Result<Definitions> load(const std::filesystem::path& path, const Variables& var
     return fail(Error::Kind::invalid, "error: the directory " + in_quotes(path.string()) +
                                           " has no *.hcl, *.nomad, *.job or *.json file");
   }
-  std::vector<input::ParsedInput> inputs;
-  inputs.reserve(files->size());
-  for (const auto& file : *files) inputs.push_back(input::read_input(file, fields::Streams::allowed));
+  auto inputs =
+      transformed(*files, [](const auto& file) { return input::read_input(file, fields::Streams::allowed); });
   return load_definitions(std::move(inputs), variables, std::move(all));
 }
 

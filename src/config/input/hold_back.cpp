@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "base/collections.h"
 #include "base/text.h"
 #include "config/input/linking.h"
 #include "model/ids.h"
@@ -30,21 +31,17 @@ struct Mentions {
 
 /// Says why a good file must be held back, or returns "".
 std::string reason_to_hold_back(const Loaded& loaded, const Mentions& mentions) {
-  const auto find = [](const auto& map, const ServiceId& id) {
-    const auto found = map.find(id);
-    return found != map.end() ? &found->second : nullptr;
-  };
   for (const auto& workload : loaded.workloads) {
     for (const auto& service : workload.services) {
       const auto id = written_id(service);
       for (const auto& each : {id, sidecar_id(id)}) {
-        if (const auto* file = id.empty() ? nullptr : find(mentions.checked, each))
+        if (const auto* file = id.empty() ? nullptr : find_in(mentions.checked, each))
           return fmt::format("{} has errors, and holds a check for {}", *file, in_quotes(each.str()));
       }
     }
   }
   for (const auto& id : outside_references(loaded)) {
-    if (const auto* file = find(mentions.declared, parent_of_sidecar(id).value_or(id))) {
+    if (const auto* file = find_in(mentions.declared, parent_of_sidecar(id).value_or(id))) {
       return fmt::format("{} has errors, and declares {}, which this file refers to", *file,
                          in_quotes(id.str()));
     }

@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/collections.h"
 #include "config/input/batch.h"
 #include "config/input/files.h"
 #include "config/input/linking.h"
@@ -34,10 +35,14 @@ void name_source(Result<Loaded>& loaded, const std::filesystem::path& file) {
 
 }  // namespace
 
+bool is_directory_input(const std::filesystem::path& input) {
+  std::error_code ignored;
+  return input != "-" && std::filesystem::is_directory(input, ignored);
+}
+
 Result<std::vector<std::filesystem::path>> expand(const std::filesystem::path& input,
                                                   std::vector<std::string>* warnings) {
-  if (std::error_code ignored; input == "-" || !std::filesystem::is_directory(input, ignored))
-    return std::vector{input};
+  if (!is_directory_input(input)) return std::vector{input};
   auto listing = list_directory(input);
   if (!listing) return jobspec::refuse(listing.error());
   for (const auto& file : listing->special_files) {
@@ -66,9 +71,7 @@ Result<Loaded> load_text(std::string text, const std::filesystem::path& file, co
 
 std::vector<Result<Loaded>> load_all(const std::vector<std::filesystem::path>& files, const Options& options,
                                      std::vector<Reads>* reads) {
-  std::vector<ParsedInput> inputs;
-  inputs.reserve(files.size());
-  for (const auto& file : files) inputs.push_back(read_input(file, streams_of(options)));
+  auto inputs = transformed(files, [&](const auto& file) { return read_input(file, streams_of(options)); });
   auto results = load_parsed(inputs, options, reads);
   for (std::size_t index = 0; index < files.size(); ++index) name_source(results[index], files[index]);
   for (std::size_t index = 0; reads != nullptr && index < inputs.size(); ++index)

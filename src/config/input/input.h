@@ -20,6 +20,9 @@
 
 namespace consul_sync::input {
 
+/// `-` is standard input, whatever the working directory holds.
+bool is_directory_input(const std::filesystem::path& input);
+
 /// Returns the files that an input stands for. A directory gives its visible `*.hcl`, `*.nomad`, `*.job` and
 /// `*.json` files, sorted, and may give none. It leaves out pipes and devices, and adds a warning for each.
 /// Anything else gives itself, even `-` or a missing file.

@@ -49,15 +49,11 @@ class PathValidator {
  private:
   /// A file that is named outright is never skipped, even if it is also in one of the directories.
   void find_inputs(const std::vector<fs::path>& paths) {
-    const auto is_directory = [](const fs::path& path) {
-      std::error_code ignored;
-      return path != "-" && fs::is_directory(path, ignored);
-    };
     for (const auto& path : paths) {
-      if (!is_directory(path)) named_files_.insert(directory_of(path) / path.filename());
+      if (!is_directory_input(path)) named_files_.insert(directory_of(path) / path.filename());
     }
     for (const auto& path : paths) {
-      if (is_directory(path)) {
+      if (is_directory_input(path)) {
         descend(path);
       } else {
         add_file(path, directory_of(path));

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/free_ports.h"
 #include "base/text.h"
 #include "config/fields/file.h"
@@ -84,12 +85,7 @@ const std::string& Job::id() const { return parsed_->spec.id.value; }
 
 const std::vector<std::string>& Job::warnings() const { return parsed_->warnings; }
 
-std::vector<GroupOutline> Job::groups() const {
-  std::vector<GroupOutline> outlines;
-  outlines.reserve(parsed_->spec.groups.size());
-  for (const auto& group : parsed_->spec.groups) outlines.push_back(outline_of(group));
-  return outlines;
-}
+std::vector<GroupOutline> Job::groups() const { return transformed(parsed_->spec.groups, outline_of); }
 
 Result<Placement> Job::place(const std::string& group, const Allocation& allocation) const {
   const auto& job = parsed_->spec;

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
+#include "base/collections.h"
 #include "base/host_port.h"
 #include "base/text.h"
 #include "config/fields/fields.h"
@@ -71,8 +72,7 @@ std::set<std::string> driver_names(std::string_view list) {
 void read_client_option(Node& node, const fields::Pair& option, const Fields& client) {
   const auto& key = option.key.value;
   if (key == raw_exec_option) {
-    const auto word = lowercase(option.value.value);
-    switch_raw_exec(node, word == "1" || word == "t" || word == "true", option.value.range);
+    switch_raw_exec(node, parse_boolean(option.value.value) == true, option.value.range);
   } else if (key == "driver.allowlist" || key == "driver.whitelist") {
     node.allowed_drivers = driver_names(option.value.value);
   } else if (key == "driver.denylist" || key == "driver.blacklist") {
@@ -169,10 +169,7 @@ void Node::add_config(const hcl::SourcePtr& source, const std::string& address,
 
 std::string Node::address() const { return find_address ? find_address() : loopback; }
 
-const Fact* Node::find(std::string_view name) const {
-  const auto found = facts.find(name);
-  return found == facts.end() ? nullptr : &found->second;
-}
+const Fact* Node::find(std::string_view name) const { return find_in(facts, name); }
 
 bool Node::has_turned_off(const std::string& driver) const {
   return configured && ((driver == "raw_exec" && !raw_exec_enabled) || denied_drivers.contains(driver) ||

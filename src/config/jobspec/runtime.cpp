@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/text.h"
 #include "config/jobspec/scanning.h"
 
@@ -114,10 +115,7 @@ std::string Runtime::expand_quietly(const Text& text) const {
 }
 
 std::vector<std::string> Runtime::expand(const std::vector<Text>& texts) const {
-  std::vector<std::string> expanded;
-  expanded.reserve(texts.size());
-  for (const auto& text : texts) expanded.push_back(expand(text));
-  return expanded;
+  return transformed(texts, [this](const Text& text) { return expand(text); });
 }
 
 Meta Runtime::expand(const std::vector<fields::Pair>& pairs) const {

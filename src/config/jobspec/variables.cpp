@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/redaction.h"
 #include "base/text.h"
 #include "config/hcl/convert.h"
@@ -228,11 +229,8 @@ void define_locals(const Fields& file, hcl::Scope& scope) {
 
 std::vector<VariableFile> read_variable_files(const std::vector<std::filesystem::path>& files,
                                               fields::Streams streams) {
-  std::vector<VariableFile> parsed;
-  parsed.reserve(files.size());
-  for (const auto& file : files)
-    parsed.push_back(fields::read_source(file, streams).and_then(parse_var_file));
-  return parsed;
+  return transformed(
+      files, [&](const auto& file) { return fields::read_source(file, streams).and_then(parse_var_file); });
 }
 
 std::set<std::string> variable_names(const Fields& file) {

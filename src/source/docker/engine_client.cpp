@@ -28,6 +28,11 @@ constexpr std::size_t most_containers = 100'000;
 // Docker 29 accepts nothing older than 1.44, and an older engine nothing newer than its own version.
 constexpr int newest_minor_version = 44;
 
+std::span<const hcl::Data> items_at(const hcl::Data* object, std::string_view key) {
+  const auto* list = member_at(object, key);
+  return list != nullptr ? list->items : std::span<const hcl::Data>{};
+}
+
 std::size_t summary_of(const hcl::Data& listed) {
   // The engine lists ports and networks in no fixed order.
   std::set<std::string> parts{std::string{text_at(&listed, "State")}};
@@ -35,11 +40,8 @@ std::size_t summary_of(const hcl::Data& listed) {
   // The status is text such as "Up 5 minutes (healthy)".
   if (const auto status = text_at(&listed, "Status"); status.ends_with(')'))
     parts.emplace(split(status, '(').back());
-  if (const auto* ports = listed.find("Ports")) {
-    for (const auto& port : ports->items) parts.emplace(port.range.text());
-  }
-  const auto* settings = listed.find("NetworkSettings");
-  if (const auto* networks = settings != nullptr ? settings->find("Networks") : nullptr) {
+  for (const auto& port : items_at(&listed, "Ports")) parts.emplace(port.range.text());
+  if (const auto* networks = member_at(listed.find("NetworkSettings"), "Networks")) {
     for (const auto& [name, range, network] : networks->members()) {
       parts.insert(fmt::format("{} {} {}", name, text_at(&network, "IPAddress"),
                                text_at(&network, "GlobalIPv6Address")));
@@ -50,8 +52,7 @@ std::size_t summary_of(const hcl::Data& listed) {
 
 /// A container that others link to has further names, such as `/other/alias`.
 std::string own_name_of(const hcl::Data& listed) {
-  const auto* names = listed.find("Names");
-  for (const auto& name : names != nullptr ? names->items : std::span<const hcl::Data>{}) {
+  for (const auto& name : items_at(&listed, "Names")) {
     if (name.text.rfind('/') == 0) return std::string{name.text.substr(1)};
   }
   return {};
@@ -69,17 +70,12 @@ ListedContainer read_listed(ObjectSplitter::Object object) {
   return {std::string{text_at(&parsed->root, "Id")}, own_name_of(parsed->root), summary_of(parsed->root)};
 }
 
-const hcl::Data* member_at(const hcl::Data* object, std::string_view key) {
-  return object != nullptr ? object->find(key) : nullptr;
-}
-
 /// The network does not tell a port's protocol. It is taken to be TCP, unless the task exposes only UDP
 /// there.
 std::map<container::Port, int> mesh_ports_of(const container::Container& task, const hcl::Data* service) {
   static const RE2 pattern{R"(Target: (\d+), Publish: (\d+))"};
   std::map<container::Port, int> ports;
-  const auto* listed = member_at(service, "Ports");
-  for (const auto& item : listed != nullptr ? listed->items : std::span<const hcl::Data>{}) {
+  for (const auto& item : items_at(service, "Ports")) {
     int target = 0;
     int published = 0;
     if (!RE2::FullMatch(item.text, pattern, &target, &published)) continue;
@@ -101,7 +97,7 @@ std::string container_id_in(const std::string& text) {
 }
 
 std::string_view text_at(const hcl::Data* object, std::string_view key) {
-  const auto* value = object != nullptr ? object->find(key) : nullptr;
+  const auto* value = member_at(object, key);
   return value != nullptr ? value->text : "";
 }
 

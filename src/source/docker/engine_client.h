@@ -75,6 +75,10 @@ class EngineClient {
   Duration timeout_{usual_timeout};
 };
 
+inline const hcl::Data* member_at(const hcl::Data* object, std::string_view key) {
+  return object != nullptr ? object->find(key) : nullptr;
+}
+
 /// Returns the text under a key of a JSON object, or "" if there is none.
 std::string_view text_at(const hcl::Data* object, std::string_view key);
 

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/collections.h"
 #include "base/quiet_thread.h"
 #include "base/scanning.h"
 #include "consul/endpoint.h"
@@ -32,9 +33,7 @@ constexpr std::array<std::pair<std::string_view, EventKind>, 12> actions{{
 }};
 
 std::string event_filters() {
-  std::vector<std::string_view> names;
-  names.reserve(actions.size());
-  for (const auto& [name, kind] : actions) names.push_back(name);
+  const auto names = transformed(actions, [](const auto& action) { return action.first; });
   return fmt::format(R"({{"type":["container","network"],"event":["{}"]}})", fmt::join(names, R"(",")"));
 }
 
@@ -52,7 +51,7 @@ std::optional<ContainerEvent> parse_event(std::string line) {
   if (text_at(&parsed->root, "Type") != (is_about_network ? "network" : "container")) return {};
 
   const auto* actor = parsed->root.find("Actor");
-  const auto* attributes = actor != nullptr ? actor->find("Attributes") : nullptr;
+  const auto* attributes = member_at(actor, "Attributes");
   // The actor of a network's event is the network under Docker, and the container under Podman.
   auto container = is_about_network ? text_at(attributes, "container") : "";
   if (container.empty()) container = text_at(actor, "ID");

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "base/collections.h"
 #include "config/input/linking.h"
 
 namespace consul_sync::source {
@@ -16,9 +17,8 @@ std::map<std::string, FileLinker::Linked> FileLinker::link(std::map<std::string,
   for (auto& [path, loaded] : just_loaded) changed.emplace(path, Linked{std::move(loaded)});
   if (!active_) return changed;
 
-  std::vector<const input::Loaded*> inputs;
-  inputs.reserve(files_.size());
-  for (const auto& [path, file] : files_) inputs.push_back(&file.loaded);
+  const auto inputs =
+      transformed(std::as_const(files_), [](const auto& file) { return &file.second.loaded; });
   auto links = input::link(inputs, owner_);
 
   std::size_t index = 0;

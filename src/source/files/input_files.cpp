@@ -131,8 +131,7 @@ std::vector<fs::path> InputFiles::paths_to_watch() const {
 }
 
 Result<std::vector<fs::path>> InputFiles::expand(const fs::path& input, Scan& scan) {
-  std::error_code ignored;
-  if (input != "-" && fs::is_directory(input, ignored)) directories_.insert(input);
+  if (input::is_directory_input(input)) directories_.insert(input);
   auto found = input::expand(input, &scan.listing_warnings);
   if (!found || !directories_.contains(input)) return found;
   if (*found == std::vector{input})

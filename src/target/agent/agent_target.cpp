@@ -5,6 +5,7 @@
 #include <random>
 #include <utility>
 
+#include "base/collections.h"
 #include "base/overloaded.h"
 #include "model/ids.h"
 #include "plan/own_checks.h"
@@ -83,9 +84,7 @@ Result<Listing> AgentTarget::list(const Secret& token) {
 }
 
 Outcomes AgentTarget::write(std::span<const Action* const> actions) {
-  Outcomes outcomes;
-  for (const auto* action : actions) outcomes.push_back(send_action(agent_, *action));
-  return outcomes;
+  return transformed(actions, [this](const Action* action) { return send_action(agent_, *action); });
 }
 
 Result<> AgentTarget::set_maintenance(const Service& service, const std::optional<std::string>& reason) {
@@ -98,12 +97,10 @@ Result<> AgentTarget::set_maintenance(const Service& service, const std::optiona
 }
 
 std::vector<Result<>> AgentTarget::report(std::span<const CheckResult> results) {
-  std::vector<Result<>> sent;
-  for (const auto& result : results) {
-    sent.push_back(calling_agent(
-        [&] { return agent_.update_ttl(result.check, result.health, result.output, result.token); }));
-  }
-  return sent;
+  return transformed(results, [this](const CheckResult& result) {
+    return calling_agent(
+        [&] { return agent_.update_ttl(result.check, result.health, result.output, result.token); });
+  });
 }
 
 Result<Observed> AgentTarget::published(const Observed& listed) {

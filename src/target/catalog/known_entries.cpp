@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "base/collections.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "model/external.h"
@@ -13,12 +14,6 @@ namespace consul_sync::catalog {
 namespace {
 
 using external::qualified;
-
-template <class Value>
-const Value* find_ignoring_case(const std::map<std::string, Value>& entries, const std::string& key) {
-  const auto found = entries.find(lowercase(key));
-  return found == entries.end() ? nullptr : &found->second;
-}
 
 std::string holder_key_of(const consul::CheckEntry& entry) {
   return lowercase(qualified(entry.state.node, entry.state.service).str());
@@ -76,23 +71,23 @@ Listing KnownEntries::replace(consul::CatalogListing listing) {
 }
 
 const consul::NodeEntry* KnownEntries::node(const NodeName& name) const {
-  return find_ignoring_case(nodes_, name.str());
+  return find_in(nodes_, lowercase(name.str()));
 }
 
 const KnownService* KnownEntries::service(const ServiceId& id) const {
-  return find_ignoring_case(services_, id.str());
+  return find_in(services_, lowercase(id.str()));
 }
 
 const consul::CheckEntry* KnownEntries::check(const CheckId& id) const {
-  return find_ignoring_case(checks_, id.str());
+  return find_in(checks_, lowercase(id.str()));
 }
 
 std::vector<const consul::CheckEntry*> KnownEntries::checks_of(const ServiceId& id) const {
   std::vector<const consul::CheckEntry*> found;
-  const auto* known = find_ignoring_case(services_, id.str());
+  const auto* known = find_in(services_, lowercase(id.str()));
   if (known == nullptr) return found;
   for (const auto& key : known->check_keys) {
-    const auto* entry = find_ignoring_case(checks_, key);
+    const auto* entry = find_in(checks_, lowercase(key));
     if (entry != nullptr && holder_key_of(*entry) == lowercase(id.str())) found.push_back(entry);
   }
   return found;
