@@ -2,13 +2,13 @@
 
 #include <string>
 #include <variant>
-#include <vector>
 
+#include "base/collections.h"
 #include "cli/agent_flags.h"
 #include "cli/command.h"
 #include "cli/target_choice.h"
+#include "consul/client.h"
 #include "model/canonical_json.h"
-#include "target/catalog/catalog_target.h"
 
 namespace consul_sync::cli {
 namespace {
@@ -19,7 +19,7 @@ void put_tls_of(const auto& probe, Object& block) {
   block.put("tls_server_name", probe.tls.server_name).put("tls_skip_verify", probe.tls.skip_verify);
 }
 
-Object block_of(const Check& check) {
+Object check_block(const Check& check) {
   Object block;
   block.put("id", check.id).put("name", check.name).put("notes", check.notes);
   block.put("interval", check.interval).put("timeout", check.timeout);
@@ -35,7 +35,7 @@ Object block_of(const Check& check) {
   return block;
 }
 
-Object block_of(const Service& service) {
+Object service_block(const Service& service) {
   Object block;
   block.put({"node", "name"}, service.node->name).put({"node", "address"}, service.node->address);
   block.put({"node", "meta"}, service.node->meta)
@@ -51,10 +51,7 @@ Object block_of(const Service& service) {
     block.always({"weights", "passing"}, service.weights.passing)
         .always({"weights", "warning"}, service.weights.warning);
   }
-  std::vector<Object> checks;
-  checks.reserve(service.checks.size());
-  for (const auto& check : service.checks) checks.push_back(block_of(check));
-  return block.put("checks", checks);
+  return block.put("checks", transformed(service.checks, check_block));
 }
 
 class ExportCommand final : public Command {
@@ -81,16 +78,13 @@ class ExportCommand final : public Command {
       return bad_usage("export needs --catalog, because an agent does not list what its checks probe");
     const auto config = agent_.config();
     if (!config) return fail(config.error());
-    const auto target = connect_once(*config, for_catalog_, console);
-    if (!target) return fail(target.error());
-    auto& api = dynamic_cast<catalog::CatalogTarget&>(**target).api();
+    if (const auto fits = check_fit_for_catalog(*config); !fits) return fail(fits.error());
+    consul::CatalogApi api{std::make_unique<consul::Client>(tuned_for_speed(*config)), catalog_patience};
     return api.list().map(catalog::export_of).map([&](const catalog::Export& exported) {
       for (const auto& warning : exported.warnings) console.warn(warning);
       if (exported.services.empty())
         console.note("there is no external service to export that this token may read");
-      std::vector<Object> services;
-      services.reserve(exported.services.size());
-      for (const auto& service : exported.services) services.push_back(block_of(service));
+      const auto services = transformed(exported.services, service_block);
       console.print(canonical::indented({Object{}.always("services", services).text()}) + '\n');
       return ExitStatus::done;
     });

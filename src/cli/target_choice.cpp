@@ -31,7 +31,7 @@ Result<std::unique_ptr<Target>> connect_once(const AgentConfig& config, bool to_
           .ownership = std::move(ownership),
           .warn = [&console](const std::string& message) { console.warn(message); },
           .two_connections = true,
-          .patience = std::chrono::seconds{30}});
+          .patience = catalog_patience});
 }
 
 }  // namespace consul_sync::cli

@@ -10,6 +10,9 @@
 
 namespace consul_sync::cli {
 
+/// How long a command that runs once repeats a request while Consul says that it is busy.
+inline constexpr Duration catalog_patience = std::chrono::seconds{30};
+
 void declare_catalog(Flags& flags, bool& wanted);
 
 /// Fails if the agent's settings cannot be used with `--catalog`.
