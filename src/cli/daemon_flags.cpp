@@ -82,7 +82,7 @@ void DaemonFlags::declare_sidecar(Flags& flags) {
 Result<Lifetime> DaemonFlags::choose_lifetime(const input::Options& options, const OwnerFlags& owner,
                                               source::AgentNode& node, Console& console) const {
   if (shutdown_delay_ && !as_sidecar_) console.warn("--shutdown-delay has no effect without --sidecar");
-  if (options.for_catalog) {
+  if (options.wants_external()) {
     if (as_sidecar_ || lease_ > Duration::zero())
       return bad_usage("--sidecar and --lease cannot go with --catalog, because the catalog has no leases");
     return owner.check_fit_for_catalog().map([] { return Lifetime::elected; });
@@ -93,11 +93,11 @@ Result<Lifetime> DaemonFlags::choose_lifetime(const input::Options& options, con
 }
 
 Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership, const AgentConfig& agent,
-                                                     Lifetime lifetime, Console& console) const {
+                                                     Lifetime lifetime, Console& console,
+                                                     TargetKind target) const {
   const bool tied = lifetime == Lifetime::end_with_process;
   const auto logger = console.logger();
   daemon::DaemonSettings made{
-      .target = agent,
       .sync = {.owner = ownership.owner,
                .adopt = ownership.adopt,
                .adopt_from = ownership.adopt_from,
@@ -116,13 +116,7 @@ Result<daemon::DaemonSettings> DaemonFlags::settings(const Ownership& ownership,
                         Remedy remedy) { return with_advice(std::move(message), remedy); },
       .denial_note = note_on_denial(agent)};
   made.admit = [flags = *this](const Workload& workload) { return flags.admit(workload); };
-  if (lifetime == Lifetime::elected) {
-    if (const auto fits = check_fit_for_catalog(agent); !fits) return fail(fits.error());
-    made.target = CatalogConfig{agent};
-    made.sync.watch = false;
-    // Each probe that is under way takes descriptors, and there may be thousands.
-    raise_descriptor_limit();
-  }
+  if (const auto chosen = set_target(made, agent, target); !chosen) return fail(chosen.error());
   if (!listen_) return made;
   auto listener = daemon::Listener::bind(*listen_);
   if (!listener)

@@ -27,7 +27,8 @@ class DaemonFlags {
   /// Returns every setting but the sources. This waits for the end of another `run` of the owner, and then
   /// binds the port of `--listen`.
   [[nodiscard]] Result<daemon::DaemonSettings> settings(const Ownership& ownership, const AgentConfig& agent,
-                                                        Lifetime lifetime, Console& console) const;
+                                                        Lifetime lifetime, Console& console,
+                                                        input::TargetKind target = {}) const;
 
   /// For `run` and `serve`. Chooses the target and the services' lifetime, and fails if a flag does not suit
   /// them.

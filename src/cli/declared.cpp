@@ -151,7 +151,7 @@ Result<> prepare_for_agent(input::Loaded& loaded, const AgentConfig& agent) {
 }
 
 Result<> require_default_owner(const input::Loaded& loaded, const input::Options& options) {
-  if (options.for_catalog) return catalog_needs_owner(loaded.default_owner);
+  if (options.wants_external()) return catalog_needs_owner(loaded.default_owner);
   if (loaded.variables != input::Loaded::Variables::from_outside) return {};
   return no_default_owner("a definition whose variables are set from outside the file has");
 }

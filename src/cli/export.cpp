@@ -69,12 +69,12 @@ class ExportCommand final : public Command {
   }
 
   void declare(Flags& flags) override {
-    declare_catalog(flags, for_catalog_);
+    declare_target(flags, target_);
     agent_.declare(flags);
   }
 
   Result<ExitStatus> run(Console& console) override {
-    if (!for_catalog_)
+    if (target_ != TargetKind::catalog)
       return bad_usage("export needs --catalog, because an agent does not list what its checks probe");
     const auto config = agent_.config();
     if (!config) return fail(config.error());
@@ -92,7 +92,7 @@ class ExportCommand final : public Command {
 
  private:
   AgentFlags agent_;
-  bool for_catalog_{};
+  TargetKind target_{};
 };
 
 }  // namespace

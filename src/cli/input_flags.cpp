@@ -79,13 +79,13 @@ void InputFlags::declare_allow_empty(Flags& flags) {
 }
 
 void InputFlags::declare_sources_and_target(Flags& flags) {
-  declare_catalog(flags, given.for_catalog);
+  declare_target(flags, given.target);
   engine.declare(flags);
   declare_container_settings(flags, given.containers);
 }
 
 Result<input::Options> InputFlags::options(const std::optional<Owner>& owner) const {
-  if (given.for_catalog) {
+  if (given.wants_external()) {
     if (engine.is_given()) {
       return bad_usage(
           "--docker cannot go with --catalog: the catalog has no leases, so nothing would remove a dead "

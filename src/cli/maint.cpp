@@ -94,14 +94,14 @@ class MaintCommand final : public Command {
         "Wait until the catalog shows the change. Exit with status 1 if that takes longer than DURATION.");
     owner_.declare(flags);
     agent_.declare(flags);
-    declare_catalog(flags, to_catalog_);
+    declare_target(flags, target_kind_);
     declare_json(flags, json_);
   }
 
   Result<ExitStatus> run(Console& console) override {
     const auto config = check_operands().and_then([&] { return agent_.config(); });
     if (!config) return fail(config.error());
-    const auto connected = connect_once(*config, to_catalog_, console);
+    const auto connected = connect_once(*config, target_kind_, console);
     if (!connected) return fail(connected.error());
     auto& target = **connected;
     const auto observed = observe(target);
@@ -161,7 +161,7 @@ class MaintCommand final : public Command {
   AgentFlags agent_;
   std::optional<Duration> wait_;
   bool all_{};
-  bool to_catalog_{};
+  TargetKind target_kind_{};
   bool json_{};
 };
 

@@ -146,7 +146,7 @@ class PurgeCommand final : public Command {
   Result<ExitStatus> run(Console& console) override {
     const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
-    const auto connected = connect_once(*config, scope_.input_flags.given.for_catalog, console);
+    const auto connected = connect_once(*config, scope_.input_flags.given.target, console);
     if (!connected) return fail(connected.error());
     auto& target = **connected;
     auto observed = select_owner(*config, console).and_then([&](const std::vector<Secret>& tokens) {

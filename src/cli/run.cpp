@@ -72,7 +72,7 @@ class RunCommand final : public Command {
     auto ownership = owner_.ownership(options->owner);
     ownership.removal_of = removal_of_undeclared(inputs_, owner_.given(), Unmarked::remove,
                                                  std::bind_front(log_to(console.logger()), LogLevel::info));
-    auto settings = daemon_.settings(ownership, *agent, *lifetime, console);
+    auto settings = daemon_.settings(ownership, *agent, *lifetime, console, options->target);
     if (!settings) return fail(settings.error());
     auto signals = daemon::Signals::for_run();
     if (!inputs_.inputs.empty()) settings->sources.push_back(file_source(*options, *agent, node));

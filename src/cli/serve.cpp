@@ -34,7 +34,7 @@ class ServeCommand final : public Command {
     daemon_.declare(flags);
     daemon_.declare_sidecar(flags);
     inputs_.declare_node(flags);
-    declare_catalog(flags, inputs_.given.for_catalog);
+    declare_target(flags, inputs_.given.target);
     agent_.declare(flags);
   }
 
@@ -49,7 +49,8 @@ class ServeCommand final : public Command {
     if (!options) return fail(options.error());
     const auto lifetime = daemon_.choose_lifetime(*options, owner_, *node, console);
     if (!lifetime) return fail(lifetime.error());
-    auto settings = daemon_.settings(owner_.ownership(options->owner), *agent, *lifetime, console);
+    auto settings =
+        daemon_.settings(owner_.ownership(options->owner), *agent, *lifetime, console, options->target);
     if (!settings) return fail(settings.error());
     auto signals = daemon::Signals::for_run();
 

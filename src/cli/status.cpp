@@ -80,13 +80,13 @@ class StatusCommand final : public Command {
     const auto config = scope_.agent.config();
     if (!config) return fail(config.error());
     separate_names_from_inputs();
-    auto connected = connect_once(*config, scope_.input_flags.given.for_catalog, console);
+    auto connected = connect_once(*config, scope_.input_flags.given.target, console);
     if (!connected) return fail(connected.error());
     target_ = std::move(*connected);
     const status::Query query{.owner = scope_.owner.given(), .names = names_};
     if (of_cluster_) {
       if (scope_.input_flags.has_input()) return bad_usage("--cluster takes services' names, and no INPUT");
-      if (scope_.input_flags.given.for_catalog) {
+      if (scope_.input_flags.given.wants_external()) {
         return bad_usage(
             "give --cluster for every node, or --catalog for the external services, and not both");
       }

@@ -37,11 +37,11 @@ void SyncCommand::declare_goal(Flags& flags) {
 Result<Goal> SyncCommand::read_goal(Console& console) {
   const auto config = agent_.config();
   if (!config) return fail(config.error());
-  if (auto fits = inputs_.given.for_catalog ? owner_.check_fit_for_catalog() : Result<>{}; !fits)
+  if (auto fits = inputs_.given.wants_external() ? owner_.check_fit_for_catalog() : Result<>{}; !fits)
     return fail(fits.error());
   if (const auto given = inputs_.require_inputs_and(owner_.given()); !given) return fail(given.error());
   // Only the catalog uses this ownership, and it has no default owner.
-  auto target = connect_once(*config, inputs_.given.for_catalog, console,
+  auto target = connect_once(*config, inputs_.given.target, console,
                              owner_.ownership(owner_.given().value_or(Owner{})));
   if (!target) return fail(target.error());
   target_ = std::move(*target);

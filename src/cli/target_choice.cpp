@@ -8,9 +8,13 @@
 
 namespace consul_sync::cli {
 
-void declare_catalog(Flags& flags, bool& wanted) {
+void declare_target(Flags& flags, TargetKind& chosen) {
+  const auto choose_catalog = [&chosen](const std::string&) {
+    chosen = TargetKind::catalog;
+    return Result<>{};
+  };
   flags.heading("Agent");
-  flags.toggle("catalog", wanted,
+  flags.option("catalog", "", choose_catalog,
                "Work on external services: those in the catalog, on nodes that have no agent.");
 }
 
@@ -21,9 +25,9 @@ Result<> check_fit_for_catalog(const AgentConfig& config) {
       "CONSUL_PARTITION, and leave out their flags");
 }
 
-Result<std::unique_ptr<Target>> connect_once(const AgentConfig& config, bool to_catalog, Console& console,
+Result<std::unique_ptr<Target>> connect_once(const AgentConfig& config, TargetKind kind, Console& console,
                                              Ownership ownership) {
-  if (!to_catalog) return std::make_unique<AgentTarget>(connect(tuned_for_speed(config)));
+  if (kind == TargetKind::agent) return std::make_unique<AgentTarget>(connect(tuned_for_speed(config)));
   if (const auto fits = check_fit_for_catalog(config); !fits) return fail(fits.error());
   return std::make_unique<catalog::CatalogTarget>(
       catalog::over_http(tuned_for_speed(config)),
@@ -32,6 +36,16 @@ Result<std::unique_ptr<Target>> connect_once(const AgentConfig& config, bool to_
           .warn = [&console](const std::string& message) { console.warn(message); },
           .two_connections = true,
           .patience = catalog_patience});
+}
+
+Result<> set_target(daemon::DaemonSettings& settings, const AgentConfig& config, TargetKind kind) {
+  settings.target = config;
+  if (kind == TargetKind::agent) return {};
+  settings.target = CatalogConfig{config};
+  settings.sync.watch = false;
+  // Each probe that is under way takes descriptors, and there may be thousands.
+  raise_descriptor_limit();
+  return check_fit_for_catalog(config);
 }
 
 }  // namespace consul_sync::cli

@@ -60,7 +60,7 @@ input::Options options_from(std::string_view flags) {
   options.attrs = list_of(values[1]);
   options.ports = list_of(values[2]);
   options.address = values[3];
-  options.for_catalog = !values[4].empty();
+  if (!values[4].empty()) options.target = input::TargetKind::catalog;
   options.pick_port = [](const auto&...) -> Result<int> { return any_port; };
   return options;
 }

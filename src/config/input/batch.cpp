@@ -121,7 +121,7 @@ class Batch {
     if (!input.parsed) {
       result.diagnostics.add(input.parsed.error());
       result.reads.unreadable = fields::is_read_failure(input.parsed.error());
-    } else if (options_.for_catalog && !input.has_definitions()) {
+    } else if (options_.wants_external() && !input.has_definitions()) {
       result.diagnostics.add(not_for_catalog(input, options_));
     } else if (input.job() != nullptr) {
       load_job(input, result);

@@ -16,6 +16,9 @@
 
 namespace consul_sync::input {
 
+/// Where the services are to be registered.
+enum class TargetKind { agent, catalog };
+
 /// Says how inputs are read. The values are as the user typed them; loading checks them.
 struct Options {
   std::vector<std::string> vars{};  ///< `NAME=VALUE`
@@ -41,7 +44,7 @@ struct Options {
   bool canary{};
 
   bool hash_ids{};
-  bool for_catalog{};                ///< Whether the services must all be external. Otherwise none may be.
+  TargetKind target{};
   container::Settings containers{};  ///< Its address is taken from `address`.
   Owner owner{};                     ///< Empty means each file's default.
 
@@ -74,6 +77,9 @@ struct Options {
     if (find_node_address) settings.node_address = find_node_address;
     return settings;
   }
+
+  /// Whether the services must all be external. Otherwise none may be.
+  [[nodiscard]] bool wants_external() const { return target == TargetKind::catalog; }
 };
 
 /// Returns this process's environment, for `Options::environment`.

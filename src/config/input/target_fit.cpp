@@ -10,16 +10,17 @@ void check_fit(const definition::Contents& contents, const Options& options, hcl
   const auto& services = contents.workload.services;
   for (std::size_t i = 0; i < services.size(); ++i) {
     const auto& ranges = contents.ranges[i];
-    if (!ranges || static_cast<bool>(services[i].node) == options.for_catalog) continue;
-    const auto* problem = options.for_catalog ? "has no node block, which an external service needs"
-                                              : "has a node, so it is external, and no agent can register it";
-    diagnostics.add(
-        hcl::error(ranges->find(Violation::Field::node),
-                   fmt::format("service {} {}", in_quotes(services[i].name), problem),
-                   options.wording->advice(
-                       options.for_catalog ? jobspec::Hint::use_agent : jobspec::Hint::use_catalog, "")));
+    if (!ranges || static_cast<bool>(services[i].node) == options.wants_external()) continue;
+    const auto* problem = options.wants_external()
+                              ? "has no node block, which an external service needs"
+                              : "has a node, so it is external, and no agent can register it";
+    diagnostics.add(hcl::error(
+        ranges->find(Violation::Field::node),
+        fmt::format("service {} {}", in_quotes(services[i].name), problem),
+        options.wording->advice(
+            options.wants_external() ? jobspec::Hint::use_agent : jobspec::Hint::use_catalog, "")));
   }
-  if (!options.for_catalog) return;
+  if (!options.wants_external()) return;
   for (const auto& check : contents.top_level_checks) {
     diagnostics.add(hcl::error(check.service_range,
                                "a service_id does not say on which node an external service is",

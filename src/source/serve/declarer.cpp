@@ -76,7 +76,8 @@ Result<input::Loaded> Declarer::load_services(Params& params) const {
   if (auto read = params.finish(); !read) return fail(read.error());
   // Consul would make each name an ID, and two workloads could then not have a service of the same name.
   auto options = settings_.options;
-  options.hash_ids = !options.for_catalog && std::none_of(services.begin(), services.end(), chooses_its_id);
+  options.hash_ids =
+      !options.wants_external() && std::none_of(services.begin(), services.end(), chooses_its_id);
   return input::load_text(R"({"services":)" + services.dump() + "}", "services", options);
 }
 

@@ -54,7 +54,8 @@ TEST_CASE("the page's definition declares twelve external services for each of t
   const auto file = dir.write("partners.hcl", text);
   for (const std::string env : {"staging", "prod"}) {
     dir.write(env + ".token", env + "-t0ken\n");
-    const auto loaded = must(input::load(file, {.vars = {"env=" + env}, .for_catalog = true}));
+    const auto loaded =
+        must(input::load(file, {.vars = {"env=" + env}, .target = input::TargetKind::catalog}));
     const auto& services = loaded.workloads.at(0).services;
     REQUIRE(services.size() == 12);
     CHECK(services.back().name == "tax-" + env);

@@ -7,7 +7,8 @@ namespace consul_sync::testing {
 namespace {
 
 Result<input::Loaded> load_for(bool catalog, const std::string& text) {
-  return input::load_text(text, "f.hcl", {.for_catalog = catalog});
+  return input::load_text(text, "f.hcl",
+                          {.target = catalog ? input::TargetKind::catalog : input::TargetKind::agent});
 }
 
 std::string refusal_for(bool catalog, const std::string& text) {
