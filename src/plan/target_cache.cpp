@@ -78,7 +78,7 @@ void TargetCache::release_services_of(const Listing& part, const Observed& liste
 }
 
 /// Replaces one service in the new list by the cached one. The list is still right about another tool's
-/// checks, and about a check whose health has got worse.
+/// checks, about a check whose health has got worse, and about the lease, whose status holds at any address.
 void TargetCache::keep_cached(const ServiceId& id, const std::set<ServiceId>& kept, const ListRules& rules,
                               Observed& listed) {
   const std::vector shown(listed.checks_of(id).begin(), listed.checks_of(id).end());
@@ -98,7 +98,7 @@ void TargetCache::keep_cached(const ServiceId& id, const std::set<ServiceId>& ke
     const auto* cached = listed.find_check(check.id);
     if (!marks::is_marked(check) && (cached == nullptr || marks::is_marked(*cached))) {
       listed.put(check);
-    } else if (cached != nullptr && check.health > cached->health) {
+    } else if (cached != nullptr && (check.health > cached->health || check.id == lease_check_id(id))) {
       listed.set_health(check.id, check.health, check.output);
     }
   }
