@@ -121,11 +121,7 @@ Observed Engine::replace_cached_list() {
   // not ours. Our write cannot have caused that.
   if (freshness_.overlapped_writes()) {
     rules.is_unreliable = [this](const Service& listed) {
-      const auto& id = listed.id;
-      // Case twins share a key, but we cannot have written one of which we knew nothing.
-      const bool is_known =
-          cache_.observed().find(id) != nullptr || records_.find(id) != nullptr || context_.is_wanted(id);
-      return is_known && freshness_.was_being_written(id) && ownership_.owns(listed);
+      return freshness_.was_itself_being_written(listed.id) && ownership_.owns(listed);
     };
   }
   auto before = cache_.finish_list(rules);

@@ -41,4 +41,11 @@ bool ListFreshness::was_being_written(const ServiceId& id) const {
   return overlapped_writes() && std::ranges::count(cached_.being_written, key_of(id)) > 0;
 }
 
+bool ListFreshness::was_itself_being_written(const ServiceId& id) const {
+  const auto own = key_of(id);
+  return std::ranges::any_of(cached_.being_written, [&](const RequestKey& key) {
+    return key == own && key.spelling == own.spelling;
+  });
+}
+
 }  // namespace consul_sync

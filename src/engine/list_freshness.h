@@ -46,6 +46,8 @@ class ListFreshness {
   /// Whether any write was in flight while the cached list was read, and whether this service's was.
   [[nodiscard]] bool overlapped_writes() const { return !cached_.being_written.empty(); }
   [[nodiscard]] bool was_being_written(const ServiceId& id) const;
+  /// The same, but a write of a case twin does not count.
+  [[nodiscard]] bool was_itself_being_written(const ServiceId& id) const;
 
  private:
   struct List {

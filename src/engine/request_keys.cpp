@@ -11,7 +11,7 @@ namespace consul_sync {
 RequestKey key_of(const ServiceId& service) {
   ServiceId family{lowercase(service.str())};
   while (auto parent = parent_of_sidecar(family)) family = std::move(*parent);
-  return {RequestKey::Kind::service, family.str()};
+  return {RequestKey::Kind::service, family.str(), service.str().substr(0, family.str().size())};
 }
 
 RequestKey key_of(const CheckId& check) { return {RequestKey::Kind::check, check.str()}; }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <string>
 #include <vector>
 
@@ -15,8 +14,12 @@ struct RequestKey {
 
   Kind kind{};
   std::string id;
+  std::string spelling{};  ///< A service's `id` is in lower case, and this is not. Comparisons ignore it.
 
-  friend std::strong_ordering operator<=>(const RequestKey&, const RequestKey&) = default;
+  bool operator==(const RequestKey& other) const { return kind == other.kind && id == other.id; }
+  bool operator<(const RequestKey& other) const {
+    return kind != other.kind ? kind < other.kind : id < other.id;
+  }
 };
 
 using RequestKeys = std::vector<RequestKey>;
