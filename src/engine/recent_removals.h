@@ -15,7 +15,9 @@ namespace consul_sync {
 class RecentRemovals {
  public:
   /// A repeated removal keeps the time of the first, so that the repeats come to an end.
-  void add(const Service& service, TimePoint now) { removals_.try_emplace(service.id, Removal{service, now}); }
+  void add(const Service& service, TimePoint now) {
+    removals_.try_emplace(service.id, Removal{service, now});
+  }
   void declared(const ServiceId& id) { removals_.erase(id); }
   void token_changed() {
     for (auto& [id, removal] : removals_) removal.is_in_doubt = true;
