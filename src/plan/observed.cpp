@@ -7,6 +7,7 @@
 
 #include "base/collections.h"
 #include "base/text.h"
+#include "model/ids.h"
 
 namespace consul_sync {
 
@@ -81,9 +82,17 @@ Observed Observed::copy() const {
 void Observed::add(Listing listing) {
   hidden_by_acls_ |= listing.hidden_by_acls;
   for (auto& left = listing.services; !left.empty(); left.pop_front()) {
+    auto& service = left.front();
     // A later part is newer, as its checks are. The first token that showed the service is kept.
-    if (const auto* earlier = find(left.front().id)) left.front().token = earlier->token;
-    put(std::move(left.front()));
+    if (const auto* earlier = find(service.id)) {
+      service.token = earlier->token;
+      // The checks of the earlier part have earned their status at another address.
+      for (const auto& check : transformed(checks_of(service.id), &CheckState::id)) {
+        if (!same_destination(*earlier, service) && check != maintenance_check_id(service.id))
+          erase_check(check);
+      }
+    }
+    put(std::move(service));
   }
   for (; !listing.checks.empty(); listing.checks.pop_front()) put(std::move(listing.checks.front()));
   for (const auto& node : listing.nodes) external_nodes_[lowercase(node.name.str())] = node;

@@ -48,8 +48,10 @@ Observed TargetCache::finish_list(const ListRules& rules) {
   incoming_.reset();
   Observed listed;
   for (auto& part : parts) {
-    listed.add({.checks = std::exchange(part.checks, {})});
-    if (!rules.is_unreliable) release_services_of(part, listed);
+    if (&part == &parts.front() && !rules.is_unreliable) {
+      listed.add({.checks = std::exchange(part.checks, {})});
+      release_services_of(part, listed);
+    }
     listed.add(std::move(part));
   }
   for (const auto& [check, report] : reports) listed.set_health(check, report.first, report.second);
