@@ -191,7 +191,9 @@ void expect_removals_in_catalog(const InvariantChecker& checker, const Environme
                                 const std::string& exempt_name) {
   const auto& node = environment.node();
   for (const auto& entry : checker.removed_entries()) {
-    if (entry->name == exempt_name) continue;
+    // If the ID is declared again, only that registration may replace the entry.
+    const auto* again = checker.declarations().wanted(entry->id);
+    if (entry->name == exempt_name || (again != nullptr && again->spec.name == exempt_name)) continue;
     if (catalog_entry(node, entry->id) != entry || node.local.find_service(entry->id) != nullptr) continue;
     throw Violation{fmt::format("owner {} removed {}, but left it in the catalog",
                                 printable(checker.scope().owner), in_quotes(entry->id.str()))};
