@@ -100,6 +100,9 @@ void ProcessView::confirmed(TimePoint time) {
 void ProcessView::store(const CheckId& id, SeenCheck latest) {
   auto& seen = checks_[id];
   if (!latest.service) latest.service = seen.service;
+  // A hashed ID tells at which address the check probes, if the process has ever seen its service.
+  if (!latest.service && is_hashed(id) && gone_.contains(latest.holder))
+    latest.service = gone_.at(latest.holder);
   if (has_moved(seen, latest)) before_moves_.emplace_back(id, std::move(seen));
   seen = std::move(latest);
 }
