@@ -1,7 +1,5 @@
 #include "base/http_url.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "base/encodings.h"

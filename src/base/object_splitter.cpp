@@ -1,6 +1,5 @@
 #include "base/object_splitter.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace consul_sync {

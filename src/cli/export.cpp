@@ -1,6 +1,5 @@
 #include "target/catalog/export.h"
 
-#include <string>
 #include <variant>
 
 #include "base/collections.h"

@@ -1,6 +1,5 @@
 #include "consul/catalog_api.h"
 
-#include <algorithm>
 #include <limits>
 #include <map>
 

@@ -1,7 +1,6 @@
 #include "engine/restart_watch.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/duration.h"
 

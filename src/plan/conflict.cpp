@@ -1,6 +1,5 @@
 #include "plan/conflict.h"
 
-#include <algorithm>
 #include <string>
 #include <utility>
 

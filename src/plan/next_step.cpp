@@ -1,7 +1,6 @@
 #include "plan/next_step.h"
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include <fmt/format.h>

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "config/container/checks.h"
 #include "consul_sync/workload.h"
 

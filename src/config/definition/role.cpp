@@ -1,4 +1,3 @@
-#include <utility>
 
 #include "config/definition/parts.h"
 

@@ -1,8 +1,6 @@
 #include "config/input/settings.h"
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,7 +1,6 @@
 #include "config/input/validation.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <system_error>
 #include <tuple>

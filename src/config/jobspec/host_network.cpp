@@ -1,6 +1,5 @@
 #include "config/jobspec/host_network.h"
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <string_view>

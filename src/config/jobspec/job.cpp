@@ -2,8 +2,6 @@
 #include <set>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "base/collections.h"
 #include "base/free_ports.h"
 #include "base/text.h"

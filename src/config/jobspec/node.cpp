@@ -1,6 +1,5 @@
 #include "config/jobspec/node.h"
 
-#include <algorithm>
 #include <array>
 #include <thread>
 #include <utility>

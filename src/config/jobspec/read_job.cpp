@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cctype>
-#include <utility>
 
 #include <fmt/format.h>
 

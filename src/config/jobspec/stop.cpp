@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <string_view>
 
 #include <fmt/format.h>
 

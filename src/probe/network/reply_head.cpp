@@ -1,6 +1,5 @@
 #include "probe/network/reply_head.h"
 
-#include <algorithm>
 #include <cstdint>
 
 #include <fmt/format.h>

@@ -1,7 +1,6 @@
 #include "target/agent/deregister.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/text.h"
 #include "model/ids.h"

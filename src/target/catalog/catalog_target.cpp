@@ -1,7 +1,6 @@
 #include "target/catalog/catalog_target.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <numeric>
 #include <utility>
