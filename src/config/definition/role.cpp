@@ -1,4 +1,3 @@
-
 #include "config/definition/parts.h"
 
 namespace consul_sync::definition {
